@@ -1,0 +1,13 @@
+"""Why something was done or left alone, in the user's terms."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Decision:
+    function: str
+    subject: str
+    """What it is about, as in `%buffer` or `llvm.memcpy of 7168 bytes`."""
+    done: bool
+    reason: str
+    """Why not; or, when it was done, how."""

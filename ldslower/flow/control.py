@@ -1,0 +1,103 @@
+"""The control flow of one function."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import networkx
+
+from ldslower.ir.body import Body
+
+EXIT = ""
+"""Stands for the end of the function. No block has this name."""
+
+_HARMLESS_BEFORE_UNREACHABLE = ("llvm.trap", "llvm.ubsantrap")
+
+
+class ControlFlow:
+    """Blocks that the entry does not reach are left out."""
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.entry = body.entry.name
+        self.successors = {name: block.successors for name, block in body.blocks.items()}
+        self.order = self._reverse_postorder()
+        self.successors = {name: self.successors[name] for name in self.order}
+
+    def _reverse_postorder(self) -> list[str]:
+        order, seen = [], {self.entry}
+        stack = [(self.entry, iter(reversed(self.successors[self.entry])))]
+        while stack:
+            following = next((name for name in stack[-1][1] if name not in seen), None)
+            if following is None:
+                order.append(stack.pop()[0])
+            else:
+                seen.add(following)
+                stack.append((following, iter(reversed(self.successors[following]))))
+        return order[::-1]
+
+    @cached_property
+    def predecessors(self) -> dict[str, list[str]]:
+        predecessors: dict[str, list[str]] = {name: [] for name in self.order}
+        for name in self.order:
+            for successor in self.successors[name]:
+                predecessors[successor].append(name)
+        return predecessors
+
+    @cached_property
+    def graph(self) -> "networkx.DiGraph[str]":
+        graph: networkx.DiGraph[str] = networkx.DiGraph()
+        graph.add_nodes_from(self.order)
+        graph.add_edges_from((name, successor) for name in self.order for successor in self.successors[name])
+        return graph
+
+    @cached_property
+    def loop_depth(self) -> dict[str, int]:
+        """How many cycles lie around each block."""
+        depth = dict.fromkeys(self.order, 0)
+        rank = {name: index for index, name in enumerate(self.order)}
+        if all(rank[name] < rank[successor] for name in self.order for successor in self.successors[name]):
+            return depth
+        pending = [self.graph]
+        while pending:
+            graph = pending.pop()
+            for component in networkx.strongly_connected_components(graph):
+                header = min(component, key=rank.__getitem__)
+                if len(component) > 1 or graph.has_edge(header, header):
+                    for name in component:
+                        depth[name] += 1
+                    pending.append(self.graph.subgraph(component - {header}).copy())
+        return depth
+
+    def _aborts(self, name: str) -> bool:
+        """Does the block only end the whole launch? Then no work-item goes on without those that enter it."""
+        *others, last = self.body.blocks[name].instructions
+        return last.opcode == "unreachable" and all(other.callee in _HARMLESS_BEFORE_UNREACHABLE for other in others)
+
+    @cached_property
+    def join(self) -> dict[str, str]:
+        """Each block's immediate post-dominator: where work-items that part at its end meet again."""
+        backwards: networkx.DiGraph[str] = networkx.DiGraph()
+        backwards.add_nodes_from([EXIT, *self.order])
+        for name in self.order:
+            successors = self.successors[name] or (() if self._aborts(name) else (EXIT,))
+            backwards.add_edges_from((successor, name) for successor in successors)
+        # A loop that never ends is an exit too.
+        ending = networkx.descendants(backwards, EXIT)
+        backwards.add_edges_from((EXIT, name) for name in self.order if name not in ending and not self._aborts(name))
+        dominators = networkx.immediate_dominators(backwards, EXIT)
+        return {name: dominators.get(name, EXIT) for name in self.order}
+
+    def reachable(self, starts: Iterable[str], stop: str = EXIT) -> set[str]:
+        """The blocks reached from `starts` without entering `stop`."""
+        pending = [name for name in starts if name != stop]
+        seen = set(pending)
+        while pending:
+            for successor in self.successors[pending.pop()]:
+                if successor != stop and successor not in seen:
+                    seen.add(successor)
+                    pending.append(successor)
+        return seen
+
+    def region(self, name: str) -> set[str]:
+        """The blocks between a branch and its join."""
+        return self.reachable(self.successors[name], self.join[name])

@@ -1,0 +1,196 @@
+"""Splits a function's body into blocks and instructions, however they are laid out on lines."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.lexer import COMMENT, GAP, NAME, STRING, canonical, error_at, pattern, words
+from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS
+
+TERMINATORS = words("ret br switch indirectbr invoke callbr resume unreachable cleanupret catchret catchswitch")
+_NO_RESULT = (TERMINATORS - CALLS) | {"store", "fence", "uselistorder"}
+_ALSO_CONSTANTS = BINARY | CASTS | COMPARISONS | LISTS | {"getelementptr"}
+_ONLY_INSTRUCTIONS = TERMINATORS | {"load", "store", "fence", "alloca", "phi", "call", "atomicrmw", "cmpxchg"}
+_ONLY_INSTRUCTIONS |= {"extractvalue", "insertvalue", "va_arg", "landingpad", "catchpad", "cleanuppad"}
+_ONLY_INSTRUCTIONS |= {"tail", "musttail", "notail", "uselistorder"}
+
+
+def _one_of(choices: frozenset[str]) -> str:
+    """An alternation grouped by first letter, which the regular expression engine tries much faster."""
+    letters = sorted({word[0] for word in choices})
+    groups = (
+        f"{letter}(?:{'|'.join(sorted(word[1:] for word in choices if word[0] == letter))})" for letter in letters
+    )
+    return rf"(?:{'|'.join(groups)})\b"
+
+
+# A constant expression is told from the instruction of the same name by its parenthesis.
+_CONSTANT_FLAGS = rf"(?:{GAP}(?:inbounds|nuw|nusw|nsw|exact|inrange|eq|ne|[uso](?:gt|ge|lt|le|eq|ne))\b)*+"
+_OPCODE = rf"{_one_of(_ONLY_INSTRUCTIONS)}|{_one_of(_ALSO_CONSTANTS)}(?!{_CONSTANT_FLAGS}{GAP}\()"
+# One piece of an instruction: anything but the start of the next instruction or a label.
+_PIECE = (
+    rf"[,(]\s*+\w++:|[,()\[\]<>{{}}*=|+]++(?!\s*+\w++:)|%{NAME}(?!{GAP}=)|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++"
+    rf"|nofpclass{GAP}\([^)]*+\)|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
+)
+_STATEMENT = pattern(
+    rf"{GAP}(?:(?P<label>{NAME}):"
+    rf"|(?P<all>(?P<record>#dbg_\w++)(?:\([^\n\";]*\)(?=\n\s*+[%#])(?<=\d\))|(?:{GAP}(?:{_PIECE}))*+)"
+    rf"|(?:%(?P<name>{NAME}){GAP}={GAP})?(?:(?:tail|musttail|notail)\b{GAP})?(?P<opcode>[a-z_]\w*+)"
+    rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
+)
+_LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
+_LDS_POINTER = pattern(r"addrspace\(3\)[^\n]*+")
+_LARGE_BODY = 16_384
+
+
+@dataclass(eq=False)
+class Block:
+    name: str
+    instructions: list[Instruction] = field(default_factory=list, repr=False)
+
+    @cached_property
+    def successors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label.name for label in self.instructions[-1].parts.labels))
+
+
+def _instruction(function: Function, found: re.Match[str]) -> Instruction:
+    start, end = found.span("all")
+    if found["record"]:
+        return Instruction(function.source, None, "#dbg", start, found.end("record"), end)
+    name = found["name"]
+    return Instruction(function.source, name and canonical(name), found["opcode"], start, found.end("opcode"), end)
+
+
+class Body:
+    def __init__(self, function: Function) -> None:
+        assert function.body_start is not None
+        self.function = function
+        self.blocks: dict[str, Block] = {}
+        """In the order of the text, so the entry block is first."""
+        self.instructions: list[Instruction] = []
+        self.records: list[Instruction] = []
+        """Debug records, which belong to no block here."""
+        self.use_list_orders: list[Instruction] = []
+        self.definitions: dict[str, Instruction] = {}
+        self._split(function.body_start + 1, function.end - 1)
+
+    def _split(self, position: int, end: int) -> None:
+        function, text = self.function, self.function.source.text
+        # Unnamed parameters, blocks and results all draw on one count.
+        number = max((int(found.name) + 1 for found in function.parameters if found.name.isdigit()), default=0)
+        block: Block | None = None
+        while (found := _STATEMENT.match(text, position, end)) and found.lastgroup:
+            position = found.end()
+            if found.lastgroup == "label":
+                if block is not None:
+                    break
+                name = canonical(found["label"])
+                block = self.blocks[name] = Block(name)
+                number = int(name) + 1 if name.isdigit() else number
+                continue
+            instruction = _instruction(function, found)
+            opcode = instruction.opcode
+            if opcode in ("#dbg", "uselistorder"):
+                (self.records if opcode == "#dbg" else self.use_list_orders).append(instruction)
+                continue
+            if block is None:
+                block = self.blocks[str(number)] = Block(str(number))
+                number += 1
+            if instruction.name is None and opcode not in _NO_RESULT and not self._returns_nothing(instruction):
+                instruction.name = str(number)
+            if instruction.name is not None:
+                self.definitions[instruction.name] = instruction
+                number = int(instruction.name) + 1 if instruction.name.isdigit() else number
+            instruction.block, instruction.index = block.name, len(self.instructions)
+            block.instructions.append(instruction)
+            self.instructions.append(instruction)
+            if opcode in TERMINATORS:
+                block = None
+        if found is None or block is not None or not self.blocks:
+            raise error_at(text, position, "expected an instruction")
+
+    @staticmethod
+    def _returns_nothing(instruction: Instruction) -> bool:
+        if instruction.opcode not in CALLS:
+            return False
+        if instruction.source.text.startswith(" void @", instruction.operands_start):
+            return True
+        return instruction.parts.type in (types.VOID, types.UNKNOWN)
+
+    @property
+    def entry(self) -> Block:
+        return next(iter(self.blocks.values()))
+
+    @cached_property
+    def _statements(self) -> tuple[list[Instruction], list[int]]:
+        ordered = sorted(self.instructions + self.records, key=lambda instruction: instruction.start)
+        return ordered, [instruction.start for instruction in ordered]
+
+    def containing(self, offset: int) -> Instruction | None:
+        """The instruction or debug record whose text holds `offset`."""
+        ordered, starts = self._statements
+        index = bisect_right(starts, offset) - 1
+        return ordered[index] if index >= 0 and offset < ordered[index].end else None
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[Instruction]]:
+        text, mentions = self.function.source.text, defaultdict(list)
+        for instruction in self.instructions:
+            for name in _LOCAL.findall(text, instruction.operands_start, instruction.end):
+                if name:
+                    mentions[canonical(name)].append(instruction)
+        return mentions
+
+    def users(self, name: str) -> list[Instruction]:
+        """The instructions that have the local value `name` among their inputs, or wrapped in metadata."""
+        candidates = dict.fromkeys(self._mentions.get(name, ()))
+        return [instruction for instruction in candidates if _uses(instruction, name)]
+
+    def records_of(self, names: set[str]) -> list[Instruction]:
+        """The debug records that mention one of these local values."""
+        text = self.function.source.text
+        return [
+            record
+            for record in self.records
+            if any(name and canonical(name) in names for name in _LOCAL.findall(text, record.start, record.end))
+        ]
+
+
+def _uses(instruction: Instruction, name: str) -> bool:
+    for value in instruction.inputs:
+        if value.kind == "metadata":
+            if any(inner.kind == "local" and inner.name == name for inner in value.operands):
+                return True
+        elif value.kind == "local" and value.name == name:
+            return True
+    return False
+
+
+class Bodies(dict[Function, Body]):
+    """Splits each function once, when it is first asked for."""
+
+    def __missing__(self, function: Function) -> Body:
+        body = self[function] = Body(function)
+        return body
+
+    def lds_instructions(self, function: Function) -> list[Instruction]:
+        """Instructions that mention an LDS pointer, for passes that only add hints and so may miss some.
+
+        Splitting a large body costs far more than reading the few lines that name the address space.
+        """
+        assert function.body_start is not None
+        if function.end - function.body_start < _LARGE_BODY:
+            return self[function].instructions
+        text, instructions = function.source.text, []
+        for mention in _LDS_POINTER.finditer(text, function.body_start, function.end):
+            line = text.rfind("\n", function.body_start, mention.start())
+            if line >= 0 and not text.startswith("\n    #dbg", line):
+                found = _STATEMENT.match(text, line, function.end - 1)
+                if found and found["opcode"] and found.end() > mention.start():
+                    instructions.append(_instruction(function, found))
+        return instructions

@@ -1,0 +1,165 @@
+"""Writes new instructions into a function. New values and blocks get names, so numbered ones keep theirs."""
+
+from collections.abc import Mapping
+
+from ldslower.ir import types
+from ldslower.ir.body import Body
+from ldslower.ir.editor import Editor
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import quote
+from ldslower.ir.parser import CASTS, LISTS
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, constant, local, poison
+
+
+class FunctionEditor:
+    """The insertions into one function. Make one for each function, so that its new names stay distinct."""
+
+    def __init__(self, editor: Editor, body: Body) -> None:
+        self.editor = editor
+        self.body = body
+        self._taken = {*body.definitions, *body.blocks, *(value.name for value in body.function.parameters)}
+        self._count = 0
+        self._builders: dict[Instruction, Builder] = {}
+        editor.defer(self._write)
+
+    def fresh_name(self, hint: str) -> str:
+        while (name := f"lds.{hint}.{self._count}") in self._taken:
+            self._count += 1
+        self._count += 1
+        return name
+
+    def before(self, instruction: Instruction) -> "Builder":
+        """Appends to whatever was put before `instruction` already. It may be one that is removed."""
+        if instruction not in self._builders:
+            self._builders[instruction] = Builder(self, self._block_at(instruction))
+        return self._builders[instruction]
+
+    def at_entry(self) -> "Builder":
+        return self.before(self.body.instructions[0])
+
+    def _block_at(self, instruction: Instruction) -> str:
+        """The block that holds `instruction` after the splits so far. Splits must come in the order of the text."""
+        earlier = [
+            (other.index, builder.block)
+            for other, builder in self._builders.items()
+            if builder.has_split and other.block == instruction.block and other.index <= instruction.index
+        ]
+        return max(earlier)[1] if earlier else instruction.block
+
+    def _write(self) -> None:
+        editor, tails = self.editor, {}
+        for instruction, builder in sorted(self._builders.items(), key=lambda pair: pair[0].index):
+            editor.insert(instruction.start, "".join(f"{line}{editor.newline}  " for line in builder.lines))
+            if builder.has_split:
+                tails[instruction.block] = builder.block
+        for name, tail in tails.items():
+            for successor in self.body.blocks[name].successors:
+                for phi in self.body.blocks[successor].instructions:
+                    for label in phi.parts.labels if phi.opcode == "phi" else ():
+                        if label.name == name:
+                            editor.replace(label, local(tail, types.UNKNOWN))
+        for order in self.body.use_list_orders:
+            editor.remove(order)
+
+
+class Builder:
+    """Emits instructions at one place."""
+
+    def __init__(self, owner: FunctionEditor, block: str) -> None:
+        self.owner = owner
+        self.block = block
+        """The block that the next instruction goes into."""
+        self.has_split = False
+        self.lines: list[str] = []
+
+    def emit(self, type: Type, text: str, hint: str = "value", name: str | None = None) -> Value:
+        if type == types.VOID:
+            self.lines.append(text)
+            return poison(type)
+        result = local(name or self.owner.fresh_name(hint), type)
+        self.lines.append(f"{result.spelling} = {text}")
+        return result
+
+    def binary(self, opcode: str, left: Value, right: Value | int) -> Value:
+        """`opcode` may carry flags, as in `add nuw`."""
+        right = constant(right, left.type) if isinstance(right, int) else right
+        return self.emit(left.type, f"{opcode} {left}, {right.spelling}", opcode.split()[0])
+
+    def compare(self, predicate: str, left: Value, right: Value | int) -> Value:
+        right = constant(right, left.type) if isinstance(right, int) else right
+        return self.emit(types.I1, f"icmp {predicate} {left}, {right.spelling}", "is")
+
+    def cast(self, opcode: str, value: Value, type: Type, name: str | None = None) -> Value:
+        return self.emit(type, f"{opcode} {value} to {type}", opcode, name)
+
+    def index(self, element: Type, base: Value, *indices: Value | int, inbounds: bool = False) -> Value:
+        listed = "".join(f", {constant(index) if isinstance(index, int) else index}" for index in indices)
+        return self.emit(base.type, f"getelementptr {'inbounds ' * inbounds}{element}, {base}{listed}", "at")
+
+    def load(self, type: Type, address: Value, align: int, invariant: bool = False, name: str | None = None) -> Value:
+        suffix = f", !invariant.load {self.owner.editor.node().spelling}" if invariant else ""
+        return self.emit(type, f"load {type}, {address}, align {align}{suffix}", "load", name)
+
+    def store(self, value: Value, address: Value, align: int) -> None:
+        self.lines.append(f"store {value}, {address}, align {align}")
+
+    def call(self, name: str, result: Type, *arguments: Value) -> Value:
+        """Calls a function, and declares it if the module has not."""
+        self.owner.editor.declare(name, result, [argument.type for argument in arguments])
+        return self.emit(result, f"call {result} @{name}({', '.join(map(str, arguments))})", "call")
+
+    def explicit_use(self, variable: Value) -> None:
+        """Tells later passes that a kernel holds `variable`."""
+        self.owner.editor.declare("llvm.donothing", types.VOID, [])
+        # A bundle alone makes the call clobber all memory, which turns the kernel's scalar loads into vector loads.
+        effects = "memory(inaccessiblemem: readwrite)"
+        self.lines.append(f'call void @llvm.donothing() {effects} [ "ExplicitUse"({variable}) ]')
+
+    def fence(self, ordering: str, scope: str = "workgroup") -> None:
+        self.lines.append(f"fence syncscope({quote(scope)}) {ordering}")
+
+    def barrier(self) -> None:
+        """A work-group barrier that orders memory."""
+        self.fence("release")
+        self.call("llvm.amdgcn.s.barrier", types.VOID)
+        self.fence("acquire")
+
+    def branch(self, target: str, condition: Value | None = None, otherwise: str = "") -> None:
+        if condition is None:
+            self.lines.append(f"br label %{target}")
+        else:
+            self.lines.append(f"br {condition}, label %{target}, label %{otherwise}")
+
+    def start_block(self, name: str) -> None:
+        """Follows a branch. The rest of the original block ends up in the last block started."""
+        self.lines.append(f"{name}:")
+        self.block, self.has_split = name, True
+
+    def phi(self, type: Type, incoming: list[tuple[Value, str]], name: str | None = None) -> Value:
+        edges = ", ".join(f"[ {value.spelling}, %{block} ]" for value, block in incoming)
+        return self.emit(type, f"phi {type} {edges}", "phi", name)
+
+    def expand(self, value: Value, substitutes: Mapping[str, Value]) -> Value:
+        """Computes a constant with instructions, with `substitutes` standing for the globals that they name."""
+        if value.kind == "global" and value.name in substitutes:
+            return substitutes[value.name]
+        if not any(name in substitutes for name in value.globals()):
+            return value
+        parts = [self.expand(operand, substitutes) for operand in value.operands]
+        if value.kind == "aggregate" or value.name == "splat":
+            result = poison(value.type)
+            for index, part in enumerate(parts * value.type.count if value.name == "splat" else parts):
+                if value.type.kind == "vector":
+                    result = self.emit(value.type, f"insertelement {result}, {part}, i32 {index}")
+                else:
+                    result = self.emit(value.type, f"insertvalue {result}, {part}, {index}")
+            return result
+        if value.name in CASTS:
+            return self.cast(value.name, parts[0], value.type)
+        opcode = " ".join([value.name, *(flag for flag in value.attributes if flag != "inrange")])
+        if value.element is not None:
+            return self.emit(value.type, f"{opcode} {value.element}, {', '.join(map(str, parts))}", "at")
+        if value.name in LISTS:
+            return self.emit(value.type, f"{opcode} {', '.join(map(str, parts))}")
+        return self.emit(value.type, f"{opcode} {parts[0]}, {parts[1].spelling}")

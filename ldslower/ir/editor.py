@@ -1,0 +1,297 @@
+"""Collects changes to a module and splices them into its text. What it writes, LLVM 17 and later read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ldslower.ir import types
+from ldslower.ir.attributes import AttributeList
+from ldslower.ir.entities import LINKAGE_WORDS, Function, Reference, Variable
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import name_for, quote
+from ldslower.ir.metadata import Field, Node
+from ldslower.ir.module import Module
+from ldslower.ir.splice import Edit, splice, whole_lines
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, symbol
+
+
+@dataclass
+class _AttributeChange:
+    listed: AttributeList
+    dropped: set[str] = field(default_factory=set)
+    added: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class _Copy:
+    function: Function
+    edits: list[Edit] = field(default_factory=list)
+
+
+class Editor:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        line_end = module.text.find("\n")
+        self.newline = "\r\n" if line_end > 0 and module.text[line_end - 1] == "\r" else "\n"
+        self._shared: list[Edit] = []
+        self._originals: list[Edit] = []
+        self._edits = self._shared
+        self._copies: list[_Copy] = []
+        self._deferred: list[Callable[[], None]] = []
+        self._names: set[str] = set()
+        self._variables: list[str] = []
+        self._declarations: dict[str, str] = {}
+        self._attribute_changes: dict[int, _AttributeChange] = {}
+        self._groups: dict[str, str] = {}
+        self._next_group = 1 + max((int(group[1:]) for group in module.groups.spans), default=-1)
+        self._nodes: dict[str, Node] = {}
+        self._named_nodes: list[str] = []
+        self._first_node: int | None = None
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._shared or self._originals or self._deferred or self._variables or self._attribute_changes)
+
+    def splice(self, span: tuple[int, int], text: str) -> None:
+        self._edits.append(Edit(*span, text))
+
+    def insert(self, offset: int, text: str) -> None:
+        self._edits.append(Edit(offset, offset, text))
+
+    def defer(self, action: Callable[[], None]) -> None:
+        """Runs `action` when the text is asked for."""
+        self._deferred.append(action)
+
+    # Operands and instructions
+
+    def replace(self, old: Value | Reference, new: Value) -> None:
+        self.splice(old.span if isinstance(old, Value) else (old.start, old.end), new.spelling)
+
+    def retype(self, item: Value | Instruction, type: Type) -> None:
+        """Changes the type written before an operand or a parameter, or that of a phi or a call."""
+        holder = item if isinstance(item, Value) else item.parts
+        if holder.tokens is not None and holder.type_tokens is not None:
+            self.splice(holder.tokens.span(*holder.type_tokens), type.spelling)
+
+    def remove(self, item: Instruction | Variable | Function) -> None:
+        self.splice(whole_lines(self.module.text, item.start, item.end), "")
+
+    def redefine(self, instruction: Instruction, base: Value, offset: int = 0) -> None:
+        """Makes an instruction that gives a pointer give `offset` bytes past `base`, under the same name."""
+        assert instruction.name is not None
+        text = f"%{instruction.name} = getelementptr i8, {base}, i32 {offset}"
+        self.splice((instruction.start, instruction.end), text)
+
+    def set_align(self, item: Instruction | Variable, align: int) -> None:
+        if isinstance(item, Variable):
+            if item.tail.align_span:
+                self.splice(item.tail.align_span, str(align))
+            else:
+                self.insert(item.tail.properties_end, f", align {align}")
+        elif item.parts.align is not None:
+            self.splice(item.parts.tokens.spans[item.parts.align_token], str(align))
+        else:
+            self.insert(item.parts.attachments[0].span[0] if item.parts.attachments else item.end, f", align {align}")
+
+    def replace_body(self, function: Function, lines: list[str]) -> None:
+        assert function.body_start is not None
+        indented = "".join(f"{self.newline}  {line}" for line in lines)
+        self.splice((function.body_start, function.end), f"{{{indented}{self.newline}}}")
+
+    # Globals
+
+    def fresh_name(self, wanted: str) -> str:
+        """Reserves a global name that collides with nothing."""
+        name, count, module = name_for(wanted), 0, self.module
+        while name in self._names or name in module.variables or name in module.functions or name in module.comdats:
+            count += 1
+            name = name_for(f"{wanted}.{count}")
+        self._names.add(name)
+        return name
+
+    def add_variable(
+        self,
+        name: str,
+        type: Type,
+        space: int,
+        initializer: Value | None,
+        *,
+        linkage: str = "internal",
+        kind: str = "global",
+        align: int | None = None,
+        section: str = "",
+        attachments: list[tuple[str, Node]] | None = None,
+    ) -> Value:
+        place = f"addrspace({space}) " if space else ""
+        line = f"@{name} = {linkage} {place}{kind} {type}" + (f" {initializer.spelling}" if initializer else "")
+        line += (f", section {quote(section)}" if section else "") + (f", align {align}" if align else "")
+        self._variables.append(line + "".join(f", !{key} {node.spelling}" for key, node in attachments or []))
+        return symbol(name, space)
+
+    def declare(self, name: str, result: Type, parameters: list[Type]) -> None:
+        if name not in self.module.functions:
+            self._declarations[name] = f"declare {result} @{name}({', '.join(map(str, parameters))})"
+
+    def define(self, name: str, text: str) -> None:
+        """Adds a whole function."""
+        self._declarations[name] = text.replace("\n", self.newline)
+
+    def set_triple(self, triple: str) -> None:
+        """Writes the triple and the data layout, where the module has none."""
+        for setting, value in (("datalayout", types.DATA_LAYOUT), ("triple", triple)):
+            span = self.module.settings.get(setting)
+            if span is None:
+                self.insert(self.module.first_entity, f"target {setting} = {quote(value)}{self.newline}")
+            elif span[1] - span[0] == 2:
+                self.splice(span, quote(value))
+
+    @contextmanager
+    def only_in(self, function: Function, copy_name: str | None) -> Iterator[None]:
+        """Edits made inside go to the function itself, or to a new internal copy. Other edits go to both."""
+        self._edits = self._originals
+        if copy_name is not None:
+            self._copies.append(_Copy(function))
+            self._edits = self._copies[-1].edits
+            self._make_internal(function, copy_name)
+        try:
+            yield
+        finally:
+            self._edits = self._shared
+
+    def _make_internal(self, function: Function, name: str) -> None:
+        tokens, name_token = function.header.tokens, function.header.name_token
+        self.splice(tokens.spans[0], "define internal")
+        self.splice(tokens.spans[name_token], f"@{name}")
+        for index, token in enumerate(tokens.items):
+            if token in LINKAGE_WORDS or token == "comdat":
+                stop = index + (4 if token == "comdat" and tokens.items[index + 1] == "(" else 1)
+                self.splice((tokens.spans[index - 1][1], tokens.spans[stop - 1][1]), "")
+
+    # Attributes
+
+    def change_attributes(
+        self, listed: AttributeList, drop: frozenset[str] = frozenset(), add: Mapping[str, str] | None = None
+    ) -> None:
+        """Drops attributes by key, and sets string attributes. Groups are shared, so a changed one is a new one."""
+        present = self.module.groups.resolve(listed)
+        added = {key: value for key, value in (add or {}).items() if present.get(key) != value}
+        dropped = {key for key in (*drop, *added) if key in present}
+        if added or dropped:
+            change = self._attribute_changes.setdefault(listed.end, _AttributeChange(listed))
+            change.dropped |= dropped
+            change.added.update(added)
+
+    def _group(self, members: list[str]) -> str:
+        text = " ".join(members)
+        return self._groups.setdefault(text, f"#{self._next_group + len(self._groups)}") if members else ""
+
+    def _write_attributes(self, change: _AttributeChange) -> None:
+        added = [f"{quote(key)}={quote(value)}" for key, value in sorted(change.added.items())]
+        for item in change.listed.items:
+            if item.key in change.dropped:
+                self.splice(item.span, "")
+            elif item.key.startswith("#"):
+                members = self.module.groups.members(item.key)
+                kept = [member.spelling for member in members if member.key not in change.dropped]
+                if added or len(kept) < len(members):
+                    self.splice(item.span, self._group(kept + added))
+                    added = []
+        if added:
+            self.insert(change.listed.end, " " + self._group(added))
+
+    # Metadata
+
+    def _next_node(self) -> Node:
+        if self._first_node is None:
+            self._first_node = 1 + max(map(int, filter(str.isdigit, self.module.metadata.spans)), default=-1)
+        return Node(f"!{self._first_node + len(self._nodes)}")
+
+    def spelled_node(self, text: str) -> Node:
+        return self._nodes.setdefault(text, self._next_node())
+
+    def node(self, *fields: Field) -> Node:
+        return self.spelled_node(f"!{{{', '.join(map(_field, fields))}}}")
+
+    def distinct_node(self, *fields: Field) -> Node:
+        """A node that names itself first, as alias scopes and their domains do."""
+        return self.spelled_node(f"distinct !{{{', '.join(map(_field, (self._next_node(), *fields)))}}}")
+
+    def add_named_node(self, name: str, node: Node) -> None:
+        self._named_nodes.append(f"!{name} = !{{{node.spelling}}}")
+
+    def attach(self, item: Instruction | Variable | Function, kind: str, node: Node) -> None:
+        if isinstance(item, Instruction):
+            existing, offset, text = tuple(item.parts.attachments), item.end, f", !{kind} {node.spelling}"
+        elif isinstance(item, Variable):
+            existing, offset, text = item.tail.attachments, item.tail.properties_end, f", !{kind} {node.spelling}"
+        else:
+            assert item.body_start is not None
+            existing, offset, text = item.header.attachments, item.body_start, f"!{kind} {node.spelling} "
+            text = text if self.module.text[offset - 1].isspace() else f" {text}"
+        found = next((attachment for attachment in existing if attachment.kind == kind), None)
+        if found is None:
+            self.insert(offset, text)
+        else:
+            self.splice(found.node_span, node.spelling)
+
+    def detach(self, instruction: Instruction, kinds: frozenset[str]) -> None:
+        for attachment in instruction.parts.attachments:
+            if attachment.kind in kinds:
+                self.splice(attachment.span, "")
+
+    # The result
+
+    def text(self) -> str:
+        """The edited module. The editor is spent afterwards."""
+        source = self.module.text
+        if not self.has_changes:
+            return source
+        for action in self._deferred:
+            action()
+        for change in self._attribute_changes.values():
+            self._write_attributes(change)
+        for span in self.module.stale_spans:
+            self.splice(whole_lines(source, *span), "")
+        if self._variables:
+            self.insert(self._place_for_variables(), self.newline.join([*self._variables, "", ""]))
+        pieces = splice(source, 0, len(source), self._shared + self._originals)
+        groups = [f"attributes {name} = {{ {members} }}" for members, name in self._groups.items()]
+        nodes = self._named_nodes + [f"{node.spelling} = {text}" for text, node in self._nodes.items()]
+        for section in (self._copied_functions(), list(self._declarations.values()), groups, nodes):
+            if section:
+                pieces.append(self.newline.join(["", *section, ""]))
+        return "".join(pieces)
+
+    def _place_for_variables(self) -> int:
+        """Before the first function and the comment lines that lead up to it."""
+        text = self.module.text
+        place = next((function.start for function in self.module.functions.values()), len(text))
+        floor = max((span[1] for span in self.module.settings.values()), default=self.module.first_entity)
+        while text[place - 1 : place] == "\n":
+            line = text.rfind("\n", 0, place - 1) + 1
+            if line < floor or not text.startswith(";", line) or '"' in text[line:place]:
+                break
+            place = line
+        return place
+
+    def _copied_functions(self) -> list[str]:
+        inside: dict[Function, list[Edit]] = {}
+        for function in dict.fromkeys(copy.function for copy in self._copies):
+            inside[function] = [edit for edit in self._shared if function.start < edit.start < function.end]
+        return [
+            "".join(
+                splice(self.module.text, copy.function.start, copy.function.end, inside[copy.function] + copy.edits)
+            )
+            for copy in self._copies
+        ]
+
+
+def _field(field: Field) -> str:
+    if isinstance(field, Node):
+        return field.spelling
+    if isinstance(field, str):
+        return "!" + quote(field)
+    if isinstance(field, int):
+        return f"i32 {field}"
+    return "null" if field is None else str(field)

@@ -1,0 +1,272 @@
+"""Global variables, aliases and functions. Each is parsed only as far as it is asked about."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ldslower.ir import types
+from ldslower.ir.attributes import AttributeGroups, AttributeList, read_attributes
+from ldslower.ir.lexer import GAP, NAME, TOKEN, Tokens, error_at, pattern, unquote
+from ldslower.ir.lexer import canonical as canonical_name
+from ldslower.ir.metadata import Attachment, Metadata, Node, read_attachment
+from ldslower.ir.parser import Parser, address_space, skip_attribute, starts_type
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, local
+
+LOCAL_LINKAGES = frozenset({"private", "internal"})
+_LINKAGES = LOCAL_LINKAGES | {"available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
+_LINKAGES |= {"common", "appending", "extern_weak", "external"}
+LINKAGE_WORDS = _LINKAGES | {"hidden", "protected", "default", "dso_local", "dso_preemptable", "dllexport"}
+_KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "cc91", "cc76"})
+_KIND = r"(?:global|constant|alias|ifunc)\b"
+_VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
+# What an indirect call has just before its arguments. Some other things match too.
+_COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
+
+
+class Reference(NamedTuple):
+    """One mention of `@name`."""
+
+    name: str
+    start: int
+    end: int
+    called: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """What every entity of one module needs in order to parse itself."""
+
+    text: str
+    parser: Parser
+    groups: AttributeGroups
+    metadata: Metadata
+
+
+def _linkage(words: tuple[str, ...]) -> str:
+    return next((word for word in words if word in _LINKAGES), "external")
+
+
+@dataclass(frozen=True)
+class VariableHead:
+    words: tuple[str, ...]
+    space: int
+    end: int
+
+
+@dataclass(frozen=True)
+class VariableTail:
+    type: Type
+    initializer: Value | None
+    align: int | None
+    section: str
+    in_comdat: bool
+    attachments: tuple[Attachment, ...]
+    properties_end: int
+    """Where another `, property` can be written."""
+    align_span: tuple[int, int] | None
+
+
+@dataclass(eq=False)
+class Variable:
+    """A global variable or an alias."""
+
+    source: Source = field(repr=False)
+    name: str
+    start: int
+    after_equals: int
+    end: int
+    references: list[Reference]
+
+    @cached_property
+    def head(self) -> VariableHead:
+        found = _VARIABLE_HEAD.match(self.source.text, self.after_equals, self.end)
+        if found is None:
+            raise error_at(self.source.text, self.start, "expected 'global' or 'constant'")
+        tokens = Tokens(self.source.text, self.after_equals, found.end())
+        words, space = [], types.FLAT
+        while tokens.peek():
+            if tokens.peek() == "addrspace":
+                space = address_space(tokens)
+            else:
+                words.append(skip_attribute(tokens))
+        return VariableHead(tuple(words), space, found.end())
+
+    @property
+    def linkage(self) -> str:
+        return _linkage(self.head.words)
+
+    @property
+    def is_alias(self) -> bool:
+        return self.head.words[-1] in ("alias", "ifunc")
+
+    @property
+    def is_constant(self) -> bool:
+        return self.head.words[-1] == "constant"
+
+    @property
+    def is_definition(self) -> bool:
+        return self.is_alias or not {"external", "extern_weak"}.intersection(self.head.words)
+
+    @property
+    def is_lds(self) -> bool:
+        return self.head.space == types.LDS and not self.is_alias
+
+    @property
+    def in_comdat(self) -> bool:
+        return self.source.text.find("comdat", self.head.end, self.end) >= 0 and self.tail.in_comdat
+
+    @cached_property
+    def tail(self) -> VariableTail:
+        """For an alias, the initializer is what it stands for."""
+        parser, tokens = self.source.parser, Tokens(self.source.text, self.head.end, self.end)
+        type, initializer = parser.type(tokens), None
+        if self.is_alias:
+            tokens.expect(",")
+            initializer = parser.typed(tokens) if starts_type(tokens.peek()) else parser.value(tokens, types.UNKNOWN)
+        elif self.is_definition:
+            initializer = parser.value(tokens, type)
+        align, align_span, section, in_comdat, attachments = None, None, "", False, []
+        while tokens.accept(","):
+            if tokens.peek().startswith("!"):
+                attachments.append(read_attachment(tokens))
+            elif tokens.accept("align"):
+                align, align_span = tokens.integer(), tokens.spans[tokens.index - 1]
+                if align.bit_count() != 1:
+                    raise tokens.error("the alignment is not a power of two")
+            elif (word := skip_attribute(tokens)) == "comdat":
+                in_comdat = True
+            elif tokens.peek().startswith('"'):
+                text = unquote(tokens.take())
+                section = text if word == "section" else section
+        end = tokens.spans[tokens.index - 1][1]
+        read_attributes(tokens)
+        if tokens.peek():
+            raise tokens.error(f"unexpected '{tokens.peek()[:40]}'")
+        return VariableTail(type, initializer, align, section, in_comdat, tuple(attachments), end, align_span)
+
+    @property
+    def align(self) -> int:
+        return self.tail.align or self.tail.type.align
+
+    def attachment(self, kind: str) -> Node | None:
+        return next((found.node for found in self.tail.attachments if found.kind == kind), None)
+
+    @property
+    def address(self) -> int | None:
+        """The one address that `!absolute_symbol` allows, if there is just one."""
+        bounds = self.source.metadata.integers(self.attachment("absolute_symbol"))
+        return bounds[0] if len(bounds) == 2 and bounds[1] == bounds[0] + 1 else None
+
+
+@dataclass(frozen=True)
+class Header:
+    words: tuple[str, ...]
+    result: Type
+    tokens: Tokens
+    name_token: int
+    attributes: AttributeList
+    attachments: tuple[Attachment, ...]
+    in_comdat: bool
+    has_personality: bool
+
+
+@dataclass(eq=False)
+class Function:
+    source: Source = field(repr=False)
+    name: str
+    start: int
+    end: int
+    body_start: int | None
+    """The offset of the opening brace; None for a declaration."""
+    references: list[Reference]
+
+    @property
+    def is_definition(self) -> bool:
+        return self.body_start is not None
+
+    @cached_property
+    def header(self) -> Header:
+        tokens = Tokens(self.source.text, self.start, self.end if self.body_start is None else self.body_start)
+        tokens.take()
+        attachments, words = [], []
+        while tokens.peek().startswith("!"):
+            attachments.append(read_attachment(tokens))
+        while not starts_type(tokens.peek()):
+            words.append("cc" + tokens.peek(1) if tokens.peek() == "cc" else tokens.peek())
+            skip_attribute(tokens)
+        result = self.source.parser.type(tokens)
+        name_token = tokens.index
+        if not tokens.take().startswith("@") or tokens.peek() != "(":
+            raise tokens.error("expected the function's name and parameters")
+        tokens.skip_group()
+        while tokens.peek() in ("unnamed_addr", "local_unnamed_addr", "addrspace"):
+            skip_attribute(tokens)
+        attributes = read_attributes(tokens)
+        others = set()
+        while tokens.peek():
+            if tokens.peek().startswith("!"):
+                attachments.append(read_attachment(tokens))
+            elif tokens.peek() in ("define", "declare", "="):
+                raise tokens.error("expected a top-level entity before this")
+            else:
+                others.add(tokens.peek())
+                tokens.skip_group()
+        flags = "comdat" in others, "personality" in others
+        return Header(tuple(words), result, tokens, name_token, attributes, tuple(attachments), *flags)
+
+    @property
+    def linkage(self) -> str:
+        return _linkage(self.header.words)
+
+    @property
+    def in_comdat(self) -> bool:
+        return self.header.in_comdat
+
+    @property
+    def is_kernel(self) -> bool:
+        return not _KERNEL_CONVENTIONS.isdisjoint(self.header.words)
+
+    @property
+    def is_shader(self) -> bool:
+        """Is it a graphics entry point? The backend lays out their LDS without LLVM's pass."""
+        return not self.is_kernel and any(word.startswith("amdgpu_") for word in self.header.words)
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        return self.source.groups.resolve(self.header.attributes)
+
+    def attachment(self, kind: str) -> Node | None:
+        return next((found.node for found in self.header.attachments if found.kind == kind), None)
+
+    @cached_property
+    def parameters(self) -> tuple[Value, ...]:
+        tokens, parameters, number = self.header.tokens, [], 0
+        tokens.index = self.header.name_token + 2
+        while not tokens.accept(")") and not tokens.accept("..."):
+            first = tokens.index
+            parameter = local(str(number), self.source.parser.type(tokens))
+            parameter.tokens, parameter.type_tokens = tokens, (first, tokens.index)
+            while tokens.peek() not in (",", ")") and not tokens.peek().startswith("%"):
+                parameter.attributes += (skip_attribute(tokens),)
+            if len(tokens.peek()) > 1:
+                parameter.name = canonical_name(tokens.take()[1:])
+            if parameter.name.isdigit():
+                number = int(parameter.name) + 1
+            parameters.append(parameter)
+            tokens.accept(",")
+        return tuple(parameters)
+
+    def may_contain(self, word: str) -> bool:
+        """A quick test for passes that would otherwise parse the body: False is certain."""
+        return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
+
+    @property
+    def may_call_indirectly(self) -> bool:
+        """Might the body call a pointer or inline assembly? False is certain."""
+        if self.body_start is None:
+            return False
+        text, direct = self.source.text, sum(reference.called for reference in self.references)
+        if not self.header.has_personality and text.count("call", self.body_start, self.end) == direct:
+            return False
+        return _COMPUTED_CALLEE.search(text, self.body_start, self.end) is not None

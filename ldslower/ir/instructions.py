@@ -1,0 +1,252 @@
+"""Instructions, parsed when their operands are first asked for."""
+
+from dataclasses import dataclass, field
+
+from ldslower.errors import ReadError
+from ldslower.ir import types
+from ldslower.ir.attributes import AttributeList, read_attributes
+from ldslower.ir.entities import Source
+from ldslower.ir.lexer import Tokens, canonical, unquote
+from ldslower.ir.metadata import Attachment, Node, read_attachment
+from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS, Parser, address_space, words_before_type
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value
+
+CALLS = frozenset({"call", "invoke", "callbr"})
+ACCESSES = frozenset({"load", "store", "atomicrmw", "cmpxchg"})
+_ORDERINGS = frozenset({"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"})
+_OPERAND_LISTS = LISTS | {"store", "atomicrmw", "cmpxchg", "extractvalue", "insertvalue"}
+
+
+@dataclass(slots=True)
+class Parts:
+    """What an instruction is made of."""
+
+    tokens: Tokens
+    understood: bool = True
+    """If not, `operands` holds every name that it mentions, and it may do anything to them."""
+    flags: tuple[str, ...] = ()
+    """The words before the first type: `volatile`, `inbounds`, a predicate, an atomicrmw's operation."""
+    type: Type = types.UNKNOWN
+    """What is loaded, allocated, indexed or returned by a call; a cast's or a phi's result."""
+    type_tokens: tuple[int, int] = (0, 0)
+    operands: tuple[Value, ...] = ()
+    """In the order written. A call's are its arguments; a phi's are its incoming values."""
+    labels: tuple[Value, ...] = ()
+    """A terminator's successors, or a phi's incoming blocks."""
+    indices: tuple[int, ...] = ()
+    """The path of an extractvalue or insertvalue."""
+    callee: Value | None = None
+    attributes: AttributeList | None = None
+    bundles: tuple[tuple[str, tuple[Value, ...]], ...] = ()
+    ordering: str = ""
+    scope: str = ""
+    space: int = types.FLAT
+    align: int | None = None
+    align_token: int = 0
+    attachments: list[Attachment] = field(default_factory=list)
+
+
+class Instruction:
+    """`opcode` is `#dbg` for a debug record. `name` is None when the text gives the result none."""
+
+    __slots__ = ("_parts", "block", "end", "index", "name", "opcode", "operands_start", "source", "start")
+
+    def __init__(self, source: Source, name: str | None, opcode: str, start: int, operands_start: int, end: int):
+        self.source = source
+        self.name = name
+        self.opcode = opcode
+        self.start = start
+        self.operands_start = operands_start
+        self.end = end
+        self.block = ""
+        self.index = 0
+        """Its position in the function, not counting debug records."""
+        self._parts: Parts | None = None
+
+    def __repr__(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def parts(self) -> Parts:
+        if self._parts is None:
+            tokens = Tokens(self.source.text, self.operands_start, self.end)
+            try:
+                self._parts = _parse(self.opcode, self.source.parser, tokens)
+            except ReadError:
+                self._parts = _not_understood(tokens)
+        return self._parts
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        return self.parts.operands
+
+    @property
+    def inputs(self) -> tuple[Value, ...]:
+        """Every value that it mentions, a callee and operand bundles included."""
+        parts = self.parts
+        if parts.callee is None:
+            return parts.operands
+        return (*parts.operands, parts.callee, *(value for _, values in parts.bundles for value in values))
+
+    @property
+    def callee(self) -> str | None:
+        """The name of the global that it calls directly."""
+        callee = self.parts.callee if self.opcode in CALLS else None
+        return callee.name if callee is not None and callee.kind == "global" else None
+
+    @property
+    def pointer(self) -> Value | None:
+        """The address of a load, a store or an atomic."""
+        if self.opcode not in ACCESSES or not self.parts.understood:
+            return None
+        return self.parts.operands[self.opcode == "store"]
+
+    @property
+    def is_volatile(self) -> bool:
+        return "volatile" in self.parts.flags
+
+    @property
+    def call_attributes(self) -> dict[str, str]:
+        listed = self.parts.attributes
+        return {} if listed is None else self.source.groups.resolve(listed)
+
+    def attachment(self, kind: str) -> Node | None:
+        return next((found.node for found in self.parts.attachments if found.kind == kind), None)
+
+
+def _not_understood(tokens: Tokens) -> Parts:
+    operands: list[Value] = []
+    labels: list[Value] = []
+    for index, token in enumerate(tokens.items):
+        if token[:1] in ("%", "@") and len(token) > 1:
+            value = Value("local" if token[0] == "%" else "global", types.UNKNOWN, canonical(token[1:]))
+            value.tokens, value.value_tokens = tokens, (index, index + 1)
+            (labels if index and tokens.items[index - 1] == "label" else operands).append(value)
+    return Parts(tokens, understood=False, operands=tuple(operands), labels=tuple(labels))
+
+
+def _parse(opcode: str, parser: Parser, tokens: Tokens) -> Parts:
+    parts = Parts(tokens)
+    if opcode == "#dbg":
+        _debug_record(parts, parser, tokens)
+    elif opcode in ("br", "switch", "indirectbr", "ret"):
+        _terminator(parts, parser, tokens)
+    elif opcode not in ("fence", "unreachable"):
+        parts.flags = words_before_type(tokens)
+        _operands(opcode, parts, parser, tokens)
+    _trailers(parts, tokens)
+    if opcode in ACCESSES and len(parts.operands) < (1 if opcode == "load" else 2):
+        raise tokens.error("expected an operand")
+    return parts
+
+
+def _read_type(parts: Parts, parser: Parser, tokens: Tokens) -> None:
+    first = tokens.index
+    parts.type = parser.type(tokens)
+    parts.type_tokens = first, tokens.index
+
+
+def _more_operands(tokens: Tokens) -> bool:
+    """Moves past a comma that an operand follows."""
+    if tokens.items[tokens.index] != ",":
+        return False
+    following = tokens.items[tokens.index + 1]
+    return following not in ("align", "addrspace") and not following.startswith("!") and tokens.accept(",")
+
+
+def _operands(opcode: str, parts: Parts, parser: Parser, tokens: Tokens) -> None:
+    operands = []
+    if opcode in ("load", "getelementptr", "alloca"):
+        _read_type(parts, parser, tokens)
+        while _more_operands(tokens):
+            operands.append(parser.typed(tokens))
+        if opcode != "alloca" and not operands:
+            raise tokens.error("expected an address")
+    elif opcode in BINARY or opcode in COMPARISONS:
+        operands.append(parser.typed(tokens))
+        tokens.expect(",")
+        operands.append(parser.value(tokens, operands[0].type))
+    elif opcode in CASTS:
+        operands.append(parser.typed(tokens))
+        tokens.expect("to")
+        _read_type(parts, parser, tokens)
+    elif opcode in _OPERAND_LISTS:
+        operands.append(parser.typed(tokens))
+        while _more_operands(tokens):
+            if tokens.peek().isdigit():
+                parts.indices += (tokens.integer(),)
+            else:
+                operands.append(parser.typed(tokens))
+    elif opcode == "phi":
+        _read_type(parts, parser, tokens)
+        labels = []
+        while tokens.accept("["):
+            operands.append(parser.value(tokens, parts.type))
+            tokens.expect(",")
+            labels.append(parser.value(tokens, types.UNKNOWN))
+            tokens.expect("]")
+            _more_operands(tokens)
+        parts.labels = tuple(labels)
+    elif opcode in CALLS:
+        operands = _call(parts, parser, tokens)
+    else:
+        raise tokens.error("unknown instruction")
+    parts.operands = tuple(operands)
+
+
+def _call(parts: Parts, parser: Parser, tokens: Tokens) -> list[Value]:
+    _read_type(parts, parser, tokens)
+    parts.callee = parser.value(tokens, types.pointer())
+    tokens.expect("(")
+    arguments = list(parser.typed_list(tokens, ")"))
+    parts.attributes = read_attributes(tokens)
+    if tokens.accept("["):
+        while not tokens.accept("]"):
+            tag = unquote(tokens.take())
+            tokens.expect("(")
+            parts.bundles += ((tag, parser.typed_list(tokens, ")")),)
+            tokens.accept(",")
+    if tokens.accept("to"):
+        _terminator(parts, parser, tokens)
+    return arguments
+
+
+def _terminator(parts: Parts, parser: Parser, tokens: Tokens) -> None:
+    operands: list[Value] = []
+    labels: list[Value] = []
+    while tokens.peek() and not tokens.peek(tokens.peek() == ",").startswith("!"):
+        if tokens.peek() in (",", "[", "]", "unwind") and (operands or labels):
+            tokens.take()
+        elif tokens.accept("label"):
+            labels.append(parser.value(tokens, types.UNKNOWN))
+        elif not tokens.accept("void"):
+            operands.append(parser.typed(tokens))
+    parts.operands, parts.labels = tuple(operands), tuple(labels)
+
+
+def _debug_record(parts: Parts, parser: Parser, tokens: Tokens) -> None:
+    tokens.expect("(")
+    while not tokens.accept(")"):
+        parts.operands += (Value("metadata", types.METADATA, "", parser.metadata_operands(tokens)),)
+        tokens.accept(",")
+
+
+def _trailers(parts: Parts, tokens: Tokens) -> None:
+    while token := tokens.items[tokens.index]:
+        if token == ",":
+            tokens.index += 1
+        elif token[0] == "!":
+            parts.attachments.append(read_attachment(tokens))
+        elif tokens.accept("align"):
+            parts.align_token, parts.align = tokens.index, tokens.integer()
+        elif token == "addrspace":
+            parts.space = address_space(tokens)
+        elif tokens.accept("syncscope"):
+            parts.scope = unquote(tokens.peek(1))
+            tokens.skip_group()
+        elif token in _ORDERINGS:
+            parts.ordering = parts.ordering or token
+            tokens.index += 1
+        else:
+            raise tokens.error("unexpected text after an instruction")

@@ -1,0 +1,42 @@
+"""Refuses input that is too large or too deeply nested, before anything recurses over it."""
+
+import re
+
+from ldslower.errors import LowerError
+from ldslower.ir.lexer import COMMENT, STRING
+
+MOST_BYTES = 1 << 30
+MOST_NESTING = 200
+
+_CHUNK = 1 << 20
+_ONE_KIND_OF_BRACKET = bytes.maketrans(b"[{<]}>", b"((()))")
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'()[]{}<>";\n\r'))
+_TEXT = re.compile(f"{STRING}|{COMMENT}")
+_TEXT_IN_SKELETON = re.compile(_TEXT.pattern.encode())
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise LowerError("the input is larger than the limit of 1 GiB")
+
+
+def too_deep() -> LowerError:
+    return LowerError(f"the input is nested deeper than the limit of {MOST_NESTING} levels")
+
+
+def check_nesting(text: str) -> None:
+    if "/*" in text:
+        text = _TEXT.sub("", text)
+    skeleton = b"".join(
+        text[start : start + _CHUNK].encode("ascii", "ignore").translate(_ONE_KIND_OF_BRACKET, _NO_STRUCTURE)
+        for start in range(0, len(text), _CHUNK)
+    )
+    brackets = _TEXT_IN_SKELETON.sub(b"", skeleton).translate(None, b'"\n\r')
+    # Each round takes off the innermost level. What is never closed stays, as a run of opening brackets.
+    for _ in range(MOST_NESTING):
+        shorter = brackets.replace(b"()", b"")
+        if len(shorter) == len(brackets):
+            break
+        brackets = shorter
+    if b"()" in brackets or b"(" * (MOST_NESTING + 1) in brackets:
+        raise too_deep()

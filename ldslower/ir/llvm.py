@@ -1,0 +1,110 @@
+"""Asks LLVM: the one inside llvmlite, or the user's own llc."""
+
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ldslower.errors import LowerError
+from ldslower.ir.assembly import Compiled, read_assembly
+from ldslower.ir.lexer import GAP, pattern
+from ldslower.ir.types import DATA_LAYOUT
+
+_WORKER = Path(__file__).with_name("worker.py")
+_LAYOUT = pattern(rf'target\s+datalayout{GAP}={GAP}"([^"]*)"')
+_PLACE = re.compile(r"(?:<string>|<stdin>):(\d+):(\d+): (?:error: )?")
+_NOISE = re.compile(r"^(?:LLVM (?:IR|bitcode) parsing error\n|\S*llc\S*: (?:error: )?)+", re.MULTILINE)
+_CRASH_REPORT = re.compile(r"PLEASE submit a bug report|Stack dump:")
+_MOST_MESSAGE_LINES = 6
+
+
+class RejectedError(LowerError):
+    """LLVM would not read, verify or compile a module. The message is LLVM's."""
+
+
+@dataclass(frozen=True)
+class Llvm:
+    triple: str = ""
+    processor: str = ""
+    features: str = ""
+    llc: str | None = None
+
+    @property
+    def description(self) -> str:
+        return self.llc or "llvmlite's LLVM"
+
+    def verify(self, text: str) -> None:
+        if self.llc:
+            _run([*self._llc_command(), "-stop-after=verify", "-filetype=null"], text)
+        else:
+            _run(_worker("verify"), _with_layout(text))
+
+    def compile(self, text: str) -> Compiled:
+        if self.llc:
+            output, warnings = _run(self._llc_command(), text)
+        else:
+            output, warnings = _run(_worker("compile", self.triple, self.processor, self.features), _with_layout(text))
+        return read_assembly(output.decode("utf-8", "surrogateescape"), warnings)
+
+    def assemble(self, text: str) -> bytes:
+        return _run(self._beside_llc("llvm-as") or _worker("assemble"), text)[0]
+
+    def disassemble(self, bitcode: bytes) -> str:
+        return _run(self._beside_llc("llvm-dis") or _worker("disassemble"), bitcode)[0].decode()
+
+    def _llc_command(self) -> list[str]:
+        assert self.llc is not None
+        return [self.llc, f"-mtriple={self.triple}", f"-mcpu={self.processor}", f"-mattr={self.features}", "-o", "-"]
+
+    def _beside_llc(self, name: str) -> list[str] | None:
+        """Bitcode that an older llc is to read must not pass through a newer LLVM."""
+        llc = shutil.which(self.llc) if self.llc else None
+        program = shutil.which(name, path=str(Path(llc).resolve().parent)) if llc else None
+        return [program, "-o", "-"] if program else None
+
+
+def _worker(*arguments: str) -> list[str]:
+    # -P keeps this folder, with its types.py, off the module path.
+    return [sys.executable, "-P", str(_WORKER), *arguments]
+
+
+def _with_layout(text: str) -> str:
+    """Gives the module the target's data layout, as llc does and llvmlite does not. No line changes its number."""
+    for found in _LAYOUT.finditer(text, 0, 1 << 16):
+        if ";" not in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
+            return text if found[1] == DATA_LAYOUT else text[: found.start(1)] + DATA_LAYOUT + text[found.end(1) :]
+    return f'target datalayout = "{DATA_LAYOUT}" {text}'
+
+
+def _run(command: list[str], given: str | bytes) -> tuple[bytes, str]:
+    data = given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, check=False)
+    except OSError as error:
+        raise LowerError(f"cannot run {command[0]}: {error.strerror}") from None
+    messages = done.stderr.decode("utf-8", "replace")
+    if done.returncode != 0:
+        raise RejectedError(_message(messages, given) or f"it ended with status {done.returncode}")
+    return done.stdout, messages
+
+
+def _message(messages: str, given: str | bytes) -> str:
+    """LLVM's first complaint, with the line of the input that it is about."""
+    messages = _NOISE.sub("", _CRASH_REPORT.split(messages)[0]).replace(f'target datalayout = "{DATA_LAYOUT}" ', "")
+    lines = [line[:300] for line in messages.splitlines() if line.strip(" ^~") and "warning: " not in line]
+    lines = lines[:_MOST_MESSAGE_LINES]
+    if not lines or isinstance(given, bytes):
+        return "\n".join(lines)
+    if _PLACE.search(lines[0]):
+        return "\n".join([_PLACE.sub(r"line \1: ", lines[0]), *lines[1:2]])
+    # The verifier gives no place, but it prints the instruction or the global.
+    for line in lines[1:]:
+        named = re.fullmatch(r"ptr(?: addrspace\(\d+\))? (@\S+)", line)
+        pieces = re.split(r", align \d+|, !", line.strip())[0].split()
+        wanted = re.escape(named[1]) + r"\s*[=(]" if named else r"\s*".join(map(re.escape, pieces))
+        if (named or line.startswith(" ")) and (found := re.search(wanted, given)):
+            lines[0] = f"line {given.count(chr(10), 0, found.start()) + 1}: {lines[0]}"
+            break
+    return "\n".join(lines)

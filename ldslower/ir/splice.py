@@ -1,0 +1,40 @@
+"""Edits to a text, applied in one pass."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def splice(text: str, start: int, end: int, edits: Iterable[Edit]) -> list[str]:
+    """The pieces of `text[start:end]` after the edits.
+
+    Insertions at one place keep their order, and come before a replacement that starts there. An edit inside a
+    replaced stretch goes with it.
+    """
+    pieces, position = [], start
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):
+        if edit.start < position:
+            assert edit.end <= position, "two edits overlap"
+            continue
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    pieces.append(text[position:end])
+    return pieces
+
+
+def whole_lines(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widens a stretch to its lines, if nothing else stands on them."""
+    before = start
+    while before and text[before - 1] in " \t":
+        before -= 1
+    after = end
+    while after < len(text) and text[after] in " \t\r":
+        after += 1
+    if (before == 0 or text[before - 1] == "\n") and text[after : after + 1] == "\n":
+        return before, after + 1
+    return start, end

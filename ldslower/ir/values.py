@@ -1,0 +1,155 @@
+"""Operands: those read from the text, and those that a pass makes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ldslower.ir import types
+from ldslower.ir.lexer import Tokens
+from ldslower.ir.types import Type
+
+Kind = Literal["local", "global", "literal", "expression", "aggregate", "metadata", "assembly"]
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    kind: Kind
+    type: Type
+    name: str
+    """A local's or global's name, a literal's spelling, an expression's opcode, or the text of inline assembly."""
+    operands: tuple["Value", ...] = ()
+    element: Type | None = None
+    """The type that a getelementptr expression indexes."""
+    attributes: tuple[str, ...] = ()
+    """An argument's attributes, or an expression's flags, by their first words."""
+    tokens: Tokens | None = None
+    type_tokens: tuple[int, int] | None = None
+    value_tokens: tuple[int, int] = (0, 0)
+
+    @property
+    def integer(self) -> int | None:
+        """The value of an integer constant, as it is written: `true` is 1, and `i8 -1` is not 255."""
+        if self.kind != "literal" or self.type.kind != "integer":
+            return None
+        if self.name in ("true", "false", "zeroinitializer"):
+            return int(self.name == "true")
+        return int(self.name) if self.name.lstrip("-").isdigit() and len(self.name) < 100 else None
+
+    @property
+    def is_undefined(self) -> bool:
+        return self.kind == "literal" and self.name in ("undef", "poison")
+
+    @property
+    def is_null(self) -> bool:
+        return self.kind == "literal" and self.name in ("null", "zeroinitializer")
+
+    @property
+    def span(self) -> tuple[int, int]:
+        assert self.tokens is not None
+        return self.tokens.span(*self.value_tokens)
+
+    @property
+    def spelling(self) -> str:
+        """The value without its type."""
+        if self.kind in ("local", "global"):
+            return ("%" if self.kind == "local" else "@") + self.name
+        if self.tokens is None:
+            return self.name
+        start, end = self.span
+        return self.tokens.text[start:end]
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.spelling}"
+
+    def walk(self) -> Iterator["Value"]:
+        """This value and every value nested in it."""
+        pending = [self]
+        while pending:
+            value = pending.pop()
+            yield value
+            pending.extend(reversed(value.operands))
+
+    def globals(self) -> list[str]:
+        if not self.operands:
+            return [self.name] if self.kind == "global" else []
+        return [value.name for value in self.walk() if value.kind == "global"]
+
+
+def constant(number: int, type: Type = types.I32) -> Value:
+    return Value("literal", type, str(number))
+
+
+def poison(type: Type) -> Value:
+    return Value("literal", type, "poison")
+
+
+def zero(type: Type) -> Value:
+    return Value("literal", type, "zeroinitializer")
+
+
+def local(name: str, type: Type) -> Value:
+    return Value("local", type, name)
+
+
+def symbol(name: str, space: int) -> Value:
+    return Value("global", types.pointer(space), name)
+
+
+def offset_from(base: Value, offset: int) -> Value:
+    """The constant address `offset` bytes into a global."""
+    if offset == 0:
+        return base
+    return Value("literal", base.type, f"getelementptr inbounds (i8, {base}, i32 {offset})")
+
+
+def lds_address(address: int) -> Value:
+    lds = types.pointer(types.LDS)
+    return Value("literal", lds, f"inttoptr (i32 {address} to {lds})")
+
+
+def to_flat(value: Value) -> Value:
+    if value.type.space == types.FLAT:
+        return value
+    return Value("literal", types.pointer(), f"addrspacecast ({value} to ptr)")
+
+
+def array_of(element: Type, items: list[Value]) -> Value:
+    return Value("literal", types.array(len(items), element), "[" + ", ".join(map(str, items)) + "]")
+
+
+def index_steps(element: Type, indices: tuple[Value, ...]) -> tuple[int, list[tuple[Value, int]]]:
+    """What a getelementptr adds: a constant number of bytes, and each run-time index with its stride."""
+    offset, variable, current = 0, [], element
+    for position, index in enumerate(indices):
+        number = index.integer
+        if position and current.kind == "struct":
+            if number is None or not 0 <= number < current.count:
+                return offset, [(index, 1)]
+            offset, current = offset + current.offsets[number], current.elements[number]
+            continue
+        if position:
+            if not current.elements:
+                return offset, [(index, 1)]
+            current = current.elements[0]
+        if number is None:
+            variable.append((index, current.size))
+        else:
+            # An index is sign-extended, whichever way it was written.
+            half = 1 << (index.type.bits - 1)
+            offset += ((number + half) % (2 * half) - half) * current.size
+    return offset, variable
+
+
+def base_and_offset(value: Value) -> tuple[Value, int]:
+    """Looks through constant casts and constant getelementptrs."""
+    offset = 0
+    while value.kind == "expression":
+        if value.element is not None:
+            step, variable = index_steps(value.element, value.operands[1:])
+            if variable:
+                break
+            offset += step
+        elif value.name not in ("bitcast", "addrspacecast"):
+            break
+        value = value.operands[0]
+    return value, offset

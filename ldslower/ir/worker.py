@@ -1,0 +1,47 @@
+"""llvmlite in a child process, because LLVM ends the process on many errors.
+
+usage: worker.py verify|compile|assemble|disassemble [TRIPLE PROCESSOR FEATURES] < input > output
+
+It is run as a file and imports nothing of ldslower, so that it starts quickly.
+"""
+
+import os
+import sys
+
+import llvmlite.binding as llvm
+
+
+def work(action: str, arguments: list[str], data: bytes) -> bytes:
+    if action == "disassemble":
+        return str(llvm.parse_bitcode(data)).encode()
+    # Bytes that are not UTF-8 can stand in comments and strings; llvmlite takes only text.
+    module = llvm.parse_assembly(data.decode(errors="replace"))
+    module.verify()
+    if action == "assemble":
+        return bytes(module.as_bitcode())
+    if action == "verify":
+        return b""
+    triple, processor, features = arguments
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(triple).create_target_machine(processor, features, reloc="pic", codemodel="small")
+    machine.set_asm_verbosity(True)
+    module.triple = triple
+    return str(machine.emit_assembly(module)).encode()
+
+
+def main() -> None:
+    status = 0
+    try:
+        sys.stdout.buffer.write(work(sys.argv[1], sys.argv[2:], sys.stdin.buffer.read()))
+    except RuntimeError as error:
+        sys.stderr.buffer.write(str(error).encode())
+        status = 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Taking a large module apart again costs a good part of what reading it did.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

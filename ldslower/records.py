@@ -1,0 +1,71 @@
+"""The metadata in which a lowered module describes its own frames and tables. See docs/formats.md."""
+
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+
+from ldslower.errors import LowerError
+from ldslower.ir.editor import Editor
+from ldslower.ir.metadata import Node
+from ldslower.ir.module import Module
+
+FORMAT_VERSION = 1
+VERSION = "ldslower.version"
+FRAME = "ldslower.frame"
+TABLE = "ldslower.table"
+KERNEL_ID = "llvm.amdgcn.lds.kernel.id"
+GUARD = "ldslower.no_promotion"
+"""The external zero-size global whose mention keeps llc from promoting a kernel's allocas. It is not dynamic LDS."""
+BUDGET_ATTRIBUTE = "ldslower-budget"
+"""The budget with which a kernel's allocas were promoted. A later run tries again only with a larger one."""
+
+Kind = Literal["variable", "shared", "slice", "dynamic", "stride"]
+
+
+@dataclass(frozen=True, order=True)
+class Record:
+    """One member of a kernel's structs (`!ldslower.frame`), or one column of a table (`!ldslower.table`).
+
+    A kernel that reads a column holds the member of the same name and scope.
+
+    variable  `size` bytes at `address`. A cell holds that address.
+    shared    In frames only: a variable whose bytes are also another's.
+    slice     Promoted allocas: work-item i has `size` bytes at `address + i * stride`. Slices interleave, and those
+              never live together overlap. A cell holds `address`.
+    stride    In tables only: the column after a slice's. A cell holds `stride`.
+    dynamic   In tables only: a cell holds the kernel's frame size, where dynamic LDS starts.
+    """
+
+    name: str
+    scope: str
+    """Empty for an externally visible variable; otherwise a tag of the module that it came from."""
+    kind: Kind
+    address: int
+    size: int
+    align: int
+    stride: int = 0
+
+
+def check_version(module: Module) -> None:
+    for node in module.metadata.named(VERSION):
+        for version in module.metadata.integers(node) if isinstance(node, Node) else []:
+            if version > FORMAT_VERSION:
+                raise LowerError(f"the module was lowered by a newer ldslower (format {version}); upgrade to read it")
+
+
+def read_records(module: Module, listing: Node | None) -> tuple[Record, ...]:
+    records = []
+    for node in module.metadata.fields(listing) if listing else []:
+        match module.metadata.fields(node) if isinstance(node, Node) else []:
+            case [str(name), str(scope), str(kind), int(address), int(size), int(align), int(stride)] if (
+                kind in get_args(Kind) and min(address, size, stride) >= 0 and align > 0
+            ):
+                records.append(Record(name, scope, cast(Kind, kind), address, size, align, stride))
+            case _:
+                raise LowerError("the module's !ldslower metadata is damaged")
+    return tuple(records)
+
+
+def write_records(editor: Editor, records: tuple[Record, ...]) -> Node:
+    return editor.node(
+        *(editor.node(one.name, one.scope, one.kind, one.address, one.size, one.align, one.stride) for one in records)
+    )

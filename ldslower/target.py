@@ -1,0 +1,201 @@
+"""Processors: the LDS limit, the granule, occupancy, and a kernel's budget."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from ldslower.errors import LowerError
+
+DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
+DEFAULT_PROCESSOR = "gfx942"
+MOST_WORK_ITEMS = 1024
+BANK_BYTES = 4
+FIRST_BARRIER_ADDRESS = 0x802010
+MOST_BARRIERS = 16
+
+
+@dataclass(frozen=True)
+class Processor:
+    generation: int
+    limit: int
+    """The LDS that one work-group may have."""
+    granule: int
+    most_waves: int
+    """On one execution unit."""
+    pairs_units: bool = False
+    """Do two compute units share a doubled pool, unless `+cumode` parts them?"""
+
+
+_FAMILIES = {
+    Processor(6, 32_768, 256, 10): "generic gfx600 gfx601 gfx602 tahiti pitcairn verde oland hainan",
+    Processor(7, 65_536, 512, 10): "generic-hsa gfx700 gfx701 gfx702 gfx703 gfx704 gfx705 kaveri hawaii kabini "
+    "mullins bonaire",
+    Processor(8, 65_536, 512, 10): "gfx801 gfx802 gfx803 gfx805 gfx810 carrizo iceland tonga fiji polaris10 "
+    "polaris11 tongapro stoney",
+    Processor(9, 65_536, 512, 10): "gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c gfx9-generic",
+    Processor(9, 65_536, 512, 8): "gfx90a gfx940 gfx941 gfx942 gfx9-4-generic",
+    Processor(9, 163_840, 1280, 8): "gfx950",
+    Processor(10, 65_536, 512, 20, True): "gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic",
+    Processor(10, 65_536, 512, 16, True): "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic",
+    Processor(11, 65_536, 512, 16, True): "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 "
+    "gfx11-generic",
+    Processor(12, 65_536, 512, 16, True): "gfx1200 gfx1201 gfx12-generic",
+    Processor(12, 327_680, 2048, 16): "gfx1250 gfx1251",
+}
+PROCESSORS = {name: processor for processor, names in _FAMILIES.items() for name in names.split()}
+
+
+def processor_named(name: str) -> Processor:
+    if name not in PROCESSORS:
+        raise LowerError(f"unknown processor '{name}'")
+    return PROCESSORS[name]
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What a module is compiled for, where its functions do not say."""
+
+    triple: str = DEFAULT_TRIPLE
+    processor: str = DEFAULT_PROCESSOR
+    features: str = ""
+    is_guess: bool = False
+    """Did neither the options nor the triple name the processor?"""
+
+    @property
+    def system(self) -> str:
+        return next((part for part in self.triple.split("-") if part in ("amdhsa", "amdpal", "mesa3d")), "")
+
+
+def machine_for(module_triple: str, mtriple: str | None, mcpu: str | None, mattr: str) -> Machine:
+    for given in filter(None, (module_triple, mtriple)):
+        if not re.match(r"(amdgcn|amdgpu[\d.a-f]*)(-|$)", given):
+            raise LowerError(f"the triple '{given}' is not for amdgcn; give the device side of the program")
+    architecture, dash, rest = (mtriple or module_triple or DEFAULT_TRIPLE).partition("-")
+    # Triples newer than LLVM 22 name the processor: amdgpu9.42 is gfx942.
+    version = re.fullmatch(r"amdgpu(\d+)\.(\w+)", architecture)
+    processor, *settings = (mcpu or (f"gfx{version[1]}{version[2]}" if version else DEFAULT_PROCESSOR)).split(":")
+    processor_named(processor)
+    # A target id, as in gfx90a:xnack-, writes each sign last.
+    features = [setting[-1:] + setting[:-1] for setting in settings] + ([mattr] if mattr else [])
+    return Machine(f"amdgcn{dash}{rest}", processor, ",".join(features), not (mcpu or version))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How one kernel's work-groups sit on its processor."""
+
+    processor_name: str
+    wave: int
+    cu_mode: bool
+    fewest_items: int
+    most_items: int
+    least_waves: int
+    most_waves: int
+    """The most waves on an execution unit that the kernel asks for, or that its registers allow."""
+    sizes: tuple[int, int, int] | None = None
+    """The required size of the group in each dimension."""
+
+    @property
+    def processor(self) -> Processor:
+        return PROCESSORS[self.processor_name]
+
+    @property
+    def _doubled(self) -> bool:
+        return self.processor.pairs_units and not self.cu_mode
+
+    @property
+    def _pool(self) -> int:
+        return self.processor.limit * (2 if self._doubled else 1)
+
+    @property
+    def units(self) -> int:
+        """The execution units that share one pool."""
+        return 2 if self.processor.pairs_units and self.cu_mode else 4
+
+    def waves_in(self, items: int) -> int:
+        return -(-items // self.wave)
+
+    def _most_groups(self, items: int) -> int:
+        slots, waves = self.processor.most_waves * self.units, self.waves_in(items)
+        return slots if waves == 1 else max(1, min(slots // waves, 32 if self._doubled else 16))
+
+    def groups(self, size: int) -> int:
+        """How many of the kernel's largest work-groups fit in a pool, with `size` bytes each."""
+        granule = self.processor.granule
+        wanted = -(-self.most_waves * self.units // self.waves_in(self.most_items))
+        return min(self._most_groups(self.most_items), wanted, self._pool // max(-(-size // granule) * granule, 1))
+
+    def occupancy(self, size: int) -> int:
+        """The waves per execution unit that llc prints when registers set no bound. It ignores the granule."""
+        fitting = self._pool // max(size, 1)
+        small, large = self.waves_in(self.fewest_items), self.waves_in(self.most_items)
+        small_groups = min(self._most_groups(self.fewest_items), fitting)
+        waves = large * min(self._most_groups(self.most_items), fitting)
+        if waves < small * small_groups:
+            # That many groups may be a little larger and still fit.
+            waves = small_groups * min(large, self.processor.most_waves * self.units // small_groups)
+        return max(1, min(-(-waves // self.units), self.most_waves))
+
+    def granule_budget(self, size: int) -> int:
+        """The most LDS, in whole granules, with which as many of the largest groups fit as with `size`."""
+        granule = self.processor.granule
+        share = self._pool // max(self.groups(size), 1) // granule * granule
+        return max(size, min(share, self.processor.limit))
+
+    def budget(self, size: int) -> int:
+        """As `granule_budget`, and with llc's own figure for occupancy no lower either."""
+        return _budget(self, size)
+
+    def next_step(self, size: int) -> int | None:
+        """The largest size below `size` with a higher occupancy, if there is one."""
+        for groups in range(self._pool // max(size, 1) + 1, self.processor.most_waves * self.units + 1):
+            if self.occupancy(self._pool // groups) > self.occupancy(size):
+                return self._pool // groups
+        return None
+
+    def with_most_waves(self, waves: int) -> "Shape":
+        return replace(self, most_waves=max(1, min(waves, self.most_waves)))
+
+
+@lru_cache(maxsize=4096)
+def _budget(shape: Shape, size: int) -> int:
+    budget, most, occupancy = size, shape.granule_budget(size), shape.occupancy(size)
+    for groups in range(shape.processor.most_waves * shape.units, 0, -1):
+        step = min(shape._pool // groups, most)
+        if step > budget:
+            if shape.occupancy(step) < occupancy:
+                break
+            budget = step
+    return budget
+
+
+def _numbers(text: str) -> list[int]:
+    parts = [part.strip() for part in text.split(",")]
+    return [int(part) for part in parts] if all(part.isdecimal() and len(part) < 12 for part in parts) else []
+
+
+def declared_frame(attributes: Mapping[str, str]) -> list[int]:
+    """The one or two numbers of `amdgpu-lds-size`."""
+    return _numbers(attributes.get("amdgpu-lds-size", ""))
+
+
+def shape_for(machine: Machine, attributes: Mapping[str, str], required_sizes: list[int]) -> Shape:
+    """Values that the backend ignores as out of range are ignored here too."""
+    name = attributes.get("target-cpu") or machine.processor
+    processor = processor_named(name)
+    listed = attributes.get("target-features", machine.features).split(",")
+    features = {feature[1:]: feature[0] == "+" for feature in listed if feature}
+    wave = 64 if processor.generation < 10 or features.get("wavefrontsize64") else 32
+    items = _numbers(attributes.get("amdgpu-flat-work-group-size", ""))
+    if len(items) != 2 or not 1 <= items[0] <= items[1] <= MOST_WORK_ITEMS:
+        items = [1, MOST_WORK_ITEMS]
+    waves = [*_numbers(attributes.get("amdgpu-waves-per-eu", "")), processor.most_waves][:2]
+    sizes = None
+    if len(required_sizes) == 3 and min(required_sizes) > 0:
+        sizes = required_sizes[0], required_sizes[1], required_sizes[2]
+    shape = Shape(name, wave, features.get("cumode", False), items[0], items[1], 1, processor.most_waves, sizes)
+    needed = -(-shape.waves_in(shape.most_items) // shape.units)
+    if len(waves) == 2 and needed <= waves[0] <= waves[1] <= processor.most_waves:
+        return replace(shape, least_waves=waves[0], most_waves=waves[1])
+    return replace(shape, least_waves=needed)

@@ -1,0 +1,53 @@
+"""Emits the code by which a work-item finds its place in its group."""
+
+from dataclasses import dataclass
+
+from ldslower.ir import types
+from ldslower.ir.builder import Builder
+from ldslower.ir.values import Value, constant
+
+Sizes = tuple[int, int, int] | None
+"""The required size of the group in each dimension, where it is known."""
+
+_AXES = "xyz"
+_PACKET_SIZES_OFFSET = 4
+
+
+def attributes_made_untrue(sizes: Sizes) -> frozenset[str]:
+    """What a function that emits this code, its call sites and its callers must no longer claim."""
+    read = [f"amdgpu-no-workitem-id-{axis}" for index, axis in enumerate(_AXES) if not sizes or sizes[index] > 1]
+    return frozenset(read if sizes else [*read, "amdgpu-no-dispatch-ptr"])
+
+
+@dataclass(frozen=True)
+class Group:
+    """Without `sizes` and outside amdhsa, only a kernel can learn the group's size."""
+
+    builder: Builder
+    sizes: Sizes
+    is_hsa: bool
+
+    def size(self, axis: int) -> Value:
+        """As launched: a last, partial group of the grid is smaller."""
+        builder = self.builder
+        if self.sizes:
+            return constant(self.sizes[axis])
+        if not self.is_hsa:
+            return builder.call(f"llvm.r600.read.local.size.{_AXES[axis]}", types.I32)
+        # The dispatch packet holds three 16-bit sizes. Scalar loads read whole words.
+        packet = builder.call("llvm.amdgcn.dispatch.ptr", types.pointer(types.CONSTANT))
+        address = builder.index(types.I8, packet, _PACKET_SIZES_OFFSET + axis // 2 * 4, inbounds=True)
+        word = builder.load(types.I32, address, 4, invariant=True)
+        return builder.binary("lshr", word, 16) if axis == 1 else builder.binary("and", word, 0xFFFF)
+
+    def index(self) -> Value:
+        """A number below the group's size that no other work-item of it has. Neighbours in x are neighbours."""
+        builder, index = self.builder, None
+        for axis in (2, 1, 0):
+            if self.sizes and self.sizes[axis] == 1:
+                continue
+            along = builder.call(f"llvm.amdgcn.workitem.id.{_AXES[axis]}", types.I32)
+            if index is not None:
+                along = builder.binary("add nuw nsw", builder.binary("mul nuw nsw", index, self.size(axis)), along)
+            index = along
+        return index or constant(0)
