@@ -1,0 +1,1 @@
+"""Judges layouts. It shares no decisions with the planner."""
