@@ -183,7 +183,9 @@ class BodyTranslator:
     def gpu_intrinsic(self, result, kind, name, arguments):
         if name in INPUTS:
             which = list(INPUTS).index(name)
-            if f'"{INPUTS[name]}"' in self.function.attributes:
+            if self.function.is_kernel and name.endswith(".x"):
+                which += 16  # a kernel always gets these, and LLVM denies them for kernels that read them
+            elif f'"{INPUTS[name]}"' in self.function.attributes:
                 self.fail(MISSING_INPUT, which)
             wide = self.value(f"call i64 @harness.input(i64 {which})")
             self.emit(f"{result}{'trunc' if kind == 'i32' else 'inttoptr'} i64 {wide} to {kind}")
