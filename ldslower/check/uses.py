@@ -1,0 +1,194 @@
+"""What each function and initializer uses by itself: callees, globals, LDS, table columns and intrinsics."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ldslower import records
+from ldslower.check.reach import Graph
+from ldslower.check.symbols import Entity, Program
+from ldslower.check.tables import Column, Table, columns_read, is_table, passed_on
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import Function, Reference, Variable
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.values import Value, base_and_offset
+
+Node: TypeAlias = Entity | Literal["(a function pointer)"]
+ANY_FUNCTION: Node = "(a function pointer)"
+"""Stands between an indirect call and all address-taken functions, which keeps the number of edges linear."""
+
+STATIC_SIZE = "llvm.amdgcn.groupstaticsize"
+DYNAMIC_REQUEST = "ldslower.dynamic_shared_memory"
+Place = Literal["kernel", "function", "initializer"]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One module's copy of an LDS variable. The backend treats dynamic LDS differently in each place."""
+
+    variable: Variable
+    place: Place
+
+
+Use: TypeAlias = Mention | Column | str
+"""A string names a function whose call should not have survived lowering."""
+
+
+def path_names(path: Iterable[Node]) -> tuple[str, ...]:
+    names: list[str] = []
+    previous = None
+    for node in path:
+        if not isinstance(node, str):
+            # The step from a declaration to its definition is not a call.
+            if previous is None or previous.name != node.name:
+                names.append(node.name)
+            previous = node
+    return tuple(names)
+
+
+def _is_only_a_listing(variable: Variable) -> bool:
+    return variable.name in ("llvm.used", "llvm.compiler.used") or variable.tail.section == "llvm.metadata"
+
+
+class Uses:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.bodies = Bodies()
+        self.lds: dict[Node, dict[Use, None]] = defaultdict(dict)
+        self.intrinsics: dict[Node, dict[str, None]] = defaultdict(dict)
+        self._edges: dict[Node, dict[Node, None]] = defaultdict(dict)
+        self._tables: dict[Variable, Table] = {}
+        for entity in program.files:
+            if program.winner(entity) is not entity:
+                self._edges[entity][program.winner(entity)] = None
+            if not program.is_live(entity):
+                continue
+            if isinstance(entity, Function):
+                self._read_function(entity)
+            elif entity.references and not (entity.is_alias or is_table(entity) or _is_only_a_listing(entity)):
+                self._read_mentions(entity, "initializer", entity.references)
+        self.graph = Graph(self._edges)
+
+    def _read_function(self, function: Function) -> None:
+        place: Place = "kernel" if function.is_kernel else "function"
+        taken = self._read_mentions(function, place, self._operand_mentions(function))
+        called = dict.fromkeys(reference.name for reference in function.references if reference.called)
+        callees: list[Node] = [one for name in called for one in self._functions_named(function, name)]
+        if function.may_call_indirectly:
+            for instruction in self.bodies[function].instructions:
+                if instruction.opcode in CALLS and instruction.callee is None:
+                    callees += self.callees(function, instruction)
+        for callee in callees:
+            if not isinstance(callee, str) and callee.name.startswith("llvm."):
+                self.intrinsics[function][callee.name] = None
+                continue
+            self._edges[function][callee] = None
+        if any(map(self._is_unknown_code, callees)):
+            self._edges[function].update(dict.fromkeys(taken))
+        if DYNAMIC_REQUEST in called:
+            self.lds[function][DYNAMIC_REQUEST] = None
+        if STATIC_SIZE in called and not function.is_kernel:
+            self.lds[function][STATIC_SIZE] = None
+
+    def _is_unknown_code(self, callee: Node) -> bool:
+        if isinstance(callee, str) or callee.name.startswith("llvm."):
+            return False
+        return not self.program.winner(callee).is_definition
+
+    def _read_mentions(self, user: Entity, place: Place, references: list[Reference]) -> list[Function]:
+        """Returns the functions whose addresses it takes."""
+        taken = []
+        for name in dict.fromkeys(reference.name for reference in references):
+            for entity in self.program.mentioned(user, name):
+                if isinstance(entity, Function):
+                    taken += [] if entity.is_kernel else [entity]
+                elif entity.is_lds:
+                    if not entity.is_constant and not entity.name.startswith(records.GUARD):
+                        self.lds[user][Mention(entity, place)] = None
+                elif is_table(entity):
+                    table = self._tables.setdefault(entity, Table(self.program.module_of(entity), entity))
+                    is_plain = isinstance(user, Function) and entity.name == name and table.width > 1
+                    body = self.bodies[user] if is_plain and isinstance(user, Function) else None
+                    self.lds[user].update(dict.fromkeys(columns_read(table, body)))
+                else:
+                    self._edges[user][entity] = None
+        self._edges[ANY_FUNCTION].update(dict.fromkeys(taken))
+        return taken
+
+    def _operand_mentions(self, function: Function) -> list[Reference]:
+        """The mentions that are neither calls nor wrapped in metadata."""
+        mentions = [reference for reference in function.references if not reference.called]
+        if not mentions or not (function.may_contain("#dbg") or function.may_contain("metadata")):
+            return mentions
+        by_name = defaultdict(list)
+        for reference in mentions:
+            if any(map(self._may_lead_to_lds, self.program.mentioned(function, reference.name))):
+                by_name[reference.name].append(reference)
+        certain = self._plain_lds_operands(function, set(by_name)) if by_name else set()
+        return [
+            listed[0]
+            for name, listed in by_name.items()
+            if name in certain or any(self._is_operand(function, reference) for reference in listed)
+        ]
+
+    def _may_lead_to_lds(self, entity: Entity) -> bool:
+        if isinstance(entity, Function) or entity.is_lds or is_table(entity):
+            return True
+        return bool(entity.references or self.program.winner(entity).references)
+
+    def _plain_lds_operands(self, function: Function, wanted: set[str]) -> set[str]:
+        """Some of the wanted names that are operands. It spares splitting a large body full of debug records."""
+        found: set[str] = set()
+        for instruction in self.bodies.lds_instructions(function):
+            found.update(wanted.intersection(_operand_globals(instruction)))
+            if found == wanted:
+                break
+        return found
+
+    def _is_operand(self, function: Function, reference: Reference) -> bool:
+        instruction = self.bodies[function].containing(reference.start)
+        if instruction is None or instruction.opcode not in CALLS:
+            return instruction is None or instruction.opcode != "#dbg"
+        return reference.name in _operand_globals(instruction)
+
+    def _functions_named(self, user: Function, name: str) -> list[Node]:
+        """Calling something that is not a function may run any."""
+        found = self.program.mentioned(user, name)
+        return [entity if isinstance(entity, Function) else ANY_FUNCTION for entity in found]
+
+    def callees(self, function: Function, call: Instruction) -> list[Node]:
+        callee = call.parts.callee
+        if callee is None:
+            named = _operand_globals(call)
+            is_direct = any(one.called and one.name in named for one in function.references)
+            return [] if is_direct else [ANY_FUNCTION]
+        flowing = self._flowing_to(function, callee)
+        listing = call.attachment("callees")
+        if listing is None or call.callee is not None:
+            return flowing
+        fields = self.program.module_of(function).metadata.fields(listing)
+        names = [name for field in fields if isinstance(field, Value) for name in field.globals()]
+        listed = [one for name in names for one in self._functions_named(function, name)]
+        return listed if ANY_FUNCTION in flowing else [one for one in flowing if one in listed]
+
+    def _flowing_to(self, function: Function, callee: Value) -> list[Node]:
+        found: list[Node] = []
+        pending, seen = [callee], set()
+        while pending:
+            value, offset = base_and_offset(pending.pop())
+            if value.kind == "global" and not offset:
+                found += self._functions_named(function, value.name)
+            elif value.kind == "local":
+                source = self.bodies[function].definitions.get(value.name)
+                if source is None or not passed_on(source):
+                    return [ANY_FUNCTION]
+                pending += () if source in seen else passed_on(source)
+                seen.add(source)
+            elif not (value.kind == "assembly" or value.is_null or value.is_undefined):
+                return [ANY_FUNCTION]
+        return found
+
+
+def _operand_globals(instruction: Instruction) -> list[str]:
+    return [name for value in instruction.inputs if value.kind != "metadata" for name in value.globals()]
