@@ -35,6 +35,9 @@ class FunctionEditor:
             self._builders[instruction] = Builder(self, self._block_at(instruction))
         return self._builders[instruction]
 
+    def inserts_before(self, instruction: Instruction) -> bool:
+        return instruction in self._builders and bool(self._builders[instruction].lines)
+
     def at_entry(self) -> "Builder":
         return self.before(self.body.instructions[0])
 

@@ -1,0 +1,140 @@
+"""Proves that the lanes of a scatter name different bytes, and that two accesses cannot meet."""
+
+from dataclasses import dataclass
+
+from ldslower.distribute.calls import Indexed
+from ldslower.distribute.facts import MOST_DEPTH, Facts, Origin, fold, signed
+from ldslower.ir import types
+from ldslower.ir.operations import Operation
+from ldslower.ir.values import Value, constant, index_steps
+
+_DEVICE_MEMORY = (types.GLOBAL, types.CONSTANT)
+
+
+@dataclass(frozen=True)
+class _Spread:
+    """Element i is some number that all elements share, plus `steps[i]`, modulo two to the `bits`."""
+
+    steps: tuple[int, ...]
+    bits: int
+    is_exact: bool = False
+    """Is the shared number zero, and `bits` the width of the type?"""
+
+    def plus(self, other: "_Spread", factor: int = 1) -> "_Spread":
+        steps = tuple(left + factor * right for left, right in zip(self.steps, other.steps, strict=True))
+        return _Spread(steps, min(self.bits, other.bits))
+
+    def times(self, factor: int, most_bits: int) -> "_Spread":
+        gained = (factor & -factor).bit_length() - 1 if factor else most_bits
+        return _Spread(tuple(step * factor for step in self.steps), min(self.bits + gained, most_bits))
+
+
+class _Spreads:
+    def __init__(self, facts: Facts, width: int) -> None:
+        self._facts = facts
+        self._width = width
+        self._known: dict[str, _Spread | None] = {}
+
+    def of(self, value: Value, depth: int = 0) -> _Spread | None:
+        if value.type.kind != "vector":
+            return _Spread((0,) * self._width, value.type.bits)
+        if value.type.count != self._width or depth > MOST_DEPTH:
+            return None
+        if value.kind != "local":
+            return self._compute(value, depth + 1)
+        if value.name not in self._known:
+            self._known[value.name] = None
+            self._known[value.name] = self._compute(value, depth + 1)
+        return self._known[value.name]
+
+    def _compute(self, vector: Value, depth: int) -> _Spread | None:
+        bits, operation = vector.type.elements[0].bits, self._facts.operation(vector)
+        if (numbers := self._facts.integers(vector)) is not None:
+            return _Spread(tuple(numbers), bits, True)
+        if self._facts.splat(vector) is not None:
+            return _Spread((0,) * self._width, bits)
+        if operation.opcode == "getelementptr":
+            return self._address(operation, bits, depth)
+        spreads = [spread for operand in operation.operands if (spread := self.of(operand, depth))]
+        if len(spreads) != len(operation.operands):
+            return None
+        if len(spreads) == 1:
+            return _cast(operation.opcode, spreads[0], bits)
+        return _binary(operation, spreads[0], spreads[1], bits) if len(spreads) == 2 else None
+
+    def _address(self, operation: Operation, bits: int, depth: int) -> _Spread | None:
+        indices = []
+        for index in operation.operands[1:]:
+            # A field of a struct is chosen by a constant, which may be written as a vector.
+            numbers = self._facts.integers(index) if index.type.kind == "vector" else None
+            same = numbers is not None and len(set(numbers)) == 1
+            indices.append(constant(numbers[0], index.type.elements[0]) if numbers and same else index)
+        total = self.of(operation.operands[0], depth)
+        for index, stride in index_steps(operation.element, tuple(indices))[1]:
+            if index.type.kind == "vector":
+                spread = self.of(index, depth)
+                extended = spread and _cast("sext", spread, bits)
+                total = total and extended and total.plus(extended.times(stride, bits))
+        return total
+
+
+def _cast(opcode: str, spread: _Spread, bits: int) -> _Spread | None:
+    if opcode not in ("zext", "sext", "trunc", "addrspacecast"):
+        return None
+    if not spread.is_exact:
+        # The narrow sum may have wrapped, so nothing is learnt about the new bits.
+        return _Spread(spread.steps, min(spread.bits, bits))
+    steps = (step % (1 << spread.bits) if opcode == "zext" else step for step in spread.steps)
+    return _Spread(tuple(signed(step, bits) for step in steps), bits, True)
+
+
+def _binary(operation: Operation, left: _Spread, right: _Spread, bits: int) -> _Spread | None:
+    opcode = operation.opcode
+    if left.is_exact and right.is_exact:
+        pairs = zip(left.steps, right.steps, strict=True)
+        steps = tuple(step for pair in pairs if (step := fold(opcode, *pair, bits)) is not None)
+        return _Spread(steps, bits, True) if len(steps) == len(left.steps) else None
+    if opcode in ("add", "sub") or (opcode == "or" and "disjoint" in operation.flags):
+        return left.plus(right, -1 if opcode == "sub" else 1)
+    if opcode == "mul" and left.is_exact:
+        left, right = right, left
+    if not right.is_exact or len(set(right.steps)) != 1:
+        return None
+    if opcode == "mul":
+        return left.times(right.steps[0], bits)
+    return left.times(1 << right.steps[0], bits) if opcode == "shl" and 0 <= right.steps[0] < bits else None
+
+
+def has_distinct_addresses(facts: Facts, scatter: Indexed) -> bool:
+    spread = _Spreads(facts, scatter.width).of(scatter.pointer)
+    if spread is None:
+        return False
+    # A flat address into LDS keeps only its low half.
+    circle = 1 << min(spread.bits, 32)
+    mask = facts.integers(scatter.mask) or [1] * scatter.width
+    starts = sorted(step % circle for step, enabled in zip(spread.steps, mask, strict=True) if enabled)
+    following = [*starts[1:], *(start + circle for start in starts[:1])]
+    return all(end - start >= scatter.element.store_size for start, end in zip(starts, following, strict=True))
+
+
+def are_apart(facts: Facts, first: Value, second: Value) -> bool:
+    """Do these pointers point into different objects?"""
+    return all(_are_apart(facts, one, other) for one in facts.origins(first) for other in facts.origins(second))
+
+
+def _are_apart(facts: Facts, one: Origin, other: Origin) -> bool:
+    if any(left.space == types.LDS and right.space in _DEVICE_MEMORY for left, right in ((one, other), (other, one))):
+        return True
+    if one.root.spelling == other.root.spelling:
+        return False
+    roots = one.root, other.root
+    parameters = [
+        facts.parameters[root.name] for root in roots if root.kind == "local" and root.name in facts.parameters
+    ]
+    variables = [facts.module.variables.get(root.name) for root in roots if root.kind == "global"]
+    if len(parameters) + len(variables) < 2:
+        return False
+    if parameters:
+        return any("noalias" in parameter.attributes for parameter in parameters)
+    # All dynamic LDS starts at one address, and pinned variables lie wherever they were put.
+    return all(each and not each.is_alias and each.tail.type.size and each.address is None for each in variables)

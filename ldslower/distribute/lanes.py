@@ -1,0 +1,270 @@
+"""Shares scatters and gathers out over the lanes of a wave.
+
+Where every wave is known to have a lane for each element, lane i keeps element i in a register from its producer to
+its consumer. Where a wave may be shorter, a scatter is a loop in which the lanes take turns, and its producers move
+into that loop if no store can come between. Whatever cannot be split is read from the whole vector.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ldslower.decisions import Decision
+from ldslower.distribute.addresses import are_apart, has_distinct_addresses
+from ldslower.distribute.alignment import SuperAlignment
+from ldslower.distribute.barriers import is_quiet
+from ldslower.distribute.calls import Indexed
+from ldslower.distribute.convergence import Convergence
+from ldslower.distribute.facts import Facts, alignment_of
+from ldslower.distribute.launch import Launch
+from ldslower.distribute.names import kind_of
+from ldslower.distribute.shares import Shares, Workshop, is_element_wise, read_across_lanes
+from ldslower.distribute.teams import lane_number, least, running_lanes, wave_barrier
+from ldslower.flow.uniformity import is_plain_load, is_pure, reads_constant_memory
+from ldslower.ir import types
+from ldslower.ir.builder import Builder, FunctionEditor
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.structured import counting, only_if
+from ldslower.ir.surgery import is_debug
+from ldslower.ir.values import Value, constant, local
+from ldslower.ir.vectors import extract, gathered
+
+_WIDEST_WAVE = 64
+_MOST_POINTER_BITS = 64
+
+
+@dataclass(frozen=True)
+class LanePlan:
+    access: Indexed
+    way: Literal["lanes", "turns", "whole"]
+    """A lane for each element; the lanes that there are take turns; or each lane does everything."""
+    launch: Launch | None = None
+    obstacle: str = ""
+
+
+def plan_access(convergence: Convergence, function: Function, access: Indexed) -> LanePlan:
+    facts = convergence.facts(function)
+    if access.offsets is not None:
+        steps = alignment_of(access.element.size * facts.alignment(access.offsets))
+        known = min(facts.alignment(access.pointer, raised=True), steps, access.chunk.align)
+        access = replace(access, align=max(access.align, known))
+    if obstacle := convergence.obstacle(function, access.call, "wave", [access.pointer]):
+        return LanePlan(access, "whole", obstacle=obstacle)
+    launch = convergence.launch(function, "wave")
+    wave = launch.wave or _WIDEST_WAVE
+    if not access.is_marker and access.width > wave:
+        obstacle = f"it is wider than the wave of {wave} lanes"
+    elif launch.most_items == 1:
+        obstacle = "the group has only one work-item"
+    elif access.element.space is not None and access.element.bits > _MOST_POINTER_BITS:
+        obstacle = f"a {access.element} cannot be passed between lanes"
+    elif access.is_scatter and not access.is_marker and not has_distinct_addresses(facts, access):
+        obstacle = "its addresses are not provably distinct; the marker ldslower.scatter says that they are"
+    if obstacle:
+        return LanePlan(access, "whole", obstacle=obstacle)
+    return LanePlan(access, "lanes" if access.width <= launch.sure_lanes else "turns", launch)
+
+
+class _BesideProducers(Shares):
+    """Each share is computed where its vector was, so no access moves."""
+
+    def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
+        return here.owner.before(producer)
+
+
+class _InsideLoop(Shares):
+    """Shares are computed in the loop of one scatter."""
+
+    def __init__(self, workshop: Workshop, scatter: Indexed, lane: Value) -> None:
+        super().__init__(workshop, scatter.width, lane)
+        self._scatter = scatter
+
+    def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
+        reads = producer.opcode == "load" or producer in self.workshop.gathers
+        return here if not reads or reads_constant_memory(producer) or self._can_delay(producer) else None
+
+    def _can_delay(self, read: Instruction) -> bool:
+        """Does it find the same values in the loop, where earlier turns have stored theirs?"""
+        scatter, gather = self._scatter, self.workshop.gathers.get(read)
+        between = self.facts.body.instructions[read.index + 1 : scatter.call.index]
+        if read.block != scatter.call.block or not all(map(self._only_reads, between)):
+            return False
+        is_in_place = gather is not None and _bytes_named(gather) == _bytes_named(scatter)
+        return is_in_place or are_apart(self.facts, read.operands[0], scatter.pointer)
+
+    def _only_reads(self, instruction: Instruction) -> bool:
+        return _is_removable(self.facts, instruction) or is_quiet(instruction)
+
+
+class _FromWhole(Shares):
+    def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
+        return None
+
+
+def _bytes_named(access: Indexed) -> tuple[str, ...]:
+    return tuple(map(str, (access.pointer, access.offsets, access.mask, access.values.type)))
+
+
+def _is_removable(facts: Facts, instruction: Instruction) -> bool:
+    if is_pure(instruction) or is_plain_load(instruction) or kind_of(instruction.callee) == "gather":
+        return True
+    return instruction.name is not None and is_element_wise(facts.operation(local(instruction.name, types.UNKNOWN)))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    superseded: tuple[Instruction, ...]
+    dead: tuple[Instruction, ...]
+    decisions: dict[Instruction, Decision]
+
+
+class LaneRewriter:
+    """Rewrites the scatters and gathers of one function."""
+
+    def __init__(self, owner: FunctionEditor, facts: Facts, plans: Sequence[LanePlan], tables: dict[str, Value]):
+        self._owner = owner
+        self._facts = facts
+        self._plans = {plan.access.call: plan for plan in plans}
+        gathers = {plan.access.call: plan.access for plan in plans if plan.launch and not plan.access.is_scatter}
+        self._workshop = Workshop(facts, gathers, tables)
+        self._lane: Value | None = None
+        self._by_width: dict[int, Shares] = {}
+
+    def rewrite(self, alignment: SuperAlignment) -> Outcome:
+        plans = self._plans.values()
+        for plan in plans:
+            if plan.access.is_marker:
+                proved = self._facts.alignment(plan.access.pointer, raised=True)
+                alignment.rely_on(self._facts, plan.access.pointer, min(plan.access.align, proved))
+            if plan.way == "lanes":
+                self._prepare(plan)
+        shares = {plan.access.call: self._share(plan.access) for plan in plans if self._is_lane_gather(plan)}
+        scatters = [plan for plan in plans if plan.access.is_scatter and (plan.launch or plan.access.is_marker)]
+        for plan in scatters:
+            self._scatter(plan)
+        superseded = [plan.access.call for plan in scatters]
+        dead = self._dead([*superseded, *shares])
+        for call, plan in self._plans.items():
+            if call in dead or plan.access.is_scatter or not (call in shares or plan.access.is_marker):
+                continue
+            self._supply_whole(plan.access, shares.get(call))
+            superseded.append(call)
+        decisions = {call: self._decision(plan, call in dead) for call, plan in self._plans.items()}
+        return Outcome(tuple(superseded), tuple(dead), decisions)
+
+    @staticmethod
+    def _is_lane_gather(plan: LanePlan) -> bool:
+        return plan.way == "lanes" and not plan.access.is_scatter
+
+    def _prepare(self, plan: LanePlan) -> None:
+        assert plan.launch is not None
+        width, entry = plan.access.width, self._owner.at_entry()
+        self._lane = self._lane or lane_number(entry, plan.launch.wave)
+        if width not in self._by_width:
+            # Spare lanes repeat the last element, so that only stores need a guard against them.
+            lane = self._lane if width == plan.launch.wave else least(entry, self._lane, constant(width - 1))
+            self._by_width[width] = _BesideProducers(self._workshop, width, lane)
+
+    def _share(self, gather: Indexed) -> Value:
+        result = local(gather.call.name or "", gather.values.type)
+        return self._by_width[gather.width].of(result, self._owner.before(gather.call))
+
+    def _scatter(self, plan: LanePlan) -> None:
+        access, here = plan.access, self._owner.before(plan.access.call)
+        if plan.launch is None:
+            for lane in range(access.width):
+                _FromWhole(self._workshop, access.width, constant(lane)).scatter(access, here)
+            return
+        # A lane used to see its own stores. Now they are made by other lanes.
+        wave_barrier(here)
+        if plan.way == "turns":
+            team = running_lanes(here, plan.launch.wave)
+            with counting(here, team.index, constant(access.width), team.count) as element:
+                _InsideLoop(self._workshop, access, element).scatter(access, here)
+        elif access.width == plan.launch.wave:
+            self._by_width[access.width].scatter(access, here)
+        else:
+            assert self._lane is not None
+            with only_if(here, here.compare("ult", self._lane, access.width)):
+                self._by_width[access.width].scatter(access, here)
+        wave_barrier(here)
+
+    def _dead(self, replaced: list[Instruction]) -> dict[Instruction, None]:
+        """The vector instructions that nothing needs, now that `replaced` no longer read their operands."""
+        body, gone = self._facts.body, set(replaced)
+        dead: dict[Instruction, None] = {}
+        pending = [call for call in self._plans if call.name is not None]
+        pending += [producer for call in replaced for producer in self._producers(call)]
+        while pending:
+            instruction = pending.pop()
+            name, plan = instruction.name or "", self._plans.get(instruction)
+            if (
+                instruction in dead
+                or name in self._workshop.needed_whole
+                or not _is_removable(self._facts, instruction)
+            ):
+                continue
+            if plan is not None and plan.launch is None and not plan.access.is_marker:
+                continue
+            if all(user in gone or is_debug(user) for user in body.users(name)):
+                dead[instruction] = None
+                gone.add(instruction)
+                pending += self._producers(instruction)
+        return dead
+
+    def _producers(self, instruction: Instruction) -> list[Instruction]:
+        vectors = [
+            value.name for value in instruction.operands if value.kind == "local" and value.type.kind == "vector"
+        ]
+        return [self._facts.body.definitions[name] for name in vectors if name in self._facts.body.definitions]
+
+    def _supply_whole(self, gather: Indexed, share: Value | None) -> None:
+        """Defines the result of a gather, from the lanes' shares or else by loading all of it."""
+        here, type = self._owner.before(gather.call), gather.values.type
+        if share is None:
+            elements = []
+            for lane in range(gather.width):
+                chunk = _FromWhole(self._workshop, gather.width, constant(lane)).gather(gather, here)
+                elements += [extract(here, chunk, index) for index in range(chunk.type.count)] or [chunk]
+            here.cast("bitcast", gathered(here, elements), type, gather.call.name)
+        elif type.space is None:
+            here.cast("bitcast", read_across_lanes(here, share, gather.width), type, gather.call.name)
+        else:
+            addresses = types.vector(type.count, types.integer(gather.element.bits))
+            whole = here.cast("bitcast", read_across_lanes(here, share, gather.width), addresses)
+            here.cast("inttoptr", whole, type, gather.call.name)
+
+    def _decision(self, plan: LanePlan, is_dead: bool) -> Decision:
+        access, done = plan.access, True
+        if plan.way == "lanes":
+            rebuilt = not access.is_scatter and not is_dead
+            reason = "each lane makes one access" + (", and the result is rebuilt across the lanes" if rebuilt else "")
+        elif plan.way == "turns" and access.is_scatter:
+            reason = "each lane makes one access, or takes turns in a wave that is too short"
+        elif is_dead:
+            reason = (
+                "it is shared out with the scatter that it feeds"
+                if access.call in self._workshop.split
+                else "its result is not used"
+            )
+        else:
+            done, reason = False, plan.obstacle or _why_no_lanes(plan)
+        return decision_for(self._facts.body.function, access, done, reason)
+
+
+def _why_no_lanes(plan: LanePlan) -> str:
+    assert plan.launch is not None
+    why = "the processor is not named" if plan.launch.wave is None else "no fixed group size rules that out"
+    if plan.launch.wave is not None and plan.access.width > plan.launch.wave:
+        why = "it is wider than the wave"
+    return (
+        f"a wave may have fewer than {plan.access.width} lanes ({why}), and the result is needed whole "
+        "or a store may change it before its use"
+    )
+
+
+def decision_for(function: Function, access: Indexed, done: bool, reason: str) -> Decision:
+    name = access.call.callee if access.is_marker else f"llvm.masked.{kind_of(access.call.callee)}"
+    suffix = ", so each lane does all of it" if access.is_marker and not done else ""
+    return Decision(function.name, f"{name} of {access.values.type}", done, reason + suffix)

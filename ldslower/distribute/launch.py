@@ -1,0 +1,75 @@
+"""What kernels say about the groups that they are launched with."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ldslower.ir.entities import Function
+from ldslower.target import Machine, Shape, shape_for
+from ldslower.workitems import Sizes
+
+_NARROWEST_WAVE = 32
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What holds for every kernel from which a function is reached."""
+
+    sizes: Sizes
+    is_hsa: bool
+    has_whole_groups: bool
+    """If not, the last group in each dimension may be smaller than the size it was launched with."""
+    most_items: int
+    wave: int | None = None
+    """None when the processor is only a guess."""
+    sure_lanes: int = 1
+    """How many lanes even the shortest wave has. They are its first ones."""
+
+    @property
+    def knows_group_size(self) -> bool:
+        return self.is_hsa or self.sizes is not None
+
+
+def has_whole_groups(kernel: Function, is_hsa: bool) -> bool:
+    """Only HSA can launch a grid that is not a multiple of the group."""
+    return not is_hsa or kernel.attributes.get("uniform-work-group-size") in ("true", "")
+
+
+def _fixed_items(kernel: Function, shape: Shape, is_hsa: bool) -> int | None:
+    """The work-items that every group has."""
+    bounded = shape.most_items if shape.fewest_items == shape.most_items else None
+    if has_whole_groups(kernel, is_hsa):
+        return math.prod(shape.sizes) if shape.sizes else bounded
+    # A least flat size is the kernel's word, except in OpenCL, where clang writes it for ragged grids too.
+    is_opencl = kernel.attachment("kernel_arg_addr_space") is not None
+    return None if is_opencl or "uniform-work-group-size" in kernel.attributes else bounded
+
+
+def _wave(function: Function, machine: Machine) -> int | None:
+    attributes = function.attributes
+    features = attributes.get("target-features", machine.features)
+    if machine.is_guess and not attributes.get("target-cpu"):
+        return next((wave for wave in (64, 32) if f"+wavefrontsize{wave}" in features), None)
+    return shape_for(machine, attributes, []).wave
+
+
+def launch_of(function: Function, kernels: Sequence[Function], machine: Machine) -> Launch:
+    is_hsa = machine.system == "amdhsa"
+    shapes = [
+        shape_for(
+            machine, kernel.attributes, kernel.source.metadata.integers(kernel.attachment("reqd_work_group_size"))
+        )
+        for kernel in kernels
+    ]
+    waves = {_wave(each, machine) for each in (function, *kernels)}
+    wave = waves.pop() if len(waves) == 1 else None
+    lanes = wave or _NARROWEST_WAVE
+    items = [_fixed_items(kernel, shape, is_hsa) or 1 for kernel, shape in zip(kernels, shapes, strict=True)]
+    return Launch(
+        sizes=shapes[0].sizes if len({shape.sizes for shape in shapes}) == 1 else None,
+        is_hsa=is_hsa,
+        has_whole_groups=all(has_whole_groups(kernel, is_hsa) for kernel in kernels),
+        most_items=max(math.prod(shape.sizes) if shape.sizes else shape.most_items for shape in shapes),
+        wave=wave,
+        sure_lanes=min(count % lanes or lanes for count in items),
+    )

@@ -1,0 +1,46 @@
+"""One view of what computes a value, be it an instruction or a constant expression."""
+
+from dataclasses import dataclass
+
+from ldslower.ir import types
+from ldslower.ir.body import Body
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import words
+from ldslower.ir.parser import COMPARISONS
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value
+
+_FAST_MATH = words("fast nnan ninf nsz arcp contract afn reassoc")
+
+
+@dataclass(frozen=True)
+class Operation:
+    opcode: str = ""
+    """Empty for a parameter, a global, a literal, and anything not understood."""
+    operands: tuple[Value, ...] = ()
+    flags: tuple[str, ...] = ()
+    element: Type = types.UNKNOWN
+    """The type that a getelementptr indexes."""
+    callee: str = ""
+    instruction: Instruction | None = None
+
+
+def operation_of(body: Body, value: Value) -> Operation:
+    if value.kind == "expression" and value.name not in COMPARISONS:
+        return Operation(value.name, value.operands, element=value.element or types.UNKNOWN)
+    instruction = body.definitions.get(value.name) if value.kind == "local" else None
+    if instruction is None or not instruction.parts.understood:
+        return Operation()
+    parts = instruction.parts
+    flags = tuple(flag for flag in parts.flags if parts.callee is None or flag in _FAST_MATH)
+    return Operation(instruction.opcode, parts.operands, flags, parts.type, instruction.callee or "", instruction)
+
+
+def claimed_alignment(value: Value) -> int | None:
+    """The number in the `align` attribute of an argument or a parameter."""
+    if "align" not in value.attributes or value.tokens is None or value.type_tokens is None:
+        return None
+    items = value.tokens.items
+    at = items.index("align", value.type_tokens[1]) + 1
+    number = items[at + (items[at] == "(")]
+    return int(number) if number.isdigit() and len(number) < 12 and int(number).bit_count() == 1 else None

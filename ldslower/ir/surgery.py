@@ -1,0 +1,77 @@
+"""Removes and moves instructions without disturbing the numbering or the debug information."""
+
+from ldslower.ir import types
+from ldslower.ir.attributes import AttributeList
+from ldslower.ir.builder import Builder, FunctionEditor
+from ldslower.ir.editor import Editor
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.splice import whole_lines
+from ldslower.ir.values import Value, local, poison
+
+
+def _mentions(user: Instruction, name: str) -> list[Value]:
+    return [inner for value in user.inputs for inner in value.walk() if inner.kind == "local" and inner.name == name]
+
+
+def is_debug(instruction: Instruction) -> bool:
+    return instruction.opcode == "#dbg" or (instruction.callee or "").startswith("llvm.dbg.")
+
+
+def _take_out(owner: FunctionEditor, instruction: Instruction, keep_number: bool) -> None:
+    editor, span = owner.editor, (instruction.start, instruction.end)
+    if keep_number and instruction.name is not None and instruction.name.isdigit():
+        # LLVM 17 allows no gaps among numbered values.
+        editor.splice(span, f"%{instruction.name} = bitcast i8 0 to i8")
+    elif owner.inserts_before(instruction):
+        editor.splice(span, owner.before(instruction).lines.pop())
+    else:
+        editor.splice(whole_lines(editor.module.text, *span), "")
+
+
+def supersede(owner: FunctionEditor, instruction: Instruction) -> None:
+    """Removes an instruction whose work, and whose result if it has one, the code put before it supplies."""
+    _take_out(owner, instruction, keep_number=False)
+
+
+def erase(owner: FunctionEditor, instruction: Instruction) -> None:
+    """Removes an instruction whose result only debug information still mentions."""
+    _take_out(owner, instruction, keep_number=True)
+    if (name := instruction.name) is not None:
+        for user in filter(is_debug, [*owner.body.users(name), *owner.body.records_of({name})]):
+            for mention in _mentions(user, name):
+                owner.editor.replace(mention, poison(mention.type))
+
+
+def hoist_allocas(owner: FunctionEditor, split: Instruction) -> None:
+    """Keeps allocas static when the entry block is split before `split`, by moving the later ones to its top.
+
+    It must come before anything is removed.
+    """
+    editor, body, hoisted = owner.editor, owner.body, []
+    for alloca in body.entry.instructions[split.index :]:
+        if alloca.opcode != "alloca" or alloca.name is None or any(size.kind == "local" for size in alloca.operands):
+            continue
+        name = owner.fresh_name("alloca") if alloca.name.isdigit() else alloca.name
+        hoisted.append(f"%{name} = alloca{editor.module.text[alloca.operands_start : alloca.end]}")
+        if name == alloca.name:
+            supersede(owner, alloca)
+            continue
+        # A number must stay where it is. Only what needs the alloca itself is given the new name.
+        moved = local(name, types.pointer(alloca.parts.space))
+        editor.redefine(alloca, moved)
+        for user in [*body.users(alloca.name), *body.records_of({alloca.name})]:
+            if is_debug(user) or (user.callee or "").startswith("llvm.lifetime."):
+                for mention in _mentions(user, alloca.name):
+                    editor.replace(mention, moved)
+    owner.at_entry().lines[:0] = hoisted
+
+
+def locate(builder: Builder, instruction: Instruction) -> None:
+    """Gives all that `builder` has emitted the source location of `instruction`."""
+    if node := instruction.attachment("dbg"):
+        builder.lines = [line if line.endswith(":") else f"{line}, !dbg {node.spelling}" for line in builder.lines]
+
+
+def make_convergent(editor: Editor, listed: AttributeList) -> None:
+    if "convergent" not in editor.module.groups.resolve(listed):
+        editor.insert(listed.end, " convergent")

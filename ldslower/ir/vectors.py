@@ -1,0 +1,54 @@
+"""Writes vector and element-wise instructions."""
+
+import re
+from collections.abc import Sequence
+
+from ldslower.ir import types
+from ldslower.ir.builder import Builder
+from ldslower.ir.operations import Operation
+from ldslower.ir.parser import BINARY, CASTS, COMPARISONS
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, constant, poison
+
+
+def several(count: int, element: Type) -> Type:
+    """A vector, or the element itself when there is only one."""
+    return element if count == 1 else types.vector(count, element)
+
+
+def extract(builder: Builder, vector: Value, index: Value | int) -> Value:
+    index = constant(index) if isinstance(index, int) else index
+    return builder.emit(vector.type.elements[0], f"extractelement {vector}, {index}", "element")
+
+
+def gathered(builder: Builder, elements: Sequence[Value]) -> Value:
+    """A vector of these elements."""
+    result = poison(types.vector(len(elements), elements[0].type))
+    if all(element.kind == "literal" for element in elements):
+        return Value("literal", result.type, f"<{', '.join(map(str, elements))}>")
+    for index, element in enumerate(elements):
+        result = builder.emit(result.type, f"insertelement {result}, {element}, i32 {index}", "vector")
+    return result
+
+
+def joined(builder: Builder, elements: Sequence[Value]) -> Value:
+    """A value of the type that `several` gives."""
+    return elements[0] if len(elements) == 1 else gathered(builder, elements)
+
+
+def repeat(builder: Builder, operation: Operation, operands: Sequence[Value], type: Type) -> Value:
+    """Does an element-wise operation on operands of another width."""
+    opcode, listed = " ".join((operation.opcode, *operation.flags)), ", ".join(map(str, operands))
+    if operation.callee:
+        name = re.sub(r"\.v\d+(?=[a-z])", f".v{type.count}" if type.kind == "vector" else ".", operation.callee)
+        builder.owner.editor.declare(name, type, [operand.type for operand in operands])
+        text = f"{opcode} {type} @{name}({listed})"
+    elif operation.opcode in CASTS:
+        text = f"{opcode} {listed} to {type}"
+    elif operation.opcode in BINARY or operation.opcode in COMPARISONS:
+        text = f"{opcode} {operands[0]}, {operands[1].spelling}"
+    elif operation.opcode == "getelementptr":
+        text = f"{opcode} {operation.element}, {listed}"
+    else:
+        text = f"{opcode} {listed}"
+    return builder.emit(type, text, operation.opcode)

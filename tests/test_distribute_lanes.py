@@ -1,0 +1,318 @@
+"""Scatters and gathers: run on the host against the original or a plain reference, and compiled."""
+
+import re
+import struct
+from random import Random
+
+import pytest
+
+from ldslower.errors import LowerError
+from ldslower.target import Machine
+from tests.harness import Program
+from tests.test_distribute_copies import compile_with, share
+
+WAVES = {64: Machine(processor="gfx942"), 32: Machine(processor="gfx1100")}
+BYTES = 4096
+DATA = Random(2).randbytes(BYTES)
+GLOBAL = "ptr addrspace(1)"
+
+
+def fixed(items):
+    return f'"amdgpu-flat-work-group-size"="{items},{items}" "uniform-work-group-size"="true"'
+
+
+def vector(type, numbers):
+    return "<" + ", ".join(f"{type} {number}" for number in numbers) + ">"
+
+
+def kernel(body, attributes="", noalias=""):
+    """Declares whatever the body calls."""
+    declarations = {}
+    for result, name, arguments in re.findall(r"call (?:fast )?([^@\n]+) (@[\w.]+)\((.*)\)", body):
+        kinds = re.findall(r"(?:^|, )(<\d+ x [^>]+>|ptr(?: addrspace\(\d\))?|\w+)", re.sub(r"<\D[^>]*>", "", arguments))
+        declarations[name] = f"declare {result} {name}({', '.join(kinds)})\n"
+    return f"""target datalayout = "p3:32:32-p5:32:32-A5"
+target triple = "amdgcn-amd-amdhsa"
+@tile = internal addrspace(3) global [1024 x i32] poison
+{"".join(declarations.values())}
+define amdgpu_kernel void @k({GLOBAL} {noalias} %out, {GLOBAL} %in, i32 %n) #0 {{
+{body}
+  ret void
+}}
+attributes #0 = {{ nounwind {attributes} }}
+"""
+
+
+def splat(name, width, scalar="%n"):
+    return f"""%{name}.one = insertelement <{width} x i32> poison, i32 {scalar}, i32 0
+%{name} = shufflevector <{width} x i32> %{name}.one, <{width} x i32> poison, <{width} x i32> zeroinitializer
+"""
+
+
+def addresses(name, base, offsets, width):
+    offsets = offsets if isinstance(offsets, str) else vector("i32", offsets)
+    return f"%{name} = getelementptr i32, {GLOBAL} {base}, <{width} x i32> {offsets}\n"
+
+
+def scatter(width, values, pointers, mask, is_old=False):
+    listed = f"{pointers}, i32 4" if is_old else f"align 4 {pointers}"
+    arguments = f"<{width} x i32> {values}, <{width} x {GLOBAL}> {listed}, <{width} x i1> {mask}"
+    return f"call void @llvm.masked.scatter.v{width}i32.v{width}p1({arguments})\n"
+
+
+def gather(width, pointers, mask, otherwise="zeroinitializer", is_old=False):
+    listed = f"{pointers}, i32 4" if is_old else f"align 4 {pointers}"
+    arguments = f"<{width} x {GLOBAL}> {listed}, <{width} x i1> {mask}, <{width} x i32> {otherwise}"
+    return f"call <{width} x i32> @llvm.masked.gather.v{width}i32.v{width}p1({arguments})\n"
+
+
+def chain(width, source="%in", is_old=False):
+    """Gathers through loaded indices, computes, and scatters below a run-time bound."""
+    type = f"<{width} x i32>"
+    return f"""{splat("bound", width)}%loaded = load {type}, {GLOBAL} %in, align 4
+%indices = and {type} %loaded, {vector("i32", [63] * width)}
+%mask = icmp slt {type} {vector("i32", range(width))}, %bound
+{addresses("from", source, "%indices", width)}
+%got = {gather(width, "%from", vector("i1", [int(lane % 5 > 0) for lane in range(width)]), "%loaded", is_old)}
+%larger = call {type} @llvm.smax.v{width}i32({type} %got, {type} %bound)
+%sum = add {type} %larger, {vector("i32", [lane * lane for lane in range(width)])}
+%offsets = add {type} %bound, {vector("i32", range(3 * width, 0, -3))}
+{addresses("to", "%out", "%offsets", width)}{scatter(width, "%sum", "%to", "%mask", is_old)}"""
+
+
+def agrees(before, after, items, wave, number=50):
+    """One work-item of the original gives what a wave in lockstep does."""
+    arguments = [DATA[::-1], DATA, number]
+    expected = Program(before).run("k", arguments)
+    return Program(after).run_in_all_orders("k", arguments, (items,), wave=wave) == expected
+
+
+@pytest.mark.parametrize(("wave", "width", "items"), [(64, 64, 128), (32, 32, 64), (64, 16, 80), (32, 7, 32)])
+@pytest.mark.parametrize("is_old", [False, True])
+def test_no_vector_is_left_between_a_gather_and_a_scatter(wave, width, items, is_old):
+    before = kernel(chain(width, is_old=is_old), fixed(items))
+    after, decisions = share(before, machine=WAVES[wave])
+    assert [decision.reason for decision in decisions] == ["each lane makes one access"] * 2
+    assert f"<{width} x" not in after[after.index("define") :].partition("\n}")[0]
+    assert agrees(before, after, items, wave)
+
+
+@pytest.mark.parametrize(("wave", "items"), [(64, 1), (64, 40), (64, 64), (64, 70), (32, 5), (32, 45)])
+def test_short_waves_take_turns(wave, items):
+    before = kernel(chain(wave), noalias="noalias")
+    after, decisions = share(before, machine=WAVES[wave])
+    assert all(decision.done for decision in decisions)
+    assert f"<{wave} x" not in after[after.index("define") :].partition("\n}")[0]
+    assert agrees(before, after, items, wave)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "items", "is_done"), [(fixed(64), 64, True), ("", 9, False), (fixed(9), 9, False)]
+)
+def test_a_gather_is_not_moved_past_stores_to_its_memory(attributes, items, is_done):
+    before = kernel(chain(64, source="%out"), attributes)
+    after, decisions = share(before)
+    assert [decision.done for decision in decisions] == [is_done, True]
+    # The lanes of the host are not in lockstep, so those that each gather everything need the wave's barrier.
+    assert agrees(before, after, items, 64)
+
+
+def test_an_update_in_place_is_shared_in_short_waves():
+    body = (
+        addresses("at", "%out", range(0, 128, 2), 64) + "%mask = icmp eq <64 x i32> zeroinitializer, zeroinitializer\n"
+    )
+    body += (
+        f"%old = {gather(64, '%at', '%mask')}%new = mul <64 x i32> %old, %old\n{scatter(64, '%new', '%at', '%mask')}"
+    )
+    after, decisions = share(kernel(body))
+    assert all(decision.done for decision in decisions)
+    assert agrees(kernel(body), after, 11, 64)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "machine"),
+    [
+        ('"amdgpu-flat-work-group-size"="64,64" "uniform-work-group-size"="false"', Machine()),
+        (fixed(64), Machine(is_guess=True)),
+    ],
+)
+def test_full_waves_are_not_assumed_on_a_ragged_grid_or_a_guessed_processor(attributes, machine):
+    before = kernel(chain(64), attributes, "noalias")
+    after, _ = share(before, machine=machine)
+    assert agrees(before, after, 20, 64)
+    assert agrees(before, after, 64, 32)
+
+
+def test_a_result_needed_whole_is_rebuilt():
+    body = addresses("from", "%in", Random(3).sample(range(500), 32), 32)
+    body += f"%got = {gather(32, '%from', vector('i1', [1, 0] * 16))}store <32 x i32> %got, {GLOBAL} %out, align 4"
+    before = kernel(body, fixed(64))
+    after, (decision,) = share(before)
+    assert "rebuilt" in decision.reason
+    assert agrees(before, after, 64, 64)
+    assert share(kernel(body))[0] == kernel(body)
+    compile_with("llc-19", after)
+
+
+ALL = vector("i1", [1] * 8)
+STEPS = vector("i32", range(8))
+OFFSETS = {
+    "constants": (f"add <8 x i32> {vector('i32', [5, 3, 9, 1, 0, 7, 2, 4])}, zeroinitializer", True),
+    "shifted": (f"sub <8 x i32> %all, {STEPS}", True),
+    "scaled": (f"shl <8 x i32> %moved, {vector('i32', [2] * 8)}", True),
+    "repeated": (f"add <8 x i32> %all, {vector('i32', [0, 1, 2, 3, 4, 5, 6, 0])}", False),
+    "run-time stride": (f"mul <8 x i32> %all, {STEPS}", False),
+    "wrapping": (f"shl <8 x i32> %moved, {vector('i32', [30] * 8)}", False),
+    "masked bits": (f"and <8 x i32> %moved, {vector('i32', [3] * 8)}", False),
+    "or": (f"or <8 x i32> %all, {STEPS}", False),
+    "loaded": (f"load <8 x i32>, {GLOBAL} %in", False),
+}
+
+
+@pytest.mark.parametrize("name", OFFSETS)
+def test_a_scatter_needs_distinct_addresses(name):
+    offsets, is_distinct = OFFSETS[name]
+    body = f"{splat('all', 8)}%moved = add <8 x i32> %all, {STEPS}\n%offsets = {offsets}\n"
+    before = kernel(body + addresses("to", "%out", "%offsets", 8) + scatter(8, STEPS, "%to", ALL), fixed(64))
+    after, (decision,) = share(before)
+    assert decision.done == is_distinct
+    assert agrees(before, after, 64, 64) if is_distinct else after == before and "distinct" in decision.reason
+
+
+def test_elements_that_overlap_in_part_are_not_distinct():
+    body = f"%to = getelementptr i16, {GLOBAL} %out, <8 x i32> {STEPS}\n" + scatter(8, STEPS, "%to", ALL)
+    assert not share(kernel(body))[1][0].done
+
+
+ITEM = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n%few = icmp ult i32 %id, 3\n"
+TO = addresses("to", "%out", range(8), 8)
+
+
+@pytest.mark.parametrize(
+    ("reason", "body"),
+    [
+        ("%ids may differ", ITEM + splat("ids", 8, "%id") + TO + scatter(8, "%ids", "%to", ALL)),
+        (
+            "to reach it",
+            f"{ITEM}{TO}br i1 %few, label %a, label %b\na:\n{scatter(8, STEPS, '%to', ALL)}br label %b\nb:",
+        ),
+        (
+            "wider than",
+            addresses("to", "%out", range(64), 64) + scatter(64, "zeroinitializer", "%to", "zeroinitializer"),
+        ),
+    ],
+    ids=["operand", "branch", "width"],
+)
+def test_what_is_not_uniform_or_too_wide_stays(reason, body):
+    before = kernel(body, fixed(64))
+    after, (decision,) = share(before, machine=WAVES[32])
+    assert after == before
+    assert reason in decision.reason
+
+
+def test_a_lane_sees_what_the_others_scattered():
+    body = TO + scatter(8, STEPS, "%to", ALL) + f"%all = load <8 x i32>, {GLOBAL} %out, align 4\n"
+    before = kernel(body + f"store <8 x i32> %all, {GLOBAL} %in, align 4", fixed(64))
+    assert agrees(before, share(before)[0], 64, 64)
+
+
+def test_removed_numbers_leave_no_gap_and_debug_records_let_go():
+    body = f"""%1 = load <8 x i32>, {GLOBAL} %in, align 4
+    #dbg_value(<8 x i32> %1, !5, !DIExpression(), !6)
+{addresses("2", "%out", range(8), 8)}{scatter(8, "%1", "%2", ALL, is_old=True).strip()}, !dbg !6
+%3 = add i32 %n, 1"""
+    before = kernel(body, fixed(64)).replace("#0 {\n", "#0 !dbg !3 {\n")
+    before += """!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "k.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "k", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{})
+!5 = !DILocalVariable(name: "v", scope: !3)
+!6 = !DILocation(line: 7, scope: !3)
+"""
+    after, _ = share(before)
+    assert re.findall(r"%(\d+) =", after) == ["1", "2", "3"]
+    assert "#dbg_value(<8 x i32> poison" in after
+    assert re.search(r"store i32 .*, !dbg !6", after)
+    assert re.search(r"\.loc\s+\d 7 ", compile_with("llc-19", after))
+
+
+SIZES = {"i8": 1, "half": 2, "float": 4, "i64": 8}
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_generated_chunks_match_the_reference(seed):
+    random = Random(seed)
+    wave, element, chunk = random.choice([32, 64]), random.choice(list(SIZES)), random.choice([1, 2, 3, 4])
+    width, items = random.choice([1, 5, 16, 32, 64]), random.choice([3, wave, wave + 8, 2 * wave])
+    size, values = SIZES[element], f"<{width * chunk} x {element}>"
+    places = range(0, BYTES // size - chunk, chunk + random.randrange(2))
+    sources, targets = [random.choice(places) for _ in range(width)], random.sample(places, width)
+    loads, stores = ([int(random.random() < 0.8) for _ in range(width)] for _ in range(2))
+    # A masked-off lane touches nothing, so its offset may be anything.
+    sources = [offset if bit else 1 << 20 for offset, bit in zip(sources, loads, strict=True)]
+
+    def lanes(offsets, mask):
+        return f"<{width} x i32> {vector('i32', offsets)}, <{width} x i1> {vector('i1', mask)}"
+
+    body = f"%got = call {values} @ldslower.gather.x({GLOBAL} %in, {lanes(sources, loads)})\n"
+    # The way in which a value is produced decides whether it can be split.
+    body += f"%moved = {['bitcast {0} %got to {0}', 'freeze {0} %got'][seed % 3 == 1].format(values)}\n"
+    body += f"call void @ldslower.scatter.x({values} %moved, {GLOBAL} %out, {lanes(targets, stores)})\n"
+    if seed % 6 == 2:
+        body = f"{ITEM}br i1 %few, label %a, label %b\na:\n{body}br label %b\nb:"
+    text = kernel(body, random.choice([fixed(items), fixed(items), ""]), random.choice(["", "noalias"]))
+    text, decisions = share(text, standard=False, machine=WAVES[wave])
+    assert decisions[1].done == (seed % 6 != 2)
+    assert not re.search("ldslower.(gather|scatter)", text)
+    data = bytes(byte & 0x7B for byte in DATA)  # no NaN, which a move may quieten
+    expected = bytearray(b"\xff" * BYTES)
+    for source, target, load, store in zip(sources, targets, loads, stores, strict=True):
+        if store:
+            moved = data[source * size :][: chunk * size] if load else bytes(chunk * size)
+            expected[target * size : (target + chunk) * size] = moved
+    assert Program(text).run_in_all_orders("k", [b"\xff" * BYTES, data, 0], (items,), wave=wave)[0] == expected
+
+
+def test_aligned_chunks_in_lds_are_one_wide_store_each():
+    body = f"""%values = load <256 x i32>, {GLOBAL} %in, align 16
+%twice = add <256 x i32> %values, {vector("i32", range(256))}
+call void @ldslower.scatter.x(<256 x i32> %twice, ptr addrspace(3) @tile, \
+<64 x i32> {vector("i32", range(504, -8, -8))}, <64 x i1> {vector("i1", [1] * 64)})
+%last = load <4 x i32>, ptr addrspace(3) @tile, align 4
+store <4 x i32> %last, {GLOBAL} %out"""
+    text, _ = share(kernel(body, fixed(64)), standard=False)
+    assert re.findall(r"ds_write\w+", compile_with("llc-22", text)) == ["ds_write_b128"]
+    result = Program(text).run_in_all_orders("k", [bytes(16), struct.pack("<256i", *range(256)), 0], (64,))[0]
+    assert struct.unpack("<4i", result) == (504, 506, 508, 510)
+
+
+@pytest.mark.parametrize(("llc", "attributes"), [("llc-22", fixed(64)), ("llc-22", ""), ("llc-19", fixed(64))])
+def test_a_64_wide_scatter_is_one_store(llc, attributes):
+    before = kernel(chain(64, is_old=True), attributes, "noalias")
+    assert compile_with(llc, before).count("global_store") == 64
+    assert compile_with(llc, share(before)[0]).count("global_store") == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (
+            "void @ldslower.scatter.x(<9 x i8> poison, ptr null, <4 x i32> poison, <4 x i1> poison)",
+            "9 elements.* 4 off",
+        ),
+        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x i32> poison, <8 x i1> poison)", "4 offsets but 8 mask bits"),
+        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x float> poison, <4 x i1> poison)", "integers as its offsets"),
+        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i8> poison)", "i1 as its mask"),
+        ("<8 x i8> @ldslower.gather.x(<4 x ptr> poison, <4 x i32> poison, <4 x i1> poison)", "one pointer as its base"),
+        ("<8 x i1> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)", "elements of type i1"),
+        ("i8 @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)", "a vector as its result"),
+        ("void @ldslower.scatter.x(<4 x i8> poison, ptr null)", "but has 2 arguments"),
+        ("i8 @ldslower.scatter.x(<4 x i8> poison, ptr null, <4 x i32> poison, <4 x i1> poison)", "must return void"),
+    ],
+)
+def test_shapes_that_disagree_are_explained(call, message):
+    with pytest.raises(LowerError, match=rf"line \d+: @ldslower.*{message}"):
+        share(kernel(f"call {call}"), standard=False)
