@@ -123,14 +123,12 @@ def _overlaps(layout: Layout) -> Iterator[tuple[str, str]]:
 
 
 def _dynamic(layout: Layout) -> Iterator[tuple[str, str]]:
-    placed = _with_addresses(layout.dynamic)
-    for address, region in placed:
-        start = f"dynamic LDS {_named(region)} starts at {address}"
-        if address < layout.frame:
-            yield "dynamic", f"{start}, inside the frame of {layout.frame} bytes"
-        elif address > layout.frame:
-            # A launch adds its bytes to the frame size, so the last of them would not be allocated.
-            yield "dynamic", f"{start}, but the frame ends at {layout.frame}"
+    for address, region in _with_addresses(layout.dynamic):
+        # A launch adds its bytes to the frame size, so with a later start the last of them would not be allocated.
+        if address != layout.frame:
+            where = "inside" if address < layout.frame else "beyond the end of"
+            start = f"dynamic LDS {_named(region)} starts at {address}"
+            yield "dynamic", f"{start}, {where} the frame of {layout.frame} bytes"
 
 
 def _barriers(layout: Layout) -> Iterator[tuple[str, str]]:
