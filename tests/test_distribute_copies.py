@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+import ldslower
 from ldslower.distribute import distribute, emit_clear
 from ldslower.errors import LowerError
 from ldslower.ir.body import Body
@@ -458,8 +459,6 @@ gpu.module @kernels {
 
 
 def test_memref_copy_from_mlir_to_assembly():
-    import ldslower
-
     source = re.sub("!shared", "memref<56x32xf32, #gpu.address_space<workgroup>>", MLIR)
     source = re.sub("!global", "memref<56x32xf32, #gpu.address_space<global>>", source)
     passes = "convert-gpu-to-rocdl{chipset=gfx942 use-bare-ptr-memref-call-conv=true},reconcile-unrealized-casts"
@@ -472,6 +471,14 @@ def test_memref_copy_from_mlir_to_assembly():
     assert [decision.subject for decision in share(text)[1]] == [f"llvm.memcpy of {TILE} bytes"] * 2
     text = ldslower.lower(text, ldslower.Options(distribute=True, mcpu="gfx942")).text
     assert Program(text).run_in_all_orders("tile", [DATA[:TILE], bytes(TILE)], (256,), TILE)[1] == DATA[:TILE]
-    accesses = Counter(re.findall(r"\b(?:ds_|global_)\w+", compile_with("llc-22", text)))
+    accesses = Counter(re.findall(r"\t((?:ds_|global_)\w+)", compile_with("llc-22", text)))
     assert set(accesses) == {"global_load_dwordx4", "ds_write_b128", "ds_read_b128", "global_store_dwordx4"}
     assert max(accesses.values()) <= 2
+
+
+def test_requested_dynamic_lds_is_uniform_and_aligned():
+    request = "ptr addrspace(3) @ldslower.dynamic_shared_memory(i32"
+    body = f"%base = call {request} 16)\n{copy_in(target='%base')}{copy_out(source='%base')}"
+    text, decisions = share(kernel(body, extra=f"declare {request})"))
+    assert all("128 bits" in decision.reason for decision in decisions)
+    assert Program(text).run_in_all_orders("k", [bytes(TILE), DATA, 0], (33,), TILE)[0] == DATA[:TILE]

@@ -316,3 +316,99 @@ def test_a_64_wide_scatter_is_one_store(llc, attributes):
 def test_shapes_that_disagree_are_explained(call, message):
     with pytest.raises(LowerError, match=rf"line \d+: @ldslower.*{message}"):
         share(kernel(f"call {call}"), standard=False)
+
+
+@pytest.mark.parametrize(
+    ("number", "sizes", "is_uniform"),
+    [
+        ("lshr i32 %id, 6", (160, 1, 1), True),
+        ("udiv i32 %id, 64", (128, 2, 1), True),
+        ("lshr i32 %id, 5", (128, 1, 1), False),
+        ("lshr i32 %id, 6", (96, 2, 1), False),
+        ("call i32 @llvm.amdgcn.workitem.id.y()", (64, 3, 1), True),
+        ("call i32 @llvm.amdgcn.workitem.id.y()", (32, 4, 1), False),
+    ],
+)
+def test_each_wave_may_scatter_to_a_place_of_its_own(number, sizes, is_uniform):
+    body = f"{ITEM}%wave = {number}\n%own = getelementptr [8 x i32], {GLOBAL} %out, i32 %wave\n"
+    body += addresses("to", "%own", range(8), 8) + scatter(8, STEPS, "%to", ALL)
+    required = "#0 !reqd_work_group_size !{{i32 {}, i32 {}, i32 {}}} {{\n".format(*sizes)
+    before = kernel(body, '"uniform-work-group-size"="true"').replace("#0 {\n", required)
+    after, (decision,) = share(before)
+    assert decision.done == is_uniform
+    assert Program(after).run_in_all_orders("k", [DATA, DATA, 0], sizes) == Program(before).run(
+        "k", [DATA, DATA, 0], sizes
+    )
+
+
+OPERATIONS = [
+    "add {t} {a}, {b}",
+    "mul {t} {a}, {b}",
+    "xor {t} {a}, {b}",
+    "call {t} @llvm.umin.v{w}i32({t} {a}, {t} {b})",
+    "select <{w} x i1> %mask, {t} {a}, {t} {b}",
+    "select i1 %odd, {t} {a}, {t} {b}",
+    "shufflevector {t} {a}, {t} {b}, {t} {order}",
+    "insertelement {t} {a}, i32 %n, i32 0",
+    "load {t}, ptr addrspace(1) {base}, align 4",
+    "gather",
+    "gather",
+    "scatter",
+    "store {t} {a}, ptr addrspace(1) %out, align 4",
+]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_generated_programs_agree_with_the_original(seed):
+    random = Random(seed)
+    wave, width = random.choice([32, 64]), random.choice([2, 7, 16, 32])
+    items, type = random.choice([5, wave // 2, wave]), f"<{width} x i32>"
+    names = ["%bound", vector("i32", range(width)), vector("i32", random.choices(range(99), k=width))]
+    body = f"{splat('bound', width)}%odd = trunc i32 %n to i1\n%mask = icmp slt {type} {names[2]}, %bound\n"
+    for step, operation in enumerate([*random.choices(OPERATIONS, k=9), "scatter"]):
+        a, b, base = names[-1], random.choice(names), random.choice(["%in", "%out"])
+        if operation == "gather":
+            body += f"%i{step} = and {type} {a}, {vector('i32', [63] * width)}\n"
+            body += addresses(f"p{step}", base, f"%i{step}", width)
+            body += f"%v{step} = {gather(width, f'%p{step}', '%mask', b)}"
+        elif operation == "scatter":
+            body += addresses(f"p{step}", "%out", random.sample(range(64), width), width)
+            body += scatter(width, a, f"%p{step}", "%mask")
+        else:
+            order = vector("i32", random.choices(range(2 * width), k=width))
+            line = operation.format(t=type, w=width, a=a, b=b, base=base, order=order)
+            # The host's lanes are not in lockstep, so the store that all of them make is fenced off by hand.
+            meet = "call void @llvm.amdgcn.wave.barrier()\n"
+            body += f"{meet}{line}\n{meet}" if operation.startswith("store") else f"%v{step} = {line}\n"
+        names += [] if operation.startswith(("store", "scatter")) else [f"%v{step}"]
+    before = kernel(body, random.choice([fixed(items), ""]), random.choice(["", "noalias"]))
+    after, _ = share(before, machine=WAVES[wave])
+    assert "call void @llvm.masked.scatter" not in after
+    assert agrees(before, after, items, wave, number=random.randrange(40, 99))
+
+
+def test_a_very_long_chain_of_producers():
+    body = f"%v0 = load <8 x i32>, {GLOBAL} %in, align 4\n"
+    body += "".join(f"%v{step + 1} = add <8 x i32> %v{step}, {STEPS}\n" for step in range(600))
+    before = kernel(body + TO + scatter(8, "%v600", "%to", ALL), fixed(64))
+    assert agrees(before, share(before)[0], 64, 64)
+
+
+def test_a_vector_that_stays_whole_is_named_and_costs_no_occupancy():
+    body = f"%values = load <64 x i32>, {GLOBAL} %in, align 4\n{addresses('to', '%out', range(0, 192, 3), 64)}"
+    after, (decision,) = share(kernel(body + scatter(64, "%values", "%to", vector("i1", [1] * 64))))
+    assert "%values stays whole" in decision.reason
+    assert "; Occupancy: 10" in compile_with("llc-22", after, "-mcpu=gfx906")
+
+
+def test_a_mask_may_be_an_integer_and_pointers_may_be_gathered():
+    pointers, bits = f"<8 x {GLOBAL}>", "%bits = trunc i32 %n to i8\n%mask = bitcast i8 %bits to <8 x i1>\n"
+    body = f"""{bits}%from = getelementptr i64, {GLOBAL} %in, <8 x i32> {vector("i32", range(8, 0, -1))}
+%got = call {pointers} @llvm.masked.gather.v8p1.v8p1({pointers} %from, i32 8, <8 x i1> %mask, \
+{pointers} zeroinitializer)
+store {pointers} %got, {GLOBAL} %out, align 8"""
+    before = kernel(body, fixed(64))
+    after, (decision,) = share(before)
+    assert decision.done
+    assert "%mask" not in after
+    assert agrees(before, after, 64, 64, number=0b10110010)

@@ -12,7 +12,7 @@ from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.facts import Facts
 from ldslower.distribute.hazards import Hazards
 from ldslower.distribute.launch import Launch, launch_of
-from ldslower.distribute.names import kind_of
+from ldslower.distribute.names import DYNAMIC_BASE, kind_of
 from ldslower.flow.control import ControlFlow
 from ldslower.flow.uniformity import Scope, Uniformity, is_plain_load
 from ldslower.ir.body import Bodies
@@ -23,14 +23,19 @@ from ldslower.ir.values import Value
 from ldslower.target import Machine
 
 _MOST_CALL_DEPTH = 40
+_ITEM_ID = "llvm.amdgcn.workitem.id"
 _MEMBERS = {"group": "work-items of the group", "wave": "lanes of the wave"}
 
 
 class _Uniformity(Uniformity):
-    """Also knows gathers, and loads through flat pointers that cannot be private."""
+    """Also knows gathers, loads through flat pointers that cannot be private, and a wave's place in its group."""
 
-    def __init__(self, facts: Facts, parameters: Collection[str], scope: Scope, trust_loads: bool) -> None:
+    def __init__(
+        self, facts: Facts, launch: Launch, parameters: Collection[str], scope: Scope, trust_loads: bool
+    ) -> None:
         self._facts = facts
+        self._launch = launch
+        self._wave = launch.wave if scope == "wave" else None
         self._trusts_memory = trust_loads
         super().__init__(ControlFlow(facts.body), parameters, scope, trust_loads)
 
@@ -38,7 +43,24 @@ class _Uniformity(Uniformity):
         reads = is_plain_load(instruction) or (kind_of(instruction.callee) == "gather" and instruction.operands)
         if reads and self._trusts_memory and self.is_reached_by_all(instruction):
             return instruction.operands if self._facts.is_shared(instruction.operands[0]) else None
-        return super()._deciding_operands(instruction)
+        is_common = instruction.callee == DYNAMIC_BASE or self._numbers_the_wave(instruction)
+        return () if is_common and self.is_reached_by_all(instruction) else super()._deciding_operands(instruction)
+
+    def _numbers_the_wave(self, instruction: Instruction) -> bool:
+        """Is it a work-item's id, without the part that tells the lanes of a wave apart?"""
+        wave, sizes = self._wave, self._launch.sizes
+        if wave is None or sizes is None or not instruction.parts.understood:
+            return False
+        if sizes[1:] != (1, 1) and (sizes[0] % wave or not self._launch.has_whole_groups):
+            return False
+        if instruction.opcode not in ("lshr", "udiv", "and"):
+            return instruction.callee in (f"{_ITEM_ID}.y", f"{_ITEM_ID}.z")
+        source, number = self._facts.operation(instruction.operands[0]), self._facts.constant(instruction.operands[1])
+        if source.opcode in ("zext", "sext"):
+            source = self._facts.operation(source.operands[0])
+        if source.callee != f"{_ITEM_ID}.x" or number is None:
+            return False
+        return number >= wave.bit_length() - 1 if instruction.opcode == "lshr" else number % wave == 0
 
 
 @dataclass(frozen=True)
@@ -47,6 +69,7 @@ class Entry:
 
     uniformity: Uniformity
     kernels: tuple[Function, ...]
+    launch: Launch
     trusts_loads: bool
 
 
@@ -59,7 +82,7 @@ class Convergence:
         self._hazards = Hazards(module, self.bodies)
         self._facts: dict[Function, Facts] = {}
         self._entries: dict[tuple[Function, Scope], Entry | str] = {}
-        self._local_hazards: dict[Function, list[tuple[Instruction, set[str], str]]] = {}
+        self._forbidden: dict[Function, dict[str, tuple[int, str]]] = {}
         self._inherited_hazards: dict[Function, str] = {}
         self._depth = 0
 
@@ -92,7 +115,7 @@ class Convergence:
         return calls
 
     def launch(self, function: Function, scope: Scope) -> Launch:
-        return launch_of(function, self._proved(function, scope).kernels, self._machine)
+        return self._proved(function, scope).launch
 
     def obstacle(self, function: Function, call: Instruction, scope: Scope, pointers: Iterable[Value]) -> str:
         """Why the call is not known to be the same work for all; empty if it is."""
@@ -110,20 +133,12 @@ class Convergence:
 
     def hazard_before(self, function: Function, call: Instruction) -> str:
         """What forbids a new barrier at a call that has no `obstacle` for the group; empty if nothing does."""
-        if function not in self._local_hazards:
-            uniformity = self._proved(function, "group").uniformity
-            flow = uniformity.flow
-            self._local_hazards[function] = [
-                (instruction, flow.reachable(flow.successors[instruction.block]), effects.hazard)
-                for instruction, effects in self._hazards.within(uniformity)
-                if effects.hazard
-            ]
+        if function not in self._forbidden:
+            self._forbidden[function] = self._hazards.by_block(self._proved(function, "group").uniformity)
             inherited = (self.hazard_before(*site) for site in self._callers(function))
             self._inherited_hazards[function] = next(filter(None, inherited), "")
-        for instruction, later_blocks, hazard in self._local_hazards[function]:
-            if call.block in later_blocks or (instruction.block == call.block and instruction.index < call.index):
-                return hazard
-        return self._inherited_hazards[function]
+        index, hazard = self._forbidden[function].get(call.block, (call.index, ""))
+        return hazard if index < call.index else self._inherited_hazards[function]
 
     def _callers(self, function: Function) -> list[tuple[Function, Instruction]]:
         return [] if function.is_kernel else self.calls_to(function) or []
@@ -177,5 +192,7 @@ class Convergence:
                     uniform.discard(parameter.name)
             kernels += entry.kernels
             trusts_loads &= entry.trusts_loads
-        uniformity = _Uniformity(self.facts(function), uniform, scope, trusts_loads)
-        return Entry(uniformity, tuple(dict.fromkeys(kernels)), trusts_loads)
+        distinct = tuple(dict.fromkeys(kernels))
+        launch = launch_of(function, distinct, self._machine)
+        uniformity = _Uniformity(self.facts(function), launch, uniform, scope, trusts_loads)
+        return Entry(uniformity, distinct, launch, trusts_loads)

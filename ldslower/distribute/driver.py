@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
-from ldslower.distribute.calls import Copy, Indexed, read_call
+from ldslower.distribute.calls import Indexed, read_call
 from ldslower.distribute.convergence import Convergence
 from ldslower.distribute.copies import CopyPlan, plan_copy, rewrite_copies
 from ldslower.distribute.lanes import LanePlan, LaneRewriter, plan_access
@@ -54,10 +54,14 @@ class _Driver:
         accesses: list[LanePlan] = []
         for reference in function.references:
             call = facts.body.containing(reference.start) if reference.name in callees else None
-            found = read_call(call, facts) if call is not None and call.callee == reference.name else None
-            if isinstance(found, Indexed):
+            if call is None or call.callee != reference.name:
+                continue
+            found = read_call(call, facts)
+            if found is None:
+                decisions[call] = Decision(function.name, reference.name, False, "this form of it is not known")
+            elif isinstance(found, Indexed):
                 accesses.append(plan_access(self._convergence, function, found))
-            elif isinstance(found, Copy) and (found.is_marker or any(map(facts.is_lds, found.pointers))):
+            elif found.is_marker or any(map(facts.is_lds, found.pointers)):
                 plan, decisions[found.call] = plan_copy(self._convergence, function, found)
                 copies += [plan] if plan else []
         if copies or accesses:

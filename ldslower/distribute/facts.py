@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ldslower.distribute.names import DYNAMIC_BASE
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
@@ -199,6 +200,8 @@ class Facts:
             return min(map(look_up, value.operands), default=1)
         operation = self.operation(value)
         opcode, operands = operation.opcode, operation.operands
+        if operation.callee == DYNAMIC_BASE and len(operands) == 1:
+            return alignment_of(self.constant(operands[0]) or 1)
         if opcode == "getelementptr":
             offset, variable = index_steps(operation.element, operands[1:])
             if any(index.type.kind == "vector" for index in operands[2:]):

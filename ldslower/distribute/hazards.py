@@ -7,7 +7,7 @@ may spin on a flag, or be one barrier behind on purpose, or be between the halve
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ldslower.distribute.names import is_marker
+from ldslower.distribute.names import DYNAMIC_BASE, is_marker
 from ldslower.flow.control import ControlFlow
 from ldslower.flow.uniformity import Uniformity
 from ldslower.ir.body import Bodies, Body
@@ -51,7 +51,17 @@ class Hazards:
         self._summaries: dict[Function, Effects] = {}
         self._depth = 0
 
-    def within(self, uniformity: Uniformity) -> Iterator[tuple[Instruction, Effects]]:
+    def by_block(self, uniformity: Uniformity) -> dict[str, tuple[int, str]]:
+        """For each block that a hazard can precede, the index of the instruction after which it does, and why."""
+        flow, found = uniformity.flow, {}
+        for instruction, effects in self._within(uniformity):
+            if effects.hazard and instruction.block not in found:
+                found[instruction.block] = instruction.index, effects.hazard
+                later = flow.reachable(flow.successors[instruction.block])
+                found.update(dict.fromkeys(later, (-1, effects.hazard)))
+        return found
+
+    def _within(self, uniformity: Uniformity) -> Iterator[tuple[Instruction, Effects]]:
         """The instructions of a function that synchronise, each judged in its place."""
         flow = uniformity.flow
         for name in flow.order:
@@ -72,7 +82,7 @@ class Hazards:
             if self._depth < _MOST_CALL_DEPTH:
                 self._depth += 1
                 uniformity = Uniformity(ControlFlow(self._bodies[function]), ())
-                found = [effects for _, effects in self.within(uniformity)]
+                found = [effects for _, effects in self._within(uniformity)]
                 self._depth -= 1
                 self._summaries[function] = Effects(
                     any(effects.has_barrier for effects in found),
@@ -93,7 +103,7 @@ class Hazards:
             return Effects(has_barrier=True)
         if name.startswith(_OTHER_WAITS):
             return Effects(True, True, f"a call to @{name}")
-        if name.startswith("llvm.") or is_marker(name):
+        if name.startswith(("llvm.", "ldslower.lifetime.", DYNAMIC_BASE)) or is_marker(name):
             reads = any(word in name for word in ("atomic", "buffer.load", ".ds.append", ".ds.consume", ".ds.ordered"))
             return Effects(polls=is_used and reads)
         callee = self._module.functions.get(name)

@@ -79,10 +79,15 @@ class _InsideLoop(Shares):
     def __init__(self, workshop: Workshop, scatter: Indexed, lane: Value) -> None:
         super().__init__(workshop, scatter.width, lane)
         self._scatter = scatter
+        self.pinned_reads: list[str] = []
+        """The results of loads and gathers that could not move into the loop."""
 
     def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
         reads = producer.opcode == "load" or producer in self.workshop.gathers
-        return here if not reads or reads_constant_memory(producer) or self._can_delay(producer) else None
+        if not reads or reads_constant_memory(producer) or self._can_delay(producer):
+            return here
+        self.pinned_reads.append(f"%{producer.name}")
+        return None
 
     def _can_delay(self, read: Instruction) -> bool:
         """Does it find the same values in the loop, where earlier turns have stored theirs?"""
@@ -130,6 +135,7 @@ class LaneRewriter:
         self._workshop = Workshop(facts, gathers, tables)
         self._lane: Value | None = None
         self._by_width: dict[int, Shares] = {}
+        self._kept_whole: dict[Instruction, list[str]] = {}
 
     def rewrite(self, alignment: SuperAlignment) -> Outcome:
         plans = self._plans.values()
@@ -180,8 +186,13 @@ class LaneRewriter:
         wave_barrier(here)
         if plan.way == "turns":
             team = running_lanes(here, plan.launch.wave)
-            with counting(here, team.index, constant(access.width), team.count) as element:
-                _InsideLoop(self._workshop, access, element).scatter(access, here)
+            # With the guard inside the loop, llc does not copy a whole vector into vector registers ahead of it.
+            with counting(here, constant(0), constant(access.width), team.count) as first:
+                element = here.binary("add nuw nsw", first, team.index)
+                with only_if(here, here.compare("ult", element, access.width)):
+                    shares = _InsideLoop(self._workshop, access, element)
+                    shares.scatter(access, here)
+            self._kept_whole[access.call] = shares.pinned_reads
         elif access.width == plan.launch.wave:
             self._by_width[access.width].scatter(access, here)
         else:
@@ -242,6 +253,8 @@ class LaneRewriter:
             reason = "each lane makes one access" + (", and the result is rebuilt across the lanes" if rebuilt else "")
         elif plan.way == "turns" and access.is_scatter:
             reason = "each lane makes one access, or takes turns in a wave that is too short"
+            if kept := self._kept_whole[access.call]:
+                reason += f"; {kept[0]} stays whole, because a store may change it between turns"
         elif is_dead:
             reason = (
                 "it is shared out with the scatter that it feeds"
@@ -250,7 +263,7 @@ class LaneRewriter:
             )
         else:
             done, reason = False, plan.obstacle or _why_no_lanes(plan)
-        return decision_for(self._facts.body.function, access, done, reason)
+        return _described(self._facts.body.function, access, done, reason)
 
 
 def _why_no_lanes(plan: LanePlan) -> str:
@@ -264,7 +277,7 @@ def _why_no_lanes(plan: LanePlan) -> str:
     )
 
 
-def decision_for(function: Function, access: Indexed, done: bool, reason: str) -> Decision:
+def _described(function: Function, access: Indexed, done: bool, reason: str) -> Decision:
     name = access.call.callee if access.is_marker else f"llvm.masked.{kind_of(access.call.callee)}"
     suffix = ", so each lane does all of it" if access.is_marker and not done else ""
     return Decision(function.name, f"{name} of {access.values.type}", done, reason + suffix)

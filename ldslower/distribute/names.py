@@ -2,6 +2,8 @@
 
 import re
 
+DYNAMIC_BASE = "ldslower.dynamic_shared_memory"
+
 _MARKER = re.compile(r'"?ldslower\.(copy|scatter|gather)(?:\.|"?$)')
 _STANDARD = re.compile(r"llvm\.(?:(memcpy|memset)(?:\.inline)?(?:\.p\d|$)|masked\.(scatter|gather)\b)")
 # A flat pointer may point into LDS.

@@ -76,7 +76,7 @@ class Shares(ABC):
             return joined(here, [repeated] * chunk)
         if value.kind == "local" and value.name in self._known:
             return self._known[value.name]
-        share = self._of_constant(value, chunk, here)
+        share = self._of_constant(value, chunk, here) or self._of_bit_mask(value, here)
         if share is None and self._depth < MOST_DEPTH:
             self._depth += 1
             share = self._recompute(value, several(chunk, value.type.elements[0]), here)
@@ -136,11 +136,21 @@ class Shares(ABC):
                 return joined(here, [compute(here, "add", base, number) for number in numbers[:chunk]])
         if numbers and element == types.I1 and chunk == 1 and self.width <= 64:
             bits = constant(signed(sum(1 << index for index, bit in enumerate(numbers) if bit), 64), types.I64)
-            return here.cast("trunc", here.binary("lshr", bits, resized(here, self.lane, types.I64)), types.I1)
+            return self._own_bit(bits, here)
         if vector.kind != "aggregate" or vector.globals() or not is_packed(element):
             return None
         type = several(chunk, element)
         return self._load(here, self._table(vector, here), type, alignment_of(type.store_size))
+
+    def _of_bit_mask(self, vector: Value, here: Builder) -> Value | None:
+        """Of a mask that is an integer, cast to a vector."""
+        operation = self.facts.operation(vector)
+        if operation.opcode != "bitcast" or vector.type != types.vector(self.width, types.I1):
+            return None
+        return self._own_bit(operation.operands[0], here) if operation.operands[0].type.kind == "integer" else None
+
+    def _own_bit(self, bits: Value, here: Builder) -> Value:
+        return resized(here, here.binary("lshr", bits, resized(here, self.lane, bits.type)), types.I1)
 
     def _table(self, vector: Value, here: Builder) -> Value:
         tables, editor = self.workshop.tables, here.owner.editor

@@ -47,7 +47,10 @@ def counting(builder: Builder, start: Value, stop: Value, step: Value) -> Iterat
     body, latch, after = fresh_name("loop"), fresh_name("latch"), fresh_name("after")
     following = local(fresh_name("next"), start.type)
     before = _enter(builder, "for")
-    builder.branch(body, builder.compare("ult", start, stop), after)
+    if start.integer == 0 and stop.integer:
+        builder.branch(body)
+    else:
+        builder.branch(body, builder.compare("ult", start, stop), after)
     builder.start_block(body)
     counter = builder.phi(start.type, [(start, before), (following, latch)])
     yield counter
