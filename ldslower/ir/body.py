@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -34,18 +35,20 @@ _CONSTANT_FLAGS = rf"(?:{GAP}(?:inbounds|nuw|nusw|nsw|exact|inrange|eq|ne|[uso](
 _OPCODE = rf"{_one_of(_ONLY_INSTRUCTIONS)}|{_one_of(_ALSO_CONSTANTS)}(?!{_CONSTANT_FLAGS}{GAP}\()"
 # One piece of an instruction: anything but the start of the next instruction or a label.
 _PIECE = (
-    rf"[,(]\s*+\w++:|[,()\[\]<>{{}}*=|+]++(?!\s*+\w++:)|%{NAME}(?!{GAP}=)|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++"
-    rf"|nofpclass{GAP}\([^)]*+\)|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
+    rf"[,(]{GAP}\w++:|[,()\[\]<>{{}}*=|+]{{1,16}}+(?!\s*+(?:\w++:|[;/]))|%{NAME}(?!{GAP}=)"
+    rf"|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++|nofpclass{GAP}\((?:{GAP}\w++)*+{GAP}\)"
+    rf"|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
 )
 _STATEMENT = pattern(
     rf"{GAP}(?:(?P<label>{NAME}):"
-    rf"|(?P<all>(?P<record>#dbg_\w++)(?:\([^\n\";]*\)(?=\n\s*+[%#])(?<=\d\))|(?:{GAP}(?:{_PIECE}))*+)"
+    rf"|(?P<all>(?P<record>#dbg_\w++)(?:\([^\n\";#/]*, !\d++\)(?=\n\s*+[%#])|(?:{GAP}(?:{_PIECE}))*+)"
     rf"|(?:%(?P<name>{NAME}){GAP}={GAP})?(?:(?:tail|musttail|notail)\b{GAP})?(?P<opcode>[a-z_]\w*+)"
     rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
 )
 _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
-_LDS_POINTER = pattern(r"addrspace\(3\)[^\n]*+")
+_LDS_POINTER = pattern(rf"addrspace\(3\) ([%@])({NAME})")
 _LARGE_BODY = 16_384
+_LONGEST_DEBUG_PREFIX = 400
 
 
 @dataclass(eq=False)
@@ -138,6 +141,12 @@ class Body:
         return ordered[index] if index >= 0 and offset < ordered[index].end else None
 
     @cached_property
+    def calls(self) -> dict[Instruction, str | None]:
+        """Every call, with the global that it names as its callee. No call is parsed to find that."""
+        named = {self.containing(found.start): found.name for found in self.function.references if found.called}
+        return {call: named.get(call) for call in self.instructions if call.opcode in CALLS}
+
+    @cached_property
     def _mentions(self) -> dict[str, list[Instruction]]:
         text, mentions = self.function.source.text, defaultdict(list)
         for instruction in self.instructions:
@@ -178,19 +187,38 @@ class Bodies(dict[Function, Body]):
         body = self[function] = Body(function)
         return body
 
-    def lds_instructions(self, function: Function) -> list[Instruction]:
-        """Instructions that mention an LDS pointer, for passes that only add hints and so may miss some.
+    def is_debug_only(self, function: Function, name: str) -> bool:
+        """Does a function mention a global in debug information alone?"""
+        text = function.source.text
+        places = [reference.start for reference in function.references if reference.name == name]
+        if not all(
+            "dbg" in text[max(place - _LONGEST_DEBUG_PREFIX, 0) : place].rpartition("\n")[2] for place in places
+        ):
+            return False
+        holders = [self[function].containing(place) for place in places]
+        return all(
+            holder and not any(name in value.globals() for value in holder.inputs if value.kind != "metadata")
+            for holder in holders
+        )
 
-        Splitting a large body costs far more than reading the few lines that name the address space.
+    def lds_instructions(
+        self, function: Function, global_names: Container[str], local_names: Container[str]
+    ) -> Iterator[Instruction]:
+        """Instructions that use one of these LDS pointers, and maybe others. The names may grow on the way.
+
+        This is for passes that only add hints, and so may miss some: splitting a large body costs far more than
+        reading the few lines that spell such a pointer as LLVM prints it.
         """
         assert function.body_start is not None
         if function.end - function.body_start < _LARGE_BODY:
-            return self[function].instructions
-        text, instructions = function.source.text, []
+            yield from self[function].instructions
+            return
+        text, done = function.source.text, 0
         for mention in _LDS_POINTER.finditer(text, function.body_start, function.end):
-            line = text.rfind("\n", function.body_start, mention.start())
-            if line >= 0 and not text.startswith("\n    #dbg", line):
-                found = _STATEMENT.match(text, line, function.end - 1)
-                if found and found["opcode"] and found.end() > mention.start():
-                    instructions.append(_instruction(function, found))
-        return instructions
+            if mention[2] in (global_names if mention[1] == "@" else local_names) and mention.start() >= done:
+                line = text.rfind("\n", function.body_start, mention.start())
+                if line >= done and not text.startswith("\n    #dbg", line):
+                    found = _STATEMENT.match(text, line, function.end - 1)
+                    if found and found["opcode"] and found.end() > mention.start():
+                        done = found.end()
+                        yield _instruction(function, found)

@@ -8,12 +8,14 @@ from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.entities import LINKAGE_WORDS, Function, Reference, Variable
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import name_for, quote
+from ldslower.ir.lexer import name_for, pattern, quote
 from ldslower.ir.metadata import Field, Node
 from ldslower.ir.module import Module
 from ldslower.ir.splice import Edit, splice, whole_lines
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, symbol
+
+_INDENTED = pattern(r"\s*\n[ \t]+")
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Editor:
         self._groups: dict[str, str] = {}
         self._next_group = 1 + max((int(group[1:]) for group in module.groups.spans), default=-1)
         self._nodes: dict[str, Node] = {}
+        self._fields: dict[Node, tuple[Field, ...]] = {}
         self._named_nodes: list[str] = []
         self._first_node: int | None = None
 
@@ -75,13 +78,41 @@ class Editor:
             self.splice(holder.tokens.span(*holder.type_tokens), type.spelling)
 
     def remove(self, item: Instruction | Variable | Function) -> None:
-        self.splice(whole_lines(self.module.text, item.start, item.end), "")
+        text = self.module.text
+        if isinstance(item, Instruction):
+            # What follows takes its place on the line, unless that is a label or the closing brace.
+            following = _INDENTED.match(text, item.end)
+            self.splice((item.start, following.end() if following else item.end), "")
+        else:
+            self.splice(whole_lines(text, item.start, item.end), "")
 
     def redefine(self, instruction: Instruction, base: Value, offset: int = 0) -> None:
         """Makes an instruction that gives a pointer give `offset` bytes past `base`, under the same name."""
         assert instruction.name is not None
         text = f"%{instruction.name} = getelementptr i8, {base}, i32 {offset}"
         self.splice((instruction.start, instruction.end), text)
+
+    def redefine_as_copy(self, instruction: Instruction, value: Value) -> None:
+        text = f"%{instruction.name} = bitcast {value} to {value.type}"
+        self.splice((instruction.start, instruction.end), text)
+
+    def lower_align(self, instruction: Instruction, pointer: Value, align: int) -> None:
+        """Makes an access, or an argument's `align`, claim at most `align` of a pointer."""
+        parts = instruction.parts
+        if pointer is instruction.pointer:
+            accessed = parts.type if instruction.opcode == "load" else parts.operands[0].type
+            if (parts.align or accessed.align) > align:
+                self.set_align(instruction, align)
+        elif "align" in pointer.attributes and pointer.type_tokens:
+            items = parts.tokens.items
+            at = items.index("align", pointer.type_tokens[1]) + 1
+            at += items[at] == "("
+            if int(items[at]) > align:
+                self.splice(parts.tokens.spans[at], str(align))
+
+    def set_section(self, variable: Variable, section: str) -> None:
+        assert variable.tail.initializer is not None
+        self.insert(variable.tail.initializer.span[1], f", section {quote(section)}")
 
     def set_align(self, item: Instruction | Variable, align: int) -> None:
         if isinstance(item, Variable):
@@ -94,9 +125,10 @@ class Editor:
         else:
             self.insert(item.parts.attachments[0].span[0] if item.parts.attachments else item.end, f", align {align}")
 
-    def replace_body(self, function: Function, lines: list[str]) -> None:
+    def replace_body_with_trap(self, function: Function) -> None:
         assert function.body_start is not None
-        indented = "".join(f"{self.newline}  {line}" for line in lines)
+        self.declare("llvm.trap", types.VOID, [])
+        indented = "".join(f"{self.newline}  {line}" for line in ("call void @llvm.trap()", "unreachable"))
         self.splice((function.body_start, function.end), f"{{{indented}{self.newline}}}")
 
     # Globals
@@ -211,11 +243,17 @@ class Editor:
         return self._nodes.setdefault(text, self._next_node())
 
     def node(self, *fields: Field) -> Node:
-        return self.spelled_node(f"!{{{', '.join(map(_field, fields))}}}")
+        node = self.spelled_node(f"!{{{', '.join(map(_field, fields))}}}")
+        self._fields[node] = fields
+        return node
 
     def distinct_node(self, *fields: Field) -> Node:
         """A node that names itself first, as alias scopes and their domains do."""
         return self.spelled_node(f"distinct !{{{', '.join(map(_field, (self._next_node(), *fields)))}}}")
+
+    def joined(self, present: Node, added: Node) -> Node:
+        """One list with the fields of a list in the module, and those of a list made here."""
+        return self.node(*self.module.metadata.fields(present), *self._fields[added])
 
     def add_named_node(self, name: str, node: Node) -> None:
         self._named_nodes.append(f"!{name} = !{{{node.spelling}}}")
@@ -235,8 +273,12 @@ class Editor:
         else:
             self.splice(found.node_span, node.spelling)
 
-    def detach(self, instruction: Instruction, kinds: frozenset[str]) -> None:
-        for attachment in instruction.parts.attachments:
+    def append_attachment(self, variable: Variable, kind: str, node: Node) -> None:
+        """A global may have several attachments of one kind."""
+        self.insert(variable.tail.properties_end, f", !{kind} {node.spelling}")
+
+    def detach(self, item: Instruction | Variable, kinds: frozenset[str]) -> None:
+        for attachment in item.parts.attachments if isinstance(item, Instruction) else item.tail.attachments:
             if attachment.kind in kinds:
                 self.splice(attachment.span, "")
 

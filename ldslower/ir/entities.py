@@ -22,6 +22,8 @@ _KIND = r"(?:global|constant|alias|ifunc)\b"
 _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
 # What an indirect call has just before its arguments. Some other things match too.
 _COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
+_CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable')
+_ALLOCA = pattern(r"alloca(?<![-\w$.%@]alloca)(?![-\w$.])")
 
 
 class Reference(NamedTuple):
@@ -112,9 +114,20 @@ class Variable:
     def is_lds(self) -> bool:
         return self.head.space == types.LDS and not self.is_alias
 
+    def may_contain(self, word: str) -> bool:
+        """A quick test that spares parsing a large initializer: False is certain."""
+        return self.source.text.find(word, self.head.end, self.end) >= 0
+
     @property
     def in_comdat(self) -> bool:
-        return self.source.text.find("comdat", self.head.end, self.end) >= 0 and self.tail.in_comdat
+        return self.may_contain("comdat") and self.tail.in_comdat
+
+    @property
+    def is_only_metadata(self) -> bool:
+        """Is it a list for the compiler, such as `llvm.used`, that no code can read?"""
+        if self.name in ("llvm.used", "llvm.compiler.used"):
+            return True
+        return self.may_contain("llvm.metadata") and self.tail.section == "llvm.metadata"
 
     @cached_property
     def tail(self) -> VariableTail:
@@ -260,6 +273,19 @@ class Function:
     def may_contain(self, word: str) -> bool:
         """A quick test for passes that would otherwise parse the body: False is certain."""
         return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
+
+    @property
+    def is_variadic(self) -> bool:
+        return "..." in self.header.tokens.items
+
+    @property
+    def may_have_call_attributes(self) -> bool:
+        """Might a call in the body claim something about memory or the callee's inputs? False is certain."""
+        return self.body_start is not None and bool(_CLAIM.search(self.source.text, self.body_start, self.end))
+
+    @property
+    def may_hold_alloca(self) -> bool:
+        return self.body_start is not None and bool(_ALLOCA.search(self.source.text, self.body_start, self.end))
 
     @property
     def may_call_indirectly(self) -> bool:

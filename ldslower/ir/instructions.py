@@ -103,6 +103,10 @@ class Instruction:
         return self.parts.operands[self.opcode == "store"]
 
     @property
+    def alloca_align(self) -> int:
+        return self.parts.align or self.parts.type.align
+
+    @property
     def is_volatile(self) -> bool:
         return "volatile" in self.parts.flags
 

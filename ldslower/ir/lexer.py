@@ -59,7 +59,9 @@ def canonical(spelling: str) -> str:
     """The one spelling of a name that was read without its sigil."""
     if spelling[0] == '"':
         return name_for(unquote(spelling))
-    if spelling[0] == "0" and spelling.isdigit():
+    if spelling.isdigit():
+        if len(spelling) > 20:
+            raise ReadError(f"the number {spelling[:20]}... is too large for a name")
         return spelling.lstrip("0") or "0"
     return spelling
 

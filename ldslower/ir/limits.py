@@ -3,7 +3,7 @@
 import re
 
 from ldslower.errors import LowerError
-from ldslower.ir.lexer import COMMENT, STRING
+from ldslower.ir.lexer import COMMENT, STRING, error_at
 
 MOST_BYTES = 1 << 30
 MOST_NESTING = 200
@@ -12,6 +12,7 @@ _CHUNK = 1 << 20
 _ONE_KIND_OF_BRACKET = bytes.maketrans(b"[{<]}>", b"((()))")
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'()[]{}<>";\n\r'))
 _TEXT = re.compile(f"{STRING}|{COMMENT}")
+_UP_TO_OPEN_COMMENT = re.compile(rf'(?:[^";/]++|{STRING}|{COMMENT}|"|/(?!\*))*+')
 _TEXT_IN_SKELETON = re.compile(_TEXT.pattern.encode())
 
 
@@ -26,6 +27,10 @@ def too_deep() -> LowerError:
 
 def check_nesting(text: str) -> None:
     if "/*" in text:
+        # Every pattern would otherwise search to the end of the text from each comment that is not closed.
+        closed = _UP_TO_OPEN_COMMENT.match(text)
+        if closed and closed.end() < len(text):
+            raise error_at(text, closed.end(), "this comment does not end")
         text = _TEXT.sub("", text)
     skeleton = b"".join(
         text[start : start + _CHUNK].encode("ascii", "ignore").translate(_ONE_KIND_OF_BRACKET, _NO_STRUCTURE)

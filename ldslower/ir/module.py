@@ -17,7 +17,7 @@ _START = (
 )
 _ANY_START = (
     rf"[@%$!^](?:[-\w$.\\]++|{STRING}){GAP}=|target{GAP}(?:triple|datalayout)\b"
-    r"|(?:define|declare|attributes|source_filename|module(?!:)|uselistorder|uselistorder_bb)\b"
+    r"|(?:define|declare|attributes|source_filename|module|uselistorder|uselistorder_bb)\b(?!:)"
 )
 _ENTITY = pattern(rf"{GAP}(?P<head>{_START}|\Z)")
 _SKIP = pattern(GAP)
@@ -26,7 +26,8 @@ _AT_ENTITY = pattern(rf"{GAP}(?:{_ANY_START}|\Z)")
 # Debug information is most of a large module. A node alone on its line, that names no global, needs no closer look.
 _PLAIN_NODE = pattern(rf'\s*+!(\d++) = ((?:[^\n"@=;/]++|{STRING})*+)\n(?=!\d++ = )')
 _NEXT_MENTION = pattern(
-    rf'(?:[^"@;{{}}/]++|{STRING}|{COMMENT}|\{{[^"@;{{}}/]*+\}}(?=\s*+[%,)\]]))*+(?:@({NAME})({GAP}\()?|([{{}}])|(?s:.))'
+    rf'(?:[^"@;{{}}/]++|{STRING}|{COMMENT}|\{{[^"@;{{}}/]*+\}}(?=\s*+(?:[,)\]]|%{NAME}(?!{GAP}=))))*+'
+    rf"(?:@({NAME})({GAP}\()?|([{{}}])|(?s:.))"
 )
 
 

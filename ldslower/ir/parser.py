@@ -1,5 +1,7 @@
 """Parses types and operands."""
 
+from dataclasses import replace
+
 from ldslower.ir import limits, types
 from ldslower.ir.lexer import Tokens, canonical, unquote, words
 from ldslower.ir.types import Type
@@ -14,9 +16,10 @@ LISTS = frozenset({"select", "extractelement", "insertelement", "shufflevector",
 
 _EXPRESSIONS = CASTS | BINARY | COMPARISONS | LISTS | {"getelementptr", "splat", "ptrauth"}
 _LITERALS = frozenset({"true", "false", "null", "none", "undef", "poison", "zeroinitializer"})
-_VALUE_WORDS = _EXPRESSIONS | _LITERALS | {"asm", "blockaddress", "dso_local_equivalent", "no_cfi"}
+_VALUE_WORDS = _EXPRESSIONS | _LITERALS | {"asm", "blockaddress", "dso_local_equivalent", "no_cfi", "c"}
 _TYPE_WORDS = frozenset({"ptr", "void", "label", "metadata", "token", "x86_amx", "target", *types.FLOAT_BITS})
 _SYMBOLIC_SPACES = {'"A"': types.PRIVATE, '"G"': types.GLOBAL, '"P"': types.FLAT}
+_DIGITS = frozenset("0123456789")
 _CLOSERS = {"[": "]", "{": "}", "<": ">"}
 
 
@@ -91,6 +94,9 @@ class Parser:
                 if self._depth > 2 * limits.MOST_NESTING:
                     raise limits.too_deep()
                 result = self._named_type(tokens, token) if token[0] == "%" else self._compound(tokens, token, name)
+            except RecursionError:
+                # A deep type inside a deep constant can fill the stack while each is within the limit.
+                raise limits.too_deep() from None
             finally:
                 self._depth -= 1
         elif token == "target":
@@ -127,7 +133,9 @@ class Parser:
             self._named[name] = types.unsized(f"%{name}")
             definition = Tokens(self._text, *self._definitions[name])
             definition.expect("type")
-            self._named[name] = self.type(definition, f"%{name}")
+            found = self.type(definition, f"%{name}")
+            # The name of a type that is no struct is spelled out, which can double in length with each definition.
+            self._named[name] = found if len(found.spelling) < 4096 else replace(found, spelling=f"%{name}")
         return self._named[name]
 
     def _compound(self, tokens: Tokens, opening: str, name: str) -> Type:
@@ -177,6 +185,8 @@ class Parser:
         if tokens.peek().startswith("!"):
             skip_metadata(tokens)
             return ()
+        if tokens.peek() == "metadata":
+            raise tokens.error("expected a value")
         return (self.typed(tokens),)
 
     def typed_list(self, tokens: Tokens, closer: str) -> tuple[Value, ...]:
@@ -228,11 +238,13 @@ class Parser:
             code = unquote(tokens.take())
             tokens.expect(",")
             return Value("assembly", type, code, attributes=flags + tuple(unquote(tokens.take()).split(",")))
-        if token in ("dso_local_equivalent", "no_cfi"):
+        if token in ("dso_local_equivalent", "no_cfi") and tokens.peek().startswith("@"):
             return self.value(tokens, type)
+        if token == "c" and tokens.peek().startswith('"'):
+            token += tokens.take()
         if token == "blockaddress" or (token.endswith("nan") and tokens.peek() == "("):
             tokens.skip_group()
-        elif token not in _LITERALS and not token.startswith(('c"', "+", "-")) and not any(map(str.isdigit, token[:2])):
+        elif token not in _LITERALS and not token.startswith(('c"', "+", "-")) and _DIGITS.isdisjoint(token[:2]):
             tokens.index -= 1
             raise tokens.error("expected a value")
         return Value("literal", type, token)

@@ -13,16 +13,18 @@ class Edit(NamedTuple):
 def splice(text: str, start: int, end: int, edits: Iterable[Edit]) -> list[str]:
     """The pieces of `text[start:end]` after the edits.
 
-    Insertions at one place keep their order, and come before a replacement that starts there. An edit inside a
-    replaced stretch goes with it.
+    Insertions at one place keep their order, and come before a replacement that starts there. A replacement
+    inside a replaced stretch goes with it.
     """
     pieces, position = [], start
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):
-        if edit.start < position:
+        if edit.start >= position:
+            pieces += [text[position : edit.start], edit.text]
+            position = edit.end
+        elif edit.start == edit.end:
+            pieces.append(edit.text)
+        else:
             assert edit.end <= position, "two edits overlap"
-            continue
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
     pieces.append(text[position:end])
     return pieces
 

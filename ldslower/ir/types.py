@@ -111,7 +111,7 @@ def unsized(spelling: str) -> Type:
 
 
 def named_barrier(spelling: str) -> Type:
-    return Type(spelling, "barrier", 0, BARRIER_BYTES, 4)
+    return Type(spelling, "barrier", 0, BARRIER_BYTES, BARRIER_BYTES)
 
 
 VOID, METADATA, UNKNOWN = unsized("void"), unsized("metadata"), unsized("?")

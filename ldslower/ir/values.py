@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.ir import types
-from ldslower.ir.lexer import Tokens
+from ldslower.ir.lexer import Tokens, pattern
 from ldslower.ir.types import Type
+
+_ZERO = pattern(r'zeroinitializer|null|false|0x0+|0(?:\.0*(?:[eE][-+]?\d+)?)?|c"(?:\\00)*"')
 
 Kind = Literal["local", "global", "literal", "expression", "aggregate", "metadata", "assembly"]
 
@@ -44,6 +46,13 @@ class Value:
         return self.kind == "literal" and self.name in ("null", "zeroinitializer")
 
     @property
+    def is_all_zeros(self) -> bool:
+        return all(
+            value.kind == "aggregate" or (value.kind == "literal" and _ZERO.fullmatch(value.name) is not None)
+            for value in self.walk()
+        )
+
+    @property
     def span(self) -> tuple[int, int]:
         assert self.tokens is not None
         return self.tokens.span(*self.value_tokens)
@@ -57,6 +66,14 @@ class Value:
             return self.name
         start, end = self.span
         return self.tokens.text[start:end]
+
+    @property
+    def identity(self) -> str:
+        """The same for equal constants, however they are spaced."""
+        if not self.operands:
+            return f"{self.type} {self.kind} {self.name}"
+        operands = ", ".join(operand.identity for operand in self.operands)
+        return f"{self.type} {self.name} {self.attributes} {self.element} ({operands})"
 
     def __str__(self) -> str:
         return f"{self.type} {self.spelling}"
@@ -95,11 +112,11 @@ def symbol(name: str, space: int) -> Value:
     return Value("global", types.pointer(space), name)
 
 
-def offset_from(base: Value, offset: int) -> Value:
+def offset_from(base: Value, offset: int, inbounds: bool = True) -> Value:
     """The constant address `offset` bytes into a global."""
     if offset == 0:
         return base
-    return Value("literal", base.type, f"getelementptr inbounds (i8, {base}, i32 {offset})")
+    return Value("literal", base.type, f"getelementptr {'inbounds ' * inbounds}(i8, {base}, i32 {offset})")
 
 
 def lds_address(address: int) -> Value:
@@ -107,10 +124,8 @@ def lds_address(address: int) -> Value:
     return Value("literal", lds, f"inttoptr (i32 {address} to {lds})")
 
 
-def to_flat(value: Value) -> Value:
-    if value.type.space == types.FLAT:
-        return value
-    return Value("literal", types.pointer(), f"addrspacecast ({value} to ptr)")
+def cast_to(value: Value, pointer: Type) -> Value:
+    return value if value.type == pointer else Value("literal", pointer, f"addrspacecast ({value} to {pointer})")
 
 
 def array_of(element: Type, items: list[Value]) -> Value:

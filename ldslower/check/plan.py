@@ -1,0 +1,135 @@
+"""Judges a plan, before anything is rewritten, by the rules that `ldslower check` applies to IR."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from ldslower.check.rules import Fault, Layout, Lookup, Region, judge
+from ldslower.check.sharing import sharing_fault
+from ldslower.link.program import Kernel, Paths
+from ldslower.link.symbols import Symbol
+from ldslower.plan.edits import Table
+from ldslower.plan.model import KernelPlan, Placement
+from ldslower.plan.planner import Planned
+
+
+def plan_faults(planned: Planned) -> list[Fault]:
+    program = planned.program
+    columns: dict[Symbol, list[tuple[Table, int]]] = defaultdict(list)
+    fixed: dict[Symbol, set[int]] = defaultdict(set)
+    for unit, module in zip(program.units, planned.modules, strict=True):
+        tables = {one.name: Table(one.name, False, one.columns, one.rows) for one in unit.summary.tables}
+        tables.update((table.name, table) for table in module.tables if not table.is_new)
+        for table in (*tables.values(), *(table for table in module.tables if table.is_new)):
+            for index, column in enumerate(table.columns):
+                columns[Symbol(column.scope, column.name)].append((table, index))
+        for one in module.fixed:
+            fixed[unit.symbols[one.name]].add(one.address)
+    faults = []
+    for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
+        paths = program.paths(kernel)
+        faults += judge(_layout(kernel, plan, paths, columns, fixed))
+        faults += _sharing_faults(kernel, plan)
+        faults += _slice_faults(planned, kernel, plan)
+    return faults
+
+
+def _layout(
+    kernel: Kernel,
+    plan: KernelPlan,
+    paths: Paths,
+    columns: dict[Symbol, list[tuple[Table, int]]],
+    fixed: dict[Symbol, set[int]],
+) -> Layout:
+    placed = {(one.scope, one.name): one for one in plan.placements}
+    kinds: dict[str, list[Region]] = defaultdict(list)
+    lookups: list[Lookup] = []
+    reached_by_functions = set(kernel.indirect)
+    for variable in kernel.variables:
+        symbol, path = variable.symbol, partial(paths.to, variable.symbol)
+        found = placed.get((symbol.scope, variable.name))
+        address = found.address if found else None
+        if variable.kind in ("static", "dynamic", "barrier") and not (found and found.addressing == "earlier"):
+            if found and found.addressing in ("fixed", "barrier") and not found.holder and variable.address is None:
+                # What counts is the address that the modules will be given.
+                address = min(fixed[symbol]) if len(fixed[symbol]) == 1 else None
+            holder, may_share = (found.holder, bool(found.shares_with)) if found else ("", False)
+            kinds[variable.kind].append(
+                Region(variable.name, address, variable.size, variable.align, path, holder, may_share)
+            )
+        if variable in reached_by_functions and variable.kind != "slice":
+            for table, index in columns.get(symbol, ()):
+                lookups.append(Lookup(variable.name, _cell(table, index, plan.kernel_id), address, path))
+    slices = [one for one in plan.placements if one.addressing == "slice"]
+    for one in slices:
+        span = one.stride * (plan.shape.most_items - 1) + one.size
+        path = partial(paths.to, Symbol(one.scope, one.function))
+        kinds["static"].append(Region(one.name, one.address, span, one.align, path, f"{one.holder} slices", True))
+    lookups += _slice_lookups(plan, slices, paths, columns)
+    limit = plan.limit - plan.dynamic_size
+    regions = tuple(kinds["static"]), tuple(kinds["barrier"]), tuple(kinds["dynamic"])
+    return Layout(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id)
+
+
+def _cell(table: Table, column: int, kernel_id: int | None) -> int | None:
+    return table.rows[kernel_id][column] if kernel_id is not None and kernel_id < len(table.rows) else None
+
+
+def _slice_lookups(
+    plan: KernelPlan, slices: list[Placement], paths: Paths, columns: dict[Symbol, list[tuple[Table, int]]]
+) -> Iterator[Lookup]:
+    for one in slices:
+        symbol = Symbol(one.scope, one.function)
+        for table, index in columns.get(symbol, ()) if one.function != plan.name else ():
+            cell, expected = _cell(table, index, plan.kernel_id), one.stride
+            if table.columns[index].kind == "slice":
+                # The cell is where the function's part of the slice starts, and the alloca lies inside that part.
+                is_inside = cell is not None and 0 <= one.address - cell <= table.columns[index].size - one.size
+                expected = cell if cell is not None and is_inside else one.address
+            yield Lookup(one.name, cell, expected, partial(paths.to, symbol))
+
+
+def _sharing_faults(kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
+    sharing = [one for one in plan.placements if one.shares_with and one.addressing != "earlier"]
+    for index, first in enumerate(sharing):
+        for second in sharing[index + 1 :]:
+            if first.address < second.address + second.size and second.address < first.address + first.size:
+                reason = sharing_fault(kernel.summary.trace, first.name, second.name, plan.inserted_barriers)
+                if reason:
+                    yield Fault("sharing", plan.name, f"@{first.name} and @{second.name} share bytes, but {reason}")
+
+
+def _slice_faults(planned: Planned, kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
+    """No work-item's bytes may be another's, and two allocas may overlap only if they are never live together."""
+    slices = [one for one in plan.placements if one.addressing == "slice"]
+    for index, first in enumerate(slices):
+        if first.size > first.stride or first.stride % first.align:
+            yield Fault(
+                "slice", plan.name, f"{first.name} of @{first.function} does not suit its stride of {first.stride}"
+            )
+        for second in slices[index + 1 :]:
+            distance = second.address - first.address
+            if distance >= first.stride * (plan.shape.most_items - 1) + first.size:
+                continue
+            names = f"{first.name} of @{first.function} and {second.name} of @{second.function}"
+            if first.stride != second.stride or distance + second.size > first.stride:
+                yield Fault("slice", plan.name, f"{names} reach into another work-item's slice")
+            elif distance < first.size and _may_be_live_together(planned, kernel, first, second):
+                yield Fault("slice", plan.name, f"{names} overlap, and can be live together")
+
+
+def _may_be_live_together(planned: Planned, kernel: Kernel, first: Placement, second: Placement) -> bool:
+    program = planned.program
+    symbols = [
+        kernel.symbol if (one.scope, one.function) == kernel.symbol else Symbol(one.scope, one.function)
+        for one in (first, second)
+    ]
+    symbols = [symbol if symbol in program.edges else Symbol("", symbol.name) for symbol in symbols]
+    if symbols[0] != symbols[1]:
+        return (
+            symbols[1] in program.reach.of(symbols[:1])
+            or symbols[0] in program.reach.of(symbols[1:])
+            or kernel.symbol in symbols
+        )
+    function = kernel.function if symbols[0] == kernel.symbol else program.copies[symbols[0]][0][1]
+    return not any(f"%{one.name}" == first.name and second.name[1:] in one.never_live_with for one in function.allocas)

@@ -1,0 +1,1 @@
+"""What each command does with files. `cli` only parses the arguments."""

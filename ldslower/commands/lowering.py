@@ -1,0 +1,65 @@
+"""The main command: one module to a file, or several to a folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from ldslower import pipeline, storage
+from ldslower.errors import LowerError
+from ldslower.options import Options
+from ldslower.pipeline import Outcome, naming
+from ldslower.plan.edits import ModulePlan
+from ldslower.steps import Input, Lowered
+from ldslower.summary.model import ModuleSummary
+
+
+@dataclass(frozen=True)
+class Written:
+    outcome: Outcome
+    contents: dict[str, bytes]
+    """By path. Nothing is on disk yet."""
+
+
+def lower_one(path: str, output: str, as_text: bool, options: Options) -> Written:
+    with naming(storage.display_name(path)):
+        name = Path(path).name
+        outcome = pipeline.run_in_process({name: storage.read_module(path, options.llc)}, options)
+        return Written(
+            outcome, {output: storage.module_bytes(outcome.modules[name].text, output, as_text, options.llc)}
+        )
+
+
+def summarize_file(options: Options, path: str) -> ModuleSummary:
+    with naming(storage.display_name(path)):
+        return Input(Path(path).name, storage.read_module(path, options.llc), options).summarize(with_digest=True)
+
+
+def apply_to_file(options: Options, as_text: bool, job: tuple[str, str, ModulePlan]) -> tuple[Lowered, bytes]:
+    path, output, plan = job
+    with naming(storage.display_name(path)):
+        found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
+        if found.digest != plan.digest:
+            raise LowerError(
+                f"the plan was made for another module, or another version of {plan.name}; "
+                "run `ldslower summarize` on this module and then `ldslower plan` again"
+            )
+        lowered = found.apply(plan, options)
+        return replace(lowered, text=""), storage.module_bytes(lowered.text, output, as_text, options.llc)
+
+
+def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Options, processes: int) -> Written:
+    from ldslower.commands.parallel import run_all
+
+    named = storage.by_file_name(paths)
+    summaries = run_all(partial(summarize_file, options), paths, processes, "Reading")
+    encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
+
+    def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
+        jobs = [(named[plan.name], plan.name, plan) for plan in plans if plan not in encoded]
+        results = run_all(partial(apply_to_file, options, as_text), jobs, processes, "Writing")
+        encoded.update((plan, result) for (_, _, plan), result in zip(jobs, results, strict=True))
+        return [encoded[plan][0] for plan in plans]
+
+    outcome = pipeline.run(summaries, options, apply_all)
+    return Written(outcome, {str(Path(folder, plan.name)): encoded[plan][1] for plan in outcome.planned.modules})

@@ -1,0 +1,54 @@
+"""`summarize`, `plan` and `apply`: the steps of a lowering as separate commands, for build systems."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ldslower import formats, pipeline, steps, storage
+from ldslower.commands.lowering import apply_to_file, summarize_file
+from ldslower.errors import LowerError
+from ldslower.options import Options
+from ldslower.pipeline import naming
+from ldslower.plan.planner import Planned
+from ldslower.verify import STUMBLES
+
+
+def summarize(path: str, output: str, options: Options) -> None:
+    storage.write_all({output: formats.encode_summary(summarize_file(options, path))})
+
+
+def plan(paths: Sequence[str], folder: str, previous: str | None, options: Options) -> Planned:
+    summaries = []
+    for path in paths:
+        with naming(storage.display_name(path)):
+            summaries.append(formats.decode_summary(storage.read_bytes(path)))
+            if Path(summaries[-1].name).name != summaries[-1].name:
+                raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
+    # On a first build there is no previous plan yet.
+    earlier = [Path(previous, summary.name + formats.PLAN_SUFFIX) for summary in summaries] if previous else []
+    hints = formats.hints_from([_read_plan(str(path)) for path in earlier if path.exists()])
+    with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
+        planned = steps.plan(summaries, options, hints)
+    pipeline.check_occupancy(planned.plan, [None] * len(planned.plan.kernels), options.min_occupancy)
+    storage.write_all({str(Path(folder, name)): data for name, data in formats.encode_plans(planned).items()}, folder)
+    return planned
+
+
+def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> None:
+    if Path(plan_path).is_dir():
+        plan_path = str(Path(plan_path, Path(path).name + formats.PLAN_SUFFIX))
+    _, data = apply_to_file(options, as_text, (path, output, _read_plan(plan_path).module))
+    storage.write_all({output: data})
+
+
+def _read_plan(path: str) -> formats.PlanFile:
+    with naming(path):
+        return formats.decode_plan(storage.read_bytes(path))
+
+
+@contextmanager
+def _trusting(message: str) -> Iterator[None]:
+    try:
+        yield
+    except STUMBLES as error:
+        raise LowerError(f"{message} ({error!r})") from error

@@ -1,0 +1,38 @@
+"""Which values are the same, for one work-item, every time that it computes them."""
+
+from collections.abc import Collection
+
+from ldslower.flow.control import ControlFlow
+from ldslower.flow.uniformity import is_pure, reads_constant_memory
+from ldslower.ir.values import Value
+
+_FIXED_FOR_A_WORK_ITEM = ("llvm.amdgcn.workitem.id.", "llvm.amdgcn.mbcnt.")
+
+
+class Invariance:
+    def __init__(self, flow: ControlFlow, invariant_parameters: Collection[str], runs_once: bool) -> None:
+        """`runs_once` says that the function is the kernel, so what it computes outside loops is computed once."""
+        self._flow = flow
+        self._runs_once = runs_once
+        self._invariant = set(invariant_parameters)
+
+    def holds_for(self, value: Value) -> bool:
+        seen, pending = set(), [value]
+        while pending:
+            value = pending.pop()
+            if value.is_undefined:
+                return False
+            if value.kind != "local" or value.name in self._invariant or value.name in seen:
+                continue
+            seen.add(value.name)
+            definition = self._flow.body.definitions.get(value.name)
+            if definition is None:
+                return False
+            if self._runs_once and self._flow.loop_depth.get(definition.block) == 0:
+                continue
+            is_fixed = (definition.callee or "").startswith(_FIXED_FOR_A_WORK_ITEM)
+            if not (is_fixed or is_pure(definition) or reads_constant_memory(definition)):
+                return False
+            pending += definition.operands
+        self._invariant |= seen
+        return True

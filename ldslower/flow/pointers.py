@@ -1,0 +1,193 @@
+"""Follows a pointer through one function: what is derived from it, and what is done with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from ldslower.ir.body import Bodies, Body
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.module import Module
+from ldslower.ir.values import Value
+
+LIFETIME_MARKER = "ldslower.lifetime."
+MOST_CALL_DEPTH = 24
+
+Role = Literal["derive", "read", "write", "update", "copy", "compare", "marker", "note", "argument", "return", "escape"]
+"""`update` reads and writes. `copy` is an asynchronous copy to or from LDS. `note` neither accesses nor keeps it."""
+
+_DERIVING = frozenset({"bitcast", "addrspacecast", "phi", "select", "freeze"})
+_REPLACEABLE = frozenset({"weak", "linkonce", "extern_weak"})
+_INTRINSICS: tuple[tuple[tuple[str, ...], tuple[Role, ...]], ...] = (
+    (("llvm.memcpy.element", "llvm.memmove.element", "llvm.memset.element"), ("escape",)),
+    (("llvm.memcpy", "llvm.memmove"), ("write", "read")),
+    (("llvm.memset",), ("write",)),
+    (("llvm.lifetime.", LIFETIME_MARKER), ("marker",)),
+    (("llvm.objectsize", "llvm.invariant."), ("note",)),
+    (("llvm.launder.invariant.group", "llvm.strip.invariant.group"), ("derive",)),
+    (("llvm.amdgcn.ds.read.tr", "llvm.amdgcn.ds.load.tr"), ("read",)),
+    (("llvm.amdgcn.global.load.lds", "llvm.amdgcn.load.to.lds"), ("copy",)),
+    (("llvm.amdgcn.raw.buffer.load.lds", "llvm.amdgcn.raw.ptr.buffer.load.lds"), ("copy",)),
+    (("llvm.amdgcn.struct.buffer.load.lds", "llvm.amdgcn.struct.ptr.buffer.load.lds"), ("copy",)),
+    (("llvm.amdgcn.global.load.async.to.lds", "llvm.amdgcn.global.store.async.from.lds"), ("copy",)),
+)
+
+
+@dataclass(frozen=True)
+class Use:
+    role: Role
+    instruction: Instruction
+    value: Value
+    position: int
+    """Of `value` among the instruction's inputs."""
+
+    @property
+    def is_volatile(self) -> bool:
+        if self.instruction.opcode in CALLS:
+            is_transfer = (self.instruction.callee or "").startswith("llvm.mem")
+            return is_transfer and self.instruction.operands[-1].integer != 0
+        return self.instruction.is_volatile
+
+    @property
+    def escape_reason(self) -> str:
+        instruction = self.instruction
+        if instruction.opcode not in CALLS or instruction.parts.callee is None:
+            verbs = {"store": "stored to memory", "ret": "returned", "ptrtoint": "turned into an integer"}
+            return f"its address is {verbs.get(instruction.opcode, f'used by {instruction.opcode}')}"
+        if instruction.parts.callee.kind == "assembly":
+            return "its address is given to inline assembly"
+        return f"its address is given to {f'@{instruction.callee}' if instruction.callee else 'an indirect call'}"
+
+
+@dataclass(frozen=True)
+class Web:
+    names: frozenset[str]
+    """The local values that may hold the pointer or one derived from it."""
+    uses: tuple[Use, ...]
+
+    @cached_property
+    def _values(self) -> frozenset[Value]:
+        return frozenset(use.value for use in self.uses)
+
+    def is_closed(self, instruction: Instruction) -> bool:
+        """Does every pointer that a phi, a select or a comparison takes belong to the web, if it is not null?"""
+        pointers = [value for value in instruction.operands if value.type.space is not None]
+        return all(value in self._values or value.is_null or value.is_undefined for value in pointers)
+
+    @cached_property
+    def stays_apart(self) -> bool:
+        """Do the web's values hold no other pointer? What a call returns may be any."""
+        return all(
+            self.is_closed(use.instruction) if use.role == "derive" else use.instruction.name not in self.names
+            for use in self.uses
+            if use.role in ("derive", "argument")
+        )
+
+
+class Pointers:
+    """Remembers the webs of one module."""
+
+    def __init__(self, module: Module, bodies: Bodies) -> None:
+        self.module = module
+        self.bodies = bodies
+        self._webs: dict[tuple[Function, str, bool], Web] = {}
+        self._open: set[Function] = set()
+
+    def visible(self, name: str | None) -> Function | None:
+        """The function of that name, if its body here is the one that will run."""
+        function = self.module.functions.get(name or "")
+        if function is None or not function.is_definition or function.linkage in _REPLACEABLE:
+            return None
+        return function
+
+    def of_local(self, function: Function, name: str) -> Web:
+        return self._web(function, name, False)
+
+    def of_global(self, function: Function, name: str) -> Web:
+        return self._web(function, name, True)
+
+    def _web(self, function: Function, name: str, is_global: bool) -> Web:
+        key = function, name, is_global
+        if key not in self._webs:
+            self._open.add(function)
+            self._webs[key] = self._follow(self.bodies[function], name, is_global)
+            self._open.discard(function)
+        return self._webs[key]
+
+    def _follow(self, body: Body, root: str, is_global: bool) -> Web:
+        uses = self._uses_of_global(body, root) if is_global else self._uses_of_local(body, root)
+        names = set() if is_global else {root}
+        for use in uses:
+            result = use.instruction.name
+            if result is not None and result not in names and self._derives(use):
+                names.add(result)
+                uses += self._uses_of_local(body, result)
+        return Web(frozenset(names), tuple(uses))
+
+    def _uses_of_local(self, body: Body, name: str) -> list[Use]:
+        return [
+            Use(self._role(instruction, position), instruction, value, position)
+            for instruction in body.users(name)
+            for position, value in enumerate(instruction.inputs)
+            if value.kind == "local" and value.name == name
+        ]
+
+    def _uses_of_global(self, body: Body, name: str) -> list[Use]:
+        holders = (body.containing(found.start) for found in body.function.references if found.name == name)
+        return [
+            Use(
+                self._role(instruction, position) if _points_into(value, name) else "escape",
+                instruction,
+                value,
+                position,
+            )
+            for instruction in dict.fromkeys(holders)
+            if instruction is not None and instruction.opcode != "#dbg"
+            for position, value in enumerate(instruction.inputs)
+            if value.kind != "metadata" and name in value.globals()
+        ]
+
+    def _derives(self, use: Use) -> bool:
+        if use.role != "argument":
+            return use.role == "derive"
+        if use.instruction.parts.type.space is None:
+            return False
+        callee = self.module.functions[use.instruction.callee or ""]
+        if callee in self._open or len(self._open) > MOST_CALL_DEPTH:
+            return True
+        return any(inner.role == "return" for inner in self.of_local(callee, callee.parameters[use.position].name).uses)
+
+    def _role(self, instruction: Instruction, position: int) -> Role:
+        opcode = instruction.opcode
+        if not instruction.parts.understood:
+            return "escape"
+        if opcode in CALLS:
+            return self._role_in_call(instruction, position)
+        if instruction.pointer is instruction.inputs[position]:
+            return "read" if opcode == "load" else "write" if opcode == "store" else "update"
+        if opcode in _DERIVING or (opcode in ("getelementptr", "extractelement") and position == 0):
+            return "derive"
+        return "compare" if opcode == "icmp" else "return" if opcode == "ret" else "escape"
+
+    def _role_in_call(self, instruction: Instruction, position: int) -> Role:
+        name = instruction.callee
+        if name is None or position >= len(instruction.operands):
+            return "escape"
+        for prefixes, roles in _INTRINSICS:
+            if name.startswith(prefixes):
+                return roles[min(position, len(roles) - 1)]
+        callee = self.visible(name)
+        if callee is None or [value.type for value in callee.parameters] != [
+            value.type for value in instruction.operands
+        ]:
+            return "escape"
+        return "argument"
+
+
+def _points_into(value: Value, name: str) -> bool:
+    """Is a constant just an address computed from the global, and not something else made of it?"""
+    while value.kind == "expression" and value.name in ("getelementptr", "bitcast", "addrspacecast"):
+        if any(name in index.globals() for index in value.operands[1:]):
+            return False
+        value = value.operands[0]
+    return value.kind == "global" and value.name == name

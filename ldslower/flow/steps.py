@@ -1,0 +1,45 @@
+"""A kernel boiled down to its LDS accesses and its synchronisation, with the callees that matter inlined."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["point", "access", "release", "acquire", "fence", "barrier", "signal", "wait", "drain", "marker", "skew"]
+"""
+point    Nothing happens.
+access   Reads and writes, in no known order. All the code under one divergent branch is one such step.
+fence    Both a release and an acquire that order LDS within the work-group.
+barrier  A signal and a wait.
+drain    Waits for the wave's asynchronous copies.
+marker   The user's word that the values in `writes` are not needed any more.
+skew     A barrier that only some waves may reach. From here on the waves may be any number of barriers apart.
+"""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Variables are indices into the trace's `variables`."""
+
+    kind: Kind
+    successors: tuple[int, ...] = ()
+    reads: tuple[int, ...] = ()
+    writes: tuple[int, ...] = ()
+    rewrites: tuple[int, ...] = ()
+    """Those of `writes` in which each work-item writes the very same bytes every time it runs this step."""
+    copies: tuple[int, ...] = ()
+    """Accessed by an asynchronous copy that starts here. They are in `reads` and `writes` too."""
+    position: int | None = None
+    """The instruction of the kernel before which a barrier could go, to come just before this step."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All work-items of a group take the same path through the steps, from step 0."""
+
+    variables: tuple[str, ...]
+    steps: tuple[Step, ...]
+    always_live: tuple[tuple[str, str], ...] = ()
+    """Variables whose accesses the steps do not all show, each with the reason."""
+    followed: tuple[str, ...] = ()
+    """The functions whose bodies were read."""
+    unfollowed: tuple[str, ...] = ()
+    """Callees whose bodies were not."""

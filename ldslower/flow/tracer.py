@@ -1,0 +1,259 @@
+"""Builds a kernel's trace: the steps that all its work-items take alike."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import networkx
+
+from ldslower.flow.control import ControlFlow
+from ldslower.flow.effects import EVERY_VARIABLE, Activation, Effects, Event
+from ldslower.flow.invariance import Invariance
+from ldslower.flow.pointers import Pointers
+from ldslower.flow.steps import Kind, Step, Trace
+from ldslower.flow.uniformity import Uniformity
+from ldslower.ir.body import Body
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.target import Shape
+
+MOST_VARIABLES = 64
+"""The largest of a kernel's variables are traced."""
+MOST_STEPS = 20_000
+"""Past this many, callees are no longer inlined."""
+
+
+@dataclass(eq=False)
+class _Node:
+    kind: Kind = "point"
+    position: int | None = None
+    reads: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+    varying: set[str] = field(default_factory=set)
+    """Those of `writes` that are not known to hit the same bytes each time."""
+    copies: set[str] = field(default_factory=set)
+    successors: list["_Node"] = field(default_factory=list)
+
+    def absorb(self, event: Event, repeats: bool) -> None:
+        source = event.callee.total if event.callee else event
+        self.reads |= source.reads
+        self.writes |= source.writes
+        self.copies |= source.copies
+        if not repeats:
+            self.varying |= source.writes
+
+
+class Tracer:
+    def __init__(self, pointers: Pointers, variables: Mapping[str, str]) -> None:
+        self._pointers = pointers
+        self._effects = Effects(pointers, variables)
+        self._flows: dict[Function, ControlFlow] = {}
+
+    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int]) -> Trace:
+        root = self._effects.of(kernel, frozenset(), shape.processor.generation)
+        activations = _all_activations(root)
+        reasons: dict[str, str] = {}
+        for activation in activations:
+            for name, reason in activation.always_live.items():
+                reasons.setdefault(name, reason)
+        always_live = {name: reason for name in sizes if (reason := reasons.get(name, reasons.get(EVERY_VARIABLE, "")))}
+        by_size = sorted(sizes.keys() - always_live.keys(), key=lambda name: (-sizes[name], name))
+        always_live.update(dict.fromkeys(by_size[MOST_VARIABLES:], f"only the {MOST_VARIABLES} largest are traced"))
+        variables = tuple(sorted(by_size[:MOST_VARIABLES]))
+        functions = list(dict.fromkeys(activation.function for activation in activations))
+        steps: tuple[Step, ...] = (Step("point"),)
+        if len(variables) > 1:
+            by_hand = any(_synchronises_by_hand(self._pointers.bodies[function]) for function in functions)
+            steps = _Walk(self, not by_hand).steps(root, variables)
+        unfollowed = sorted({name for activation in activations for name in activation.unfollowed})
+        followed = sorted(function.name for function in functions[1:])
+        return Trace(variables, steps, tuple(sorted(always_live.items())), tuple(followed), tuple(unfollowed))
+
+    def flow(self, function: Function) -> ControlFlow:
+        if function not in self._flows:
+            self._flows[function] = ControlFlow(self._pointers.bodies[function])
+        return self._flows[function]
+
+
+def _all_activations(root: Activation) -> list[Activation]:
+    found, order = {root}, [root]
+    for activation in order:
+        for event in activation.events.values():
+            if event.callee and event.callee not in found:
+                found.add(event.callee)
+                order.append(event.callee)
+    return order
+
+
+def _synchronises_by_hand(body: Body) -> bool:
+    """Might a work-item wait for another by reading memory? Then a new barrier could be one that never opens."""
+    function = body.function
+    if not any(function.may_contain(word) for word in ("atomic", "volatile", "cmpxchg")):
+        return False
+    for instruction in body.instructions:
+        if instruction.opcode in ACCESSES:
+            may_poll = instruction.opcode != "load" or instruction.parts.flags or not instruction.parts.understood
+        else:
+            may_poll = "atomic" in (body.calls.get(instruction) or "")
+        if may_poll and instruction.name is not None and body.users(instruction.name):
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class _Context:
+    activation: Activation
+    uniformity: Uniformity
+    invariance: Invariance
+    takes_barriers: bool
+
+    def position(self, instruction: Instruction) -> int | None:
+        return instruction.index if self.takes_barriers else None
+
+    def repeats(self, instruction: Instruction) -> bool:
+        if instruction.opcode != "store" or instruction.parts.flags or instruction.pointer is None:
+            return False
+        return self.invariance.holds_for(instruction.pointer)
+
+
+class _Walk:
+    def __init__(self, tracer: Tracer, by_barriers_alone: bool) -> None:
+        self._tracer = tracer
+        self._by_barriers_alone = by_barriers_alone
+        self._count = 0
+
+    def steps(self, root: Activation, variables: tuple[str, ...]) -> tuple[Step, ...]:
+        parameters = {parameter.name for parameter in root.function.parameters}
+        entry = _Node()
+        self._inline(root, entry, parameters, parameters, is_kernel=True)
+        return _numbered(entry, variables)
+
+    def _inline(
+        self, activation: Activation, before: _Node, uniform: set[str], invariant: set[str], is_kernel: bool = False
+    ) -> _Node:
+        """Appends a function's steps to `before`, and returns the node at which they end."""
+        flow = self._tracer.flow(activation.function)
+        uniformity = Uniformity(flow, uniform, trust_loads=self._by_barriers_alone)
+        invariance = Invariance(flow, invariant, runs_once=is_kernel)
+        context = _Context(activation, uniformity, invariance, is_kernel and self._by_barriers_alone)
+        events: dict[str, list[tuple[Instruction, Event]]] = {name: [] for name in flow.order}
+        for instruction, event in activation.events.items():
+            events.get(instruction.block, []).append((instruction, event))
+        heads = {name: _Node() for name in flow.order if name not in uniformity.divergent_blocks}
+        for region in _divergent_regions(flow, uniformity):
+            heads.update(dict.fromkeys(region, self._region(context, region, events)))
+        self._count += len(heads)
+        before.successors.append(heads[flow.entry])
+        end = _Node()
+        for name in flow.order:
+            tail, successors = heads[name], [heads[successor] for successor in flow.successors[name]]
+            if name in uniformity.divergent_blocks:
+                successors = [node for node in successors if node is not tail]
+            else:
+                for instruction, event in events[name]:
+                    tail = self._append(context, tail, instruction, event)
+            if name in uniformity.divergent_branches and name not in uniformity.divergent_blocks:
+                # Some work-items may take any side, so the group as a whole goes through the region.
+                inside = [heads[other] for other in flow.successors[name] if other in uniformity.divergent_blocks]
+                inside[0].successors += [node for node in successors if node is not inside[0]]
+                tail, successors = self._link(tail, _Node(position=context.position(_last(flow, name)))), inside[:1]
+            tail.successors += successors if flow.successors[name] or _last(flow, name).opcode != "ret" else [end]
+        return end
+
+    def _link(self, tail: _Node, node: _Node) -> _Node:
+        self._count += 1
+        tail.successors.append(node)
+        return node
+
+    def _append(self, context: _Context, tail: _Node, instruction: Instruction, event: Event) -> _Node:
+        callee, position = event.callee, context.position(instruction)
+        if callee and callee.has_order and self._count < MOST_STEPS:
+            pairs = list(zip(callee.function.parameters, instruction.operands, strict=False))
+            uniform = {parameter.name for parameter, value in pairs if context.uniformity.is_uniform(value)}
+            invariant = {parameter.name for parameter, value in pairs if context.invariance.holds_for(value)}
+            return self._inline(callee, self._link(tail, _Node(position=position)), uniform, invariant)
+        node = _Node("skew" if callee and callee.has_barrier else event.kind, position)
+        node.absorb(event, context.repeats(instruction))
+        same = (node.reads, node.writes, node.varying, node.copies) == (
+            tail.reads,
+            tail.writes,
+            tail.varying,
+            tail.copies,
+        )
+        if node.kind == "access" and (not (node.reads or node.writes) or (same and tail.kind == "access")):
+            return tail
+        return self._link(tail, node)
+
+    @staticmethod
+    def _region(context: _Context, region: set[str], events: dict[str, list[tuple[Instruction, Event]]]) -> _Node:
+        node = _Node("access")
+        held = [pair for name in region for pair in events[name]]
+        same_path = any(event.writes for _, event in held) and _takes_same_path(context, region)
+        for instruction, event in held:
+            if event.kind in ("barrier", "signal", "wait", "skew") or (event.callee and event.callee.has_barrier):
+                node.kind = "skew"
+            if event.kind != "marker":
+                node.absorb(event, same_path and context.repeats(instruction))
+        return node
+
+
+def _last(flow: ControlFlow, block: str) -> Instruction:
+    return flow.body.blocks[block].instructions[-1]
+
+
+def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[set[str]]:
+    """Sets of blocks that different work-items may be in at the same time."""
+    graph: networkx.Graph[str] = networkx.Graph()
+    graph.add_nodes_from(uniformity.divergent_blocks)
+    for name in uniformity.divergent_blocks | uniformity.divergent_branches:
+        networkx.add_path(graph, [other for other in (name, *flow.successors[name]) if other in graph])
+    return networkx.connected_components(graph)
+
+
+def _takes_same_path(context: _Context, region: set[str]) -> bool:
+    """Does each work-item go the same way through a region every time that the group comes to it?"""
+    flow = context.uniformity.flow
+    entries = {other for name in region for other in flow.predecessors[name]} - region
+    if len(entries) != 1 or not entries <= context.uniformity.divergent_branches:
+        return False
+    branches = [_last(flow, name) for name in region | entries if len(flow.successors[name]) > 1]
+    return all(
+        branch.opcode in ("br", "switch")
+        and branch.parts.understood
+        and context.invariance.holds_for(branch.operands[0])
+        for branch in branches
+    )
+
+
+def _numbered(entry: _Node, variables: tuple[str, ...]) -> tuple[Step, ...]:
+    """Leaves out the nodes at which nothing happens and that only lead on to one other."""
+    index_of = {name: index for index, name in enumerate(variables)}
+
+    def indices(names: set[str]) -> tuple[int, ...]:
+        return tuple(sorted(index_of[name] for name in names if name in index_of))
+
+    skipped: dict[_Node, _Node] = {}
+
+    def first_that_matters(node: _Node) -> _Node:
+        passed: dict[_Node, None] = {}
+        while node.kind == "point" and node.position is None and len(node.successors) == 1 and node not in passed:
+            passed[node] = None
+            node = skipped.get(node, node.successors[0])
+        skipped.update(dict.fromkeys(passed, node))
+        return node
+
+    order, numbers, steps = [entry], {entry: 0}, []
+    for node in order:
+        successors = dict.fromkeys(map(first_that_matters, node.successors))
+        for successor in successors:
+            if successor not in numbers:
+                numbers[successor] = len(order)
+                order.append(successor)
+        rewrites = node.writes - node.varying if node.kind == "access" else set()
+        accessed = map(indices, (node.reads, node.writes, rewrites, node.copies))
+        reads, writes, rewritten, copies = accessed
+        steps.append(
+            Step(
+                node.kind, tuple(map(numbers.__getitem__, successors)), reads, writes, rewritten, copies, node.position
+            )
+        )
+    return tuple(steps)

@@ -1,0 +1,85 @@
+"""Resolves each module's names to the program's symbols, and refuses what a linker would refuse."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ldslower.errors import LowerError
+from ldslower.ir.entities import LOCAL_LINKAGES
+from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary, tag_of
+
+_REPLACEABLE = frozenset({"weak", "linkonce", "common", "extern_weak"})
+_ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
+
+
+class Symbol(NamedTuple):
+    scope: str
+    """Empty for what all modules can name; otherwise the tag of one module."""
+    name: str
+
+
+@dataclass(eq=False)
+class Unit:
+    """One module of the program."""
+
+    summary: ModuleSummary
+    scope: str
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    overridden: set[str] = field(default_factory=set)
+    """Its weak definitions that a strong one elsewhere replaces."""
+
+    @property
+    def name(self) -> str:
+        return self.summary.name
+
+
+def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
+    """The units in the order of their names, so that the order of the arguments does not matter."""
+    units = [Unit(summary, _scope(summary, len(summaries))) for summary in sorted(summaries, key=lambda one: one.name)]
+    _check_targets(units)
+    definitions: dict[str, list[tuple[Unit, FunctionSummary | GlobalSummary]]] = defaultdict(list)
+    for unit in units:
+        entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
+        for entity in entities:
+            is_local = entity.linkage in LOCAL_LINKAGES
+            unit.symbols[entity.name] = Symbol(unit.scope if is_local or entity.name.isdigit() else "", entity.name)
+            if entity.is_definition and not unit.symbols[entity.name].scope:
+                definitions[entity.name].append((unit, entity))
+    for name, found in definitions.items():
+        strong = [(unit, entity) for unit, entity in found if entity.linkage not in _REPLACEABLE | _ALL_ALIKE]
+        if len(strong) > 1 and not all(entity.in_comdat for _, entity in strong):
+            raise LowerError(f"@{name} is defined in both {strong[0][0].name} and {strong[1][0].name}")
+        for unit, entity in found if strong else ():
+            if entity.linkage in _REPLACEABLE:
+                unit.overridden.add(name)
+    return units
+
+
+def _scope(summary: ModuleSummary, count: int) -> str:
+    """A tag that differs from those of modules lowered apart from this one, and from its own earlier lowerings.
+
+    Among several modules it comes from the file's name, so that an edit leaves the other modules' plans alone.
+    """
+    names = (
+        [summary.name] if count > 1 else [one.name for one in summary.globals] + [one.name for one in summary.functions]
+    )
+    earlier = {record.scope for table in summary.tables for record in table.columns}
+    earlier.update(record.scope for one in summary.functions if one.kernel for record in one.kernel.records)
+    return tag_of([*names, *sorted(earlier)])
+
+
+def _check_targets(units: list[Unit]) -> None:
+    by_processors: dict[tuple[str, ...], Unit] = {}
+    for previous, unit in zip([None, *units], units, strict=False):
+        summary = unit.summary
+        if previous and previous.name == unit.name:
+            raise LowerError(f"two modules are named {unit.name}; rename one of them")
+        if previous and previous.summary.machine.system != summary.machine.system:
+            triples = previous.summary.machine.triple, summary.machine.triple
+            raise LowerError(f"{previous.name} is for {triples[0]}, but {unit.name} is for {triples[1]}")
+        for processors, other in by_processors.items():
+            if summary.processors and set(processors).isdisjoint(summary.processors):
+                raise LowerError(f"{other.name} is for {processors[0]}, but {unit.name} is for {summary.processors[0]}")
+        if summary.processors:
+            by_processors.setdefault(summary.processors, unit)

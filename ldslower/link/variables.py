@@ -1,0 +1,135 @@
+"""The program's LDS variables, merged from their definitions, declarations and aliases in every module."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ldslower.errors import LowerError
+from ldslower.link.symbols import Symbol, Unit
+from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
+from ldslower.records import Record
+from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage
+
+Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
+
+
+@dataclass(eq=False)
+class Variable:
+    """Something for which a kernel needs an address.
+
+    A module's zero-size globals of one alignment are one dynamic variable. A slice is the room that a function
+    needs for allocas that an earlier run promoted: `size` bytes for each work-item.
+    """
+
+    symbol: Symbol
+    name: str
+    kind: Kind
+    size: int
+    align: int
+    address: int | None = None
+    zeroed: bool = False
+    members: tuple[Record, ...] = ()
+    has_table: bool = False
+    """Do functions look it up already?"""
+    has_foreign_alias: bool = False
+    """Does a module that does not know it name it through another module's alias?"""
+    units: list[Unit] = field(default_factory=list)
+
+    @property
+    def item(self) -> Item:
+        return Item(self.size, self.align)
+
+
+class Variables:
+    def __init__(self, units: list[Unit], align_dynamic: bool) -> None:
+        """With `align_dynamic`, dynamic LDS that states no alignment is super-aligned."""
+        self.all: dict[Symbol, Variable] = {}
+        self.names: dict[Unit, dict[str, tuple[Variable, int]]] = defaultdict(dict)
+        """For each module, what its names stand for: a variable, and an offset into it."""
+        self.aliases: dict[Symbol, tuple[Symbol, int]] = {}
+        self._stored: dict[Symbol, tuple[Storage, Unit]] = {}
+        self._align_dynamic = align_dynamic
+        for unit in units:
+            for entity in unit.summary.globals:
+                if entity.alias_of and entity.name not in unit.overridden and entity.alias_of[0] in unit.symbols:
+                    self.aliases.setdefault(
+                        unit.symbols[entity.name], (unit.symbols[entity.alias_of[0]], entity.alias_of[1])
+                    )
+        for unit in units:
+            for entity in unit.summary.globals:
+                if entity.storage and unit.symbols[entity.name] not in self.aliases:
+                    self.names[unit][entity.name] = self._merge(unit, entity.name, entity.storage), 0
+            self.names[unit][FRAME_SIZE_INTRINSIC] = self._dynamic(unit, FRAME_SIZE_INTRINSIC, 1), 0
+        for unit in units:
+            self._add_aliases(unit)
+            for table in unit.summary.tables:
+                for column in table.columns:
+                    self._add_column(unit, column)
+
+    def base_of(self, symbol: Symbol) -> tuple[Symbol, int]:
+        offset, seen = 0, set()
+        while symbol in self.aliases:
+            if symbol in seen:
+                raise LowerError(f"the alias @{symbol.name} stands for itself")
+            seen.add(symbol)
+            symbol, step = self.aliases[symbol]
+            offset += step
+        return symbol, offset
+
+    def _merge(self, unit: Unit, name: str, storage: Storage) -> Variable:
+        symbol = unit.symbols[name]
+        first, owner = self._stored.setdefault(symbol, (storage, unit))
+        if first.size != storage.size:
+            raise LowerError(f"@{name} has {first.size} bytes in {owner.name}, but {storage.size} in {unit.name}")
+        if storage.kind == "dynamic":
+            is_raised = self._align_dynamic and not storage.states_align
+            return self._dynamic(unit, name, max(storage.align, MOST_SUPER_ALIGN if is_raised else 1))
+        variable = self.all.setdefault(symbol, Variable(symbol, name, storage.kind, storage.size, storage.align))
+        if storage.address is not None:
+            if variable.address not in (None, storage.address):
+                raise LowerError(
+                    f"@{name} is at address {variable.address} in {owner.name}, but at {storage.address} in {unit.name}"
+                )
+            variable.address, self._stored[symbol] = storage.address, (storage, unit)
+        variable.align = max(variable.align, storage.align)
+        variable.zeroed |= storage.zeroed and name not in unit.overridden
+        variable.members = variable.members or storage.members
+        variable.units.append(unit)
+        return variable
+
+    def _dynamic(self, unit: Unit, name: str, align: int) -> Variable:
+        symbol = Symbol(unit.scope, f"#dynamic.{align}")
+        variable = self.all.setdefault(symbol, Variable(symbol, name, "dynamic", 0, align, units=[unit]))
+        if variable.name == FRAME_SIZE_INTRINSIC:
+            variable.name = name
+        return variable
+
+    def _add_aliases(self, unit: Unit) -> None:
+        names = self.names[unit]
+        for entity in unit.summary.globals:
+            if unit.symbols[entity.name] not in self.aliases:
+                continue
+            base, offset = self.base_of(unit.symbols[entity.name])
+            if unit.symbols.get(base.name) == base and base.name in names:
+                names[entity.name] = names[base.name][0], offset
+            elif base in self._stored:
+                variable = self.all.get(base)
+                if variable is None or variable.kind != "static" or variable.address is not None:
+                    raise LowerError(
+                        f"{unit.name} uses @{entity.name}, an alias of @{base.name} in {self._stored[base][1].name}; "
+                        "across modules, only an alias of an ordinary LDS variable without an address can be lowered"
+                    )
+                variable.has_foreign_alias = True
+                names[entity.name] = variable, offset
+
+    def _add_column(self, unit: Unit, column: Record) -> None:
+        if column.kind == "stride":
+            return
+        symbol = Symbol(column.scope, column.name)
+        kind: Kind = "dynamic" if column.kind == "dynamic" else "slice" if column.kind == "slice" else "static"
+        variable = self.all.setdefault(symbol, Variable(symbol, column.name, kind, column.size, column.align))
+        if variable.size != column.size:
+            raise LowerError(
+                f"@{column.name} had {column.size} bytes when {unit.name} was lowered, not {variable.size}"
+            )
+        variable.has_table = True

@@ -1,0 +1,1 @@
+"""Carries out a module's plan: structs, addresses, tables, attributes and metadata."""

@@ -1,0 +1,165 @@
+"""Applies a module's plan to its text, in one pass."""
+
+from collections.abc import Mapping
+
+from ldslower import records, workitems
+from ldslower.flow.pointers import Pointers
+from ldslower.ir import types, values
+from ldslower.ir.body import Bodies
+from ldslower.ir.editor import Editor
+from ldslower.ir.entities import Function
+from ldslower.ir.module import Module
+from ldslower.ir.values import Value
+from ldslower.lowering.attributes import mend_attributes
+from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
+from ldslower.lowering.hints import Hint, Scopes, add_hints
+from ldslower.lowering.homes import Homes
+from ldslower.lowering.kernels import Kernels, shape_of
+from ldslower.lowering.markers import remove_lifetime_markers
+from ldslower.lowering.tidy import remove_moved, tidy_used_lists
+from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
+from ldslower.plan.untrue import MEMORY_CLAIMS
+from ldslower.promote.rewrite import Rewriter
+
+_UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}
+
+
+def apply_plan(module: Module, bodies: Bodies, plan: ModulePlan) -> str:
+    return _Application(module, bodies, plan).text()
+
+
+class _Application:
+    def __init__(self, module: Module, bodies: Bodies, plan: ModulePlan) -> None:
+        self.module = module
+        self.bodies = bodies
+        self.plan = plan
+        self.editor = Editor(module)
+        self.homes = Homes(self.editor, plan)
+        self.kernels = Kernels(self.editor, self.homes, plan.machine)
+        self.rewriter = Rewriter(self.editor, Pointers(module, bodies))
+        self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
+        self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
+        self.everywhere.update((place.name, self.homes.constant(place)) for place in plan.everywhere)
+        self.raised = {
+            fixed.name: Hint(fixed.align, former)
+            for fixed in plan.fixed
+            if fixed.align > (former := module.variables[fixed.name].align)
+        }
+        self.moved: set[str] = {place.name for place in plan.everywhere}
+        self.mentioned: set[str] = set()
+        """The names whose mentions stay somewhere."""
+
+    def text(self) -> str:
+        module, plan, editor = self.module, self.plan, self.editor
+        edits = {edit.name: edit for edit in plan.kernels}
+        slices = {found.function: found for found in plan.slices}
+        in_functions = {place.name: place for place in plan.in_functions}
+        traps, left_alone = set(plan.traps), set(plan.left_alone)
+        for name, function in module.functions.items():
+            if name in traps:
+                self._trap(function)
+            elif name in edits:
+                self._kernel(function, edits[name], slices.get(name))
+            elif function.is_definition:
+                insertions = Insertions(editor, self.bodies, function)
+                self._mentions(insertions, {} if name in left_alone else in_functions, {})
+                self._promote(insertions, slices.get(name))
+        self.rewriter.finish()
+        mend_attributes(editor, self.bodies, plan)
+        remove_lifetime_markers(editor, self.bodies)
+        self._globals()
+        return editor.text()
+
+    def _trap(self, function: Function) -> None:
+        self.editor.replace_body_with_trap(function)
+        self.editor.change_attributes(function.header.attributes, _UNTRUE_OF_A_TRAP)
+        variables = self.module.variables
+        named = (variables[found.name] for found in function.references if found.name in variables)
+        self.moved.update(one.name for one in named if one.is_lds and one.address is None)
+
+    def _kernel(self, kernel: Function, edit: KernelEdit, slices: Slices | None) -> None:
+        insertions = Insertions(self.editor, self.bodies, kernel)
+        dynamic = self.kernels.dynamic_symbol(edit) if edit.dynamic_align else None
+        constants = {
+            name: values.offset_from(dynamic, offset, inbounds=False)
+            for name, offset in edit.dynamic_names
+            if dynamic is not None and name != dynamic.name
+        }
+        self._mentions(insertions, {place.name: place for place in edit.places}, constants)
+        self.kernels.set_up(insertions, edit, dynamic)
+        self._promote(insertions, slices)
+
+    def _mentions(self, insertions: Insertions, places: Mapping[str, Place], constants: dict[str, Value]) -> None:
+        function, looked_up, hints = insertions.function, {}, {}
+        for name in dict.fromkeys(reference.name for reference in function.references):
+            place = places.get(name)
+            if place is not None and place.home == "table":
+                looked_up[name] = place
+            elif place is not None:
+                constants[name] = self.homes.constant(place)
+                hints[name] = self._hint(place)
+            elif name not in constants:
+                if name in self.everywhere:
+                    constants[name] = self.everywhere[name]
+                if name in self.raised:
+                    hints[name] = self.raised[name]
+                if name not in constants:
+                    self.mentioned.add(name)
+        self.moved.update(constants, looked_up)
+        replace_mentions(self.editor, function, constants)
+        if looked_up:
+            look_up_mentions(insertions, self.homes, looked_up, constants)
+        if hints:
+            add_hints(self.editor, self.bodies, function, hints)
+
+    def _hint(self, place: Place) -> Hint:
+        bits = place.align | place.offset
+        scopes = self.scopes[place.index].lists_for(place.name) if place.home == "struct" else None
+        return Hint(bits & -bits, self.module.variables[place.name].align, scopes)
+
+    def _promote(self, insertions: Insertions, slices: Slices | None) -> None:
+        if slices is None:
+            return
+        function, builder, machine = insertions.function, insertions.into.at_entry(), self.plan.machine
+        # A callee learns the group's size at run time, so that it stays right for any kernel that comes to call it.
+        sizes = shape_of(function, machine).sizes if function.is_kernel else None
+        index = workitems.Group(builder, sizes, machine.system == "amdhsa").index()
+        if slices.home.home == "table":
+            first = self.homes.look_up(builder, insertions.kernel_id, slices.home)
+            stride = self.homes.cell(builder, insertions.kernel_id, slices.home.index, 1)
+        else:
+            first, stride = self.homes.constant(slices.home), values.constant(slices.stride)
+        own = builder.index(types.I8, first, builder.binary("mul nuw nsw", index, stride), inbounds=True)
+        self.rewriter.promote(function, slices.slots, own)
+        self.editor.change_attributes(
+            function.header.attributes, workitems.attributes_made_untrue(sizes) | MEMORY_CLAIMS
+        )
+
+    def _globals(self) -> None:
+        module, plan, editor = self.module, self.plan, self.editor
+        fixed = {one.name for one in plan.fixed}
+        for variable in module.variables.values():
+            if variable.name in ("llvm.used", "llvm.compiler.used") or variable.is_alias:
+                continue
+            for reference in variable.references:
+                if reference.name in self.everywhere:
+                    editor.replace(reference, self.everywhere[reference.name])
+                else:
+                    self.mentioned.add(reference.name)
+        removed = remove_moved(editor, self.moved - fixed - set(plan.pins), self.mentioned)
+        for reference in module.other_references:
+            if reference.name in removed or reference.name in self.everywhere:
+                editor.replace(reference, self.everywhere.get(reference.name) or values.poison(types.UNKNOWN))
+        for name in plan.cleared:
+            initializer = module.variables[name].tail.initializer
+            if initializer is not None:
+                editor.replace(initializer, values.poison(initializer.type))
+        if not editor.has_changes:
+            return
+        for edit in plan.kernels:
+            self.kernels.describe(edit)
+        pins = [values.symbol(name, types.LDS) for name in plan.pins if module.variables[name].is_definition]
+        tidy_used_lists(editor, removed | fixed, self.homes.kept + pins)
+        editor.set_triple(plan.machine.triple)
+        if records.VERSION not in module.metadata.spans:
+            editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))

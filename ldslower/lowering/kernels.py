@@ -1,0 +1,96 @@
+"""Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
+
+from ldslower import records, target
+from ldslower.distribute import emit_clear
+from ldslower.ir import types, values
+from ldslower.ir.editor import Editor
+from ldslower.ir.entities import Function
+from ldslower.ir.lexer import name_for, unquote
+from ldslower.ir.values import Value
+from ldslower.lowering.functions import Insertions
+from ldslower.lowering.homes import Homes
+from ldslower.plan.edits import KernelEdit
+from ldslower.plan.untrue import MEMORY_CLAIMS
+from ldslower.target import Machine, Shape
+
+_NO_BYTES = types.array(0, types.I8)
+
+
+def shape_of(function: Function, machine: Machine) -> Shape:
+    required = function.source.metadata.integers(function.attachment("reqd_work_group_size"))
+    return target.shape_for(machine, function.attributes, required)
+
+
+class Kernels:
+    def __init__(self, editor: Editor, homes: Homes, machine: Machine) -> None:
+        self._editor = editor
+        self._module = editor.module
+        self._homes = homes
+        self._machine = machine
+        self._guard: Value | None = None
+
+    def dynamic_symbol(self, edit: KernelEdit) -> Value:
+        """The backend looks for this name, and checks its address against the end of the frame."""
+        editor, name = self._editor, name_for(f"llvm.amdgcn.{unquote(edit.name)}.dynlds")
+        existing = self._module.variables.get(name)
+        if existing is not None:
+            if (existing.address, existing.align) == (edit.size, edit.dynamic_align):
+                return values.symbol(name, types.LDS)
+            editor.remove(existing)
+        attachments = [self._homes.absolute(edit.size)]
+        return editor.add_variable(
+            name, _NO_BYTES, types.LDS, None, linkage="external", align=edit.dynamic_align, attachments=attachments
+        )
+
+    def _guard_symbol(self) -> Value:
+        if self._guard is None:
+            name = self._editor.fresh_name(records.GUARD)
+            self._guard = self._editor.add_variable(name, _NO_BYTES, types.LDS, None, linkage="external", align=1)
+        return self._guard
+
+    def set_up(self, insertions: Insertions, edit: KernelEdit, dynamic: Value | None) -> None:
+        editor, kernel, homes = self._editor, insertions.function, self._homes
+        mentioned = {reference.name for reference in kernel.references}
+        in_use = {place.index for place in edit.places if place.home == "struct"}
+        held = [homes.structs[index] for index in edit.structs if index not in in_use]
+        held += [
+            homes.renamed.get(name) or values.symbol(name, types.LDS)
+            for name in edit.explicit_uses
+            if name not in mentioned
+        ]
+        if dynamic is not None and not edit.dynamic_names:
+            held.append(dynamic)
+        if edit.needs_guard and not any(name.startswith(records.GUARD) for name in mentioned):
+            held.append(self._guard_symbol())
+        for variable in held:
+            insertions.into.at_entry().explicit_use(variable)
+        untrue = MEMORY_CLAIMS if held else frozenset()
+        if edit.clears:
+            regions = [(homes.constant(place), size, place.align) for place, size in edit.clears]
+            is_hsa = self._machine.system == "amdhsa"
+            untrue |= MEMORY_CLAIMS | emit_clear(
+                insertions.into.at_entry(), regions, shape_of(kernel, self._machine), is_hsa
+            )
+        for position in edit.barriers:
+            insertions.into.before(insertions.into.body.instructions[position]).barrier()
+            untrue |= MEMORY_CLAIMS | {"nosync"}
+        added = {}
+        if dynamic is not None:
+            added["amdgpu-lds-size"] = f"{edit.size},{edit.size}"
+        elif edit.size != [*target.declared_frame(kernel.attributes), 0][0]:
+            added["amdgpu-lds-size"] = str(edit.size)
+        editor.change_attributes(kernel.header.attributes, untrue, added)
+        if edit.kernel_id is not None and self._module.metadata.integers(kernel.attachment(records.KERNEL_ID)) != [
+            edit.kernel_id
+        ]:
+            editor.attach(kernel, records.KERNEL_ID, editor.node(edit.kernel_id))
+
+    def describe(self, edit: KernelEdit) -> None:
+        """Writes what a later run and the checker need to know. Only a module that changes anyway gets this."""
+        editor, kernel = self._editor, self._module.functions[edit.name]
+        if edit.records != records.read_records(self._module, kernel.attachment(records.FRAME)):
+            editor.attach(kernel, records.FRAME, records.write_records(editor, edit.records))
+        if edit.promoted_within is not None:
+            editor.change_attributes(
+                kernel.header.attributes, add={records.BUDGET_ATTRIBUTE: str(edit.promoted_within)}
+            )

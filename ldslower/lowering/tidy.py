@@ -1,0 +1,68 @@
+"""Removes the variables that have moved, and keeps `llvm.used` in step."""
+
+from collections.abc import Collection
+
+from ldslower.ir import types, values
+from ldslower.ir.editor import Editor
+from ldslower.ir.entities import Variable
+from ldslower.ir.values import Value
+
+_USED, _COMPILER_USED = "llvm.used", "llvm.compiler.used"
+_KEEP = "ldslower.keep"
+_METADATA_SECTION = "llvm.metadata"
+
+
+def remove_moved(editor: Editor, moved: Collection[str], still_mentioned: Collection[str]) -> set[str]:
+    """Removes those of `moved` that nothing mentions any more, and the aliases of them. Returns their names."""
+    module = editor.module
+    mentioned = set(still_mentioned)
+    aliases = [variable for variable in module.variables.values() if variable.is_alias]
+    # A numbered global stays, or all the later ones would need new numbers.
+    mentioned.update(name for name in moved if name.isdigit())
+    pending = [alias for alias in aliases if alias.name in mentioned or alias.name not in moved]
+    for alias in pending:
+        fresh = {reference.name for reference in alias.references} - mentioned
+        mentioned |= fresh
+        pending += (
+            module.variables[name] for name in fresh if name in module.variables and module.variables[name].is_alias
+        )
+    removed = {name for name in moved if name not in mentioned and name in module.variables}
+    for name in removed:
+        editor.remove(module.variables[name])
+    return removed
+
+
+def tidy_used_lists(editor: Editor, dropped: Collection[str], kept: list[Value]) -> None:
+    """Takes `dropped` off the lists, and protects `kept` from the optimiser.
+
+    They are listed in an array of their own, because ThinLTO imports no user of an internal name in a used list.
+    """
+    module, added = editor.module, []
+    listed = {found.name for one in module.variables.values() if one.name.startswith(_KEEP) for found in one.references}
+    kept = [value for value in kept if value.name not in listed]
+    if kept:
+        array = values.array_of(types.pointer(types.LDS), kept)
+        name = editor.fresh_name(_KEEP)
+        added.append(
+            editor.add_variable(name, array.type, types.GLOBAL, array, kind="constant", section=_METADATA_SECTION)
+        )
+    _rewrite_list(editor, _USED, module.variables.get(_USED), dropped, [])
+    _rewrite_list(editor, _COMPILER_USED, module.variables.get(_COMPILER_USED), dropped, added)
+
+
+def _rewrite_list(
+    editor: Editor, name: str, listing: Variable | None, dropped: Collection[str], added: list[Value]
+) -> None:
+    initializer = listing.tail.initializer if listing else None
+    entries = list(initializer.operands) if initializer else []
+    remaining = [entry for entry in entries if not any(found in dropped for found in entry.globals())]
+    if len(remaining) == len(entries) and not added:
+        return
+    element = entries[0].type if entries else types.pointer()
+    remaining += [values.cast_to(value, element) for value in added]
+    if listing:
+        editor.remove(listing)
+    if remaining:
+        array = values.array_of(element, remaining)
+        space = listing.head.space if listing else types.GLOBAL
+        editor.add_variable(name, array.type, space, array, linkage="appending", section=_METADATA_SECTION)

@@ -1,0 +1,1 @@
+"""Reuse of bytes between variables that are never live together."""

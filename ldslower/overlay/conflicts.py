@@ -1,0 +1,220 @@
+"""Which of a kernel's variables may not share bytes.
+
+Why sharing is sound
+--------------------
+A trace (`flow/steps.py`) shows every access to its variables: one whose address escapes, or that unseen code can
+name, is left out of it and shares with nothing. All work-items of a group take the same path through the trace,
+because all that lies under a branch not proved uniform is folded into one step. So the n-th barrier of one
+work-item is the n-th barrier of every other, and an execution of the kernel is one path.
+
+Let A and B lie in the same bytes. A read of A goes wrong only if a write to B lands between it and the write to A
+that it should see. On the path, that write to B is either
+
+1. between the two accesses to A, and then A is *live* at it; or
+2. before the first or after the second, but not ordered with it. Two accesses by different work-items are ordered
+   when a release fence, a barrier (a signal, then a wait) and an acquire fence lie between them, in that order.
+   Until then the earlier access is *pending*. An asynchronous copy counts as an access at every step until it is
+   waited for.
+
+A and B conflict if one is accessed where the other is live or pending. Without a conflict neither case can arise.
+
+A is live where some path leads from a write of A to here, and on to a read of A. Two things cut such a path. One is
+a marker, which is the user's word. The other is the writing step itself, when each work-item writes the same bytes
+on every run of it: the read then sees the newer value, or else races with a plain store and has no defined value.
+
+After a barrier that some waves may skip, the barriers no longer pair up. Everything accessed from there on is taken
+to be accessed there, all at once.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ldslower.flow.steps import Step, Trace
+
+Pair = tuple[int, int]
+"""Two of a trace's variables, the lower index first."""
+
+TOGETHER = "they are accessed together: in one instruction, one call, or under a divergent branch"
+SKEWED = "they are accessed after a barrier or an unseen call that some waves may not reach"
+LIVE = "one holds a value that is still needed while the other is accessed"
+PENDING = "no barrier with its fences lies between their accesses"
+
+
+class _Pending(NamedTuple):
+    """Sets of variables, as bits, by how far their last access is from being ordered."""
+
+    in_flight: int = 0
+    accessed: int = 0
+    released: int = 0
+    signalled: int = 0
+    waited: int = 0
+    is_open: int = 0
+    """1 between a signal and its wait."""
+
+    @property
+    def variables(self) -> int:
+        return self.in_flight | self.accessed | self.released | self.signalled | self.waited
+
+    def after(self, step: Step, touched: int) -> "_Pending":
+        in_flight, accessed, released, signalled, waited, is_open = self
+        kind = step.kind
+        if kind in ("release", "fence"):
+            accessed, released = 0, released | accessed
+        if kind in ("signal", "barrier"):
+            released, signalled, is_open = 0, signalled | released, 1
+        if kind in ("wait", "barrier"):
+            signalled, waited, is_open = 0, waited | signalled, 0
+        if kind in ("acquire", "fence"):
+            waited = 0
+        accessed |= touched | in_flight
+        in_flight = 0 if kind == "drain" else in_flight | _mask(step.copies)
+        return _Pending(in_flight, accessed, released, signalled, waited, is_open)
+
+
+def _mask(indices: Collection[int]) -> int:
+    return sum(1 << index for index in set(indices))
+
+
+def _members(mask: int) -> Iterator[int]:
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
+
+
+def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequence[int]) -> list[int]:
+    """The bits that can arrive at each step, when a step takes away its losses and then adds its gains."""
+    arriving, pending = [0] * len(edges), dict.fromkeys(reversed(range(len(edges))))
+    while pending:
+        index, _ = pending.popitem()
+        leaving = arriving[index] & ~losses[index] | gains[index]
+        for other in edges[index]:
+            if leaving & ~arriving[other]:
+                arriving[other] |= leaving
+                pending[other] = None
+    return arriving
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    trace: Trace
+
+    @cached_property
+    def _successors(self) -> list[tuple[int, ...]]:
+        return [step.successors for step in self.trace.steps]
+
+    @cached_property
+    def _predecessors(self) -> list[list[int]]:
+        predecessors: list[list[int]] = [[] for _ in self.trace.steps]
+        for index, successors in enumerate(self._successors):
+            for successor in successors:
+                predecessors[successor].append(index)
+        return predecessors
+
+    @cached_property
+    def touched(self) -> list[int]:
+        steps = self.trace.steps
+        own = [0 if step.kind == "marker" else _mask(step.reads + step.writes) for step in steps]
+        later = _spread(self._predecessors, own, [0] * len(steps))
+        return [own[index] | (later[index] if step.kind == "skew" else 0) for index, step in enumerate(steps)]
+
+    @cached_property
+    def live(self) -> list[int]:
+        """The variables that hold a needed value on the way into or out of each step."""
+        steps, count = self.trace.steps, len(self.trace.variables)
+        # A bit stands for the values from one step that rewrites, or from all the other writes of a variable.
+        owners = list(range(count))
+        written, rewritten = [], []
+        for step, touched in zip(steps, self.touched, strict=True):
+            rewritten.append(_mask(range(len(owners), len(owners) + len(step.rewrites))))
+            owners += step.rewrites
+            written.append(rewritten[-1] | (touched if step.kind == "skew" else _mask(step.writes) & touched))
+            written[-1] &= ~_mask(step.rewrites)
+        values_of = [0] * count
+        for bit, owner in enumerate(owners):
+            values_of[owner] |= 1 << bit
+
+        def values(variables: int) -> int:
+            return sum(values_of[index] for index in _members(variables))
+
+        read = [values(self.touched[at] if step.kind == "skew" else _mask(step.reads)) for at, step in enumerate(steps)]
+        lost = [values(_mask(step.writes)) if step.kind == "marker" else rewritten[at] for at, step in enumerate(steps)]
+        held, wanted = _spread(self._successors, written, lost), _spread(self._predecessors, read, lost)
+        through = [held[index] & wanted[index] & ~lost[index] for index in range(len(steps))]
+        return [_mask([index for index in range(count) if values_of[index] & bits]) for bits in through]
+
+    def _pending(self, barriers: Collection[int]) -> list[_Pending]:
+        """The state on the way into each step, with a new barrier before each of the positions `barriers`."""
+        steps = self.trace.steps
+        arriving, queue = [_Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
+        while queue:
+            index, _ = queue.popitem()
+            if steps[index].position in barriers:
+                arriving[index] = _Pending(arriving[index].in_flight, is_open=arriving[index].is_open)
+            leaving = arriving[index].after(steps[index], self.touched[index])
+            for other in steps[index].successors:
+                kept = (
+                    _Pending(leaving.in_flight, is_open=leaving.is_open)
+                    if steps[other].position in barriers
+                    else leaving
+                )
+                merged = _Pending(*(old | new for old, new in zip(arriving[other], kept, strict=True)))
+                if merged != arriving[other]:
+                    arriving[other] = merged
+                    queue[other] = None
+        return arriving
+
+    def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, str]:
+        """Each pair that conflicts, with the reason that is hardest to mend."""
+        found: dict[str, set[tuple[int, int]]] = {SKEWED: set(), TOGETHER: set(), LIVE: set(), PENDING: set()}
+        for step, touched, live, pending in zip(
+            self.trace.steps, self.touched, self.live, self._pending(barriers), strict=True
+        ):
+            found[SKEWED if step.kind == "skew" else TOGETHER].add((touched, touched))
+            found[LIVE].add((touched | pending.in_flight, live))
+            found[PENDING].add((touched, pending.variables))
+        reasons: dict[Pair, str] = {}
+        for reason, meetings in found.items():
+            others = [0] * len(self.trace.variables)
+            for accessed, met in meetings:
+                for index in _members(accessed):
+                    others[index] |= met
+            for first, mask in enumerate(others):
+                for second in _members(mask & ~(1 << first)):
+                    reasons.setdefault((min(first, second), max(first, second)), reason)
+        return reasons
+
+    def barrier_positions(self) -> list[int]:
+        """The places at which a new barrier is allowed, and might part two variables."""
+        steps, positions = self.trace.steps, []
+        pending = self._pending(())
+        after_skew = _spread(self._successors, [int(step.kind == "skew") for step in steps], [0] * len(steps))
+        for index, step in enumerate(steps):
+            may_part = (
+                step.kind == "point"
+                or pending[index].variables & ~self.touched[index]
+                or self.touched[index].bit_count() > 1
+            )
+            if step.position is not None and step.kind in ("point", "access") and pending[index].variables and may_part:
+                if not pending[index].is_open and not after_skew[index]:
+                    positions.append(step.position)
+        return sorted(set(positions))
+
+    def phases(self, barriers: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
+        """For each variable, the stretches between barriers in which it is accessed or live, in program order."""
+        steps, order, seen = self.trace.steps, [], {0}
+        stack = [(0, iter(steps[0].successors))]
+        while stack:
+            following = next((other for other in stack[-1][1] if other not in seen), None)
+            if following is None:
+                order.append(stack.pop()[0])
+            else:
+                seen.add(following)
+                stack.append((following, iter(steps[following].successors)))
+        phase, phases = 0, {index: set[int]() for index in range(len(self.trace.variables))}
+        for index in reversed(order):
+            phase += steps[index].kind in ("barrier", "wait") or steps[index].position in barriers
+            for variable in _members(self.touched[index] | self.live[index]):
+                phases[variable].add(phase)
+        return {variable: tuple(sorted(found)) for variable, found in phases.items()}

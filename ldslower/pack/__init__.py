@@ -1,0 +1,1 @@
+"""Super-alignment and bin packing. It knows sizes, alignments, taken bytes and conflicts, and no LLVM."""

@@ -1,0 +1,175 @@
+"""Gives items addresses around bytes that are taken, so that the last byte used is as low as it can find."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ldslower.pack.space import byte_range, lowest_fit
+
+MOST_SUPER_ALIGN = 16
+"""The widest LDS access."""
+SEARCH_ITEMS = 12
+SEARCH_STEPS = 4000
+
+
+class Item(NamedTuple):
+    size: int
+    align: int
+
+    @property
+    def padded(self) -> int:
+        return -(-self.size // self.align) * self.align
+
+    def super_aligned(self) -> "Item":
+        """Aligned for the widest access that could cover it."""
+        return Item(self.size, max(self.align, min(1 << (self.size - 1).bit_length(), MOST_SUPER_ALIGN)))
+
+
+@dataclass(frozen=True)
+class Problem:
+    items: tuple[Item, ...]
+    taken: int = 0
+    """See `space`."""
+    compatible: frozenset[tuple[int, int]] = frozenset()
+    """The pairs of items, lower index first, that may share bytes. Every other pair conflicts."""
+
+
+@dataclass(frozen=True)
+class Packing:
+    addresses: tuple[int, ...]
+    end: int
+    """One past the last byte that is used or taken."""
+    lower_bound: int
+    """No packing ends lower."""
+
+
+def pack(problem: Problem, search: bool = False) -> Packing:
+    """With `search`, small problems get a fixed count of steps in which to find the optimum."""
+    best = _Packer(replace(problem, compatible=frozenset())).solve(search and not problem.compatible)
+    if not problem.compatible:
+        return best
+    packer = _Packer(problem)
+    sharing = packer.solve(search)
+    if sharing.end >= best.end:
+        return replace(best, lower_bound=sharing.lower_bound)
+    return packer.without_needless_sharing(sharing)
+
+
+class _Packer:
+    def __init__(self, problem: Problem) -> None:
+        self.items = problem.items
+        self.taken = problem.taken
+        self.partners: dict[int, set[int]] = defaultdict(set)
+        for first, second in problem.compatible:
+            self.partners[first].add(second)
+            self.partners[second].add(first)
+        self.sociable = sorted(self.partners)
+        self.steps = 0
+
+    def solve(self, search: bool) -> Packing:
+        bound, best = self._lower_bound(), None
+        for order in self._orders():
+            packing = self._first_fit(order, bound)
+            if best is None or packing.end < best.end:
+                best = packing
+            if best.end == bound:
+                break
+        assert best is not None
+        if search and best.end > bound and len(self.items) <= SEARCH_ITEMS:
+            best = self._search({}, self.taken, (0, -1), best)
+            if self.steps < SEARCH_STEPS:
+                best = replace(best, lower_bound=best.end)
+        return best
+
+    def _lower_bound(self) -> int:
+        """The bytes of a heavy set of items that all conflict."""
+        by_size = sorted(self.sociable, key=lambda index: -self.items[index].size)
+        heaviest = 0
+        for start in by_size:
+            clique = [start]
+            for index in by_size:
+                if index != start and self.partners[index].isdisjoint(clique):
+                    clique.append(index)
+            heaviest = max(heaviest, sum(self.items[index].size for index in clique))
+        alone = sum(item.size for index, item in enumerate(self.items) if index not in self.partners)
+        return max(self.taken.bit_length(), self.taken.bit_count() + alone + heaviest)
+
+    def _orders(self) -> Iterator[Sequence[int]]:
+        items, indices = self.items, range(len(self.items))
+        by_align = sorted(
+            indices, key=lambda at: (-items[at].align, items[at].size < items[at].padded, -items[at].size)
+        )
+        yield by_align
+        yield sorted(indices, key=lambda index: (-items[index].size, -items[index].align))
+        yield self._least_padding_first(by_align)
+
+    def _least_padding_first(self, by_align: list[int]) -> list[int]:
+        queues: dict[int, list[int]] = defaultdict(list)
+        for index in reversed(by_align):
+            queues[self.items[index].align].append(index)
+        order, end = [], self.taken.bit_length()
+        while queues:
+            align = min(queues, key=lambda align: (-end % align, -align))
+            order.append(queues[align].pop())
+            end += -end % align + self.items[order[-1]].size
+            if not queues[align]:
+                del queues[align]
+        return order
+
+    def _closed_to(self, index: int, placed: dict[int, int], everything: int) -> int:
+        """The bytes that an item may not use. `everything` is all that is taken or placed."""
+        if index not in self.partners:
+            return everything
+        open_bytes = conflicting = 0
+        for other in self.sociable:
+            if other in placed and other != index:
+                held = byte_range(placed[other], self.items[other].size)
+                if other in self.partners[index]:
+                    open_bytes |= held
+                else:
+                    conflicting |= held
+        return everything & ~open_bytes | conflicting
+
+    def _first_fit(self, order: Sequence[int], bound: int) -> Packing:
+        placed: dict[int, int] = {}
+        everything = self.taken
+        for index in order:
+            size, align = self.items[index]
+            placed[index] = lowest_fit(self._closed_to(index, placed, everything), size, align)
+            everything |= byte_range(placed[index], size)
+        return Packing(tuple(placed[index] for index in range(len(order))), everything.bit_length(), bound)
+
+    def _search(self, placed: dict[int, int], everything: int, last: tuple[int, int], best: Packing) -> Packing:
+        """Some optimum has every item as low as it will go, so it is enough to place items in order of address."""
+        if len(placed) == len(self.items):
+            return Packing(tuple(placed[at] for at in range(len(placed))), everything.bit_length(), best.lower_bound)
+        choices = []
+        for index, (size, align) in enumerate(self.items):
+            if index not in placed:
+                self.steps += 1
+                address = lowest_fit(self._closed_to(index, placed, everything), size, align)
+                if max(address, last[0]) + size >= best.end:
+                    return best
+                choices.append((address, index))
+        for address, index in sorted(choices):
+            if self.steps >= SEARCH_STEPS or best.end == best.lower_bound:
+                break
+            held = everything | byte_range(address, self.items[index].size)
+            if (address, index) > last and held.bit_length() < best.end:
+                best = self._search({**placed, index: address}, held, (address, index), best)
+        return best
+
+    def without_needless_sharing(self, packing: Packing) -> Packing:
+        """Moves items into bytes of their own where the frame has room for that."""
+        ranges = [byte_range(address, item.size) for address, item in zip(packing.addresses, self.items, strict=True)]
+        addresses = list(packing.addresses)
+        for index in sorted(self.sociable, key=lambda index: self.items[index].size):
+            others = self.taken
+            for held in ranges[:index] + ranges[index + 1 :]:
+                others |= held
+            size, align = self.items[index]
+            address = lowest_fit(others, size, align)
+            if others & ranges[index] and address + size <= packing.end:
+                addresses[index], ranges[index] = address, byte_range(address, size)
+        return replace(packing, addresses=tuple(addresses))

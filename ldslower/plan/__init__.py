@@ -1,0 +1,1 @@
+"""Decides the layout from summaries alone. The result is a frozen value; see `model`."""

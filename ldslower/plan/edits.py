@@ -1,0 +1,125 @@
+"""One module's share of the plan: all that must change in it, in its own names. Plan files hold these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ldslower.promote.model import Slot
+from ldslower.records import Record
+from ldslower.target import Machine
+
+
+@dataclass(frozen=True)
+class Member:
+    offset: int
+    size: int
+    name: str
+    """The variable, if this module has it."""
+
+
+@dataclass(frozen=True)
+class Struct:
+    name: str
+    address: int
+    size: int
+    align: int
+    members: tuple[Member, ...]
+    records: tuple[Record, ...] = ()
+    """Of the struct that all kernels share under `--strategy module`."""
+    is_external: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    is_new: bool
+    columns: tuple[Record, ...]
+    rows: tuple[tuple[int | None, ...], ...]
+    """By kernel id."""
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """A variable that keeps a symbol of its own, and gets an address."""
+
+    name: str
+    address: int
+    align: int
+    external_name: str = ""
+    """If set, it becomes an `external hidden` declaration of this name, which ThinLTO can neither copy nor split."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """What the mentions of a name become."""
+
+    name: str
+    home: Literal["struct", "table", "global", "address"]
+    index: int = 0
+    """Which struct or table; or the address itself."""
+    start: int = 0
+    """Where the variable starts in its struct."""
+    offset: int = 0
+    """How far into the variable the name points, if it is an alias."""
+    base: str = ""
+    """The global that is its home."""
+    align: int = 1
+    """Of the variable's address."""
+
+
+@dataclass(frozen=True)
+class Slices:
+    """A function's promoted allocas. A kernel finds work-item 0's bytes in a struct, a callee in a table."""
+
+    function: str
+    slots: tuple[Slot, ...]
+    home: Place
+    stride: int = 0
+
+
+@dataclass(frozen=True)
+class KernelEdit:
+    name: str
+    size: int
+    is_exact: bool
+    kernel_id: int | None = None
+    places: tuple[Place, ...] = ()
+    structs: tuple[int, ...] = ()
+    records: tuple[Record, ...] = ()
+    dynamic_align: int = 0
+    """If not 0, the kernel gets a symbol of its own for dynamic LDS."""
+    dynamic_names: tuple[tuple[str, int], ...] = ()
+    """The names, each with its offset, that the symbol replaces."""
+    needs_guard: bool = False
+    explicit_uses: tuple[str, ...] = ()
+    promoted_within: int | None = None
+    barriers: tuple[int, ...] = ()
+    clears: tuple[tuple[Place, int], ...] = ()
+    """Variables to fill with zeros at the start, each with its size."""
+
+
+@dataclass(frozen=True)
+class ModulePlan:
+    name: str
+    digest: str
+    machine: Machine
+    distribute: bool
+    super_align: bool = True
+    structs: tuple[Struct, ...] = ()
+    tables: tuple[Table, ...] = ()
+    """New tables, and earlier ones whose cells change."""
+    fixed: tuple[Fixed, ...] = ()
+    pins: tuple[str, ...] = ()
+    everywhere: tuple[Place, ...] = ()
+    """Aliases of variables that keep their own symbol."""
+    in_functions: tuple[Place, ...] = ()
+    kernels: tuple[KernelEdit, ...] = ()
+    slices: tuple[Slices, ...] = ()
+    untrue: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = ()
+    """Attributes, each with the functions, defined or declared, of which they are no longer true."""
+    traps: tuple[str, ...] = ()
+    left_alone: tuple[str, ...] = ()
+    """Functions that shaders reach."""
+    unreached: tuple[str, ...] = ()
+    """Functions that use LDS and that no kernel reaches. llc may warn of them."""
+    cleared: tuple[str, ...] = ()
+    """Variables whose zero initializer the kernels now provide."""

@@ -1,0 +1,172 @@
+"""One kernel's finished layout, as placements for people and as records and cells for the IR."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ldslower.ir.lexer import unquote
+from ldslower.link.symbols import Symbol
+from ldslower.link.variables import Variable
+from ldslower.plan.addressing import Addressing
+from ldslower.plan.frame import Frame
+from ldslower.plan.model import Addressing as How
+from ldslower.plan.model import KernelPlan, Placement
+from ldslower.plan.promotion import Candidate
+from ldslower.plan.settle import Runs, Settled
+from ldslower.plan.tables import Column
+from ldslower.promote.model import Slot
+from ldslower.records import Record
+
+MODULE_STRUCT = "llvm.amdgcn.module.lds"
+
+
+def slice_symbol(candidate: Candidate) -> Symbol:
+    """What the table of a callee's allocas is known by."""
+    return Symbol(candidate.unit.scope, candidate.symbol.name)
+
+
+@dataclass(eq=False)
+class Layout:
+    frame: Frame
+    settled: Settled
+    addressing: Addressing
+    slots: list[tuple[Candidate, Slot]]
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.frame, self.settled)
+
+    def struct_name(self, index: int) -> str:
+        return f"llvm.amdgcn.kernel.{unquote(self.frame.kernel.name)}.lds" + (f".{index}" if index else "")
+
+    def slice_address(self, is_own: bool) -> int:
+        """Where work-item 0 has the kernel's own allocas, or those of its callees."""
+        stack = self.settled.stack
+        return self.settled.block + stack.lead + (0 if is_own else stack.callee_start)
+
+    @cached_property
+    def shares(self) -> dict[Variable, list[Variable]]:
+        addresses, shares = self.settled.addresses, {}
+        for a, b in sorted(self.frame.compatible, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
+            if a in self.frame.free and b in self.frame.free and -b.size < addresses[b] - addresses[a] < a.size:
+                shares.setdefault(a, []).append(b)
+                shares.setdefault(b, []).append(a)
+        return shares
+
+    @cached_property
+    def new_records(self) -> list[Record]:
+        """Of what this run puts into the kernel's structs."""
+        records, stride = [], self.settled.stack.stride
+        for variable in self.frame.free:
+            names = variable.symbol.name, variable.symbol.scope
+            numbers = self.settled.addresses[variable], variable.size, self.settled.aligns[variable]
+            if variable.kind == "slice":
+                records.append(Record(*names, "slice", *numbers, variable.item.padded))
+            else:
+                records.append(Record(*names, "shared" if variable in self.shares else "variable", *numbers))
+        for function, (size, align) in self.callee_slices.items():
+            records.append(
+                Record(function.name, function.scope, "slice", self.slice_address(False), size, align, stride)
+            )
+        for candidate, slot in self.slots:
+            if candidate.is_own:
+                address = self.slice_address(True) + slot.offset
+                records.append(
+                    Record(f"%{slot.alloca}", candidate.unit.scope, "slice", address, slot.size, slot.align, stride)
+                )
+        return records
+
+    @cached_property
+    def callee_slices(self) -> dict[Symbol, tuple[int, int]]:
+        """The size and alignment that each callee needs of the callees' part."""
+        needs: dict[Symbol, tuple[int, int]] = {}
+        for candidate, slot in self.slots:
+            if not candidate.is_own:
+                size, align = needs.get(slice_symbol(candidate), (0, 1))
+                needs[slice_symbol(candidate)] = max(size, slot.offset + slot.size), max(align, slot.align)
+        return needs
+
+    @cached_property
+    def looked_up(self) -> list[Variable]:
+        return [variable for variable in self.frame.kernel.indirect if self.addressing.is_in_table(variable)]
+
+    @cached_property
+    def cells(self) -> dict[Column, int]:
+        cells: dict[Column, int] = {}
+        symbols = [variable.symbol for variable in self.looked_up if variable.kind != "dynamic"] + list(
+            self.callee_slices
+        )
+        if symbols:
+            records = {Symbol(record.scope, record.name): record for record in self.new_records} | self.frame.held
+            for symbol in symbols:
+                cells[Column(symbol)] = records[symbol].address
+                if records[symbol].kind == "slice":
+                    cells[Column(symbol, is_stride=True)] = records[symbol].stride
+        cells.update((Column(one.symbol), self.settled.size) for one in self.looked_up if one.kind == "dynamic")
+        return cells
+
+    def plan(self, kernel_id: int | None, is_exact: bool) -> KernelPlan:
+        frame, kernel = self.frame, self.frame.kernel
+        looked_up = set(self.looked_up)
+        placements = [one for variable in kernel.variables for one in self._placements(variable, variable in looked_up)]
+        for candidate, slot in self.slots:
+            holder = self.struct_name(self.runs.index_at(self.settled.block))
+            place = self.slice_address(candidate.is_own) + slot.offset, slot.size, slot.align
+            extra = holder, (), self.settled.stack.stride, candidate.symbol.name
+            placements.append(Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", *extra))
+        return KernelPlan(
+            name=kernel.name,
+            module=kernel.unit.name,
+            shape=frame.shape,
+            size=self.settled.size,
+            lower_bound=frame.lower_bound,
+            budget=max(frame.budget, self.settled.size),
+            limit=frame.limit,
+            placements=tuple(sorted(placements, key=lambda one: (one.address, one.name, one.scope))),
+            kernel_id=kernel_id,
+            uses_dynamic=frame.uses_dynamic,
+            dynamic_size=frame.dynamic_size or 0,
+            is_exact=is_exact,
+            inserted_barriers=frame.barriers,
+            always_live=tuple(frame.always_live.items()),
+            kept_apart=tuple(frame.kept_apart),
+            allocas=tuple(frame.allocas),
+        )
+
+    def _placements(self, variable: Variable, is_looked_up: bool) -> list[Placement]:
+        frame, addressing = self.frame, self.addressing
+        name, scope, size, align = variable.name, variable.symbol.scope, variable.size, variable.align
+        if variable in frame.free:
+            address = self.settled.addresses[variable]
+            holder = self.struct_name(self.runs.index_at(address))
+            if variable.kind == "slice":
+                return [
+                    Placement("allocas", scope, address, size, align, "slice", holder, (), variable.item.padded, name)
+                ]
+            how: How = "table" if is_looked_up else "field"
+            shares = tuple(other.name for other in self.shares.get(variable, ()))
+            return [Placement(name, scope, address, size, self.settled.aligns[variable], how, holder, shares)]
+        if variable.kind == "dynamic":
+            return [Placement(name, scope, self.settled.size, 0, align, "dynamic")]
+        if variable.kind == "barrier":
+            address = addressing.fixed[variable] if variable.address is None else variable.address
+            return [Placement(name, scope, address, size, align, "barrier")]
+        if variable.address is not None and variable.kind == "static":
+            members = [record for record in variable.members if Symbol(record.scope, record.name) in frame.held]
+            return [
+                Placement(name, scope, variable.address, size, align, "pinned"),
+                *(_earlier(one, members, name) for one in members),
+            ]
+        if variable in frame.placed:
+            holder = "" if variable in addressing.fixed else MODULE_STRUCT
+            return [Placement(name, scope, frame.placed[variable], size, align, "fixed", holder)]
+        return []
+
+
+def _earlier(record: Record, members: list[Record], holder: str) -> Placement:
+    shares = tuple(
+        other.name
+        for other in (members if record.kind == "shared" else ())
+        if other is not record and -other.size < other.address - record.address < record.size
+    )
+    numbers = record.address, record.size, record.align
+    return Placement(record.name, record.scope, *numbers, "earlier", holder, shares, record.stride)

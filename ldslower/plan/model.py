@@ -1,0 +1,101 @@
+"""The plan: for each kernel a frame, and for each variable a place and a way to address it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from ldslower.decisions import Decision
+from ldslower.target import Shape
+
+Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
+"""
+field    A field of one of the kernel's structs, at a constant offset.
+fixed    One address in every kernel that reaches it through a function.
+table    A field of the kernel's structs, which functions look up in a table.
+pinned   It came with an absolute address.
+earlier  A member of a pinned struct, put there by an earlier lowering.
+slice    A promoted alloca. Work-item i has `size` bytes at `address + i * stride`.
+dynamic  Dynamic LDS, which starts where the frame ends.
+barrier  A named barrier. Its address encodes its id, and is not in the frame.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    name: str
+    scope: str
+    """Empty for an externally visible variable; otherwise a tag of its module."""
+    address: int
+    size: int
+    align: int
+    addressing: Addressing
+    holder: str = ""
+    """The struct that it lies in."""
+    shares_with: tuple[str, ...] = ()
+    stride: int = 0
+    function: str = ""
+    """Of a slice: the function whose alloca it is."""
+
+
+@dataclass(frozen=True)
+class KernelPlan:
+    name: str
+    module: str
+    shape: Shape
+    size: int
+    """The frame, in bytes."""
+    lower_bound: int
+    """No packing of the kernel's variables, with the sharing that is proved safe, is smaller."""
+    budget: int
+    limit: int
+    placements: tuple[Placement, ...]
+    kernel_id: int | None = None
+    uses_dynamic: bool = False
+    """Does the launch add LDS, as dynamic LDS or through a pointer argument?"""
+    dynamic_size: int = 0
+    """How much, where the user said so."""
+    is_exact: bool = True
+    """False where llc may add to the frame: allocas left to it, or `constant` LDS."""
+    inserted_barriers: tuple[int, ...] = ()
+    """The instructions of the kernel, counted from 0, before which a barrier is added."""
+    always_live: tuple[tuple[str, str], ...] = ()
+    """The variables that share bytes with none, each with the reason."""
+    kept_apart: tuple[tuple[str, str, str], ...] = ()
+    """Each pair of the other variables that may not share bytes, with the reason."""
+    allocas: tuple[Decision, ...] = ()
+
+    @property
+    def occupancy(self) -> int:
+        """The waves per execution unit that LDS allows. Registers may allow fewer."""
+        return self.shape.occupancy(self.size + self.dynamic_size)
+
+    def describe(self) -> str:
+        counts = Counter(placement.addressing for placement in self.placements)
+        promoted = [placement for placement in self.placements if placement.addressing == "slice"]
+        parts = [f"{self.size} bytes", f"budget {self.budget}", f"occupancy up to {self.occupancy}"]
+        parts += [f"{count} {addressing}" for addressing, count in sorted(counts.items()) if addressing != "slice"]
+        if sharing := sum(bool(placement.shares_with) for placement in self.placements):
+            parts.append(f"{sharing} sharing bytes")
+        if promoted:
+            block = promoted[0].stride * self.shape.most_items
+            parts.append(f"{block} bytes from promoting {' '.join(placement.name for placement in promoted)}")
+        return f"@{self.name}: {', '.join(parts)}"
+
+    def why_apart(self, first: str, second: str) -> str:
+        """Why two variables do not share bytes; empty if they do."""
+        for name, reason in self.always_live:
+            if name in (first, second):
+                return f"@{name}: {reason}"
+        for *pair, reason in self.kept_apart:
+            if {first, second} == set(pair):
+                return reason
+        shares = any(second in placement.shares_with for placement in self.placements if placement.name == first)
+        return "" if shares else "sharing would not make the frame smaller"
+
+
+@dataclass(frozen=True)
+class Plan:
+    kernels: tuple[KernelPlan, ...]
+    lookups: int = 0
+    """How many pairs of a function and a variable need a table lookup that this run adds."""
+    distributed: tuple[Decision, ...] = ()

@@ -1,0 +1,122 @@
+"""The planner's steps, in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ldslower.errors import LowerError
+from ldslower.link.program import Program
+from ldslower.link.symbols import Symbol
+from ldslower.link.variables import Variable
+from ldslower.options import Options
+from ldslower.plan.addressing import Addressing
+from ldslower.plan.edits import ModulePlan
+from ldslower.plan.frame import Frame, open_frame
+from ldslower.plan.layout import Layout
+from ldslower.plan.model import Plan
+from ldslower.plan.notes import notes_for
+from ldslower.plan.promotion import Promotion
+from ldslower.plan.settle import settle
+from ldslower.plan.sharing import find_sharing
+from ldslower.plan.split import Splitter
+from ldslower.plan.tables import Tables
+from ldslower.summary.model import ModuleSummary
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known from outside the summaries."""
+
+    addresses: Mapping[Symbol, int] = field(default_factory=dict)
+    """The fixed addresses of a previous plan."""
+    kernel_ids: Mapping[Symbol, int] = field(default_factory=dict)
+    occupancies: Mapping[Symbol, int] = field(default_factory=dict)
+    """What llc reported for each kernel, under `--tune`."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    program: Program
+    plan: Plan
+    """Its kernels are in the order of the program's."""
+    modules: tuple[ModulePlan, ...]
+    """In the order of the program's units."""
+    notes: tuple[str, ...]
+
+
+def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
+    is_tightest = options.strategy == "table"
+    program = Program(summaries, options.whole_program or len(summaries) > 1, options.super_align and not is_tightest)
+    _check_initializers(program, options)
+    frames = [open_frame(program, kernel, options) for kernel in program.kernels]
+    addressing = Addressing(program, frames, options, hints.addresses)
+    addressing.fix_what_must_be()
+    exposed = {one for one in addressing.in_kernel if not program.open.isdisjoint(program.users[one])}
+    sizes = {}
+    for frame in frames:
+        find_sharing(frame, options.overlay, exposed)
+        sizes[frame] = _tightest_size(frame, is_tightest)
+    promotion = Promotion(program, frames)
+    promotion.choose(sizes, hints.occupancies, options.promote)
+    addressing.fix_within_budgets()
+    settled = {}
+    for frame in frames:
+        avoid_zero = any(candidate.alloca.is_compared_with_null for candidate, _ in promotion.slots[frame])
+        settled[frame] = settle(frame, options.super_align, is_tightest, avoid_zero)
+        _check_growth(frame, settled[frame].size)
+    addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
+    layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
+    tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids)
+    splitter = Splitter(program, options, addressing, layouts, tables, _parked(program, addressing))
+    modules = tuple(splitter.module_plan(unit) for unit in program.units)
+    edits = [edit for module in modules for edit in module.kernels]
+    kernels = tuple(layout.plan(edit.kernel_id, edit.is_exact) for layout, edit in zip(layouts, edits, strict=True))
+    distributed = tuple(decision for unit in program.units for decision in unit.summary.distributed)
+    plan = Plan(kernels, len(splitter.lookups), distributed)
+    return Planned(program, plan, modules, notes_for(program, plan))
+
+
+def _check_initializers(program: Program, options: Options) -> None:
+    zeroed = [f"@{variable.name}" for variable in program.variables.values() if variable.zeroed]
+    if zeroed and not options.zero_init:
+        raise LowerError(
+            f"the LDS variable{'s' * (len(zeroed) > 1)} {', '.join(zeroed[:5])} must start as zeros, which the hardware "
+            "does not provide; pass --zero-init to have the kernels clear them, or make the initializer poison"
+        )
+
+
+def _tightest_size(frame: Frame, search: bool) -> int:
+    room = frame.limit - (frame.dynamic_size or 0)
+    packing = frame.pack(search=search or bool(frame.compatible))
+    if frame.size_at(packing.end) > room:
+        packing = frame.pack(search=True)
+    size, frame.lower_bound = frame.size_at(packing.end), packing.lower_bound
+    if size > room:
+        raise frame.over_limit(size)
+    return size
+
+
+def _check_growth(frame: Frame, size: int) -> None:
+    kernel = frame.kernel
+    if frame.is_frozen and size != kernel.summary.declared_frame[0]:
+        raise LowerError(
+            f"the frame of kernel @{kernel.name} must grow, but the module that defines @{kernel.undefined[0].name} "
+            "may have been told where its dynamic LDS starts; lower the modules together"
+        )
+
+
+def _parked(program: Program, addressing: Addressing) -> set[Variable]:
+    """Variables that no kernel reaches, but that LLVM's pass, with its coarser call graph, would think one does.
+
+    It aborts on finding them without an address. A table without rows hides them, and a later run can fill it.
+    """
+    bodies = [kernel.function for kernel in program.kernels]
+    bodies += (one for symbol, found in program.copies.items() if symbol in program.reached for _, one in found)
+    if program.is_whole or not any(body.has_computed_call for body in bodies):
+        return set()
+    suspects = program.reach.below(program.taken | program.aliased) - program.reached - program.reached_by_shaders
+    return {
+        variable
+        for variable, users in program.users.items()
+        if variable.kind == "static" and variable.address is None and variable not in addressing.holders
+        if not suspects.isdisjoint(users)
+    }

@@ -1,0 +1,157 @@
+"""Chooses the allocas to promote, best first, and gives each its offset in the slices."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ldslower.decisions import Decision
+from ldslower.link.program import Program
+from ldslower.link.symbols import Symbol, Unit
+from ldslower.pack.space import byte_range, lowest_fit
+from ldslower.plan.frame import Frame
+from ldslower.promote.model import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    symbol: Symbol
+    unit: Unit
+    alloca: AllocaSummary
+    frames: list[Frame]
+    is_own: bool
+    """Is its function the kernel?"""
+
+    @property
+    def worth(self) -> Fraction:
+        return Fraction(self.alloca.weight, self.alloca.size)
+
+
+class Promotion:
+    def __init__(self, program: Program, frames: list[Frame]) -> None:
+        self._program = program
+        self._frames = frames
+        self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
+
+    def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
+        """Promotes within each frame's budget, and sets that budget. `tuned` has kernels' measured occupancies."""
+        candidates = sorted(self._candidates("" if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
+        for frame in self._frames:
+            frame.budget = frame.budget_at(sizes[frame])
+        # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
+        classic = [one for one in candidates if one.alloca.llc_would and not one.frames[0].uses_dynamic]
+        room = {
+            frame: _room_without_sharing(frame, sizes[frame])
+            for frame in dict.fromkeys(one.frames[0] for one in classic)
+        }
+        done = {candidate for candidate in classic if not self._promote(candidate, room)}
+        for frame in room:
+            size = frame.size_at(frame.pack(frame.stack.block(frame.items)).end)
+            frame.budget = max(frame.budget, frame.budget_at(size))
+        room = {frame: frame.budget for frame in self._frames}
+        for frame in self._frames:
+            if occupancy := tuned.get(frame.kernel.symbol):
+                room[frame] = max(room[frame], frame.budget_at(0, shape=frame.shape.with_most_waves(occupancy)))
+        for candidate in candidates:
+            if candidate not in done and (reason := self._promote(candidate, room)):
+                self._record(candidate.symbol, candidate.alloca, candidate.frames, False, reason)
+                for frame in candidate.frames:
+                    frame.is_short_of_room = True
+        for frame in self._frames:
+            if not frame.fits(frame.budget, frame.stack.block(frame.items)):
+                frame.budget = room[frame]
+
+    def _candidates(self, obstacle_to_all: str) -> list[Candidate]:
+        program, found = self._program, []
+        reaching: dict[Symbol, list[Frame]] = defaultdict(list)
+        for frame in self._frames:
+            kernel = frame.kernel
+            found += self._admit(
+                kernel.symbol, kernel.unit, kernel.function.allocas, [frame], obstacle_to_all, is_own=True
+            )
+            for symbol in kernel.callees:
+                reaching[symbol].append(frame)
+        for symbol, frames in sorted(reaching.items()):
+            (unit, function), *others = program.copies[symbol]
+            obstacle = obstacle_to_all
+            if symbol in program.reach.recursive:
+                obstacle = "its function is recursive"
+            elif others:
+                obstacle = "several modules define its function"
+            elif symbol in program.open:
+                obstacle = "its function may have callers in other modules (see --whole-program)"
+            found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
+        return found
+
+    def _admit(
+        self,
+        symbol: Symbol,
+        unit: Unit,
+        allocas: tuple[AllocaSummary, ...],
+        frames: list[Frame],
+        obstacle: str,
+        is_own: bool,
+    ) -> list[Candidate]:
+        for alloca in allocas:
+            if alloca.obstacle or obstacle:
+                self._record(symbol, alloca, frames, False, alloca.obstacle or obstacle)
+        return [Candidate(symbol, unit, one, frames, is_own) for one in allocas if not (one.obstacle or obstacle)]
+
+    @staticmethod
+    def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: str) -> None:
+        decision = Decision(
+            symbol.name, "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}", done, reason
+        )
+        for frame in frames:
+            frame.allocas.append(decision)
+
+    def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> str:
+        """Promotes an alloca, or says why it does not fit."""
+        alloca = candidate.alloca
+        for frame in candidate.frames:
+            settled = frame.kernel.summary.promoted_within
+            if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
+                return _shortage(frame, alloca, room[frame])
+        slot = Slot(
+            alloca.name, lowest_fit(self._busy_bytes(candidate), alloca.size, alloca.align), alloca.size, alloca.align
+        )
+        stacks = [frame.stack.with_slot(slot, candidate.is_own) for frame in candidate.frames]
+        for frame, stack in zip(candidate.frames, stacks, strict=True):
+            if not frame.fits(room[frame], stack.block(frame.items)):
+                return _shortage(frame, alloca, room[frame])
+        for frame, stack in zip(candidate.frames, stacks, strict=True):
+            frame.stack = stack
+            self.slots[frame].append((candidate, slot))
+        self._record(candidate.symbol, alloca, candidate.frames, True, f"{alloca.size} bytes for each work-item")
+        return ""
+
+    def _busy_bytes(self, candidate: Candidate) -> int:
+        """The bytes of the promoted allocas that can be live together with this one."""
+        busy, reach = 0, self._program.reach
+        neighbours = {other: slot for frame in candidate.frames for other, slot in self.slots[frame]}
+        for other, slot in neighbours.items():
+            if other.is_own != candidate.is_own:
+                continue
+            if other.symbol == candidate.symbol:
+                is_apart = other.alloca.name in candidate.alloca.never_live_with
+            else:
+                is_apart = other.symbol not in reach.of([candidate.symbol]) and candidate.symbol not in reach.of(
+                    [other.symbol]
+                )
+            if not is_apart or other.alloca.needs_own_bytes or candidate.alloca.needs_own_bytes:
+                busy |= byte_range(slot.offset, slot.size)
+        return busy
+
+
+def _room_without_sharing(frame: Frame, size: int) -> int:
+    unshared = frame.size_at(frame.pack(sharing=False).end) if frame.compatible else size
+    return frame.budget_at(unshared if unshared <= frame.limit else size, granules_only=True)
+
+
+def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> str:
+    if frame.dynamic_size is None:
+        return f"kernel @{frame.kernel.name} has dynamic LDS of unknown size (see --dynamic-lds)"
+    return (
+        f"{alloca.size} bytes for each of {frame.items} work-items do not fit "
+        f"in what is left of kernel @{frame.kernel.name}'s budget of {budget}"
+    )

@@ -1,0 +1,90 @@
+"""Packs a frame for the last time, spending what is left of its budget, and groups the result into structs."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from ldslower.link.variables import Variable
+from ldslower.pack.packer import Item, Packing
+from ldslower.pack.space import byte_range
+from ldslower.plan.frame import Frame
+from ldslower.promote.stack import Stack
+
+_MOST_TRIALS = 16
+
+
+@dataclass(frozen=True)
+class Run:
+    """Free variables with no pinned or fixed bytes between them. It becomes one struct."""
+
+    address: int
+    size: int
+    align: int
+
+
+@dataclass(frozen=True)
+class Settled:
+    addresses: dict[Variable, int]
+    aligns: dict[Variable, int]
+    stack: Stack
+    block: int
+    """The address of the reserved block."""
+    size: int
+
+
+def settle(frame: Frame, super_align: bool, tightest: bool, avoid_zero: bool) -> Settled:
+    """Spends on super-alignment first, then on padding for the slices. With `tightest` neither may cost a byte."""
+    stack = frame.stack
+
+    def packed(stack: Stack, raised: set[Variable], search: bool = False) -> Packing:
+        return frame.pack(stack.block(frame.items), super_aligned=raised, search=search or bool(frame.compatible))
+
+    def size(packing: Packing) -> int:
+        return frame.size_at(packing.end)
+
+    if avoid_zero and size(packed(stack.off_zero(), set())) <= frame.budget:
+        stack = stack.off_zero()
+    raised: set[Variable] = set()
+    best = packed(stack, raised, search=tightest)
+    if size(best) > frame.budget:
+        best = packed(stack, raised, search=True)
+    most = size(best) if tightest else max(frame.budget, size(best))
+    wanting = [one for one, item in frame.free.items() if super_align and item.super_aligned() != item]
+    if wanting and size(trial := packed(stack, set(wanting))) <= most:
+        best, raised = trial, set(wanting)
+    else:
+        for variable in sorted(wanting, key=lambda variable: -variable.size)[:_MOST_TRIALS]:
+            if size(trial := packed(stack, raised | {variable})) <= most:
+                best, raised = trial, raised | {variable}
+    spread = stack.spread_over_banks()
+    if spread != stack and not tightest and size(trial := packed(spread, raised)) <= most:
+        best, stack = trial, spread
+    aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.free.items()}
+    block = best.addresses[-1] if stack.stride else 0
+    return Settled(dict(zip(frame.free, best.addresses, strict=False)), aligns, stack, block, size(best))
+
+
+class Runs:
+    """LLVM takes distinct globals not to alias, so no struct may span another global's bytes."""
+
+    def __init__(self, frame: Frame, settled: Settled) -> None:
+        spans = [(settled.addresses[one], Item(item.size, settled.aligns[one])) for one, item in frame.free.items()]
+        if block := settled.stack.block(frame.items):
+            spans.append((settled.block, block))
+        self.all: list[Run] = []
+        for address, item in sorted(spans):
+            start, end, align = address, address + item.size, item.align
+            if self.all:
+                last = self.all[-1]
+                if not frame.taken & byte_range(last.address, address - last.address):
+                    self.all.pop()
+                    start, end, align = last.address, max(end, last.address + last.size), max(align, last.align)
+            self.all.append(Run(start, end - start, align))
+        self._starts = [run.address for run in self.all]
+
+    def index_at(self, address: int) -> int:
+        return bisect_right(self._starts, address) - 1
+
+
+def alignment_at(address: int, most: int) -> int:
+    """What an address proves, up to `most`."""
+    return min(address & -address or most, most)

@@ -1,0 +1,107 @@
+"""Finds which of a frame's variables may share bytes, and whether a new barrier is worth it."""
+
+from collections.abc import Callable, Collection
+from itertools import combinations
+
+from ldslower.flow.steps import Trace
+from ldslower.link.variables import Variable
+from ldslower.overlay.conflicts import Conflicts
+from ldslower.plan.frame import Frame
+
+
+def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable]) -> None:
+    kernel = frame.kernel
+    static = [variable for variable in kernel.variables if variable.kind == "static"]
+    trace = kernel.summary.trace
+    if len(static) < 2:
+        return
+    if trace is None or not enabled:
+        reason = kernel.summary.untraced_because if enabled else "reuse is turned off"
+        frame.always_live = {one.name: reason if one in frame.free else _IS_PLACED for one in static}
+        return
+    names = frame.program.names[kernel.unit]
+    traced = {names[name][0]: index for index, name in enumerate(trace.variables)}
+    stated = {names[name][0]: reason for name, reason in trace.always_live}
+    hidden = _hidden_variables(frame, trace)
+    for variable in static:
+        if reason := _obstacle(frame, variable, hidden, unshareable) or stated.get(variable):
+            frame.always_live[variable.name] = reason
+            traced.pop(variable, None)
+        elif variable not in traced:
+            frame.always_live[variable.name] = _IS_HIDDEN
+    eligible = [variable for variable in traced if variable in frame.free]
+    if len(eligible) < 2:
+        return
+    conflicts = Conflicts(trace)
+
+    def share_with(barriers: Collection[int]) -> None:
+        reasons = conflicts.reasons(barriers)
+        pairs = {(a, b): reasons.get((traced[a], traced[b])) for a, b in combinations(eligible, 2)}
+        frame.compatible = {pair for pair, reason in pairs.items() if reason is None}
+        frame.kept_apart = [(a.name, b.name, reason) for (a, b), reason in pairs.items() if reason]
+
+    def merit(barriers: Collection[int]) -> int:
+        share_with(barriers)
+        return _merit(frame, frame.size_at(frame.pack(search=True).end))
+
+    without = merit(())
+    if without < _merit(frame, 0) and (positions := conflicts.barrier_positions()):
+        best = merit(positions)
+        if best > without:
+            frame.barriers = tuple(_fewest(positions, lambda barriers: merit(barriers) >= best))
+    share_with(frame.barriers)
+
+
+_IS_PLACED = "its address is pinned, or the same in all kernels"
+_IS_HIDDEN = "code that was not followed can reach it: in another module, through a pointer, or by recursion"
+
+
+def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareable: Collection[Variable]) -> str:
+    if variable not in frame.free:
+        return _IS_PLACED
+    if variable.zeroed:
+        return "it is cleared when the kernel starts"
+    if variable in unshareable:
+        return "other kernels may come to call a function that addresses it directly"
+    return _IS_HIDDEN if variable in hidden or variable.has_table or variable.has_foreign_alias else ""
+
+
+def _hidden_variables(frame: Frame, trace: Trace) -> set[Variable]:
+    """Those that the kernel can reach by a route that its trace does not show."""
+    program, kernel = frame.program, frame.kernel
+    followed = {kernel.unit.symbols[name] for name in trace.followed}
+    unseen = {kernel.unit.symbols[name] for name in trace.unfollowed if name in kernel.unit.symbols}
+    for symbol in (kernel.symbol, *followed):
+        bodies = [kernel.function] if symbol == kernel.symbol else [one for _, one in program.copies.get(symbol, ())]
+        if len(bodies) != 1:
+            unseen.add(symbol)
+        computes = any(body.has_computed_call for body in bodies)
+        edges = program.edges.get(symbol, ())
+        unseen.update(edge for edge in edges if edge not in program.variables and (computes or edge not in followed))
+    hidden = {program.variables[symbol] for symbol in program.reach.of(unseen) if symbol in program.variables}
+    if kernel.undefined:
+        for variable in frame.free:
+            if not variable.symbol.scope or not program.open.isdisjoint(program.users.get(variable, ())):
+                hidden.add(variable)
+    return hidden
+
+
+def _merit(frame: Frame, size: int) -> int:
+    """0 for a frame that does not fit; otherwise more with more occupancy, as far as that is known."""
+    total = size + (frame.dynamic_size or 0)
+    if total > frame.limit:
+        return 0
+    return 1 if frame.dynamic_size is None else frame.shape.occupancy(total)
+
+
+def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:
+    """Drops ever smaller runs of positions, until no single one can go."""
+    kept, runs = positions, [positions]
+    while runs:
+        run = runs.pop()
+        trial = sorted(set(kept) - set(run))
+        if is_enough(trial):
+            kept = trial
+        elif len(run) > 1:
+            runs += [run[: len(run) // 2], run[len(run) // 2 :]]
+    return kept

@@ -1,0 +1,329 @@
+"""Turns the program's layout into each module's edits."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from ldslower.ir.lexer import name_for, unquote
+from ldslower.link.program import Kernel, Program
+from ldslower.link.symbols import Symbol, Unit
+from ldslower.link.variables import Variable
+from ldslower.options import Options
+from ldslower.pack.packer import MOST_SUPER_ALIGN
+from ldslower.plan.addressing import Addressing
+from ldslower.plan.edits import Fixed, KernelEdit, Member, ModulePlan, Place, Slices, Struct, Table
+from ldslower.plan.layout import MODULE_STRUCT, Layout, slice_symbol
+from ldslower.plan.promotion import Candidate
+from ldslower.plan.settle import alignment_at
+from ldslower.plan.tables import Tables
+from ldslower.plan.untrue import Untrue
+from ldslower.promote.model import EVERY_ALLOCA, Slot
+from ldslower.records import Record
+from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary
+
+
+class Splitter:
+    def __init__(
+        self,
+        program: Program,
+        options: Options,
+        addressing: Addressing,
+        layouts: Sequence[Layout],
+        tables: Tables,
+        parked: Collection[Variable],
+    ) -> None:
+        """`parked` are variables that no kernel reaches, but that must not keep a symbol without an address."""
+        self.program = program
+        self.options = options
+        self.addressing = addressing
+        self.tables = tables
+        self.parked = parked
+        self.layouts: dict[Unit, list[Layout]] = {unit: [] for unit in program.units}
+        self.callee_slots: dict[Unit, dict[Candidate, Slot]] = {unit: {} for unit in program.units}
+        self.reached_variables: set[Variable] = set()
+        for layout in layouts:
+            self.layouts[layout.frame.kernel.unit].append(layout)
+            self.reached_variables.update(layout.frame.kernel.direct, layout.frame.kernel.indirect)
+            for candidate, slot in layout.slots:
+                if not candidate.is_own:
+                    self.callee_slots[candidate.unit][candidate] = slot
+        self.lookups = {
+            (user, variable)
+            for variable, users in program.users.items()
+            if self.is_in_table(variable)
+            for user in users
+            if user not in program.reached_by_shaders and (user in program.reached or not program.is_whole)
+        }
+        sliced = [candidate.symbol for slots in self.callee_slots.values() for candidate in slots]
+        self.untrue = Untrue(program, (user for user, _ in self.lookups), sliced)
+
+    def is_in_table(self, variable: Variable) -> bool:
+        return self.addressing.is_in_table(variable) or variable in self.parked
+
+    def module_plan(self, unit: Unit) -> ModulePlan:
+        return _ModuleSplit(self, unit).plan()
+
+
+class _ModuleSplit:
+    def __init__(self, splitter: Splitter, unit: Unit) -> None:
+        self._splitter = splitter
+        self._program = splitter.program
+        self._addressing = splitter.addressing
+        self._unit = unit
+        self._names = splitter.program.names[unit]
+        self._globals = {entity.name: entity for entity in unit.summary.globals}
+        self._structs: list[Struct] = []
+        self._tables: list[Table] = []
+        self._slices: list[Slices] = []
+        self._table_of: dict[Variable, int] = {}
+        self._in_struct: dict[Variable, Place] = {}
+        self._module_struct: int | None = None
+
+    def plan(self) -> ModulePlan:
+        program, unit, summary = self._program, self._unit, self._unit.summary
+        kernels = [self._kernel(layout) for layout in self._splitter.layouts[unit]]
+        functions = [one for one in summary.functions if one.is_definition and not one.kernel]
+        left_alone = [one.name for one in functions if unit.symbols[one.name] in program.reached_by_shaders]
+        unreached = [one.name for one in functions if self._is_dead(one) and self._uses_lds(one)]
+        traps = unreached if program.is_whole else []
+        skipped = {*left_alone, *traps}
+        used = (name for one in functions if one.name not in skipped for name in (*one.mentions, *one.calls))
+        in_functions = [
+            place for name in dict.fromkeys(used) if name in self._names and (place := self._in_function(name))
+        ]
+        self._callee_slices()
+        for table in summary.tables:
+            if (rows := self._splitter.tables.rows(table.columns, table.rows)) != table.rows:
+                self._tables.append(Table(table.name, False, table.columns, rows))
+        reached = [
+            (name, variable)
+            for name, (variable, _) in self._names.items()
+            if variable in self._splitter.reached_variables
+        ]
+        own = [(name, variable) for name, variable in reached if name == variable.symbol.name]
+        fixed = {variable: self._fixed(variable) for _, variable in own if variable in self._addressing.fixed}
+        everywhere = [
+            Place(
+                name,
+                "global",
+                offset=self._names[name][1],
+                base=variable.symbol.name,
+                align=fixed[variable].align if variable in fixed else variable.align,
+            )
+            for name, variable in reached
+            if name != variable.symbol.name
+            and (variable in fixed or (variable.address is not None and variable.kind != "dynamic"))
+        ]
+        zeroed = [one.name for one in summary.globals if one.storage and one.storage.zeroed]
+        return ModulePlan(
+            unit.name,
+            summary.digest,
+            summary.machine,
+            summary.distribute,
+            structs=tuple(self._structs),
+            tables=tuple(self._tables),
+            fixed=tuple(fixed.values()),
+            pins=tuple(name for name, variable in own if variable.address is not None and variable.kind == "static"),
+            everywhere=tuple(everywhere),
+            in_functions=tuple(in_functions),
+            kernels=tuple(kernels),
+            slices=tuple(self._slices),
+            untrue=self._splitter.untrue.within(unit),
+            traps=tuple(traps),
+            left_alone=tuple(left_alone),
+            unreached=() if program.is_whole else tuple(unreached),
+            cleared=tuple(zeroed),
+            super_align=summary.super_align,
+        )
+
+    def _is_dead(self, function: FunctionSummary) -> bool:
+        symbol, program = self._unit.symbols[function.name], self._program
+        return function.name in self._unit.overridden or not (
+            symbol in program.reached or symbol in program.reached_by_shaders
+        )
+
+    def _uses_lds(self, function: FunctionSummary) -> bool:
+        variables = [self._names[name][0] for name in function.mentions if name in self._names]
+        return any(one.address is None and one.kind in ("static", "dynamic", "barrier") for one in variables)
+
+    def _alignment(self, variable: Variable, address: int) -> int:
+        wanted = variable.item.super_aligned() if self._splitter.options.super_align else variable.item
+        return alignment_at(address, wanted.align)
+
+    def _fixed(self, variable: Variable) -> Fixed:
+        address, name = self._addressing.fixed[variable], variable.symbol.name
+        if variable.kind == "barrier":
+            return Fixed(name, address, variable.align)
+        external = ""
+        if len(self._program.units) > 1 and self._unit.summary.machine.system in ("amdhsa", "amdpal"):
+            external = name_for(f"{unquote(name)}.{variable.symbol.scope}") if variable.symbol.scope else name
+        return Fixed(name, address, self._alignment(variable, address), external)
+
+    def _member(self, variable: Variable, offset: int, size: int) -> Member:
+        is_here = variable.kind == "static" and self._unit.symbols.get(variable.symbol.name) == variable.symbol
+        return Member(offset, size, variable.symbol.name if is_here else "")
+
+    def _in_module_struct(self, name: str, variable: Variable) -> Place:
+        shared = self._addressing.module
+        assert shared is not None
+        if self._module_struct is None:
+            members = [self._member(one, offset, one.size) for one, offset in shared.offsets.items()]
+            records = [self._module_record(one) for one in shared.offsets]
+            self._module_struct = len(self._structs)
+            is_external = len(self._program.units) > 1
+            self._structs.append(
+                Struct(MODULE_STRUCT, shared.address, *shared.item, tuple(members), tuple(records), is_external)
+            )
+        start = shared.offsets[variable]
+        return Place(name, "struct", self._module_struct, start, align=alignment_at(start, shared.item.align))
+
+    def _module_record(self, variable: Variable) -> Record:
+        shared = self._addressing.module
+        assert shared is not None
+        address = shared.address + shared.offsets[variable]
+        return Record(variable.symbol.name, variable.symbol.scope, "variable", address, variable.size, variable.align)
+
+    def _in_function(self, name: str) -> Place | None:
+        variable, offset = self._names[name]
+        if self._addressing.module and variable in self._addressing.module.offsets:
+            return replace(self._in_module_struct(name, variable), offset=offset)
+        if variable in self._in_struct:
+            return replace(self._in_struct[variable], name=name, offset=offset)
+        if not self._splitter.is_in_table(variable):
+            return None
+        if variable not in self._table_of:
+            self._table_of[variable] = len(self._tables)
+            symbol, is_dynamic = variable.symbol, variable.kind == "dynamic"
+            column = Record(
+                symbol.name, symbol.scope, "dynamic" if is_dynamic else "variable", 0, variable.size, variable.align
+            )
+            self._add_table("dynamic" if is_dynamic else symbol.name, (column,))
+        return Place(name, "table", self._table_of[variable], offset=offset, align=variable.align)
+
+    def _add_table(self, subject: str, columns: tuple[Record, ...]) -> None:
+        self._tables.append(
+            Table(f"ldslower.table.{unquote(subject)}", True, columns, self._splitter.tables.rows(columns))
+        )
+
+    def _callee_slices(self) -> None:
+        by_function: dict[Symbol, list[Slot]] = {}
+        for candidate, slot in self._splitter.callee_slots[self._unit].items():
+            by_function.setdefault(slice_symbol(candidate), []).append(slot)
+        for function, slots in sorted(by_function.items()):
+            size, align = max(slot.offset + slot.size for slot in slots), max(slot.align for slot in slots)
+            column = Record(function.name, function.scope, "slice", 0, size, align)
+            home = Place("", "table", len(self._tables))
+            self._add_table(f"allocas.{unquote(function.name)}", (column, replace(column, kind="stride")))
+            self._slices.append(Slices(function.name, tuple(sorted(slots, key=lambda slot: slot.alloca)), home))
+
+    def _kernel_structs(self, layout: Layout) -> dict[Variable, Place]:
+        frame, settled, runs, first = layout.frame, layout.settled, layout.runs, len(self._structs)
+        members: list[list[Member]] = [[] for _ in runs.all]
+        places = {}
+        for variable, item in frame.free.items():
+            address = settled.addresses[variable]
+            index = runs.index_at(address)
+            run = runs.all[index]
+            members[index].append(self._member(variable, address - run.address, item.size))
+            align = alignment_at(address, max(settled.aligns[variable], min(run.align, MOST_SUPER_ALIGN)))
+            places[variable] = Place("", "struct", first + index, address - run.address, align=align)
+            if self._addressing.in_kernel.get(variable) is frame:
+                self._in_struct[variable] = places[variable]
+        if block := settled.stack.block(frame.items):
+            index = runs.index_at(settled.block)
+            start = runs.all[index].address
+            members[index].append(Member(settled.block - start, block.size, ""))
+            if own := tuple(slot for candidate, slot in layout.slots if candidate.is_own):
+                home = Place("", "struct", first + index, layout.slice_address(True) - start)
+                self._slices.append(Slices(frame.kernel.name, own, home, settled.stack.stride))
+        for index, run in enumerate(runs.all):
+            align = alignment_at(run.address, run.align)
+            self._structs.append(Struct(layout.struct_name(index), run.address, run.size, align, tuple(members[index])))
+        return places
+
+    def _place_in_kernel(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place | None:
+        frame = layout.frame
+        if variable in places:
+            return places[variable]
+        if variable.symbol in frame.held and variable.address is None:
+            return Place("", "address", frame.held[variable.symbol].address, align=variable.align)
+        if variable in frame.placed and self._addressing.module and variable in self._addressing.module.offsets:
+            return self._in_module_struct("", variable)
+        return None
+
+    def _kernel(self, layout: Layout) -> KernelEdit:
+        frame, kernel, first = layout.frame, layout.frame.kernel, len(self._structs)
+        places = self._kernel_structs(layout)
+        structs = list(range(first, len(self._structs)))
+        shared = self._addressing.module
+        if member := next((one for one in frame.placed if shared and one in shared.offsets), None):
+            structs.append(self._in_module_struct("", member).index)
+        named = [(name, *self._names[name]) for name in kernel.function.mentions if name in self._names]
+        replaced = [
+            replace(place, name=name, offset=offset)
+            for name, variable, offset in named
+            if variable.kind == "static" and (place := self._place_in_kernel(layout, places, variable))
+        ]
+        dynamic = tuple((name, offset) for name, variable, offset in named if variable.kind == "dynamic")
+        has_symbol = any(one.kind == "dynamic" for one in layout.looked_up) or self._needs_one_name(dynamic)
+        needs_guard, explicit_uses, is_exact = self._against_llc(layout, has_symbol)
+        held = [frame.held[one.symbol] for one in layout.looked_up if one.symbol in frame.held]
+        records = dict.fromkeys([*kernel.summary.records, *held, *layout.new_records])
+        return KernelEdit(
+            kernel.name,
+            layout.settled.size,
+            is_exact,
+            kernel_id=self._splitter.tables.ids.get(kernel),
+            places=tuple(replaced),
+            structs=tuple(structs),
+            records=tuple(records),
+            dynamic_align=frame.dynamic_align if has_symbol else 0,
+            dynamic_names=dynamic if has_symbol else (),
+            needs_guard=needs_guard,
+            explicit_uses=explicit_uses,
+            promoted_within=frame.budget_at(layout.settled.size) if frame.is_short_of_room else None,
+            barriers=frame.barriers,
+            clears=tuple((self._to_clear(layout, places, one), one.size) for one in kernel.variables if one.zeroed),
+        )
+
+    def _needs_one_name(self, dynamic: tuple[tuple[str, int], ...]) -> bool:
+        """The backend gives the frame's end to an external global, and takes any two globals for different memory."""
+        entities = [self._globals[name] for name, _ in dynamic if name != FRAME_SIZE_INTRINSIC]
+        return len(entities) > 1 or any(
+            entity.is_definition or entity.storage is None or entity.storage.address is not None for entity in entities
+        )
+
+    def _against_llc(self, layout: Layout, has_dynamic_symbol: bool) -> tuple[bool, tuple[str, ...], bool]:
+        """Whether to stop llc from promoting, the globals that it must count if it may, and whether the size holds."""
+        frame, kernel = layout.frame, layout.frame.kernel
+        has_constants = any(variable.kind == "constant" for variable in kernel.direct)
+        if not self._has_allocas_left(kernel, layout) or has_dynamic_symbol or kernel.summary.has_lds_arguments:
+            return False, (), not has_constants
+        if self._splitter.options.promote and not self._is_left_to_llc(kernel):
+            return True, (), not has_constants
+        # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
+        here = [one for one in frame.placed if self._names.get(one.symbol.name, (None,))[0] is one]
+        here = [one for one in here if one.address is not None or one in self._addressing.fixed]
+        counted = sum(one.size for one in here) + sum(run.size for run in layout.runs.all)
+        if self._addressing.module and any(one in self._addressing.module.offsets for one in frame.placed):
+            counted += self._addressing.module.item.size
+        if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
+            return True, (), not has_constants
+        return False, tuple(one.symbol.name for one in here), False
+
+    def _has_allocas_left(self, kernel: Kernel, layout: Layout) -> bool:
+        inlined = (function for symbol in kernel.callees for _, function in self._program.copies[symbol])
+        own = sum(candidate.is_own for candidate, _ in layout.slots)
+        return len(kernel.function.allocas) > own or any(function.is_always_inlined for function in inlined)
+
+    @staticmethod
+    def _is_left_to_llc(kernel: Kernel) -> bool:
+        return any(alloca.name == EVERY_ALLOCA for alloca in kernel.function.allocas)
+
+    def _to_clear(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place:
+        if place := self._place_in_kernel(layout, places, variable):
+            return place
+        address, name = layout.frame.placed[variable], variable.symbol.name
+        align = alignment_at(address, MOST_SUPER_ALIGN)
+        if self._unit.symbols.get(name) == variable.symbol:
+            return Place("", "global", base=name, align=align)
+        return Place("", "address", address, align=align)

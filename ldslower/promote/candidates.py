@@ -1,0 +1,101 @@
+"""Finds a function's allocas, and for each whether it could move to LDS and what that would be worth."""
+
+from dataclasses import replace
+
+from ldslower.flow.control import ControlFlow
+from ldslower.flow.lifetimes import disjoint_pairs
+from ldslower.flow.pointers import Pointers, Web
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, TURNED_OFF, AllocaSummary
+from ldslower.promote.registers import can_be_vector, register_budget
+from ldslower.promote.travels import Travels
+from ldslower.target import BANK_BYTES, Machine, Shape
+
+_ACCESS_ROLES = ("read", "write", "update")
+_LOOP_WEIGHT = 8
+_MOST_LOOP_DEPTH = 6
+_MOST_ALLOCAS_WITH_LIFETIMES = 64
+
+
+class Candidates:
+    def __init__(self, pointers: Pointers) -> None:
+        self._pointers = pointers
+        self._travels = Travels(pointers)
+
+    def of(self, function: Function, shape: Shape, machine: Machine, promote: bool) -> tuple[AllocaSummary, ...]:
+        if not function.may_hold_alloca:
+            return ()
+        if obstacle := _obstacle_to_all(function, machine, promote):
+            return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),)
+        body = self._pointers.bodies[function]
+        allocas = {found.name: found for found in body.instructions if found.opcode == "alloca" and found.name}
+        if not allocas:
+            return ()
+        flow = ControlFlow(body)
+        webs = {name: self._pointers.of_local(function, name) for name in allocas}
+        summaries = {name: self._summary(function, flow, allocas[name], webs[name]) for name in allocas}
+        room = register_budget(function, shape)
+        for name in sorted(summaries, key=lambda name: -_llvm_score(flow, webs[name])):
+            alloca, size = allocas[name], summaries[name].size
+            is_simple = 0 < size <= room and _count(alloca) == 1
+            if is_simple and can_be_vector(function, alloca.parts.type, name, webs[name]):
+                summaries[name], room = replace(summaries[name], obstacle=IN_REGISTERS), room - size
+        possible = [name for name, summary in summaries.items() if not summary.obstacle]
+        pairs = disjoint_pairs(flow, {name: webs[name] for name in possible[:_MOST_ALLOCAS_WITH_LIFETIMES]})
+        for name in {name for name, _ in pairs}:
+            apart = tuple(other for other in possible if (name, other) in pairs)
+            summaries[name] = replace(summaries[name], never_live_with=apart)
+        return tuple(summaries.values())
+
+    def _summary(self, function: Function, flow: ControlFlow, alloca: Instruction, web: Web) -> AllocaSummary:
+        name, parts, count = alloca.name or "", alloca.parts, _count(alloca)
+        if not parts.understood or parts.flags or parts.space != types.PRIVATE or not parts.type.sized:
+            return AllocaSummary(name, obstacle="it is not a plain alloca in the private address space")
+        if count is None or count < 0 or alloca.block != flow.entry:
+            return AllocaSummary(name, obstacle="it is allocated at run time")
+        size, align = parts.type.size * count, parts.align or parts.type.align
+        journey = self._travels.of(function, name)
+        if journey.obstacle or not journey.accesses or not size:
+            return AllocaSummary(name, size, align, obstacle=journey.obstacle or "it is never accessed")
+        weight = 0
+        for use in web.uses:
+            accesses = self._travels.into_callee(use).accesses if use.role == "argument" else use.role in _ACCESS_ROLES
+            weight += accesses * _LOOP_WEIGHT ** min(flow.loop_depth.get(use.instruction.block, 0), _MOST_LOOP_DEPTH)
+        roles = {use.role for use in web.uses}
+        if roles.isdisjoint(("argument", "update")) and not any(use.instruction.parts.ordering for use in web.uses):
+            # All accesses are in sight and can be told a lower alignment, which saves padding in every slice.
+            align = min(align, max(parts.type.align, BANK_BYTES))
+        stays = all(use.role != "argument" and use.value.type.space == types.PRIVATE for use in web.uses)
+        return AllocaSummary(
+            name,
+            size,
+            align,
+            min(weight, 1 << 48),
+            llc_would=function.is_kernel and stays and count == 1,
+            needs_own_bytes=journey.enters_flat or journey.has_notes,
+            is_compared_with_null=journey.meets_null,
+        )
+
+
+def _obstacle_to_all(function: Function, machine: Machine, promote: bool) -> str:
+    if not promote or "-promote-alloca" in function.attributes.get("target-features", machine.features).split(","):
+        return TURNED_OFF
+    if "optnone" in function.attributes:
+        return "the function is optnone"
+    if function.is_shader:
+        return "the function is a shader"
+    if not function.is_kernel and machine.system != "amdhsa":
+        return "outside amdhsa only a kernel can learn the size of its work-group"
+    return ""
+
+
+def _count(alloca: Instruction) -> int | None:
+    return alloca.operands[0].integer if alloca.operands else 1
+
+
+def _llvm_score(flow: ControlFlow, web: Web) -> int:
+    """The order in which llc hands out registers."""
+    users = [use.instruction for use in web.uses if use.instruction.opcode != "getelementptr"]
+    return sum(1 + 4 * flow.loop_depth.get(user.block, 0) for user in users)

@@ -1,0 +1,82 @@
+"""The three steps of a lowering: summarise each module, plan for all, and apply the plan to each."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ldslower import target
+from ldslower.check.plan import plan_faults
+from ldslower.decisions import Decision
+from ldslower.distribute import distribute
+from ldslower.errors import LowerError
+from ldslower.ir.assembly import Compiled
+from ldslower.ir.body import Bodies
+from ldslower.ir.module import Module
+from ldslower.lowering.apply import apply_plan
+from ldslower.lowering.markers import lower_dynamic_marker
+from ldslower.options import Options
+from ldslower.plan.edits import ModulePlan
+from ldslower.plan.planner import Hints, Planned, make_plan
+from ldslower.summary.model import ModuleSummary
+from ldslower.summary.summarize import summarize
+from ldslower.target import Machine
+from ldslower.verify import explaining, verify
+
+
+@dataclass(frozen=True)
+class Lowered:
+    text: str
+    compiled: Compiled | None
+
+
+class Input:
+    """One module on its way through."""
+
+    def __init__(self, name: str, text: str, options: Options) -> None:
+        self.name = name
+        self.text = text
+        self._options = options
+        self._bodies = Bodies()
+
+    @staticmethod
+    def for_plan(text: str, plan: ModulePlan, options: Options) -> "Input":
+        """Takes from the plan the options with which the module was summarised."""
+        options = replace(
+            options, mtriple=plan.machine.triple, mcpu=plan.machine.processor, mattr=plan.machine.features
+        )
+        return Input(plan.name, text, replace(options, distribute=plan.distribute, super_align=plan.super_align))
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode("utf-8", "surrogateescape")).hexdigest()
+
+    @cached_property
+    def _prepared(self) -> tuple[Module, Machine, tuple[Decision, ...]]:
+        """The module with our markers lowered and its copies shared out, which is what gets planned."""
+        options, module = self._options, Module(self.text)
+        machine = target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
+        if (text := lower_dynamic_marker(module)) is not module.text:
+            module = Module(text)
+        text, decisions = distribute(module, machine, options.distribute, options.super_align)
+        return module if text is module.text else Module(text), machine, decisions
+
+    def summarize(self, with_digest: bool = False) -> ModuleSummary:
+        with explaining(self.text, self._options):
+            module, machine, decisions = self._prepared
+            digest = self.digest if with_digest else ""
+            return summarize(module, self._bodies, self.name, machine, self._options, digest, decisions)
+
+    def apply(self, plan: ModulePlan, options: Options) -> Lowered:
+        with explaining(self.text, self._options):
+            text = apply_plan(self._prepared[0], self._bodies, plan)
+        return Lowered(text, verify(self.text, text, plan, options))
+
+
+def plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
+    planned = make_plan(summaries, options, hints)
+    if faults := plan_faults(planned):
+        raise LowerError(
+            f"the plan fails its own check: {faults[0]}\nThis is a fault in ldslower; nothing was written."
+        )
+    return planned

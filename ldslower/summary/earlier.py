@@ -1,0 +1,113 @@
+"""Reads what an earlier lowering, ours or LLVM's, left in a module, so that it can be completed."""
+
+import re
+from collections import defaultdict
+
+from ldslower import records
+from ldslower.errors import LowerError
+from ldslower.ir import types
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.lexer import unquote
+from ldslower.ir.module import Module
+from ldslower.ir.values import Value, base_and_offset
+from ldslower.pack.packer import MOST_SUPER_ALIGN
+from ldslower.records import Record
+from ldslower.summary.model import TableSummary
+
+_LLVM_TABLE = re.compile(r"llvm\.amdgcn\.(dyn)?lds\.offset\.table")
+_KERNEL_STRUCT = re.compile(r"llvm\.amdgcn\.kernel\.(.*)\.lds(?:\.\d+)*", re.DOTALL)
+
+
+class Earlier:
+    def __init__(self, module: Module, scope: str) -> None:
+        """`scope` tells this module's tables from others of the same name."""
+        self._module = module
+        self.members: dict[str, list[Record]] = defaultdict(list)
+        """By the LDS global that holds them."""
+        self.tables: dict[str, TableSummary] = {}
+        self.frames = {
+            name: records.read_records(module, function.attachment(records.FRAME))
+            for name, function in module.functions.items()
+            if function.is_kernel
+        }
+        frames = {unquote(name): frame for name, frame in self.frames.items() if frame}
+        for variable in module.variables.values():
+            if variable.is_lds:
+                self._read_members(variable, frames)
+            elif variable.head.space == types.CONSTANT and variable.is_definition:
+                if variable.may_contain(records.TABLE) and (listing := variable.attachment(records.TABLE)):
+                    self._read_table(variable, records.read_records(module, listing))
+                elif found := _LLVM_TABLE.match(variable.name):
+                    self._read_llvm_table(variable, scope, is_dynamic=bool(found[1]))
+
+    def _read_members(self, variable: Variable, frames: dict[str, tuple[Record, ...]]) -> None:
+        if variable.address is None:
+            return
+        owner = _KERNEL_STRUCT.fullmatch(unquote(variable.name))
+        listed = records.read_records(self._module, variable.attachment(records.FRAME))
+        listed += frames.get(owner[1], ()) if owner else ()
+        end = variable.address + variable.tail.type.size
+        self.members[variable.name] += [record for record in listed if variable.address <= record.address < end]
+
+    def _cells(self, table: Variable) -> list[list[Value]]:
+        type, initializer = table.tail.type, table.tail.initializer
+        if type.kind != "array" or initializer is None:
+            raise LowerError(f"the offset table @{table.name} is damaged")
+        width = type.elements[0].count
+        rows = initializer.operands or [initializer] * type.count
+        return [list(row.operands or [row] * width) if width else [row] for row in rows]
+
+    def _read_table(self, table: Variable, columns: tuple[Record, ...]) -> None:
+        rows = tuple(tuple(0 if cell.is_null else cell.integer for cell in row) for row in self._cells(table))
+        if any(len(row) != len(columns) for row in rows):
+            raise LowerError(f"the offset table @{table.name} is damaged")
+        self.tables[table.name] = TableSummary(table.name, columns, rows)
+
+    def _read_llvm_table(self, table: Variable, scope: str, is_dynamic: bool) -> None:
+        """LLVM's cells are the addresses of fields, and the fields tell the size of each column's variable."""
+        cells = self._cells(table)
+        rows: list[list[int | None]] = [[None] * len(row) for row in cells]
+        columns = []
+        for column in range(len(cells[0]) if cells else 0):
+            name, sizes, aligns = f"{table.name}#{column}", [], []
+            for row, listed in zip(rows, cells, strict=True):
+                if listed[column].is_undefined:
+                    continue
+                holder, offset = self._field_named_by(table, listed[column])
+                address = row[column] = (holder.address or 0) + offset
+                sizes.append(_field_size(holder.tail.type, offset))
+                aligns.append(min(holder.align, offset & -offset or holder.align))
+                if not is_dynamic:
+                    self.members[holder.name].append(Record(name, scope, "variable", address, sizes[-1], aligns[-1]))
+            kind: records.Kind = "dynamic" if is_dynamic else "variable"
+            size, align = min(sizes, default=1), min(aligns, default=MOST_SUPER_ALIGN)
+            columns.append(Record(name, scope, kind, 0, 0 if is_dynamic else size, align))
+        self.tables[table.name] = TableSummary(table.name, tuple(columns), tuple(map(tuple, rows)))
+
+    def _field_named_by(self, table: Variable, cell: Value) -> tuple[Variable, int]:
+        base, offset = base_and_offset(cell.operands[0] if cell.name == "ptrtoint" else cell)
+        holder = self._module.variables.get(base.name) if base.kind == "global" else None
+        if holder is None or holder.address is None:
+            raise LowerError(f"a cell of the offset table @{table.name} names no LDS variable with an address")
+        return holder, offset
+
+    def columns_read_by(self, function: Function, bodies: Bodies) -> tuple[tuple[str, int], ...]:
+        columns: dict[tuple[str, int], None] = {}
+        for reference in function.references:
+            table = self.tables.get(reference.name)
+            if table is None:
+                continue
+            read = range(len(table.columns))
+            if len(read) > 1 and table.columns[-1].kind != "stride":
+                lookup = bodies[function].containing(reference.start)
+                indices = lookup.operands[1:] if lookup and lookup.opcode == "getelementptr" else ()
+                if len(indices) == 3 and (index := indices[2].integer) is not None and index in read:
+                    read = range(index, index + 1)
+            columns.update(((table.name, index), None) for index in read)
+        return tuple(columns)
+
+
+def _field_size(type: types.Type, offset: int) -> int:
+    sizes = [field.size for start, field in zip(type.offsets, type.elements, strict=False) if start == offset]
+    return max(sizes, default=type.size - offset)

@@ -1,0 +1,220 @@
+"""Summarises one module."""
+
+from dataclasses import replace
+
+from ldslower import records, target
+from ldslower.callgraph.reach import Reach
+from ldslower.decisions import Decision
+from ldslower.errors import LowerError
+from ldslower.flow.pointers import Pointers
+from ldslower.flow.steps import Trace
+from ldslower.flow.tracer import Tracer
+from ldslower.ir import types
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.module import Module
+from ldslower.ir.values import base_and_offset
+from ldslower.options import Options
+from ldslower.promote.candidates import Candidates
+from ldslower.summary.calls import computed_calls
+from ldslower.summary.earlier import Earlier
+from ldslower.summary.model import (
+    FRAME_SIZE_INTRINSIC,
+    FunctionSummary,
+    GlobalSummary,
+    KernelSummary,
+    ModuleSummary,
+    Storage,
+    StorageKind,
+    tag_of,
+)
+from ldslower.target import Machine, Shape
+
+_SEPARATORS = ("barrier", "label")
+"""A function whose text has neither word has no barrier and no branch."""
+
+
+def summarize(
+    module: Module,
+    bodies: Bodies,
+    name: str,
+    machine: Machine,
+    options: Options,
+    digest: str = "",
+    distributed: tuple[Decision, ...] = (),
+) -> ModuleSummary:
+    records.check_version(module)
+    defined = [function for function in module.functions.values() if function.is_definition]
+    named = {function.attributes.get("target-cpu") or "" for function in defined}
+    if "" in named and not machine.is_guess:
+        named.add(machine.processor)
+    processors = tuple(sorted(named - {""}))
+    for processor in processors:
+        target.processor_named(processor)
+    summary = ModuleSummary(name, digest, machine, processors, options.distribute, options.super_align)
+    if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
+        return replace(summary, is_sanitized=True)
+    summarizer = _Summarizer(module, bodies, machine, options)
+    functions = tuple(
+        summarizer.function(function)
+        for function in module.functions.values()
+        if not _is_built_in(function.name) or function.is_definition
+    )
+    tables = tuple(summarizer.earlier.tables.values())
+    return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
+
+
+def _is_built_in(name: str) -> bool:
+    return name.startswith(("llvm.", "ldslower.lifetime."))
+
+
+class _Summarizer:
+    def __init__(self, module: Module, bodies: Bodies, machine: Machine, options: Options) -> None:
+        self.module = module
+        self.bodies = bodies
+        self.machine = machine
+        self.options = options
+        self.earlier = Earlier(module, tag_of([*module.variables, *module.functions]))
+        self.globals = tuple(
+            self._global(variable)
+            for variable in module.variables.values()
+            if not variable.is_only_metadata and variable.name not in self.earlier.tables
+        )
+        self._known = {summary.name for summary in self.globals} | {FRAME_SIZE_INTRINSIC}
+        self._known.update(
+            name for name, found in module.functions.items() if found.is_definition or not _is_built_in(name)
+        )
+        self._free = self._free_variables()
+        pointers = Pointers(module, bodies)
+        self._tracer = Tracer(pointers, {name: base for name, (base, _) in self._free.items()})
+        self._candidates = Candidates(pointers)
+        self._reach: Reach[str] | None = None
+
+    def _global(self, variable: Variable) -> GlobalSummary:
+        names = variable.name, variable.linkage, variable.is_definition, variable.in_comdat
+        if variable.is_lds:
+            return GlobalSummary(*names, storage=self._storage(variable))
+        initializer = variable.tail.initializer if variable.references else None
+        if initializer is None:
+            return GlobalSummary(*names)
+        if variable.is_alias:
+            base, offset = base_and_offset(initializer)
+            if base.kind != "global":
+                raise LowerError(f"the alias @{variable.name} is not a constant offset from a global")
+            return GlobalSummary(*names, alias_of=(base.name, offset))
+        flat = [
+            name
+            for value in initializer.walk()
+            if value.kind == "expression"
+            and value.name == "addrspacecast"
+            and value.operands[0].type.space == types.LDS
+            for name in value.globals()
+        ]
+        mentions = tuple(dict.fromkeys(initializer.globals()))
+        return GlobalSummary(*names, mentions=mentions, flat_mentions=tuple(dict.fromkeys(flat)))
+
+    def _storage(self, variable: Variable) -> Storage:
+        type, initializer, name = variable.tail.type, variable.tail.initializer, variable.name
+        if not type.sized:
+            raise LowerError(f"the LDS variable @{name} has a type without a size")
+        kind: StorageKind = "barrier" if type.is_named_barrier else "static"
+        if type.size == 0:
+            kind = "guard" if name.startswith(records.GUARD) else "dynamic"
+        elif variable.is_constant:
+            return Storage("constant", type.size, variable.align)
+        if variable.address is None and variable.attachment("absolute_symbol") and kind != "dynamic":
+            raise LowerError(f"the !absolute_symbol of @{name} must allow one address, as in !{{i32 64, i32 65}}")
+        has_value = initializer is not None and not initializer.is_undefined and type.size > 0
+        if initializer is not None and has_value and not initializer.is_all_zeros:
+            held = "".join(f" (it holds the address of @{other})" for other in initializer.globals()[:1])
+            raise LowerError(f"the LDS variable @{name} has an initializer{held}, which the hardware does not provide")
+        members = tuple(self.earlier.members.get(name, ()))
+        return Storage(kind, type.size, variable.align, bool(variable.tail.align), variable.address, has_value, members)
+
+    def _free_variables(self) -> dict[str, tuple[str, int]]:
+        """Each name for a variable that has no address yet, with the variable's own name and its size."""
+        free = {
+            summary.name: (summary.name, summary.storage.size)
+            for summary in self.globals
+            if summary.storage and summary.storage.kind == "static" and summary.storage.address is None
+        }
+        aliases = {summary.name: summary.alias_of[0] for summary in self.globals if summary.alias_of}
+        for name, base in aliases.items():
+            for _ in aliases:
+                if base not in aliases:
+                    break
+                base = aliases[base]
+            if base in free:
+                free[name] = free[base]
+        return free
+
+    def function(self, function: Function) -> FunctionSummary:
+        if not function.is_definition:
+            return FunctionSummary(function.name, function.linkage, is_definition=False)
+        computed = computed_calls(function, self.bodies)
+        known = [reference for reference in function.references if reference.name in self._known]
+        calls = [found.name for found in known if found.called] + [
+            name for name in computed.targets if name in self._known
+        ]
+        mentions = dict.fromkeys(found.name for found in known if not found.called)
+        shape = self._shape(function)
+        return FunctionSummary(
+            function.name,
+            function.linkage,
+            is_definition=True,
+            in_comdat=function.in_comdat,
+            is_shader=function.is_shader,
+            is_always_inlined="alwaysinline" in function.attributes,
+            calls=tuple(dict.fromkeys(calls)),
+            mentions=tuple(name for name in mentions if not self.bodies.is_debug_only(function, name)),
+            columns=self.earlier.columns_read_by(function, self.bodies) if self.earlier.tables else (),
+            calls_unknown=computed.has_unknown,
+            has_computed_call=computed.has_any or any(name in self.module.variables for name in calls),
+            allocas=self._candidates.of(function, shape, self.machine, self.options.promote),
+            kernel=self._kernel(function, shape) if function.is_kernel else None,
+        )
+
+    def _shape(self, function: Function) -> Shape:
+        required = self.module.metadata.integers(function.attachment("reqd_work_group_size"))
+        return target.shape_for(self.machine, function.attributes, required)
+
+    def _kernel(self, kernel: Function, shape: Shape) -> KernelSummary:
+        identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
+        budget = kernel.attributes.get(records.BUDGET_ATTRIBUTE, "")
+        trace = self._trace(kernel, shape)
+        return KernelSummary(
+            shape,
+            tuple(target.declared_frame(kernel.attributes)),
+            identifier[0] if identifier else None,
+            self.earlier.frames[kernel.name],
+            int(budget) if budget.isdecimal() else None,
+            any(parameter.type.space == types.LDS for parameter in kernel.parameters),
+            trace if isinstance(trace, Trace) else None,
+            "" if isinstance(trace, Trace) else trace,
+        )
+
+    def _trace(self, kernel: Function, shape: Shape) -> Trace | str:
+        """Traces a kernel where bytes could be saved; otherwise says why not."""
+        if not self.options.overlay:
+            return "reuse is turned off"
+        if len(self._free) < 2:
+            return "its module has only one of them"
+        reached = self._local_reach().of([kernel.name])
+        sizes = dict(self._free[name] for name in reached if name in self._free)
+        if len(sizes) < 2:
+            return "only one of them is used by code in the kernel's module"
+        total = sum(sizes.values())
+        is_small = total <= shape.budget(0) and total <= (self.options.max_lds or total)
+        if is_small and reached.isdisjoint(f"#{word}" for word in _SEPARATORS):
+            return "no barrier or branch lies between their accesses"
+        return self._tracer.trace(kernel, shape, sizes)
+
+    def _local_reach(self) -> Reach[str]:
+        if self._reach is None:
+            edges = {
+                name: [found.name for found in function.references if found.called or found.name in self._free]
+                + [f"#{word}" for word in _SEPARATORS if function.may_contain(word)]
+                for name, function in self.module.functions.items()
+            }
+            self._reach = Reach(edges, {*self._free, *(f"#{word}" for word in _SEPARATORS)})
+        return self._reach

@@ -1,0 +1,92 @@
+"""Has LLVM judge a lowered module."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from ldslower.errors import LowerError, ReadError
+from ldslower.ir import limits
+from ldslower.ir.assembly import Compiled
+from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.options import Options
+from ldslower.plan.edits import ModulePlan
+from ldslower.target import Machine
+
+STUMBLES = (ReadError, LookupError, AssertionError, AttributeError, ValueError, ArithmeticError, StopIteration)
+
+_ADVICE = "If it is for another LLVM, name that LLVM's llc with --llc, or skip this step with --verify none."
+_OUR_FAULT = "This is a fault in ldslower; nothing was written."
+
+
+def llvm_for(machine: Machine, options: Options) -> Llvm:
+    return Llvm(machine.triple, machine.processor, machine.features, options.llc)
+
+
+def explaining(text: str, options: Options) -> AbstractContextManager[None]:
+    return explaining_all({"": text}, options)
+
+
+@contextmanager
+def explaining_all(texts: Mapping[str, str], options: Options) -> Iterator[None]:
+    """Our passes take their input to be valid. When one of them stumbles, LLVM is asked whether it is."""
+    try:
+        yield
+    except RecursionError:
+        raise limits.too_deep() from None
+    except STUMBLES as error:
+        for name, text in texts.items():
+            try:
+                llvm_for(Machine(), options).verify(text.removeprefix("\ufeff"))
+            except RejectedError as rejection:
+                raise LowerError(f"{name}: {rejection}" if name else str(rejection)) from None
+        raise LowerError(f"LLVM accepts the input, but ldslower failed on it: {error!r}. {_OUR_FAULT}") from error
+
+
+def verify(original: str, lowered: str, plan: ModulePlan, options: Options) -> Compiled | None:
+    """Returns llc's figures, if it was asked to generate code."""
+    llvm = llvm_for(plan.machine, options)
+    try:
+        if options.verify == "ir":
+            llvm.verify(lowered)
+        if options.verify != "llc":
+            return None
+        compiled = llvm.compile(lowered)
+    except RejectedError as rejection:
+        raise _blame(llvm, original.removeprefix("\ufeff"), rejection, options) from None
+    _check_frames(compiled, plan)
+    if traps := compiled.traps.difference(plan.unreached, plan.left_alone):
+        _check_traps(llvm, original.removeprefix("\ufeff"), traps)
+    return compiled
+
+
+def _blame(llvm: Llvm, original: str, rejection: RejectedError, options: Options) -> LowerError:
+    try:
+        llvm.verify(original)
+    except RejectedError as error:
+        return LowerError(f"{error}\n{llvm.description} cannot read the input. {_ADVICE}")
+    if options.verify == "llc":
+        try:
+            llvm.compile(original)
+        except RejectedError:
+            return LowerError(f"{rejection}\n{llvm.description} cannot compile even the input. {_ADVICE}")
+    return LowerError(f"{llvm.description} rejects the lowered module: {rejection}\n{_OUR_FAULT}")
+
+
+def _check_frames(compiled: Compiled, plan: ModulePlan) -> None:
+    anonymous = Counter(figures.lds for name, figures in compiled.kernels.items() if name.startswith("__unnamed_"))
+    for kernel in plan.kernels:
+        figures = compiled.kernels.get(kernel.name)
+        built = figures.lds if figures else None
+        if kernel.name.isdigit() and kernel.is_exact and anonymous and not anonymous[kernel.size]:
+            built = next(iter(anonymous))
+        if built is not None and (built != kernel.size if kernel.is_exact else built < kernel.size):
+            raise LowerError(
+                f"llc gives kernel @{kernel.name} {built} bytes of LDS, but the plan has {kernel.size}. {_OUR_FAULT}"
+            )
+
+
+def _check_traps(llvm: Llvm, original: str, traps: frozenset[str]) -> None:
+    with suppress(RejectedError):
+        traps -= llvm.compile(original).traps
+    if traps:
+        raise LowerError(f"llc turns a use of LDS in @{min(traps)} into a trap. {_OUR_FAULT}")
