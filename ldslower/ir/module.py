@@ -11,7 +11,7 @@ from ldslower.ir.metadata import Metadata
 from ldslower.ir.parser import Parser
 
 _START = (
-    rf"(?P<sigil>[@%$!^])(?P<name>[-\w$.\\]++|{STRING}){GAP}=|attributes{GAP}(?P<group>#\d++){GAP}="
+    rf"(?P<sigil>[@%$!^])(?P<name>[-\w$.\\]++|{STRING}){GAP}=|attributes{GAP}(?P<group>#\d{{1,20}}+){GAP}="
     rf"|(?:target{GAP}(?P<setting>triple|datalayout)|source_filename){GAP}={GAP}(?P<string>{STRING})"
     r"|(?P<word>define|declare|module|uselistorder|uselistorder_bb)\b"
 )
