@@ -43,7 +43,7 @@ class Outcome:
         """What llc reported for each kernel of the plan, if it was asked."""
         compiled = [self.modules[kernel.module].compiled for kernel in self.planned.plan.kernels]
         return [
-            found and found.kernels.get(kernel.name)
+            found.kernels.get(kernel.name) if found else None
             for kernel, found in zip(self.planned.plan.kernels, compiled, strict=True)
         ]
 

@@ -140,7 +140,7 @@ class Uses:
     def _plain_lds_operands(self, function: Function, wanted: set[str]) -> set[str]:
         """Some of the wanted names that are operands. It spares splitting a large body full of debug records."""
         found: set[str] = set()
-        for instruction in self.bodies.lds_instructions(function):
+        for instruction in self.bodies.lds_instructions(function, wanted, ()):
             found.update(wanted.intersection(_operand_globals(instruction)))
             if found == wanted:
                 break

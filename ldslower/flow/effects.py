@@ -78,10 +78,10 @@ class Effects:
         for instruction in body.instructions:
             if instruction.opcode == "fence" and (kind := fence_kind(instruction)):
                 events[instruction].kind = kind
-        for call, name in body.calls.items():
-            if name is None or not name.startswith(("llvm.", LIFETIME_MARKER)):
-                self._call(activation, events[call], call, name, generation)
-            elif kind := intrinsic_kind(call, name, generation):
+        for call, callee in body.calls.items():
+            if callee is None or not callee.startswith(("llvm.", LIFETIME_MARKER)):
+                self._call(activation, events[call], call, callee, generation)
+            elif kind := intrinsic_kind(call, callee, generation):
                 events[call].kind = kind
         activation.events = dict(sorted(events.items(), key=lambda pair: pair[0].index))
         for event in events.values():

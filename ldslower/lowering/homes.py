@@ -16,7 +16,7 @@ from ldslower.plan.edits import Fixed, ModulePlan, Place, Struct, Table
 _LDS_POINTER = types.pointer(types.LDS)
 _CELL_BYTES = 4
 _SECTION = ".lds"
-"""LLVM's optimiser raises a global's alignment whatever its address, unless it has a section. The backend ignores it."""
+"""The optimiser raises a global's alignment whatever its address, unless it has a section. The backend ignores it."""
 
 
 class Homes:

@@ -191,14 +191,11 @@ class Conflicts:
         pending = self._pending(())
         after_skew = _spread(self._successors, [int(step.kind == "skew") for step in steps], [0] * len(steps))
         for index, step in enumerate(steps):
-            may_part = (
-                step.kind == "point"
-                or pending[index].variables & ~self.touched[index]
-                or self.touched[index].bit_count() > 1
-            )
-            if step.position is not None and step.kind in ("point", "access") and pending[index].variables and may_part:
-                if not pending[index].is_open and not after_skew[index]:
-                    positions.append(step.position)
+            before, touched = pending[index], self.touched[index]
+            if step.position is None or step.kind not in ("point", "access") or before.is_open or after_skew[index]:
+                continue
+            if before.variables and (before.variables != touched or touched.bit_count() > 1):
+                positions.append(step.position)
         return sorted(set(positions))
 
     def phases(self, barriers: Collection[int] = ()) -> dict[int, tuple[int, ...]]:

@@ -191,7 +191,8 @@ class Addressing:
                         one for one in pins[:index] if -one.size < (one.address or 0) - (pin.address or 0) < pin.size
                     )
                     raise LowerError(
-                        f"the named barriers @{other.name} and @{pin.name} are pinned to one id in kernel @{frame.kernel.name}"
+                        f"the named barriers @{other.name} and @{pin.name} are pinned to one id "
+                        f"in kernel @{frame.kernel.name}"
                     )
                 taken[frame] |= ids
         for variable in self._in_order(one for one in self.holders if one.kind == "barrier"):

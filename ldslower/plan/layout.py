@@ -45,7 +45,8 @@ class Layout:
 
     @cached_property
     def shares(self) -> dict[Variable, list[Variable]]:
-        addresses, shares = self.settled.addresses, {}
+        addresses = self.settled.addresses
+        shares: dict[Variable, list[Variable]] = {}
         for a, b in sorted(self.frame.compatible, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
             if a in self.frame.free and b in self.frame.free and -b.size < addresses[b] - addresses[a] < a.size:
                 shares.setdefault(a, []).append(b)
@@ -111,8 +112,8 @@ class Layout:
         for candidate, slot in self.slots:
             holder = self.struct_name(self.runs.index_at(self.settled.block))
             place = self.slice_address(candidate.is_own) + slot.offset, slot.size, slot.align
-            extra = holder, (), self.settled.stack.stride, candidate.symbol.name
-            placements.append(Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", *extra))
+            stride, function = self.settled.stack.stride, candidate.symbol.name
+            placements.append(Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function))
         return KernelPlan(
             name=kernel.name,
             module=kernel.unit.name,

@@ -79,8 +79,8 @@ def _check_initializers(program: Program, options: Options) -> None:
     zeroed = [f"@{variable.name}" for variable in program.variables.values() if variable.zeroed]
     if zeroed and not options.zero_init:
         raise LowerError(
-            f"the LDS variable{'s' * (len(zeroed) > 1)} {', '.join(zeroed[:5])} must start as zeros, which the hardware "
-            "does not provide; pass --zero-init to have the kernels clear them, or make the initializer poison"
+            f"the LDS variable{'s' * (len(zeroed) > 1)} {', '.join(zeroed[:5])} must start as zeros, which the "
+            "hardware does not provide; pass --zero-init to have the kernels clear them, or make the initializer poison"
         )
 
 

@@ -24,7 +24,7 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
     stated = {names[name][0]: reason for name, reason in trace.always_live}
     hidden = _hidden_variables(frame, trace)
     for variable in static:
-        if reason := _obstacle(frame, variable, hidden, unshareable) or stated.get(variable):
+        if reason := _obstacle(frame, variable, hidden, unshareable) or stated.get(variable, ""):
             frame.always_live[variable.name] = reason
             traced.pop(variable, None)
         elif variable not in traced:

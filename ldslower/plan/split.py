@@ -101,6 +101,11 @@ class _ModuleSplit:
         ]
         own = [(name, variable) for name, variable in reached if name == variable.symbol.name]
         fixed = {variable: self._fixed(variable) for _, variable in own if variable in self._addressing.fixed}
+        for name, variable in own:
+            storage = self._globals[name].storage
+            if variable.address is not None and storage and storage.address is None and variable.kind != "dynamic":
+                # Each module is compiled alone, so each must know the address that another module pins.
+                fixed[variable] = Fixed(name, variable.address, storage.align)
         everywhere = [
             Place(
                 name,
@@ -122,7 +127,7 @@ class _ModuleSplit:
             structs=tuple(self._structs),
             tables=tuple(self._tables),
             fixed=tuple(fixed.values()),
-            pins=tuple(name for name, variable in own if variable.address is not None and variable.kind == "static"),
+            pins=tuple(name for name, variable in own if variable not in fixed and variable.address is not None and variable.kind == "static"),
             everywhere=tuple(everywhere),
             in_functions=tuple(in_functions),
             kernels=tuple(kernels),

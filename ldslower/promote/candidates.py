@@ -27,7 +27,7 @@ class Candidates:
     def of(self, function: Function, shape: Shape, machine: Machine, promote: bool) -> tuple[AllocaSummary, ...]:
         if not function.may_hold_alloca:
             return ()
-        if obstacle := _obstacle_to_all(function, machine, promote):
+        if obstacle := _obstacle_to_all(function, shape, machine, promote):
             return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),)
         body = self._pointers.bodies[function]
         allocas = {found.name: found for found in body.instructions if found.opcode == "alloca" and found.name}
@@ -57,7 +57,8 @@ class Candidates:
             return AllocaSummary(name, obstacle="it is allocated at run time")
         size, align = parts.type.size * count, parts.align or parts.type.align
         journey = self._travels.of(function, name)
-        if journey.obstacle or not journey.accesses or not size:
+        is_used = journey.accesses or any(use.role == "compare" for use in web.uses)
+        if journey.obstacle or not is_used or not size:
             return AllocaSummary(name, size, align, obstacle=journey.obstacle or "it is never accessed")
         weight = 0
         for use in web.uses:
@@ -79,7 +80,7 @@ class Candidates:
         )
 
 
-def _obstacle_to_all(function: Function, machine: Machine, promote: bool) -> str:
+def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> str:
     if not promote or "-promote-alloca" in function.attributes.get("target-features", machine.features).split(","):
         return TURNED_OFF
     if "optnone" in function.attributes:
@@ -88,6 +89,8 @@ def _obstacle_to_all(function: Function, machine: Machine, promote: bool) -> str
         return "the function is a shader"
     if not function.is_kernel and machine.system != "amdhsa":
         return "outside amdhsa only a kernel can learn the size of its work-group"
+    if machine.system in ("amdpal", "mesa3d") and not shape.sizes:
+        return f"on {machine.system} the size of the work-group is known only from !reqd_work_group_size"
     return ""
 
 

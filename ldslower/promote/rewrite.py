@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from ldslower.flow.pointers import Pointers, Use
 from ldslower.ir import types, values
@@ -101,7 +102,7 @@ class Rewriter:
 
 def _overlap(slots: Sequence[Slot]) -> bool:
     ordered = sorted(slots, key=lambda slot: slot.offset)
-    return any(first.offset + first.size > second.offset for first, second in zip(ordered, ordered[1:], strict=False))
+    return any(first.offset + first.size > second.offset for first, second in pairwise(ordered))
 
 
 def _overloaded(name: str, result: Type, parameters: list[Type]) -> str:

@@ -81,7 +81,8 @@ def _obstacle(use: Use, web: Web, is_parameter: bool) -> str:
     instruction, is_private = use.instruction, use.value.type.space == types.PRIVATE
     if use.role in ("escape", "copy") or (use.role == "return" and (is_private or not is_parameter)):
         return use.escape_reason
-    if use.is_volatile:
+    # llc promotes in spite of a volatile memcpy or memset, and the copy stays volatile.
+    if instruction.is_volatile:
         return "it has a volatile access"
     if instruction.opcode == "addrspacecast" and not (is_private and instruction.parts.type.space == types.FLAT):
         return f"its address is cast to {instruction.parts.type}"

@@ -86,7 +86,7 @@ class FunctionSummary:
     """The columns of earlier tables that it reads."""
     calls_unknown: bool = False
     has_computed_call: bool = False
-    """Of a pointer, known or not, of an alias, or of inline assembly. LLVM's own pass takes each for a call of anything."""
+    """Of a pointer, an alias or inline assembly. LLVM's own pass takes each for a call of anything."""
     allocas: tuple[AllocaSummary, ...] = ()
     kernel: KernelSummary | None = None
 

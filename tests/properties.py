@@ -1,0 +1,98 @@
+"""What must hold for every generated program. The long run is `python -m tests.properties FIRST_SEED COUNT`."""
+
+import subprocess
+import sys
+import traceback
+from collections import Counter
+from dataclasses import replace
+from random import Random
+
+from ldslower import LowerError, Options, lower_modules
+from tests.generator import generate
+from tests.harness import ORDERS, Program
+from tests.support import faults_in
+from tests.tools import tool
+
+STRATEGIES = ("auto", "table", "module", "kernel")
+
+
+def random_options(random, program, strategy):
+    dynamic = max(launch.dynamic_lds for launch in program.launches)
+    return Options(
+        strategy=strategy,
+        super_align=random.random() < 0.85,
+        whole_program=random.random() < 0.5,
+        dynamic_lds=dynamic if random.random() < 0.5 else None,
+        verify="none",
+    )
+
+
+def optimised(text):
+    return subprocess.run([tool("opt-22"), "-O2", "-S"], input=text, capture_output=True, text=True, check=True).stdout
+
+
+def is_fair_refusal(error, options):
+    """The generator's programs always fit, but `kernel` cannot serve all, and `module` makes frames larger."""
+    if options.strategy == "kernel":
+        return "--strategy kernel cannot lower" in str(error)
+    return "but the limit of" in str(error) and (options.strategy == "module" or options.dynamic_lds is not None)
+
+
+def check_program(program, options, expected=None, optimise=False, split=None):
+    """Returns the plan, or None if the options cannot serve this program."""
+    expected = expected or program.results(Program(program.text, lowered=False))
+    texts = {f"{index}.ll": text for index, text in enumerate(split or [program.text])}
+    try:
+        result = lower_modules(texts, options)
+    except LowerError as error:
+        if is_fair_refusal(error, options):
+            return None
+        raise
+    lowered = list(result.texts.values())
+    for version in (lowered, *([[optimised(text) for text in lowered]] if optimise else [])):
+        compiled = Program(version, lowered=True)
+        for order in ORDERS:
+            assert program.results(compiled, order=order) == expected
+    assert not (faults := faults_in(*lowered)), faults
+    assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts
+    return result.plan
+
+
+def check_seed(seed):
+    """One program under one choice of options. A few also go through opt, llc, or several modules."""
+    random = Random(seed)
+    program = generate(random)
+    options = random_options(random, program, random.choices(STRATEGIES, (12, 5, 2, 1))[0])
+    if seed % 40 == 0:
+        options = replace(options, verify="llc")
+    split = program.split(random) if seed % 8 == 3 else None
+    return check_program(program, options, optimise=seed % 10 == 1 and not split, split=split)
+
+
+def features_of(plan):
+    """What a plan exercises, so that a run can show that it was not idle."""
+    if plan is None:
+        return {"refused"}
+    found = {"lowered"}
+    for kernel in plan.kernels:
+        found.update(placement.addressing for placement in kernel.placements)
+        found.update("shared bytes" for placement in kernel.placements if placement.shares_with)
+        found.update("callee slice" for one in kernel.placements if one.function not in ("", kernel.name))
+        found.update("inserted barrier" for _ in kernel.inserted_barriers)
+    return found
+
+
+def main(first, count):
+    seen = Counter()
+    for seed in range(first, first + count):
+        try:
+            seen.update(features_of(check_seed(seed)))
+        except Exception:
+            seen["FAILED"] += 1
+            print(f"seed {seed}: {traceback.format_exc(limit=-2)}", flush=True)
+    print(", ".join(f"{name} {number}" for name, number in sorted(seen.items())))
+    return int(bool(seen["FAILED"]))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

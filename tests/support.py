@@ -1,0 +1,75 @@
+"""Small helpers for tests that lower hand-written modules."""
+
+import subprocess
+import sys
+
+import ldslower
+from ldslower.check.audit import audit
+from ldslower.ir.module import Module
+from ldslower.target import Machine
+
+BARRIER = """
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+"""
+
+_DECLARATIONS = {
+    "llvm.amdgcn.s.barrier": "void @llvm.amdgcn.s.barrier()",
+    "llvm.amdgcn.workitem.id.x": "i32 @llvm.amdgcn.workitem.id.x()",
+    "llvm.amdgcn.workgroup.id.x": "i32 @llvm.amdgcn.workgroup.id.x()",
+}
+
+
+def module(body, processor="gfx90a", items=256):
+    """A whole module around `body`, in which `#0` gives the processor and the size of the work-group."""
+    declarations = "".join(f"declare {text}\n" for name, text in _DECLARATIONS.items() if f"@{name}(" in body)
+    attributes = f'attributes #0 = {{ "target-cpu"="{processor}" "amdgpu-flat-work-group-size"="{items},{items}" }}\n'
+    return f'target triple = "amdgcn-amd-amdhsa"\n{body}\n{declarations}{attributes}'
+
+
+def lds(name, size, align=4, at=None, linkage="internal"):
+    pin = "" if at is None else f", !absolute_symbol !{{i32 {at}, i32 {at + 1}}}"
+    return f"@{name} = {linkage} addrspace(3) global [{size} x i8] poison, align {align}{pin}\n"
+
+
+def touch(*names):
+    return "".join(f"  store volatile i8 1, ptr addrspace(3) @{name}, align 1\n" for name in names)
+
+
+def function(name, body, prefix="internal"):
+    return f"define {prefix} void @{name}() #0 {{\n{body}\n  ret void\n}}\n"
+
+
+def kernel(name, body):
+    return function(name, body, "amdgpu_kernel")
+
+
+def calls(*names):
+    return "".join(f"  call void @{name}()\n" for name in names)
+
+
+def faults_in(*texts, processor="gfx942"):
+    modules = {f"{index}.ll": Module(text) for index, text in enumerate(texts)}
+    return [str(fault) for fault in audit(modules, Machine(processor=processor))]
+
+
+def lowered(text, **options):
+    """Lowers with LLVM's verdict, and holds the result to the checker and to a second run."""
+    result = ldslower.lower(text, ldslower.Options(**options))
+    assert faults_in(result.text) == []
+    assert ldslower.lower(result.text, ldslower.Options(**{**options, "verify": "none", "tune": False})).text == result.text
+    return result
+
+
+def kernel_plan(result, name="k"):
+    return next(found for found in result.plan.kernels if found.name == name)
+
+
+def placement(result, variable, name="k"):
+    return next(found for found in kernel_plan(result, name).placements if found.name == variable)
+
+
+def run(*arguments, stdin=None, **settings):
+    command = [sys.executable, "-m", "ldslower", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, check=False, **settings)
