@@ -6,12 +6,14 @@ from itertools import combinations
 
 import pytest
 
+from ldslower import Options, lower, lower_modules
 from ldslower.check.audit import audit
 from ldslower.check.rules import Fault, Layout, Lookup, Region, judge
 from ldslower.errors import LowerError
 from ldslower.ir import body
 from ldslower.ir.module import Module
 from ldslower.target import Machine
+from tests.generator import generate
 from tests.tools import shared, tool
 
 LDS = "ptr addrspace(3)"
@@ -570,6 +572,37 @@ def test_llvms_output_passes_where_it_is_sound(folder):
         expected[path.stem] = {UNSOUND[path.stem]} if path.stem in UNSOUND else set()
     assert found
     assert found == expected
+
+
+# Our own lowering
+
+
+@pytest.mark.parametrize("strategy", ["auto", "table", "module"])
+@pytest.mark.parametrize("seed", range(4))
+def test_our_output_passes_also_once_optimised_or_linked(tmp_path, seed, strategy):
+    program, options = generate(random.Random(seed)), Options(strategy=strategy, verify="none")
+    text = lower(program.text, options).text
+    assert faults_of(text) == faults_of(run("opt-22", text, "-O2")) == []
+    parts = lower_modules(dict(zip("abc", program.split(random.Random(seed), 3), strict=True)), options).texts
+    assert faults_of(*parts.values()) == faults_of(linked(tmp_path, *parts.values())) == []
+
+
+@pytest.mark.parametrize("strategy", ["auto", "table", "module"])
+def test_our_modules_lowered_apart_are_reported_only_when_one_calls_the_other(tmp_path, strategy):
+    texts = unlowered("a"), unlowered("b"), unlowered("c", call("af")) + "declare void @af()\n"
+    first, second, caller = (lower(text, Options(strategy=strategy, verify="none")).text for text in texts)
+    assert faults_of(first, second) == faults_of(linked(tmp_path, first, second)) == []
+    for faults in faults_of(caller, first), faults_of(linked(tmp_path, caller, first)):
+        assert {fault.kernel for fault in faults} == {"c1"}
+
+
+def test_a_table_of_llvms_that_we_completed_passes():
+    grown = run("opt-22", unlowered("a"), *BY_TABLE) + function("late", call("af"), call("ag"), before="amdgpu_kernel")
+    assert kinds(grown) == ["kernel-id"]
+    completed = lower(grown, Options(verify="none")).text
+    assert faults_of(completed) == faults_of(run("opt-22", completed, "-O2")) == []
+    stranger = kernel("far", 32, call("af"), after=frame(identity=0))
+    assert kinds(completed + stranger) == ["cell"]
 
 
 # Scale

@@ -243,7 +243,17 @@ class Frame:
                 expected = address
                 if (other := self._llvm_cells.setdefault(address, name)) != name:
                     self._fault("cell", f"@{other} and @{name} both hold {address} for id {self._id}{via(path)}")
+            elif lent := self._lent_record(column, target, address):
+                self._add_recorded_cell(lent, address, path)
+                return
         self._lookups.append(Lookup(name, address, self._size if column.table.is_dynamic else expected, path))
+
+    def _lent_record(self, column: Column, target: Global, address: int) -> Record | None:
+        """A kernel that we added may share another's row. That kernel's frame then records what the cell is."""
+        module, name = column.table.module, _STRUCT.fullmatch(unquote(target.symbol.name))
+        owner = module.functions.get(name_for(name[1])) if name else None
+        listed = records.read_records(module, owner.attachment(records.FRAME)) if owner else ()
+        return next((one for one in listed if one.address == address and one.name.endswith(f"#{column.index}")), None)
 
     def _pointed_at(self, column: Column, cell: Value | None) -> Iterator[tuple[Variable, int]]:
         if cell is not None and cell.kind == "expression" and cell.name in ("ptrtoint", "ptrtoaddr"):

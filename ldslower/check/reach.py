@@ -9,7 +9,7 @@ Node = TypeVar("Node", bound=Hashable)
 Fact = TypeVar("Fact", bound=Hashable)
 
 # Thousands of faulty kernels over one deep chain would otherwise take quadratic time to word.
-_MOST_PATH_STEPS = 2_000_000
+_MOST_PATH_STEPS = 300_000
 
 
 class Graph(Generic[Node]):

@@ -155,9 +155,7 @@ def _apply(opcode: str, left: int, right: int) -> int:
     return results[opcode] % (1 << 64)
 
 
-def columns_read(table: Table, body: Body | None) -> list[Column]:
-    """All of them where the table's address escapes, or stands in an initializer (no body)."""
-    if body is None or table.width == 1:
-        return [Column(table, index) for index in range(table.width)]
+def columns_read(table: Table, body: Body) -> list[Column]:
+    """All of them where the table's address escapes."""
     indices = {offset // _CELL_BYTES for offset in _Reader(table, body).offsets()}
     return [Column(table, index) for index in sorted(indices)]

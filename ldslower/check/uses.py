@@ -47,10 +47,6 @@ def path_names(path: Iterable[Node]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _is_only_a_listing(variable: Variable) -> bool:
-    return variable.name in ("llvm.used", "llvm.compiler.used") or variable.tail.section == "llvm.metadata"
-
-
 class Uses:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -66,7 +62,7 @@ class Uses:
                 continue
             if isinstance(entity, Function):
                 self._read_function(entity)
-            elif entity.references and not (entity.is_alias or is_table(entity) or _is_only_a_listing(entity)):
+            elif entity.references and not (entity.is_alias or is_table(entity) or entity.is_only_metadata):
                 self._read_mentions(entity, "initializer", entity.references)
         self.graph = Graph(self._edges)
 
@@ -82,8 +78,8 @@ class Uses:
         for callee in callees:
             if not isinstance(callee, str) and callee.name.startswith("llvm."):
                 self.intrinsics[function][callee.name] = None
-                continue
-            self._edges[function][callee] = None
+            else:
+                self._edges[function][callee] = None
         if any(map(self._is_unknown_code, callees)):
             self._edges[function].update(dict.fromkeys(taken))
         if DYNAMIC_REQUEST in called:
@@ -107,14 +103,18 @@ class Uses:
                     if not entity.is_constant and not entity.name.startswith(records.GUARD):
                         self.lds[user][Mention(entity, place)] = None
                 elif is_table(entity):
-                    table = self._tables.setdefault(entity, Table(self.program.module_of(entity), entity))
-                    is_plain = isinstance(user, Function) and entity.name == name and table.width > 1
-                    body = self.bodies[user] if is_plain and isinstance(user, Function) else None
-                    self.lds[user].update(dict.fromkeys(columns_read(table, body)))
+                    self.lds[user].update(dict.fromkeys(self._columns(user, name, entity)))
                 else:
                     self._edges[user][entity] = None
         self._edges[ANY_FUNCTION].update(dict.fromkeys(taken))
         return taken
+
+    def _columns(self, user: Entity, name: str, variable: Variable) -> list[Column]:
+        """All of them where the table is mentioned by an initializer, or through an alias."""
+        table = self._tables.setdefault(variable, Table(self.program.module_of(variable), variable))
+        if isinstance(user, Function) and variable.name == name and table.width > 1:
+            return columns_read(table, self.bodies[user])
+        return [Column(table, index) for index in range(table.width)]
 
     def _operand_mentions(self, function: Function) -> list[Reference]:
         """The mentions that are neither calls nor wrapped in metadata."""
