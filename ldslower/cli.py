@@ -10,6 +10,7 @@ import click
 
 from ldslower.errors import LowerError
 from ldslower.options import Options, Strategy, Verification
+from ldslower.report.forms import Form, form_of
 from ldslower.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
 from ldslower.version import VERSION
 
@@ -92,6 +93,13 @@ def _printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text)
 
 
+def _form_of(path: str) -> Form:
+    form = form_of(path)
+    if form is None:
+        raise click.UsageError(f"The name of a report must end in .txt, .json or .html, unlike {_printable(path)}.")
+    return form
+
+
 def _tell(planned: "Planned", verbose: bool) -> None:
     for note in planned.notes:
         click.echo(f"ldslower: note: {_printable(note)}", err=True)
@@ -131,6 +139,9 @@ def main(
         raise click.UsageError("--out-dir needs modules with file names, not standard input.")
     if compare and report is None:
         raise click.UsageError("--compare needs --report FILE.")
+    if report is not None and output is not None and os.path.realpath(report) == os.path.realpath(output):
+        raise click.UsageError("--report and -o name the same file.")
+    form = None if report is None else _form_of(report)
     from ldslower import storage
     from ldslower.commands import lowering
 
@@ -139,7 +150,12 @@ def main(
         written = lowering.lower_one(inputs[0], output, as_text, options)
     else:
         written = lowering.lower_many(inputs, out_dir or ".", as_text, options, jobs or os.cpu_count() or 1)
-    storage.write_all(written.contents, out_dir)
+    contents = written.contents
+    if report and form:
+        from ldslower.commands import reporting
+
+        contents = contents | {report: reporting.of_lowering(written, inputs, form, compare, options)}
+    storage.write_all(contents, out_dir)
     _tell(written.outcome.planned, verbose)
 
 
@@ -155,6 +171,20 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
         click.echo(fault)
     if faults:
         raise LowerError(f"the layout has {len(faults)} fault{'s' * (len(faults) > 1)}")
+
+
+@click.command("report", cls=_Command, context_settings=_SETTINGS)
+@click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
+@click.option("-o", "--output", default="-", metavar="FILE", help="Save it, as .txt, .json or .html.")
+@click.option("--format", "form", type=click.Choice(get_args(Form)), help="Default: by the suffix of -o, or text.")
+@click.option("--compare", is_flag=True, help="Add llc's figures for the input and for the output.")
+@_together(_target, _layout, _analyses, _distribute, _tune, _llc)
+def show_report(inputs: tuple[str, ...], output: str, form: Form | None, compare: bool, **chosen: Any) -> None:
+    """Show where each kernel's LDS goes, in lowered or unlowered modules."""
+    form = form or ("text" if output == "-" else _form_of(output))
+    from ldslower.commands import reporting
+
+    reporting.report(inputs, output, form, compare, Options(**chosen))
 
 
 @click.command(cls=_Command, context_settings=_SETTINGS)
@@ -194,4 +224,4 @@ def apply(module: str, plan_path: str, output: str, as_text: bool, **chosen: Any
     staged.apply(module, plan_path, output, as_text, Options(**chosen))
 
 
-_COMMANDS = {str(command.name): command for command in (check, summarize, plan, apply)}
+_COMMANDS = {str(command.name): command for command in (show_report, check, summarize, plan, apply)}

@@ -75,7 +75,7 @@ class Input:
 
 def plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
     planned = make_plan(summaries, options, hints)
-    if faults := plan_faults(planned):
+    if faults := [fault for fault in plan_faults(planned) if fault.kind != "limit" or not hints.may_exceed_limit]:
         raise LowerError(
             f"the plan fails its own check: {faults[0]}\nThis is a fault in ldslower; nothing was written."
         )

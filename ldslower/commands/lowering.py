@@ -19,15 +19,16 @@ class Written:
     outcome: Outcome
     contents: dict[str, bytes]
     """By path. Nothing is on disk yet."""
+    source: str | None = None
+    """The text of a lone input, which may have come from a stream that cannot be read again."""
 
 
 def lower_one(path: str, output: str, as_text: bool, options: Options) -> Written:
     with naming(storage.display_name(path)):
-        name = Path(path).name
-        outcome = pipeline.run_in_process({name: storage.read_module(path, options.llc)}, options)
-        return Written(
-            outcome, {output: storage.module_bytes(outcome.modules[name].text, output, as_text, options.llc)}
-        )
+        name, source = Path(path).name, storage.read_module(path, options.llc)
+        outcome = pipeline.run_in_process({name: source}, options)
+        data = storage.module_bytes(outcome.modules[name].text, output, as_text, options.llc)
+        return Written(outcome, {output: data}, source)
 
 
 def summarize_file(options: Options, path: str) -> ModuleSummary:

@@ -31,6 +31,8 @@ class Hints:
     kernel_ids: Mapping[Symbol, int] = field(default_factory=dict)
     occupancies: Mapping[Symbol, int] = field(default_factory=dict)
     """What llc reported for each kernel, under `--tune`."""
+    may_exceed_limit: bool = False
+    """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     sizes = {}
     for frame in frames:
         find_sharing(frame, options.overlay, exposed)
-        sizes[frame] = _tightest_size(frame, is_tightest)
+        sizes[frame] = _tightest_size(frame, is_tightest, hints.may_exceed_limit)
     promotion = Promotion(program, frames)
     promotion.choose(sizes, hints.occupancies, options.promote)
     addressing.fix_within_budgets()
@@ -84,13 +86,13 @@ def _check_initializers(program: Program, options: Options) -> None:
         )
 
 
-def _tightest_size(frame: Frame, search: bool) -> int:
+def _tightest_size(frame: Frame, search: bool, may_exceed_limit: bool) -> int:
     room = frame.limit - (frame.dynamic_size or 0)
     packing = frame.pack(search=search or bool(frame.compatible))
     if frame.size_at(packing.end) > room:
         packing = frame.pack(search=True)
     size, frame.lower_bound = frame.size_at(packing.end), packing.lower_bound
-    if size > room:
+    if size > room and not may_exceed_limit:
         raise frame.over_limit(size)
     return size
 

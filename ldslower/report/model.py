@@ -1,0 +1,87 @@
+"""What a report says. These classes are the JSON format, field for field; docs/reports.md is its contract."""
+
+from dataclasses import dataclass
+
+from ldslower.decisions import Decision
+from ldslower.ir.assembly import Figures
+from ldslower.plan.model import Addressing
+
+FORMAT = "ldslower-report"
+VERSION = 1
+"""New fields leave it alone. It rises when a field goes, or changes its meaning."""
+
+
+@dataclass(frozen=True)
+class Apart:
+    """Why a variable does not share bytes with some others."""
+
+    others: tuple[str, ...]
+    """Empty for all of them."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class VariableReport:
+    name: str
+    demangled: str
+    address: int
+    size: int
+    align: int
+    stride: int
+    """Of a promoted alloca: from one work-item's copy to the next. Otherwise 0."""
+    addressing: Addressing
+    holder: str | None
+    path: tuple[str, ...]
+    phases: tuple[int, ...] | None
+    """None where they are not known, or it keeps its bytes throughout."""
+    shares_with: tuple[str, ...]
+    kept_apart: tuple[Apart, ...]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    occupancy: int
+    bytes_to_free: int
+
+
+@dataclass(frozen=True)
+class KernelReport:
+    name: str
+    demangled: str
+    module: str
+    processor: str
+    work_items: int
+    size: int
+    dynamic_size: int | None
+    """What the launch adds; None if that is unknown."""
+    is_exact: bool
+    lower_bound: int
+    budget: int
+    limit: int
+    over_limit: int
+    occupancy: int
+    """As far as LDS decides it; 0 for a kernel that is over its limit."""
+    next_step: NextStep | None
+    phases: int
+    added_barriers: int
+    llc_input: Figures | None
+    llc_output: Figures | None
+    variables: tuple[VariableReport, ...]
+    allocas: tuple[Decision, ...]
+
+
+@dataclass(frozen=True)
+class ModuleReport:
+    name: str
+    llc_input_error: str | None
+    llc_output_error: str | None
+    distribution: tuple[Decision, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    is_compared: bool
+    lookups: int
+    notes: tuple[str, ...]
+    modules: tuple[ModuleReport, ...]
+    kernels: tuple[KernelReport, ...]
