@@ -1,5 +1,6 @@
 """Summary files and plan files: JSON, each with its format's name and version. See docs/formats.md."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from typing import TypeVar
@@ -28,10 +29,21 @@ class PlanFile:
     """Which of the module's fixed variables are internal."""
 
 
-def _encode(kind: str, version: int, content: object) -> bytes:
+def _as_json(content: object) -> bytes:
     # The standard encoder also takes the file names that are not UTF-8.
-    document = {"format": f"ldslower-{kind}", "version": version, kind: msgspec.to_builtins(content)}
-    return json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    return json.dumps(content, separators=(",", ":")).encode()
+
+
+def _checksum(content: object) -> str:
+    """A changed digit would still be valid JSON, and a wrong address."""
+    return hashlib.sha256(_as_json(content)).hexdigest()[:16]
+
+
+def _encode(kind: str, version: int, content: object) -> bytes:
+    plain = msgspec.to_builtins(content)
+    return (
+        _as_json({"format": f"ldslower-{kind}", "version": version, "checksum": _checksum(plain), kind: plain}) + b"\n"
+    )
 
 
 def _decode(kind: str, version: int, type: type[Content], data: bytes, remedy: str) -> Content:
@@ -43,6 +55,8 @@ def _decode(kind: str, version: int, type: type[Content], data: bytes, remedy: s
             raise LowerError(
                 f"it has version {document.get('version')} of the format, and this ldslower reads {version}; {remedy}"
             )
+        if document.get("checksum") != _checksum(document.get(kind)):
+            raise LowerError(f"it was changed or damaged after it was written; {remedy}")
         return msgspec.convert(document.get(kind), type)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise LowerError(f"it is not a whole {kind} file ({error}); {remedy}") from None
@@ -65,8 +79,9 @@ def encode_plans(planned: Planned) -> dict[str, bytes]:
     return files
 
 
-def decode_plan(data: bytes) -> PlanFile:
-    return _decode("plan", PLAN_VERSION, PlanFile, data, "make it with `ldslower plan`")
+def decode_plan(data: bytes, is_previous: bool = False) -> PlanFile:
+    remedy = "delete it, or run once without --previous" if is_previous else "make it with `ldslower plan`"
+    return _decode("plan", PLAN_VERSION, PlanFile, data, remedy)
 
 
 def hints_from(previous: list[PlanFile]) -> Hints:

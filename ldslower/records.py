@@ -12,6 +12,8 @@ FORMAT_VERSION = 1
 VERSION = "ldslower.version"
 FRAME = "ldslower.frame"
 TABLE = "ldslower.table"
+SHARED = "ldslower.shared"
+"""The members of the struct that several modules declare. A link merges the declarations, but keeps every such list."""
 KERNEL_ID = "llvm.amdgcn.lds.kernel.id"
 GUARD = "ldslower.no_promotion"
 """The external zero-size global whose mention keeps llc from promoting a kernel's allocas. It is not dynamic LDS."""
@@ -63,6 +65,12 @@ def read_records(module: Module, listing: Node | None) -> tuple[Record, ...]:
             case _:
                 raise LowerError("the module's !ldslower metadata is damaged")
     return tuple(records)
+
+
+def shared_layouts(module: Module) -> tuple[tuple[Record, ...], ...]:
+    """More than one, in all of a program's modules, means that unrelated structs have become one."""
+    listings = (node for node in module.metadata.named(SHARED) if isinstance(node, Node))
+    return tuple(dict.fromkeys(read_records(module, node) for node in listings))
 
 
 def write_records(editor: Editor, records: tuple[Record, ...]) -> Node:

@@ -46,6 +46,10 @@ def audit(modules: Mapping[str, Module], machine: Machine) -> list[Fault]:
     uses = Uses(program)
     reach, known, claims = Reach(uses.graph, uses.lds), Globals(program), Claims(uses, kernels)
     faults = list(program.faults)
+    owners = list({one: name for name, module in modules.items() for one in records.shared_layouts(module)}.values())
+    if len(owners) > 1:
+        where = " and ".join(dict.fromkeys(owners))
+        faults.append(Fault("symbol", "", f"@llvm.amdgcn.module.lds stands for different variables in {where}"))
     for kernel in kernels:
         faults += Frame(kernel, known, reach, machine).faults()
     for module in judged:

@@ -9,7 +9,8 @@ from ldslower.commands.lowering import apply_to_file, summarize_file
 from ldslower.errors import LowerError
 from ldslower.options import Options
 from ldslower.pipeline import naming
-from ldslower.plan.planner import Planned
+from ldslower.plan.planner import Hints, Planned
+from ldslower.summary.model import ModuleSummary
 from ldslower.verify import STUMBLES
 
 
@@ -26,11 +27,22 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
     # On a first build there is no previous plan yet.
     earlier = [Path(previous, summary.name + formats.PLAN_SUFFIX) for summary in summaries] if previous else []
-    hints = formats.hints_from([_read_plan(str(path)) for path in earlier if path.exists()])
+    hints = formats.hints_from([_read_plan(str(path), is_previous=True) for path in earlier if path.exists()])
     with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
-        planned = steps.plan(summaries, options, hints)
-    pipeline.check_occupancy(planned.plan, [None] * len(planned.plan.kernels), options.min_occupancy)
+        try:
+            planned = _plan_within_limits(summaries, options, hints)
+        except LowerError:
+            if not hints.addresses:
+                raise
+            # The holes between old addresses must not fail a build that a clean one would pass.
+            planned = _plan_within_limits(summaries, options, Hints())
     storage.write_all({str(Path(folder, name)): data for name, data in formats.encode_plans(planned).items()}, folder)
+    return planned
+
+
+def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
+    planned = steps.plan(summaries, options, hints)
+    pipeline.check_occupancy(planned.plan, [None] * len(planned.plan.kernels), options.min_occupancy)
     return planned
 
 
@@ -41,9 +53,9 @@ def apply(path: str, plan_path: str, output: str, as_text: bool, options: Option
     storage.write_all({output: data})
 
 
-def _read_plan(path: str) -> formats.PlanFile:
+def _read_plan(path: str, is_previous: bool = False) -> formats.PlanFile:
     with naming(path):
-        return formats.decode_plan(storage.read_bytes(path))
+        return formats.decode_plan(storage.read_bytes(path), is_previous)
 
 
 @contextmanager

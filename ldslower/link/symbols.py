@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ldslower.errors import LowerError
@@ -36,8 +36,12 @@ class Unit:
 
 def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     """The units in the order of their names, so that the order of the arguments does not matter."""
+    if any(summary.is_sanitized for summary in summaries):
+        # Its kernels are not summarised, and may reach anything in the other modules.
+        summaries = [replace(one, is_sanitized=True, globals=(), functions=(), tables=()) for one in summaries]
     units = [Unit(summary, _scope(summary, len(summaries))) for summary in sorted(summaries, key=lambda one: one.name)]
     _check_targets(units)
+    _check_shared_layouts(units)
     definitions: dict[str, list[tuple[Unit, FunctionSummary | GlobalSummary]]] = defaultdict(list)
     for unit in units:
         entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
@@ -67,6 +71,16 @@ def _scope(summary: ModuleSummary, count: int) -> str:
     earlier = {record.scope for table in summary.tables for record in table.columns}
     earlier.update(record.scope for one in summary.functions if one.kernel for record in one.kernel.records)
     return tag_of([*names, *sorted(earlier)])
+
+
+def _check_shared_layouts(units: list[Unit]) -> None:
+    owners = list({layout: unit.name for unit in units for layout in unit.summary.shared_layouts}.values())
+    if len(owners) > 1:
+        where = " and ".join(dict.fromkeys(owners[:2]))
+        raise LowerError(
+            f"unrelated variables have the same bytes of @llvm.amdgcn.module.lds in {where}, "
+            "as their modules were lowered apart; lower them together instead"
+        )
 
 
 def _check_targets(units: list[Unit]) -> None:

@@ -61,6 +61,7 @@ class Variables:
                     self.names[unit][entity.name] = self._merge(unit, entity.name, entity.storage), 0
             self.names[unit][FRAME_SIZE_INTRINSIC] = self._dynamic(unit, FRAME_SIZE_INTRINSIC, 1), 0
         for unit in units:
+            self._check_kinds(unit)
             self._add_aliases(unit)
             for table in unit.summary.tables:
                 for column in table.columns:
@@ -75,6 +76,11 @@ class Variables:
             symbol, step = self.aliases[symbol]
             offset += step
         return symbol, offset
+
+    def _check_kinds(self, unit: Unit) -> None:
+        for name, symbol in unit.symbols.items():
+            if symbol in self._stored and name not in self.names[unit]:
+                raise LowerError(f"@{name} is in LDS in {self._stored[symbol][1].name}, but not in {unit.name}")
 
     def _merge(self, unit: Unit, name: str, storage: Storage) -> Variable:
         symbol = unit.symbols[name]

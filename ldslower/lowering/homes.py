@@ -12,6 +12,7 @@ from ldslower.ir.metadata import Node
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.plan.edits import Fixed, ModulePlan, Place, Struct, Table
+from ldslower.plan.layout import MODULE_STRUCT
 
 _LDS_POINTER = types.pointer(types.LDS)
 _CELL_BYTES = 4
@@ -91,6 +92,8 @@ class Homes:
             attachments.append((records.FRAME, records.write_records(editor, struct.records)))
         name, type = editor.fresh_name(struct.name), self._struct_type(struct)
         if struct.is_external:
+            if struct.name == MODULE_STRUCT:
+                editor.add_named_node(records.SHARED, dict(attachments)[records.FRAME])
             attachments.insert(0, self.absolute(struct.address))
             return editor.add_variable(
                 name, type, types.LDS, None, linkage="external hidden", align=struct.align, attachments=attachments

@@ -1,7 +1,7 @@
 """Decides how functions find each variable: at a fixed address, in one kernel's struct, or through a table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ldslower.errors import LowerError
@@ -46,8 +46,26 @@ class Addressing:
                 if variable.address is None and variable.kind not in ("constant", "guard"):
                     self.holders[variable].append(frame)
         self.holders = dict(self.holders)
+        self._forget_outgrown_addresses()
         self._check_shaders()
         self._number_barriers(frames)
+
+    def _forget_outgrown_addresses(self) -> None:
+        """A variable that has grown into its neighbour moves, or it would push all those after it along."""
+        known = {
+            one: self._previous[one.symbol]
+            for one in self.holders
+            if one.kind == "static" and one.symbol in self._previous
+        }
+        starts: dict[Frame, int] = defaultdict(int)
+        for variable, address in known.items():
+            for frame in self.holders[variable]:
+                starts[frame] |= byte_range(address, 1)
+        self._previous = {
+            variable.symbol: address
+            for variable, address in known.items()
+            if not any(starts[frame] & byte_range(address + 1, variable.size - 1) for frame in self.holders[variable])
+        }
 
     def _check_shaders(self) -> None:
         program = self._program
@@ -101,8 +119,8 @@ class Addressing:
                 self.in_kernel[variable] = first
             elif strategy == "kernel":
                 forced.append(variable)
-        for variable in self._in_order(forced):
-            self._fix(variable, next(iter(self._addresses_for(variable, keep_previous=True))))
+        for variable, addresses in self._with_addresses(forced):
+            self._fix(variable, next(iter(addresses)))
 
     def _make_module_struct(self, variables: list[Variable]) -> None:
         variables = sorted(variables, key=lambda variable: variable.symbol)
@@ -122,7 +140,6 @@ class Addressing:
         return sorted(
             variables,
             key=lambda one: (
-                one.symbol not in self._previous,
                 -len(self.holders[one]),
                 -one.item.super_aligned().align,
                 -one.size,
@@ -130,12 +147,21 @@ class Addressing:
             ),
         )
 
-    def _addresses_for(self, variable: Variable, keep_previous: bool) -> Iterable[int]:
-        taken, previous = _taken(self.holders[variable]), self._previous.get(variable.symbol)
-        if keep_previous and previous is not None and previous % variable.align == 0:
-            is_near = previous + variable.size <= min(frame.limit for frame in self.holders[variable])
-            if is_near and not taken & byte_range(previous, variable.size):
-                yield previous
+    def _with_addresses(self, variables: Iterable[Variable]) -> Iterator[tuple[Variable, Iterable[int]]]:
+        """Each variable that is not fixed yet, with addresses to try. All get their previous ones before any moves."""
+        ordered = self._in_order(variables)
+        for variable in ordered:
+            previous = self._previous.get(variable.symbol)
+            if previous is None or previous % variable.align:
+                continue
+            if not _taken(self.holders[variable]) & byte_range(previous, variable.size):
+                yield variable, [previous]
+        for variable in ordered:
+            if variable not in self.fixed:
+                yield variable, self._addresses_for(variable)
+
+    def _addresses_for(self, variable: Variable) -> Iterable[int]:
+        taken = _taken(self.holders[variable])
         if self._options.super_align and variable.item.super_aligned() != variable.item:
             yield lowest_fit(taken, *variable.item.super_aligned())
         yield lowest_fit(taken, *variable.item)
@@ -151,8 +177,8 @@ class Addressing:
         return self._in_order(one for one in self.holders if self.is_in_table(one) and self._can_be_fixed(one))
 
     def fix_within_budgets(self) -> None:
-        for variable in self._wanted():
-            for address in self._addresses_for(variable, keep_previous=True):
+        for variable, addresses in self._with_addresses(self._wanted()):
+            for address in addresses:
                 moved = variable, address
                 if all(
                     frame.fits(frame.budget, frame.stack.block(frame.items), moved) for frame in self.holders[variable]

@@ -18,7 +18,7 @@ from ldslower.plan.tables import Tables
 from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import EVERY_ALLOCA, Slot
 from ldslower.records import Record
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary
+from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, tag_of
 
 
 class Splitter:
@@ -37,6 +37,7 @@ class Splitter:
         self.addressing = addressing
         self.tables = tables
         self.parked = parked
+        self.has_module_struct = any(MODULE_STRUCT in unit.symbols for unit in program.units)
         self.layouts: dict[Unit, list[Layout]] = {unit: [] for unit in program.units}
         self.callee_slots: dict[Unit, dict[Candidate, Slot]] = {unit: {} for unit in program.units}
         self.reached_variables: set[Variable] = set()
@@ -71,6 +72,8 @@ class _ModuleSplit:
         self._unit = unit
         self._names = splitter.program.names[unit]
         self._globals = {entity.name: entity for entity in unit.summary.globals}
+        # A module of another program may have this one's file name, and so its scope.
+        self._own_tag = tag_of([unit.scope, *unit.symbols])
         self._structs: list[Struct] = []
         self._tables: list[Table] = []
         self._slices: list[Slices] = []
@@ -160,7 +163,7 @@ class _ModuleSplit:
             return Fixed(name, address, variable.align)
         external = ""
         if len(self._program.units) > 1 and self._unit.summary.machine.system in ("amdhsa", "amdpal"):
-            external = name_for(f"{unquote(name)}.{variable.symbol.scope}") if variable.symbol.scope else name
+            external = name_for(f"{unquote(name)}.{self._own_tag}") if variable.symbol.scope else name
         return Fixed(name, address, self._alignment(variable, address), external)
 
     def _member(self, variable: Variable, offset: int, size: int) -> Member:
@@ -175,8 +178,12 @@ class _ModuleSplit:
             records = [self._module_record(one) for one in shared.offsets]
             self._module_struct = len(self._structs)
             is_external = len(self._program.units) > 1
+            label = MODULE_STRUCT
+            if is_external and self._splitter.has_module_struct:
+                # All modules must spell it alike, whether or not they have the earlier one.
+                label += "." + tag_of(map(repr, records))
             self._structs.append(
-                Struct(MODULE_STRUCT, shared.address, *shared.item, tuple(members), tuple(records), is_external)
+                Struct(label, shared.address, *shared.item, tuple(members), tuple(records), is_external)
             )
         start = shared.offsets[variable]
         return Place(name, "struct", self._module_struct, start, align=alignment_at(start, shared.item.align))
@@ -318,7 +325,9 @@ class _ModuleSplit:
     def _has_allocas_left(self, kernel: Kernel, layout: Layout) -> bool:
         inlined = (function for symbol in kernel.callees for _, function in self._program.copies[symbol])
         own = sum(candidate.is_own for candidate, _ in layout.slots)
-        return len(kernel.function.allocas) > own or any(function.is_always_inlined for function in inlined)
+        # The link of several modules may inline any callee, and bring its allocas into the kernel.
+        is_linked = len(self._program.units) > 1
+        return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in inlined)
 
     @staticmethod
     def _is_left_to_llc(kernel: Kernel) -> bool:

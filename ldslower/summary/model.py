@@ -107,3 +107,4 @@ class ModuleSummary:
     functions: tuple[FunctionSummary, ...] = ()
     tables: tuple[TableSummary, ...] = ()
     distributed: tuple[Decision, ...] = ()
+    shared_layouts: tuple[tuple[Record, ...], ...] = ()

@@ -61,6 +61,7 @@ def summarize(
         if not _is_built_in(function.name) or function.is_definition
     )
     tables = tuple(summarizer.earlier.tables.values())
+    summary = replace(summary, shared_layouts=records.shared_layouts(module))
     return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
 
