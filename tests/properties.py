@@ -16,6 +16,10 @@ from tests.tools import tool
 STRATEGIES = ("auto", "table", "module", "kernel")
 
 
+class WrongResultError(AssertionError):
+    pass
+
+
 def random_options(random, program, strategy):
     dynamic = max(launch.dynamic_lds for launch in program.launches)
     return Options(
@@ -52,10 +56,16 @@ def check_program(program, options, expected=None, optimise=False, split=None):
     for version in (lowered, *([[optimised(text) for text in lowered]] if optimise else [])):
         compiled = Program(version, lowered=True)
         for order in ORDERS:
-            assert program.results(compiled, order=order) == expected
-    assert not (faults := faults_in(*lowered)), faults
-    assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts
+            if program.results(compiled, order=order) != expected:
+                raise WrongResultError(f"the results differ when work-items run {order}")
+    check_stability(result, options)
     return result.plan
+
+
+def check_stability(result, options):
+    faults = faults_in(*result.texts.values())
+    assert not faults, faults
+    assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts, "a second run changes it"
 
 
 def check_seed(seed):

@@ -1,0 +1,32 @@
+"""Runs the `; RUN:` lines of every file in tests/ir. `%s` is the file, and `%t` a name for scratch files."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from tests.tools import ROOT, tool
+
+FIXTURES = sorted((ROOT / "tests" / "ir").glob("*.ll"))
+
+# Comments come out as they went in, so a CHECK line would otherwise match itself.
+PRELUDE = f"""
+set -o pipefail
+ldslower() {{ {shlex.quote(sys.executable)} -m ldslower "$@"; }}
+filecheck() {{ grep -Ev '^; *[A-Z][A-Z0-9-]*:' | {shlex.quote(sys.executable)} -m filecheck "$@"; }}
+not() {{ "$@"; test $? = 1; }}
+"""
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_fixture(fixture, tmp_path):
+    commands = re.findall(r"^; RUN: (.*)", fixture.read_text(), re.MULTILINE)
+    assert commands, "a fixture needs a RUN line"
+    for command in commands:
+        for program in re.findall(r"(?<![\w.-])[a-z][\w.-]*-(?:19|22)\b", command):
+            tool(program)
+        command = command.replace("%s", shlex.quote(str(fixture))).replace("%t", shlex.quote(str(tmp_path / "out")))
+        done = subprocess.run([tool("bash"), "-c", PRELUDE + command], capture_output=True, text=True, check=False)
+        assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"

@@ -1,0 +1,91 @@
+"""Generated programs keep their results under every strategy, and planted faults are caught."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from ldslower import LowerError, Options, steps
+from ldslower.lowering import apply, homes
+from ldslower.overlay.conflicts import Conflicts
+from ldslower.plan import planner, promotion
+from ldslower.plan.tables import Tables
+from tests import properties
+from tests.generator import generate
+from tests.harness import Fault, Program
+from tests.properties import STRATEGIES, check_program, check_seed, features_of, random_options
+
+
+@settings(max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.randoms(use_true_random=True))
+def test_every_strategy_keeps_the_results_also_after_opt(random):
+    program = generate(random)
+    expected = program.results(Program(program.text, lowered=False))
+    optimised = random.choice(STRATEGIES[:3])
+    for strategy in STRATEGIES:
+        check_program(program, random_options(random, program, strategy), expected, optimise=strategy == optimised)
+
+
+def test_the_start_of_the_long_run_exercises_everything():
+    seen = set().union(*(features_of(check_seed(seed)) for seed in range(200)))
+    assert {"field", "fixed", "table", "pinned", "dynamic", "slice", "callee slice", "shared bytes"} <= seen
+
+
+def wrap(monkeypatch, owner, name, change):
+    real = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments, **keywords: change(real(*arguments, **keywords)))
+
+
+def overlap(monkeypatch):
+    wrap(monkeypatch, planner, "settle", lambda found: replace(found, addresses=dict.fromkeys(found.addresses, 0)))
+
+
+def short_frame(monkeypatch):
+    wrap(monkeypatch, planner, "settle", lambda found: replace(found, size=found.size // 32 * 16))
+
+
+def wrong_cell(monkeypatch):
+    wrap(monkeypatch, Tables, "rows", lambda rows: tuple(tuple(cell and 0 for cell in row) for row in rows))
+
+
+def no_conflicts(monkeypatch):
+    wrap(monkeypatch, Conflicts, "reasons", lambda reasons: {})
+
+
+def allocas_in_one_place(monkeypatch):
+    wrap(monkeypatch, promotion.Promotion, "_busy_bytes", lambda busy: 0)
+
+
+def shared_slice(monkeypatch):
+    wrap(monkeypatch, apply.workitems.Group, "index", lambda index: apply.values.constant(0))
+
+
+def wrong_offset(monkeypatch):
+    real = homes.Homes.constant
+    monkeypatch.setattr(homes.Homes, "constant", lambda self, place: real(self, replace(place, start=0)))
+
+
+IN_THE_PLANNER = [overlap, short_frame, wrong_cell, no_conflicts, allocas_in_one_place]
+
+
+def run_some():
+    for seed in range(60):
+        check_program(generate(Random(seed)), Options(strategy="table", verify="none"))
+
+
+@pytest.mark.parametrize("plant", IN_THE_PLANNER)
+def test_the_plan_check_catches_a_fault_in_the_planner(plant, monkeypatch):
+    plant(monkeypatch)
+    with pytest.raises(LowerError, match="the plan fails its own check"):
+        run_some()
+
+
+@pytest.mark.parametrize("plant", [*IN_THE_PLANNER, shared_slice, wrong_offset])
+def test_execution_alone_catches_a_fault(plant, monkeypatch):
+    plant(monkeypatch)
+    monkeypatch.setattr(steps, "plan_faults", lambda planned: [])
+    monkeypatch.setattr(properties, "check_stability", lambda result, options: None)
+    with pytest.raises((Fault, properties.WrongResultError)):
+        run_some()
