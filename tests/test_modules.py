@@ -274,6 +274,32 @@ def test_aliases_of_a_function_and_of_a_variable_reach_across_modules():
     assert linked_values(files(caller, library))[0] == [7, 7]
 
 
+@pytest.mark.parametrize("names", [("state", "view"), ("view", "state")])
+def test_a_variable_that_is_read_through_another_modules_alias_keeps_its_bytes(names):
+    barrier = """fence syncscope("workgroup") release
+      call void @llvm.amdgcn.s.barrier()
+      fence syncscope("workgroup") acquire"""
+    body = f"""define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {{
+      store i32 1, {LDS} @{names[0]}
+      {barrier}
+      store i32 2, {LDS} @mine
+      {barrier}
+      %value = load i32, {LDS} @{names[1]}
+      store i32 %value, ptr addrspace(1) %out
+      ret void
+    }}
+    declare void @llvm.amdgcn.s.barrier()"""
+    caller = module(variable("state", 16, "external"), variable("view", 16, "external"), variable("mine"), body)
+    library = module(variable("state", 16, "hidden"), f"@view = hidden alias [16 x i32], {LDS} @state")
+    assert values(lowered(files(caller, library)).texts.values()) == [1]
+
+
+def test_an_alias_of_a_pin_is_refused_where_the_pin_is_unknown():
+    library = module(variable("state", pin=64), f"@view = hidden alias [16 x i32], {LDS} @state")
+    with pytest.raises(LowerError, match=r"a\.ll uses @view, an alias of @state in b\.ll"):
+        lowered(files(module(variable("view", 16, "external"), kernel("k", "@view")), library))
+
+
 @pytest.mark.parametrize(
     ("first", "second", "complaint"),
     [

@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from ldslower import Options, lower_modules
+from ldslower import LowerError, Options, lower_modules
 from tests.generator import Features, generate
 from tests.harness import Program
 from tests.tools import ROOT, tool
@@ -149,7 +149,12 @@ def test_generated_programs(tmp_path, seed, hip):
     program = generate(Random(seed), Features(function_pointers=not hip))
     texts = {f"part{index}": text for index, text in enumerate(program.split(Random(seed)))}
     strategy = STRATEGIES[seed % len(STRATEGIES)]
-    linked = lower_and_link(texts, tmp_path, program.processor, hip, strategy=strategy)
+    try:
+        linked = lower_and_link(texts, tmp_path, program.processor, hip, strategy=strategy)
+    except LowerError as error:
+        if "only an alias of an ordinary LDS variable" not in str(error):
+            raise
+        pytest.skip("an alias of a pin is used where the pin is unknown, which is refused")
     expected, compiled = program.results(Program(program.text)), Program(linked.texts, lowered=True)
     for order in ("forwards", "backwards"):
         assert program.results(compiled, order=order) == expected

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ldslower.errors import LowerError
-from ldslower.link.symbols import Symbol, Unit
+from ldslower.link.symbols import REPLACEABLE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.records import Record
 from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage
@@ -33,6 +33,8 @@ class Variable:
     """Do functions look it up already?"""
     has_foreign_alias: bool = False
     """Does a module that does not know it name it through another module's alias?"""
+    has_untraced_name: bool = False
+    """Does a module name it by an alias that only the link resolves? That module's traces miss those accesses."""
     units: list[Unit] = field(default_factory=list)
 
     @property
@@ -127,6 +129,8 @@ class Variables:
                     )
                 variable.has_foreign_alias = True
                 names[entity.name] = variable, offset
+            if entity.name in names and (entity.alias_of is None or entity.linkage in REPLACEABLE):
+                names[entity.name][0].has_untraced_name = True
 
     def _add_column(self, unit: Unit, column: Record) -> None:
         if column.kind == "stride":

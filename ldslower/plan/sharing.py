@@ -63,7 +63,8 @@ def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareab
         return "it is cleared when the kernel starts"
     if variable in unshareable:
         return "other kernels may come to call a function that addresses it directly"
-    return _IS_HIDDEN if variable in hidden or variable.has_table or variable.has_foreign_alias else ""
+    is_hidden = variable in hidden or variable.has_table or variable.has_foreign_alias or variable.has_untraced_name
+    return _IS_HIDDEN if is_hidden else ""
 
 
 def _hidden_variables(frame: Frame, trace: Trace) -> set[Variable]:
