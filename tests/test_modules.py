@@ -378,6 +378,15 @@ def test_dynamic_lds_starts_after_each_callers_frame_under_any_name(strategy):
     assert found == [[100, 7, 7], [100, 7]]
 
 
+def test_copies_of_an_inline_function_share_one_dynamic_variable():
+    inline = variable("tail", 0, "external"), function("f", "tail", 7, "linkonce_odr hidden")
+    sizes = {"k": 16, "other": 32, "third": 48}
+    texts = files(*(module(*inline, variable("mine", sizes[name]), kernel(name, "@mine", "@f()")) for name in sizes))
+    found, result = linked_values(texts, *sizes)
+    assert found == [[100, 7]] * 3
+    assert [len(plan.placements) for plan in result.plan.kernels] == [2] * 3
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_function_pointer_from_another_module_reaches_lds(strategy):
     first = "%target = load ptr, ptr addrspace(1) @hook"
@@ -499,6 +508,12 @@ def test_one_input_is_the_whole_program_only_on_request(is_whole):
     ldslower(path, "-o", "out.ll", *["--whole-program"] * is_whole)
     assert ("@llvm.trap" in Path("out.ll").read_text()) == is_whole
     assert (run("llc-22", "out.ll").stderr == "") == is_whole
+
+
+def test_a_global_constructor_that_reaches_lds_is_refused_instead_of_trapping():
+    listing = "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr @f, ptr null}]"
+    with pytest.raises(LowerError, match=r"constructor or destructor @f in a\.ll reaches the LDS variable @scratch"):
+        lowered(files(module(declared("f"), listing), LIBRARY))
 
 
 def test_the_twin_of_an_opencl_kernel_causes_no_warning():

@@ -17,10 +17,15 @@ def plan_faults(planned: Planned) -> list[Fault]:
     program = planned.program
     columns: dict[Symbol, list[tuple[Table, int]]] = defaultdict(list)
     fixed: dict[Symbol, set[int]] = defaultdict(set)
+    seen = set()
     for unit, module in zip(program.units, planned.modules, strict=True):
         tables = {one.name: Table(one.name, False, one.columns, one.rows) for one in unit.summary.tables}
         tables.update((table.name, table) for table in module.tables if not table.is_new)
         for table in (*tables.values(), *(table for table in module.tables if table.is_new)):
+            # Each copy of an inline function brings an equal table, and one of them speaks for all.
+            if (table.columns, table.rows) in seen:
+                continue
+            seen.add((table.columns, table.rows))
             for index, column in enumerate(table.columns):
                 columns[Symbol(column.scope, column.name)].append((table, index))
         for one in module.fixed:

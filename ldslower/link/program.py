@@ -13,6 +13,7 @@ from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, Kernel
 
 ANY_FUNCTION = Symbol("", "#an indirect call")
 """The callee of an indirect call whose targets are unknown. It calls every function whose address is taken."""
+_CONSTRUCTOR_LISTS = ("llvm.global_ctors", "llvm.global_dtors")
 
 
 @dataclass(eq=False)
@@ -69,6 +70,20 @@ class Program:
         self.reach = Reach(self.edges, marked | self.variables.keys())
         for kernel in self.kernels:
             self._fill_in(kernel)
+        if whole:
+            self._check_constructors()
+
+    def _check_constructors(self) -> None:
+        """llc calls them from kernels of its own making, which have no frame. They must not pass for dead code."""
+        for unit in self.units:
+            listed = (name for one in unit.summary.globals if one.name in _CONSTRUCTOR_LISTS for name in one.mentions)
+            for name in listed:
+                for symbol in sorted(self.reach.of([unit.symbols[name]])):
+                    if symbol in self.variables and self.variables[symbol].kind in ("static", "dynamic", "barrier"):
+                        raise LowerError(
+                            f"the global constructor or destructor @{name} in {unit.name} reaches the LDS variable "
+                            f"@{self.variables[symbol].name}; call it from a kernel instead"
+                        )
 
     def _collect_functions(self) -> None:
         for unit in self.units:

@@ -10,7 +10,7 @@ from ldslower.ir.entities import LOCAL_LINKAGES
 from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary, tag_of
 
 REPLACEABLE = frozenset({"weak", "linkonce", "common", "extern_weak"})
-_ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
+ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
 
 
 class Symbol(NamedTuple):
@@ -51,7 +51,7 @@ def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
             if entity.is_definition and not unit.symbols[entity.name].scope:
                 definitions[entity.name].append((unit, entity))
     for name, found in definitions.items():
-        strong = [(unit, entity) for unit, entity in found if entity.linkage not in REPLACEABLE | _ALL_ALIKE]
+        strong = [(unit, entity) for unit, entity in found if entity.linkage not in REPLACEABLE | ALL_ALIKE]
         if len(strong) > 1 and not all(entity.in_comdat for _, entity in strong):
             raise LowerError(f"@{name} is defined in both {strong[0][0].name} and {strong[1][0].name}")
         for unit, entity in found if strong else ():

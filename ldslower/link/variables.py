@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ldslower.errors import LowerError
-from ldslower.link.symbols import REPLACEABLE, Symbol, Unit
+from ldslower.link.symbols import ALL_ALIKE, REPLACEABLE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.records import Record
 from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage
@@ -42,6 +42,16 @@ class Variable:
         return Item(self.size, self.align)
 
 
+def _named_by_copies(unit: Unit) -> set[str]:
+    """The external names in functions that other modules may define too.
+
+    Such copies share their dynamic variable, or a kernel that calls one would reach a variable in every module.
+    """
+    inline = (one for one in unit.summary.functions if one.linkage in ALL_ALIKE and not one.kernel)
+    names = {name for function in inline for name in (*function.mentions, *function.calls)}
+    return {name for name in names if name not in unit.symbols or not unit.symbols[name].scope}
+
+
 class Variables:
     def __init__(self, units: list[Unit], align_dynamic: bool) -> None:
         """With `align_dynamic`, dynamic LDS that states no alignment is super-aligned."""
@@ -51,6 +61,7 @@ class Variables:
         self.aliases: dict[Symbol, tuple[Symbol, int]] = {}
         self._stored: dict[Symbol, tuple[Storage, Unit]] = {}
         self._align_dynamic = align_dynamic
+        self._in_copies = {unit: _named_by_copies(unit) if len(units) > 1 else set() for unit in units}
         for unit in units:
             for entity in unit.summary.globals:
                 if entity.alias_of and entity.name not in unit.overridden and entity.alias_of[0] in unit.symbols:
@@ -106,7 +117,7 @@ class Variables:
         return variable
 
     def _dynamic(self, unit: Unit, name: str, align: int) -> Variable:
-        symbol = Symbol(unit.scope, f"#dynamic.{align}")
+        symbol = Symbol("" if name in self._in_copies[unit] else unit.scope, f"#dynamic.{align}")
         variable = self.all.setdefault(symbol, Variable(symbol, name, "dynamic", 0, align, units=[unit]))
         if variable.name == FRAME_SIZE_INTRINSIC:
             variable.name = name

@@ -73,10 +73,11 @@ def _hidden_variables(frame: Frame, trace: Trace) -> set[Variable]:
     followed = {kernel.unit.symbols[name] for name in trace.followed}
     unseen = {kernel.unit.symbols[name] for name in trace.unfollowed if name in kernel.unit.symbols}
     for symbol in (kernel.symbol, *followed):
-        bodies = [kernel.function] if symbol == kernel.symbol else [one for _, one in program.copies.get(symbol, ())]
-        if len(bodies) != 1:
+        copies = [(kernel.unit, kernel.function)] if symbol == kernel.symbol else program.copies.get(symbol, [])
+        if len(copies) != 1:
             unseen.add(symbol)
-        computes = any(body.has_computed_call for body in bodies)
+            continue
+        computes = copies[0][1].has_computed_call
         edges = program.edges.get(symbol, ())
         unseen.update(edge for edge in edges if edge not in program.variables and (computes or edge not in followed))
     hidden = {program.variables[symbol] for symbol in program.reach.of(unseen) if symbol in program.variables}
