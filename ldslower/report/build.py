@@ -58,7 +58,7 @@ def _kernel(
         llc_input=before.kernels.get(plan.name),
         llc_output=after.kernels.get(plan.name),
         variables=variables,
-        allocas=_decisions(plan.allocas),
+        allocas=_decisions(_without_name(decision, plan.name) for decision in plan.allocas),
     )
 
 
@@ -66,6 +66,14 @@ def _next_step(plan: KernelPlan) -> NextStep | None:
     total = plan.size + plan.dynamic_size
     step = plan.limit if bytes_over_limit(plan) else plan.shape.next_step(total)
     return None if step is None else NextStep(plan.shape.occupancy(step), total - step)
+
+
+def _without_name(decision: Decision, kernel: str) -> Decision:
+    """The reader knows which kernel this is, and its mangled name can fill a screen."""
+    reason = decision.reason
+    for following in " '":
+        reason = reason.replace(f"kernel @{kernel}{following}", f"the kernel{following}")
+    return replace(decision, reason=reason)
 
 
 def _module_name(name: str) -> str:

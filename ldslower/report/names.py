@@ -1,16 +1,13 @@
 """Names as people know them."""
 
-import re
 from functools import lru_cache
 
 import pycxxfilt
 
 from ldslower.ir.lexer import unquote
 
-_LONGEST_IN_FULL = 72
 # The demangler recurses on nested types, so a name of any length could overflow the stack.
 _LONGEST_DEMANGLED = 16_384
-_PIECE = re.compile(r"\(anonymous namespace\)|operator(?:\(\)|<=>|<<?=?|>>?=?|->)|[^<>()o]+|.", re.DOTALL)
 
 
 def valid_text(text: str) -> str:
@@ -31,21 +28,3 @@ def demangled(name: str) -> str:
         return (pycxxfilt.itanium_demangle(text) if is_mangled else None) or text
     except ValueError:
         return text
-
-
-@lru_cache(maxsize=1 << 12)
-def abbreviated(name: str) -> str:
-    """A long C++ name without its template arguments and parameters."""
-    if len(name) <= _LONGEST_IN_FULL:
-        return name
-    kept, depth = [], 0
-    for piece in _PIECE.findall(name):
-        if piece in ("<", "("):
-            kept += [] if depth else [piece + "..."]
-            depth += 1
-            continue
-        depth -= piece in (">", ")")
-        if depth < 0:
-            return name
-        kept += [] if depth else [piece]
-    return name if depth else "".join(kept).removeprefix("void ")

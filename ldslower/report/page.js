@@ -1,11 +1,12 @@
 "use strict";
 // Names come from the user's module. They reach the page only as text nodes and titles, never as markup.
 
-const { report, abbreviations } = JSON.parse(document.getElementById("data").textContent);
-const SHORT = new Map(abbreviations);
+const { report, labels } = JSON.parse(document.getElementById("data").textContent);
+const LABELS = new Map(labels);
 const ROW_HEIGHT = 56;
 const PLOT_HEIGHT = 320;
 const LINE_HEIGHT = 13;
+const MOST_LISTED = 3;
 const ADDRESSING = {
   field: "A field of the kernel's struct, at a constant offset",
   fixed: "One address in every kernel that reaches it through a function",
@@ -18,10 +19,11 @@ const ADDRESSING = {
 };
 
 const byId = (id) => document.getElementById(id);
-const short = (name) => SHORT.get(name) ?? name;
+const short = (name) => LABELS.get(name) ?? name;
 const number = new Intl.NumberFormat("en-US").format;
 const percent = (part, whole) => `${(100 * part) / whole}%`;
 const total = (kernel) => kernel.size + (kernel.dynamic_size ?? 0);
+const occupancyOf = (kernel) => `${kernel.dynamic_size === null ? "\u2264 " : ""}${kernel.occupancy}`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const joined = (parts, separator) => parts.flatMap((part, index) => (index ? [separator, part] : [part]));
 
@@ -38,7 +40,7 @@ function styled(made, style, title = "") {
   return made;
 }
 
-const symbol = (name, label = short(name)) => styled(element("span", "name", label), {}, name);
+const symbol = (name) => styled(element("span", "name", short(name)), {}, name);
 
 function table(className, headings, rows) {
   const head = element("tr", "", headings.map((heading) => element("th", "", heading)));
@@ -53,6 +55,11 @@ function folded(title, build) {
   return details;
 }
 
+function fullName({ name, demangled }) {
+  const build = () => element("div", "", [...new Set([demangled, name])].map((one) => element("p", "name", one)));
+  return short(demangled) !== name && folded("Full name", build);
+}
+
 // The frame: addresses downwards, barrier phases to the right.
 
 function runsOf(phases) {
@@ -64,7 +71,7 @@ function runsOf(phases) {
   return runs;
 }
 
-function blocksOf(kernel, labels) {
+function blocksOf(kernel) {
   const blocks = [];
   const everyPhase = Array.from({ length: kernel.phases }, (_, phase) => phase);
   kernel.variables.forEach((variable, row) => {
@@ -74,10 +81,10 @@ function blocksOf(kernel, labels) {
     // The slices of promoted allocas interleave, so they are drawn as one.
     if (variable.stride && last?.variable.stride && variable.address < last.end) {
       last.end = Math.max(last.end, end);
-      last.label += `, ${labels.get(variable.name)}`;
+      last.label += `, ${short(variable.demangled)}`;
     } else {
       const phases = variable.phases?.length ? variable.phases : everyPhase;
-      blocks.push({ variable, row, start: variable.address, end, phases, label: labels.get(variable.name), lane: 0, lanes: 1 });
+      blocks.push({ variable, row, start: variable.address, end, phases, label: short(variable.demangled), lane: 0, lanes: 1 });
     }
   });
   return blocks;
@@ -99,7 +106,8 @@ function assignLanes(blocks) {
 function boxesOf(block, kernel, height) {
   const { variable, start, end, lane, lanes } = block;
   const runs = lanes > 1 ? block.phases.map((phase) => ({ start: phase, end: phase + 1 })) : runsOf(block.phases);
-  const hasRoom = ((end - start) / height) * PLOT_HEIGHT >= LINE_HEIGHT;
+  const isBehind = variable.addressing === "pinned" && kernel.variables.some((other) => other.holder === variable.name);
+  const hasRoom = !isBehind && ((end - start) / height) * PLOT_HEIGHT >= LINE_HEIGHT;
   const title = `${variable.stride ? block.label : variable.demangled}\nbytes ${number(start)} to ${number(end)}, ${variable.addressing}`;
   return runs.map((run) => {
     const width = (run.end - run.start) / lanes;
@@ -139,8 +147,8 @@ function marksOf(kernel) {
   return marks.filter((mark) => mark.at <= 2 * total(kernel));
 }
 
-function drawFrame(kernel, labels) {
-  const blocks = blocksOf(kernel, labels);
+function drawFrame(kernel) {
+  const blocks = blocksOf(kernel);
   const marks = marksOf(kernel);
   const end = kernel.size + (kernel.dynamic_size ?? Math.max(kernel.size / 6, 1));
   const height = Math.max(end, ...marks.map((mark) => mark.at));
@@ -179,14 +187,14 @@ function figure(label, value, className = "") {
 function figuresOf(kernel) {
   const step = kernel.next_step;
   const added = kernel.dynamic_size === null ? " + ?" : kernel.dynamic_size ? ` + ${number(kernel.dynamic_size)}` : "";
-  let next = figure("Next step", "none by LDS");
+  let next = figure("Next step", kernel.dynamic_size === null ? "unknown" : "none by LDS");
   if (kernel.over_limit) next = figure("Over the limit by", counted(kernel.over_limit, "byte"), "bad");
   else if (step) next = figure(`To reach occupancy ${step.occupancy}`, `free ${counted(step.bytes_to_free, "byte")}`);
   return element("dl", "figures",
     figure("Bytes of LDS", number(kernel.size) + added),
     figure("Budget", number(kernel.budget)),
     figure("Limit", number(kernel.limit)),
-    figure("Occupancy by LDS", String(kernel.occupancy)),
+    figure("Occupancy by LDS", occupancyOf(kernel)),
     next);
 }
 
@@ -209,27 +217,24 @@ function errorsOf(module) {
     .map(([side, error]) => element("pre", "bad name", `llc cannot compile the ${side}: ${error}`));
 }
 
-// Instances of one template differ only in what an abbreviation drops.
-function labelsOf(kernel) {
-  const counts = new Map();
-  for (const { demangled } of kernel.variables) counts.set(short(demangled), (counts.get(short(demangled)) ?? 0) + 1);
-  return new Map(kernel.variables.map(({ name, demangled }) => [name, counts.get(short(demangled)) > 1 ? demangled : short(demangled)]));
-}
-
-function variablesOf(kernel, labels) {
-  const names = (listed) => joined(listed.map((name) => symbol(name, labels.get(name))), ", ");
+function variablesOf(kernel) {
+  const demangled = new Map(kernel.variables.map((variable) => [variable.name, variable.demangled]));
+  const names = (others) => joined(others.map((name) => symbol(demangled.get(name) ?? name)), ", ");
+  const apart = ({ others, reason }) => others.length > MOST_LISTED
+    ? folded(`Not overlaid with ${others.length} others: ${reason}`, () => element("div", "", names(others)))
+    : element("div", "faint", "Not overlaid", others.length && " with ", names(others), `: ${reason}`);
   return table("variables", ["Address", "Size", "Addressing", "Variable, and its call path", "Sharing"], kernel.variables.map((variable) => [
     variable.addressing === "barrier" ? `0x${variable.address.toString(16)}` : number(variable.address),
     (variable.stride ? `${kernel.work_items} \u00d7 ` : "") + number(variable.size),
     styled(element("span", "tag", variable.addressing), { background: `var(--${variable.addressing})` }, ADDRESSING[variable.addressing]),
     [
-      element("b", "", symbol(variable.demangled, labels.get(variable.name))),
-      element("div", "faint", joined(variable.path.map((name) => symbol(name)), " \u2192 ")),
+      element("b", "", symbol(variable.demangled)),
+      fullName(variable),
+      element("div", "faint", joined(variable.path.map(symbol), " \u2192 ")),
     ],
     [
       variable.shares_with.length && element("div", "good", "Shares bytes with ", names(variable.shares_with)),
-      ...variable.kept_apart.map(({ others, reason }) =>
-        element("div", "faint", "Not overlaid", others.length && " with ", names(others), `: ${reason}`)),
+      ...variable.kept_apart.map(apart),
     ],
   ]));
 }
@@ -242,21 +247,19 @@ function decisionsOf(decisions, verb) {
 
 function showKernel(kernel) {
   if (!kernel) return byId("kernel").replaceChildren(report.kernels.length ? "No kernel matches." : "There are no kernels.");
-  const labels = labelsOf(kernel);
   const facts = [kernel.module, kernel.processor, `groups of up to ${counted(kernel.work_items, "work-item")}`];
   if (kernel.added_barriers) facts.push(`${counted(kernel.added_barriers, "barrier")} added`);
   if (!kernel.is_exact) facts.push("llc may add to the frame");
-  const fullNames = () => element("div", "", [...new Set([kernel.demangled, kernel.name])].map((name) => element("p", "name", name)));
   const hasFrame = kernel.size || kernel.dynamic_size !== 0;
   byId("kernel").replaceChildren(element("div", "",
     element("h2", "", short(kernel.demangled)),
     element("p", "faint", facts.join(" \u00b7 ")),
-    short(kernel.demangled) !== kernel.name && folded("Full name", fullNames),
+    fullName(kernel),
     figuresOf(kernel),
     comparisonOf(kernel),
     errorsOf(report.modules.find((module) => module.name === kernel.module)),
-    hasFrame ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel, labels)] : element("h3", "", "It uses no LDS."),
-    kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel, labels)],
+    hasFrame ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", "It uses no LDS."),
+    kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
     kernel.allocas.length && [element("h3", "", "Allocas"), decisionsOf(kernel.allocas, "Promoted")]));
 }
 
@@ -293,7 +296,7 @@ function searchText(kernel) {
 }
 
 function rowOf(kernel, index) {
-  const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${kernel.occupancy}`;
+  const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}`;
   const filled = percent(Math.min(total(kernel), kernel.limit), kernel.limit || 1);
   const row = element("div", "row",
     element("div", "name", short(kernel.demangled)),

@@ -10,9 +10,15 @@ from ldslower.plan.model import KernelPlan, Placement
 from ldslower.report.model import Apart, VariableReport
 from ldslower.report.names import demangled, plain
 
+# For the pairs that may share bytes, and do not.
+_NO_GAIN = "sharing would not make the frame smaller"
+_IS_FIXED = "the budget has room for one to keep a fixed address, which saves table lookups"
+
 
 def describe_variables(program: Program, kernel: Kernel, plan: KernelPlan) -> tuple[VariableReport, ...]:
-    return tuple(map(_Describer(program, kernel, plan).describe, plan.placements))
+    """By address, and an earlier lowering's struct before its members."""
+    placements = sorted(plan.placements, key=lambda one: (one.address, one.addressing == "earlier"))
+    return tuple(map(_Describer(program, kernel, plan).describe, placements))
 
 
 class _Describer:
@@ -24,9 +30,12 @@ class _Describer:
         self._direct = set(kernel.direct)
         self._variables = {(one.symbol.scope, one.name): one for one in kernel.variables}
         self._always_live = dict(plan.always_live)
+        self._fixed = {placement.name for placement in plan.placements if placement.addressing == "fixed"}
+        self._holders = {placement.holder for placement in plan.placements}
 
     def describe(self, placement: Placement) -> VariableReport:
         is_traced = placement.addressing in ("field", "fixed", "table")
+        is_lone_pin = placement.addressing == "pinned" and placement.name not in self._holders
         return VariableReport(
             name=plain(placement.name),
             demangled=demangled(placement.name),
@@ -39,7 +48,7 @@ class _Describer:
             path=tuple(map(demangled, self._path(placement))),
             phases=self._phases.get(placement.name) if is_traced else None,
             shares_with=tuple(map(plain, placement.shares_with)),
-            kept_apart=self._kept_apart(placement) if is_traced or placement.addressing == "pinned" else (),
+            kept_apart=self._kept_apart(placement) if is_traced or is_lone_pin else (),
         )
 
     def _path(self, placement: Placement) -> tuple[str, ...]:
@@ -79,6 +88,7 @@ class _Describer:
         reasons, groups = self._reasons[name], defaultdict(list)
         for other, reason in reasons.items():
             groups[reason].append(other)
-        if not placement.shares_with and (free := [one for one in self._phases if one != name and one not in reasons]):
-            groups[self._plan.why_apart(name, free[0])] = free
+        for other in () if placement.shares_with else self._phases:
+            if other != name and other not in reasons:
+                groups[_NO_GAIN if self._fixed.isdisjoint((name, other)) else _IS_FIXED].append(other)
         return tuple(Apart(tuple(sorted(map(plain, others))), reason) for reason, others in sorted(groups.items()))
