@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+_MOST_NOTES = 20
 _BYTES = click.IntRange(min=0)
 
 
@@ -72,6 +73,7 @@ class _Command(click.Command):
             click.echo(f"ldslower: error: {_printable(str(error))}", err=True)
             context.exit(1)
         finally:
+            gc.freeze()
             gc.enable()
 
 
@@ -101,7 +103,9 @@ def _form_of(path: str) -> Form:
 
 
 def _tell(planned: "Planned", verbose: bool) -> None:
-    for note in planned.notes:
+    shown = planned.notes if verbose else planned.notes[:_MOST_NOTES]
+    hidden = len(planned.notes) - len(shown)
+    for note in (*shown, *[f"{hidden} more notes; -v shows them all"] * bool(hidden)):
         click.echo(f"ldslower: note: {_printable(note)}", err=True)
     for kernel in planned.plan.kernels if verbose else ():
         click.echo(_printable(kernel.describe()), err=True)

@@ -58,12 +58,15 @@ def check_program(program, options, expected=None, optimise=False, split=None):
         for order in ORDERS:
             if program.results(compiled, order=order) != expected:
                 raise WrongResultError(f"the results differ when work-items run {order}")
-    check_stability(result, options)
+    check_stability(texts, result, options)
     return result.plan
 
 
-def check_stability(result, options):
-    faults = faults_in(*result.texts.values())
+def check_stability(texts, result, options):
+    faults = set(faults_in(*result.texts.values()))
+    if faults:
+        # The generator knows where each pointer leads, and may claim attributes that the checker cannot prove.
+        faults -= {fault for fault in faults_in(*texts.values()) if ": attribute: " in fault}
     assert not faults, faults
     assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts, "a second run changes it"
 

@@ -58,7 +58,10 @@ def lowered(text, **options):
     """Lowers with LLVM's verdict, and holds the result to the checker and to a second run."""
     result = ldslower.lower(text, ldslower.Options(**options))
     assert faults_in(result.text) == []
-    assert ldslower.lower(result.text, ldslower.Options(**{**options, "verify": "none", "tune": False})).text == result.text
+    assert (
+        ldslower.lower(result.text, ldslower.Options(**{**options, "verify": "none", "tune": False})).text
+        == result.text
+    )
     return result
 
 

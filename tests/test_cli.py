@@ -12,7 +12,9 @@ from ldslower.ir import limits
 from tests.support import calls, function, kernel, kernel_plan, lds, module, run, touch
 from tests.tools import ROOT, tool
 
-GOOD = module("; a comment\n" + lds("a", 24) + lds("b", 8) + function("f", touch("b")) + kernel("k", touch("a") + calls("f")))
+GOOD = module(
+    "; a comment\n" + lds("a", 24) + lds("b", 8) + function("f", touch("b")) + kernel("k", touch("a") + calls("f"))
+)
 BARE = lds("a", 24) + kernel("k", touch("a")).replace("#0", "")
 
 
@@ -90,7 +92,11 @@ BAD = {
     "initializer": (GOOD.replace("[8 x i8] poison", "i64 5"), [], "@b has an initializer"),
     "nesting": (GOOD + "@deep = global " + "[1 x " * 201 + "i8" + "]" * 201 + " poison", [], "nested deeper"),
     "no llc": (GOOD, ["--llc", "no-such-llc"], "cannot run no-such-llc"),
-    "newer IR": (GOOD.replace("ret void", "%x = fadd float -inf, 0.0\n ret void"), [], "--llc, or skip this step with --verify none"),
+    "newer IR": (
+        GOOD.replace("ret void", "%x = fadd float -inf, 0.0\n ret void"),
+        [],
+        "--llc, or skip this step with --verify none",
+    ),
     "newer format": (GOOD + "!ldslower.version = !{!0}\n!0 = !{i32 99}", [], "newer ldslower"),
     "occupancy": (GOOD.replace("[24 x", "[40000 x"), ["--min-occupancy=2"], "@k has 1"),
     "broken bitcode": ("BC\xc0\xde....", [], "cannot read the bitcode"),
@@ -136,7 +142,9 @@ def test_usage_errors_have_status_2(arguments):
 
 def test_version_and_help_load_nothing_heavy():
     assert ldslower.__version__ in run("--version").stdout.decode()
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "ldslower", "--help"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "ldslower", "--help"], capture_output=True, text=True
+    )
     assert "summarize" in done.stdout
     assert "click" in done.stderr
     assert not any(name in done.stderr for name in ("llvmlite", "networkx", "rich"))
@@ -153,7 +161,13 @@ for seed in range(25):
     print(lower_modules(dict(zip("abcd", program.split(Random(seed)))), Options(verify="none", strategy="table")))
 """
     outputs = {
-        subprocess.run([sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": seed}, capture_output=True, check=True, cwd=ROOT).stdout
+        subprocess.run(
+            [sys.executable, "-c", script],
+            env={**os.environ, "PYTHONHASHSEED": seed},
+            capture_output=True,
+            check=True,
+            cwd=ROOT,
+        ).stdout
         for seed in "123"
     }
     assert len(outputs) == 1

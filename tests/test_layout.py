@@ -52,7 +52,7 @@ def test_free_variables_fill_the_hole_below_a_pin():
 
 
 def test_bytes_that_a_kernel_claims_without_a_variable_are_kept():
-    text = module(lds("a", 16) + kernel("k", touch("a"))).replace("{ \"target", '{ "amdgpu-lds-size"="128" "target')
+    text = module(lds("a", 16) + kernel("k", touch("a"))).replace('{ "target', '{ "amdgpu-lds-size"="128" "target')
     assert placement(lowered(text), "a").address == 128
 
 
@@ -116,7 +116,9 @@ def test_the_optimiser_keeps_addresses_and_alignments():
 
 
 def shared_by_two(first_size, second_size):
-    text = lds("shared", 64) + lds("p", first_size, at=0) + lds("q", second_size, at=64) + function("f", touch("shared"))
+    text = (
+        lds("shared", 64) + lds("p", first_size, at=0) + lds("q", second_size, at=64) + function("f", touch("shared"))
+    )
     return module(text + kernel("j", touch("p") + calls("f")) + kernel("k", touch("q") + calls("f")))
 
 
@@ -156,14 +158,18 @@ def test_constants_made_of_a_looked_up_variable_are_computed():
       %p = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @a, i32 8), %0 ],
                                 [ getelementptr(i8,ptr addrspace(3) @a,i32 8), %0 ]
       store volatile i8 0, ptr addrspace(3) %p"""
-    result = lowered(module(lds("a", 16) + lds("b", 16) + function("f", body) + kernel("k", calls("f"))), strategy="table")
+    result = lowered(
+        module(lds("a", 16) + lds("b", 16) + function("f", body) + kernel("k", calls("f"))), strategy="table"
+    )
     assert not re.search(r"@[ab]\b", result.text)
 
 
 def test_attributes_are_dropped_from_call_sites_and_all_callers():
     claim = '"amdgpu-no-lds-kernel-id" memory(argmem: readwrite)'
     text = lds("a", 16) + function("f", touch("a")).replace("#0", f"#0 {claim}")
-    text += function("g", f"call void @f() {claim}") + kernel("k", "call void @g() #1") + f"attributes #1 = {{ {claim} }}\n"
+    text += (
+        function("g", f"call void @f() {claim}") + kernel("k", "call void @g() #1") + f"attributes #1 = {{ {claim} }}\n"
+    )
     text += kernel("unrelated", "").replace("#0", "#0 #1")
     output = lowered(module(text), strategy="table").text
     assert "define amdgpu_kernel void @unrelated() #0 #1 {" in output
@@ -175,14 +181,18 @@ def random_call_graph(random, kernels=12, functions=30, variables=24):
     text = "".join(lds(f"v{index}", random.randint(1, 200), 2 ** random.randint(0, 4)) for index in range(variables))
     for index in range(functions + kernels):
         body = touch(*(f"v{random.randrange(variables)}" for _ in range(random.randint(0, 2))))
-        body += calls(*(f"f{random.randrange(min(index, functions))}" for _ in range(random.randint(0, 2) if index else 0)))
+        body += calls(
+            *(f"f{random.randrange(min(index, functions))}" for _ in range(random.randint(0, 2) if index else 0))
+        )
         text += function(f"f{index}", body) if index < functions else kernel(f"k{index}", body)
     return module(text)
 
 
 def frames_in(text):
     groups = dict(re.findall(r'attributes (#\d+) = .*"amdgpu-lds-size"="(\d+)', text))
-    return {name: int(groups.get(group, 0)) for name, group in re.findall(r"amdgpu_kernel void @(\w+)\(\) (#\d+)", text)}
+    return {
+        name: int(groups.get(group, 0)) for name, group in re.findall(r"amdgpu_kernel void @(\w+)\(\) (#\d+)", text)
+    }
 
 
 def test_random_call_graphs_need_few_lookups_and_table_frames_are_no_larger_than_llvms():
@@ -207,11 +217,17 @@ def test_a_lowered_module_that_gains_a_kernel_and_a_variable_is_completed(first)
         text += f"define i32 @get_{name}() #0 {{\n %v = load i32, ptr addrspace(3) @{name}\n ret i32 %v\n}}\n"
     for index, pair in enumerate(combinations(names, 2)):
         text += kernel(f"old{index}", calls("set_dynamic", *(f"set_{name}" for name in pair)))
-    once = lowered_by_llvm(module(text, items=1)) if first == "llvm" else lowered(module(text, items=1), strategy=first).text
+    once = (
+        lowered_by_llvm(module(text, items=1))
+        if first == "llvm"
+        else lowered(module(text, items=1), strategy=first).text
+    )
     assert lower(once).text == once
     body = calls(*(f"set_{name}" for name in [*names, "dynamic"])) + "store i32 9, ptr addrspace(3) @fresh\n"
     for index, name in enumerate([*names, "dynamic"]):
-        body += f"%v{index} = call i32 @get_{name}()\n %p{index} = getelementptr i32, ptr addrspace(1) %out, i32 {index}\n"
+        body += (
+            f"%v{index} = call i32 @get_{name}()\n %p{index} = getelementptr i32, ptr addrspace(1) %out, i32 {index}\n"
+        )
         body += f"store i32 %v{index}, ptr addrspace(1) %p{index}\n"
     gained = f'define amdgpu_kernel void @k(ptr addrspace(1) %out) "target-cpu"="gfx90a" {{\n{body} ret void\n}}\n'
     twice = lowered(once + lds("fresh", 40) + gained)
@@ -230,7 +246,9 @@ def test_a_variable_that_was_packed_is_the_same_one_in_code_linked_later():
     }"""
     result = lowered(module(first, items=1))
     assert any("@later" in note and "not counted" in note for note in result.notes)
-    later = "@state = external addrspace(3) global [4 x i8]\n" + function("later", "store i32 7, ptr addrspace(3) @state", "")
+    later = "@state = external addrspace(3) global [4 x i8]\n" + function(
+        "later", "store i32 7, ptr addrspace(3) @state", ""
+    )
     linked = lowered(result.text.replace("declare void @later()\n", later))
     assert Program(linked.text, lowered=True).run("k", [bytes(4)], group=(1, 1, 1))[0][0] == 7
 
@@ -243,9 +261,7 @@ def test_a_variable_that_no_kernel_reaches_is_left():
 
 def test_llc_does_not_abort_on_a_variable_that_only_its_own_call_graph_reaches():
     text = lds("a", 8) + lds("spare", 64) + function("f", touch("a")) + function("g", touch("spare"))
-    text += "@slot = addrspace(1) global ptr @g
-" + kernel("k", "%p = select i1 true, ptr @f, ptr @f
- call void %p()")
+    text += "@slot = addrspace(1) global ptr @g\n" + kernel("k", "%p = select i1 true, ptr @f, ptr @f\n call void %p()")
     assert kernel_plan(lowered(module(text))).size == 8
 
 
@@ -280,7 +296,9 @@ def test_dynamic_lds_counts_against_the_limit_once_its_size_is_known():
 
 def barriers(count):
     text = "declare void @llvm.amdgcn.s.barrier.join(ptr addrspace(3))\n"
-    text += "".join(f'@b{n} = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison\n' for n in range(count))
+    text += "".join(
+        f'@b{n} = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison\n' for n in range(count)
+    )
     body = "".join(f"call void @llvm.amdgcn.s.barrier.join(ptr addrspace(3) @b{n})\n" for n in range(count))
     return module(text + kernel("k", body), "gfx1250")
 

@@ -124,10 +124,11 @@ APART = {
     "volatile": ("store volatile i8 0, ptr addrspace(3) @a\n" + between(BARRIER), "volatile"),
     "assembly": ('call void asm sideeffect "", "~{memory}"()\n' + between(BARRIER), "assembly"),
     "select": (
-        "%p = select i1 %uniform, ptr addrspace(3) @a, ptr addrspace(3) @b\n store i8 0, ptr addrspace(3) %p\n",
+        "%p = select i1 %uniform, ptr addrspace(3) @a, ptr addrspace(3) @b\n store i8 0, ptr addrspace(3) %p\n"
+        + BARRIER,
         "together",
     ),
-    "copy in flight": (COPY + BARRIER + phase("b"), "no barrier"),
+    "copy in flight": (COPY + BARRIER + write("b"), "no barrier"),
 }
 
 
@@ -150,6 +151,10 @@ def test_these_are_kept_apart_with_a_reason(case):
     assert plan.size == 2 * SIZE
     assert reason in plan.why_apart("a", "b")
     assert not plan.inserted_barriers
+
+
+def test_assembly_that_is_only_a_comment_changes_nothing():
+    assert kernel_plan(lowered(program('call void asm sideeffect "; hint", ""()\n' + between(BARRIER)))).size == SIZE
 
 
 def test_the_split_barrier_parts_only_what_comes_before_its_signal():
@@ -189,6 +194,12 @@ def test_no_barrier_is_inserted_where_only_some_would_reach_it_or_one_may_be_wai
             lower(program(body, 40000))
 
 
+def test_many_phases_take_the_bytes_of_one():
+    names = [f"v{index}" for index in range(80)]
+    text = program(BARRIER.join(map(phase, names)), extra="".join(lds(name, SIZE) for name in names))
+    assert kernel_plan(lowered(text, verify="none")).size == SIZE
+
+
 def test_overlay_can_be_turned_off():
     plan = kernel_plan(lowered(program(between(BARRIER)), overlay=False))
     assert plan.size == 2 * SIZE
@@ -196,11 +207,15 @@ def test_overlay_can_be_turned_off():
 
 
 def test_a_new_kernel_cannot_use_bytes_that_were_shared_for_another():
-    extra = callee("first", "store i8 0, ptr addrspace(3) @a", "") + callee("second", "store i8 0, ptr addrspace(3) @b", "")
+    extra = callee("first", "store i8 0, ptr addrspace(3) @a", "") + callee(
+        "second", "store i8 0, ptr addrspace(3) @b", ""
+    )
     once = lowered(program("call void @first()\n" + BARRIER + "call void @second()\n", extra=extra))
     assert kernel_plan(once).size == SIZE
     with pytest.raises(LowerError, match="another kernel"):
-        lower(once.text + "define amdgpu_kernel void @new() #0 {\n call void @first()\n call void @second()\n ret void\n}")
+        lower(
+            once.text + "define amdgpu_kernel void @new() #0 {\n call void @first()\n call void @second()\n ret void\n}"
+        )
 
 
 def test_irees_attention_kernel_shares_its_first_tile():

@@ -30,7 +30,9 @@ def best_end(problem):
     for order in permutations(range(len(problem.items))):
         placed = {}
         for index in order:
-            closed = taken.union(*(held for other, held in placed.items() if tuple(sorted((index, other))) not in problem.compatible))
+            closed = taken.union(
+                *(held for other, held in placed.items() if tuple(sorted((index, other))) not in problem.compatible)
+            )
             item = problem.items[index]
             placed[index] = next(held for at in range(0, 999, item.align) if not (held := bytes_of(at, item)) & closed)
         ends.append(max(taken.union(*placed.values())) + 1)
@@ -44,7 +46,9 @@ def test_packings_are_valid(seed):
     held = [bytes_of(address, item) for address, item in zip(packing.addresses, problem.items, strict=True)]
     assert all(address % item.align == 0 for address, item in zip(packing.addresses, problem.items, strict=True))
     assert not any(problem.taken >> at & 1 or at >= packing.end for found in held for at in found)
-    assert all(pair in problem.compatible for pair in combinations(range(len(held)), 2) if held[pair[0]] & held[pair[1]])
+    assert all(
+        pair in problem.compatible for pair in combinations(range(len(held)), 2) if held[pair[0]] & held[pair[1]]
+    )
     assert packing.lower_bound <= packing.end
 
 
@@ -63,8 +67,14 @@ def test_bytes_are_shared_only_for_a_smaller_frame():
 def test_the_lowest_fit_is_the_lowest():
     random = Random(0)
     for _ in range(500):
-        taken, size, align = random.getrandbits(40) & random.getrandbits(40), random.randint(1, 6), 2 ** random.randint(0, 6)
-        assert lowest_fit(taken, size, align) == next(at for at in range(0, 999, align) if not taken & byte_range(at, size))
+        taken, size, align = (
+            random.getrandbits(40) & random.getrandbits(40),
+            random.randint(1, 6),
+            2 ** random.randint(0, 6),
+        )
+        assert lowest_fit(taken, size, align) == next(
+            at for at in range(0, 999, align) if not taken & byte_range(at, size)
+        )
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -76,7 +86,18 @@ def test_reach_agrees_with_a_search(seed):
     assert all(reach.of([node]) == reach.below([node]) & marked for node in edges)
 
 
-PROCESSORS_TRIED = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1200", "gfx1250"]
+PROCESSORS_TRIED = [
+    "gfx600",
+    "gfx803",
+    "gfx900",
+    "gfx90a",
+    "gfx950",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100",
+    "gfx1200",
+    "gfx1250",
+]
 
 
 @pytest.mark.parametrize("processor", PROCESSORS_TRIED)
@@ -100,7 +121,9 @@ def test_occupancy_is_what_llc_prints(processor):
 
 
 def test_every_processor_of_llc_is_known():
-    listing = subprocess.run([tool("llc-22"), "-mtriple=amdgcn", "-mcpu=help"], input="", capture_output=True, text=True)
+    listing = subprocess.run(
+        [tool("llc-22"), "-mtriple=amdgcn", "-mcpu=help"], input="", capture_output=True, text=True
+    )
     names = re.findall(r"(\S+) +- Select the", listing.stderr)
     assert names
     assert set(names) <= set(PROCESSORS)

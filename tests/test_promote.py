@@ -25,7 +25,9 @@ def fill(name, value="%t"):
 
 
 def emit(name):
-    return f"%{name}.v = load i32, {PRIVATE} %{name}.at\n atomicrmw add ptr addrspace(1) %mine, i32 %{name}.v monotonic\n"
+    return (
+        f"%{name}.v = load i32, {PRIVATE} %{name}.at\n atomicrmw add ptr addrspace(1) %mine, i32 %{name}.v monotonic\n"
+    )
 
 
 def use(name):
@@ -33,7 +35,9 @@ def use(name):
 
 
 def routine(name, body, prefix="internal"):
-    return f"define {prefix} void @{name}(ptr addrspace(1) %mine, i32 %t, i32 %i) noinline #0 {{\n{body}\n ret void\n}}\n"
+    return (
+        f"define {prefix} void @{name}(ptr addrspace(1) %mine, i32 %t, i32 %i) noinline #0 {{\n{body}\n ret void\n}}\n"
+    )
 
 
 def call(name):
@@ -75,12 +79,16 @@ def test_every_work_item_of_a_three_dimensional_group_has_its_own_slice(required
     ids = "".join(f"%{axis} = call i32 @llvm.amdgcn.workitem.id.{axis}()\n" for axis in "yz")
     index = "%y4 = mul i32 %y, 4\n %z8 = mul i32 %z, 8\n %yz = add i32 %y4, %z8\n %all = add i32 %yz, %t\n"
     body = alloca("a") + ids + index + fill("a", "%all") + BARRIER + emit("a")
-    text = module(kernel(body) + "declare i32 @llvm.amdgcn.workitem.id.y()\ndeclare i32 @llvm.amdgcn.workitem.id.z()", items=24)
+    text = module(
+        kernel(body) + "declare i32 @llvm.amdgcn.workitem.id.y()\ndeclare i32 @llvm.amdgcn.workitem.id.z()", items=24
+    )
     text = text.replace("#0 {\n", "#0 !reqd_work_group_size !{i32 4, i32 2, i32 3} {\n") if required else text
     result = lowered(text)
     assert placement(result, "%a").addressing == "slice"
     assert ("dispatch.ptr" in result.text) != required
-    before, after = (Program(one).run_in_all_orders("k", [bytes(16), 1], group=(4, 2, 3)) for one in (text, result.text))
+    before, after = (
+        Program(one).run_in_all_orders("k", [bytes(16), 1], group=(4, 2, 3)) for one in (text, result.text)
+    )
     assert before == after
 
 
@@ -164,7 +172,9 @@ def test_a_pointer_is_followed_into_a_callee(pointer):
 
 
 def test_a_flat_pointer_that_is_cast_back_stays_private():
-    casts = f"%p = addrspacecast {PRIVATE} %a to ptr\n %q = addrspacecast ptr %p to {PRIVATE}\n store i32 0, {PRIVATE} %q\n"
+    casts = (
+        f"%p = addrspacecast {PRIVATE} %a to ptr\n %q = addrspacecast ptr %p to {PRIVATE}\n store i32 0, {PRIVATE} %q\n"
+    )
     assert "cast to" in reasons(promoted(kernel(alloca("a") + casts + use("a"))))["%a"]
 
 

@@ -86,6 +86,6 @@ def test_the_plan_check_catches_a_fault_in_the_planner(plant, monkeypatch):
 def test_execution_alone_catches_a_fault(plant, monkeypatch):
     plant(monkeypatch)
     monkeypatch.setattr(steps, "plan_faults", lambda planned: [])
-    monkeypatch.setattr(properties, "check_stability", lambda result, options: None)
+    monkeypatch.setattr(properties, "check_stability", lambda *arguments: None)
     with pytest.raises((Fault, properties.WrongResultError)):
         run_some()

@@ -4,7 +4,7 @@ A set for every node would take memory quadratic in the call depth, and a search
 shared library once for each. So small sets are kept whole, large ones as links, and nodes that add nothing vanish.
 """
 
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -15,40 +15,51 @@ Node = TypeVar("Node", bound=Hashable)
 _SMALL = 32
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class _Group(Generic[Node]):
     members: frozenset[Node]
     links: "frozenset[_Group[Node]]"
 
 
 class Reach(Generic[Node]):
-    def __init__(self, edges: Mapping[Node, Iterable[Node]], marked: Container[Node]) -> None:
-        self.graph: networkx.DiGraph[Node] = networkx.DiGraph()
-        self.graph.add_nodes_from(edges)
-        self.graph.add_edges_from((source, target) for source, targets in edges.items() for target in targets)
+    def __init__(self, edges: Mapping[Node, Sequence[Node]], marked: Collection[Node]) -> None:
+        self._edges = edges
         self.recursive: set[Node] = set()
         """The nodes that lie on a cycle."""
-        self._groups: dict[Node, _Group[Node]] = {}
+        self._nothing: _Group[Node] = _Group(frozenset(), frozenset())
+        self._groups = {node: _Group(frozenset([node]), self._nothing.links) for node in marked if not edges.get(node)}
         self._interned: dict[tuple[frozenset[Node], frozenset[_Group[Node]]], _Group[Node]] = {}
         self._expanded: dict[_Group[Node], frozenset[Node]] = {}
+        # Variables are most of the edges and can lie on no cycle, so the graph is spared them.
+        self._graph: networkx.DiGraph[Node] = networkx.DiGraph()
+        self._graph.add_nodes_from(node for node, targets in edges.items() if targets)
+        self._graph.add_edges_from(
+            (source, target) for source, targets in edges.items() for target in targets if edges.get(target)
+        )
         # Tarjan's algorithm finishes a component after all that it reaches.
-        for component in networkx.strongly_connected_components(self.graph):
-            targets = {target for node in component for target in edges.get(node, ())}
-            if not targets.isdisjoint(component):
+        for component in networkx.strongly_connected_components(self._graph):
+            targets = [target for node in component for target in edges[node]]
+            if not component.isdisjoint(targets):
                 self.recursive |= component
-            group = self._merge([node for node in component if node in marked], targets - component)
-            self._groups.update(dict.fromkeys(component, group))
+            group = self._merge([node for node in component if node in marked], targets)
+            for node in component:
+                self._groups[node] = group
 
     def _merge(self, own: list[Node], targets: Iterable[Node]) -> _Group[Node]:
-        below = {group for target in targets if (group := self._groups[target]).members or group.links}
-        if not own and len(below) == 1:
-            return below.pop()
-        members = frozenset(own)
-        if sum(len(group.members) + len(group.links) for group in below) <= 4 * _SMALL:
-            members = members.union(*(group.members for group in below))
-            links = frozenset(link for group in below for link in group.links)
+        below = {self._groups.get(target, self._nothing) for target in targets}
+        below.discard(self._nothing)
+        if not own and len(below) <= 1:
+            return below.pop() if below else self._nothing
+        members: set[Node] = set(own)
+        links: set[_Group[Node]] = set()
+        for group in below:
+            if len(group.members) + len(group.links) > _SMALL:
+                break
+            members |= group.members
+            links |= group.links
+        else:
             if len(members) + len(links) <= _SMALL:
-                return self._intern(members, links)
+                return self._intern(frozenset(members), frozenset(links))
         return self._intern(frozenset(own), frozenset(below))
 
     def _intern(self, members: frozenset[Node], links: frozenset[_Group[Node]]) -> _Group[Node]:
@@ -56,7 +67,9 @@ class Reach(Generic[Node]):
 
     def of(self, nodes: Iterable[Node]) -> frozenset[Node]:
         """The marked nodes among `nodes` and all that they reach."""
-        start = self._merge([], (node for node in nodes if node in self._groups))
+        start = self._merge([], nodes)
+        if not start.links:
+            return start.members
         if start not in self._expanded:
             found: set[Node] = set()
             seen, pending = {start}, [start]
@@ -69,18 +82,23 @@ class Reach(Generic[Node]):
             self._expanded[start] = frozenset(found)
         return self._expanded[start]
 
-    def _present(self, nodes: Iterable[Node]) -> list[Node]:
-        return [node for node in set(nodes) if node in self._groups]
-
     def below(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that they reach, marked or not."""
-        return {node for layer in networkx.bfs_layers(self.graph, self._present(nodes)) for node in layer}
+        found = set(nodes)
+        found.update(*networkx.bfs_layers(self._graph, [node for node in found if node in self._graph]))
+        return found.union(*(self._edges.get(node, ()) for node in found))
 
     def above(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that reaches one of them."""
-        backwards = self.graph.reverse(copy=False)
-        return {node for layer in networkx.bfs_layers(backwards, self._present(nodes)) for node in layer}
+        found = set(nodes)
+        starts = [node for node, targets in self._edges.items() if not found.isdisjoint(targets)] if found else []
+        return found.union(*networkx.bfs_layers(self._graph.reverse(copy=False), starts))
 
     def parents(self, source: Node) -> dict[Node, Node]:
         """For each node that `source` reaches, the one before it on a shortest path."""
-        return dict(networkx.bfs_predecessors(self.graph, source))
+        parents = dict(networkx.bfs_predecessors(self._graph, source)) if source in self._graph else {}
+        for node in (source, *parents):
+            for target in self._edges.get(node, ()):
+                if target != source:
+                    parents.setdefault(target, node)
+        return parents

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from ldslower import records
@@ -132,7 +132,7 @@ class Frame:
         if first.address != region.address:
             places = [f"@{one.name} {_at(one.address)}{via(one.path)}" for one in (first, region)]
             self._fault("address", f"{places[0]}, but {places[1]}")
-        regions[copy.symbol] = replace(first, size=max(first.size, copy.size), align=max(first.align, copy.align))
+        regions[copy.symbol] = first._replace(size=max(first.size, copy.size), align=max(first.align, copy.align))
 
     def _check_copies_of_members(self) -> None:
         """A module lowered apart may have packed a variable that another module still uses by its symbol."""
@@ -151,7 +151,7 @@ class Frame:
         regions = list(self._dynamic_cells)
         for mention, region in self._dynamic:
             if mention.place == "kernel" and region.address is None:
-                region = replace(region, address=start)
+                region = region._replace(address=start)
             if mention.place == "function" and region.address and mention.variable.linkage == "external":
                 message = f"dynamic LDS @{region.name} is external, so outside a kernel its address becomes 0"
                 self._fault("dynamic", f"{message}, not {region.address}{via(region.path)}")
@@ -181,7 +181,7 @@ class Frame:
             regions.append(Region(record.name, record.address, size, record.align, path, group, may_share))
         for holder, listed in names.items():
             shown = ", ".join(listed[:_MOST_MEMBERS_NAMED] + ["..."] * (len(listed) > _MOST_MEMBERS_NAMED))
-            self._static[holder] = replace(self._static[holder], name=f"{self._static[holder].name} {{{shown}}}")
+            self._static[holder] = self._static[holder]._replace(name=f"{self._static[holder].name} {{{shown}}}")
         return tuple(regions)
 
     def _extent(self, record: Record) -> int:

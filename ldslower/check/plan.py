@@ -96,12 +96,12 @@ def _slice_lookups(
 
 def _sharing_faults(kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
     sharing = [one for one in plan.placements if one.shares_with and one.addressing != "earlier"]
-    for index, first in enumerate(sharing):
-        for second in sharing[index + 1 :]:
-            if first.address < second.address + second.size and second.address < first.address + first.size:
-                reason = sharing_fault(kernel.summary.trace, first.name, second.name, plan.inserted_barriers)
-                if reason:
-                    yield Fault("sharing", plan.name, f"@{first.name} and @{second.name} share bytes, but {reason}")
+    for one in sharing:
+        others = [
+            other.name for other in sharing if other is not one and -other.size < other.address - one.address < one.size
+        ]
+        if reason := sharing_fault(kernel.summary.trace, one.name, others, plan.inserted_barriers):
+            yield Fault("sharing", plan.name, f"@{one.name} shares bytes with @{', @'.join(others)}, but {reason}")
 
 
 def _slice_faults(planned: Planned, kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:

@@ -6,6 +6,7 @@ finding those bytes gives the same answer. Ranges are half-open.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 
@@ -16,8 +17,7 @@ CallPath = Callable[[], tuple[str, ...]]
 """Gives the functions from the kernel to a user of something. It is called only to word a fault."""
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     name: str
     address: int | None
     size: int
@@ -114,6 +114,9 @@ def _overlaps(layout: Layout) -> Iterator[tuple[str, str]]:
         if not region.size:
             continue
         group = region.holder if region.may_share and region.holder else number
+        if not furthest or furthest[0][0] <= address:
+            furthest = [(address + region.size, group, address, region)]
+            continue
         for end, other_group, other_address, other in furthest:
             if end > address and other_group != group:
                 yield "overlap", f"{_placed(other, other_address)} overlaps {_placed(region, address)}"

@@ -140,7 +140,9 @@ class Uses:
     def _plain_lds_operands(self, function: Function, wanted: set[str]) -> set[str]:
         """Some of the wanted names that are operands. It spares splitting a large body full of debug records."""
         found: set[str] = set()
-        for instruction in self.bodies.lds_instructions(function, wanted, ()):
+        for instruction in self.bodies.lds_instructions(
+            function, lambda name, _: name[0] == "@" and name[1:] in wanted
+        ):
             found.update(wanted.intersection(_operand_globals(instruction)))
             if found == wanted:
                 break

@@ -10,7 +10,7 @@ from ldslower.flow.steps import Kind
 from ldslower.flow.synchronisation import fence_kind, intrinsic_kind
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.values import base_and_offset
+from ldslower.ir.values import Value, base_and_offset
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
 """Which parameters may point into which variables."""
@@ -130,7 +130,7 @@ class Effects:
         )
         assembly = call.parts.callee
         if assembly is not None and assembly.kind == "assembly":
-            if {"sideeffect", "~{memory}"}.isdisjoint(assembly.attributes) and "ds_" not in assembly.name:
+            if _is_harmless_assembly(assembly):
                 return
             caller.always_live.setdefault(EVERY_VARIABLE, f"@{caller.function.name} holds inline assembly")
         elif is_harmless and "convergent" not in attributes:
@@ -146,6 +146,14 @@ class Effects:
             total.copies |= source.copies
         activation.has_barrier |= event.kind in _GROUP_BARRIERS or bool(callee and callee.has_barrier)
         activation.has_order |= event.kind != "access" or bool(callee and callee.has_order)
+
+
+def _is_harmless_assembly(assembly: Value) -> bool:
+    """ROCm's device library keeps values in place with assembly that is only a comment."""
+    code = "".join(line.partition(";")[0].strip() for line in assembly.name.splitlines())
+    if "~{memory}" in assembly.attributes or "ds_" in code or "barrier" in code:
+        return False
+    return not code or "sideeffect" not in assembly.attributes
 
 
 def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> str:

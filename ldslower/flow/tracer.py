@@ -16,8 +16,6 @@ from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.target import Shape
 
-MOST_VARIABLES = 64
-"""The largest of a kernel's variables are traced."""
 MOST_STEPS = 20_000
 """Past this many, callees are no longer inlined."""
 
@@ -48,7 +46,8 @@ class Tracer:
         self._effects = Effects(pointers, variables)
         self._flows: dict[Function, ControlFlow] = {}
 
-    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int]) -> Trace:
+    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int) -> Trace:
+        """Of the variables in `sizes`, the `most` largest are traced."""
         root = self._effects.of(kernel, frozenset(), shape.processor.generation)
         activations = _all_activations(root)
         reasons: dict[str, str] = {}
@@ -57,8 +56,8 @@ class Tracer:
                 reasons.setdefault(name, reason)
         always_live = {name: reason for name in sizes if (reason := reasons.get(name, reasons.get(EVERY_VARIABLE, "")))}
         by_size = sorted(sizes.keys() - always_live.keys(), key=lambda name: (-sizes[name], name))
-        always_live.update(dict.fromkeys(by_size[MOST_VARIABLES:], f"only the {MOST_VARIABLES} largest are traced"))
-        variables = tuple(sorted(by_size[:MOST_VARIABLES]))
+        always_live.update(dict.fromkeys(by_size[most:], f"only the {most} largest are traced"))
+        variables = tuple(sorted(by_size[:most]))
         functions = list(dict.fromkeys(activation.function for activation in activations))
         steps: tuple[Step, ...] = (Step("point"),)
         if len(variables) > 1:

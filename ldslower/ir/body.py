@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter, itemgetter
 
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -39,15 +40,19 @@ _PIECE = (
     rf"|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++|nofpclass{GAP}\((?:{GAP}\w++)*+{GAP}\)"
     rf"|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
 )
+# Debug records can outnumber the instructions, and few are ever read, so runs of plain ones are passed over whole.
+_PLAIN = r'[^()";/]*+'
+_PLAIN_RECORDS = rf"(?:#dbg_\w++\({_PLAIN}(?:\({_PLAIN}\){_PLAIN})*+\)\s*+)++"
+_RECORD_NAME = pattern(r"#dbg_\w++")
 _STATEMENT = pattern(
-    rf"{GAP}(?:(?P<label>{NAME}):"
-    rf"|(?P<all>(?P<record>#dbg_\w++)(?:\([^\n\";#/]*, !\d++\)(?=\n\s*+[%#])|(?:{GAP}(?:{_PIECE}))*+)"
+    rf"{GAP}(?:(?P<label>{NAME}):|(?P<records>{_PLAIN_RECORDS})"
+    rf"|(?P<all>(?P<record>#dbg_\w++)(?:{GAP}(?:{_PIECE}))*+"
     rf"|(?:%(?P<name>{NAME}){GAP}={GAP})?(?:(?:tail|musttail|notail)\b{GAP})?(?P<opcode>[a-z_]\w*+)"
     rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
 )
 _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
-_LDS_POINTER = pattern(rf"addrspace\(3\) ([%@])({NAME})")
-_LARGE_BODY = 16_384
+_LDS_POINTER = pattern(rf"addrspace\s*+\(\s*+3\s*+\)\s*+([%@])({NAME})(?:, align (\d{{1,10}}))?")
+_START = attrgetter("start")
 _LONGEST_DEBUG_PREFIX = 400
 
 
@@ -76,8 +81,8 @@ class Body:
         self.blocks: dict[str, Block] = {}
         """In the order of the text, so the entry block is first."""
         self.instructions: list[Instruction] = []
-        self.records: list[Instruction] = []
-        """Debug records, which belong to no block here."""
+        self._record_runs: list[tuple[int, int]] = []
+        self._records: dict[tuple[int, int], list[Instruction]] = {}
         self.use_list_orders: list[Instruction] = []
         self.definitions: dict[str, Instruction] = {}
         self._split(function.body_start + 1, function.end - 1)
@@ -89,6 +94,9 @@ class Body:
         block: Block | None = None
         while (found := _STATEMENT.match(text, position, end)) and found.lastgroup:
             position = found.end()
+            if found.lastgroup == "records":
+                self._record_runs.append(found.span("records"))
+                continue
             if found.lastgroup == "label":
                 if block is not None:
                     break
@@ -98,8 +106,12 @@ class Body:
                 continue
             instruction = _instruction(function, found)
             opcode = instruction.opcode
-            if opcode in ("#dbg", "uselistorder"):
-                (self.records if opcode == "#dbg" else self.use_list_orders).append(instruction)
+            if opcode == "#dbg":
+                self._record_runs.append(found.span("all"))
+                self._records[found.span("all")] = [instruction]
+                continue
+            if opcode == "uselistorder":
+                self.use_list_orders.append(instruction)
                 continue
             if block is None:
                 block = self.blocks[str(number)] = Block(str(number))
@@ -129,16 +141,30 @@ class Body:
     def entry(self) -> Block:
         return next(iter(self.blocks.values()))
 
-    @cached_property
-    def _statements(self) -> tuple[list[Instruction], list[int]]:
-        ordered = sorted(self.instructions + self.records, key=lambda instruction: instruction.start)
-        return ordered, [instruction.start for instruction in ordered]
+    def _records_in(self, run: tuple[int, int]) -> list[Instruction]:
+        if run not in self._records:
+            source = self.function.source
+            heads = list(_RECORD_NAME.finditer(source.text, *run))
+            ends = [source.text.rindex(")", 0, stop) + 1 for stop in (*(head.start() for head in heads[1:]), run[1])]
+            self._records[run] = [
+                Instruction(source, None, "#dbg", *head.span(), end) for head, end in zip(heads, ends, strict=True)
+            ]
+        return self._records[run]
+
+    @property
+    def records(self) -> list[Instruction]:
+        """The debug records, which belong to no block here."""
+        return [record for run in self._record_runs for record in self._records_in(run)]
 
     def containing(self, offset: int) -> Instruction | None:
         """The instruction or debug record whose text holds `offset`."""
-        ordered, starts = self._statements
-        index = bisect_right(starts, offset) - 1
-        return ordered[index] if index >= 0 and offset < ordered[index].end else None
+        index = bisect_right(self.instructions, offset, key=_START) - 1
+        if index >= 0 and offset < self.instructions[index].end:
+            return self.instructions[index]
+        index = bisect_right(self._record_runs, offset, key=itemgetter(0)) - 1
+        records = self._records_in(self._record_runs[index]) if index >= 0 else []
+        index = bisect_right(records, offset, key=_START) - 1
+        return records[index] if index >= 0 and offset < records[index].end else None
 
     @cached_property
     def calls(self) -> dict[Instruction, str | None]:
@@ -201,24 +227,25 @@ class Bodies(dict[Function, Body]):
             for holder in holders
         )
 
-    def lds_instructions(
-        self, function: Function, global_names: Container[str], local_names: Container[str]
-    ) -> Iterator[Instruction]:
-        """Instructions that use one of these LDS pointers, and maybe others. The names may grow on the way.
+    def lds_instructions(self, function: Function, is_wanted: Callable[[str, int], bool]) -> Iterator[Instruction]:
+        """Instructions that use certain LDS pointers, and maybe others, in order.
 
-        This is for passes that only add hints, and so may miss some: splitting a large body costs far more than
-        reading the few lines that spell such a pointer as LLVM prints it.
+        `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. This is for
+        passes that only add hints, and so may miss some: splitting a body costs far more than reading the few lines
+        that spell the address space.
         """
         assert function.body_start is not None
-        if function.end - function.body_start < _LARGE_BODY:
+        if not function.source.is_line_based or (not function.is_large and function.may_contain("addrspacecast")):
             yield from self[function].instructions
             return
-        text, done = function.source.text, 0
-        for mention in _LDS_POINTER.finditer(text, function.body_start, function.end):
-            if mention[2] in (global_names if mention[1] == "@" else local_names) and mention.start() >= done:
-                line = text.rfind("\n", function.body_start, mention.start())
-                if line >= done and not text.startswith("\n    #dbg", line):
-                    found = _STATEMENT.match(text, line, function.end - 1)
-                    if found and found["opcode"] and found.end() > mention.start():
-                        done = found.end()
-                        yield _instruction(function, found)
+        text, done = function.source.text, function.body_start + 1
+        for mention in _LDS_POINTER.finditer(text, done, function.end):
+            at = mention.start()
+            if at < done or not is_wanted(mention[1] + canonical(mention[2]), int(mention[3] or 0)):
+                continue
+            done = max(text.rfind("\n", done, at), done)
+            while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
+                done = found.end()
+                if found["opcode"] and found.start("all") <= at < done:
+                    yield _instruction(function, found)
+            done = max(done, at)

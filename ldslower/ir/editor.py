@@ -36,6 +36,7 @@ class Editor:
         self.module = module
         line_end = module.text.find("\n")
         self.newline = "\r\n" if line_end > 0 and module.text[line_end - 1] == "\r" else "\n"
+        self._first: list[Edit] = []
         self._shared: list[Edit] = []
         self._originals: list[Edit] = []
         self._edits = self._shared
@@ -230,13 +231,14 @@ class Editor:
                     self.splice(item.span, self._group(kept + added))
                     added = []
         if added:
-            self.insert(change.listed.end, " " + self._group(added))
+            # An attachment may be inserted at this very place, and must follow.
+            self._first.append(Edit(change.listed.end, change.listed.end, " " + self._group(added)))
 
     # Metadata
 
     def _next_node(self) -> Node:
         if self._first_node is None:
-            self._first_node = 1 + max(map(int, filter(str.isdigit, self.module.metadata.spans)), default=-1)
+            self._first_node = self.module.metadata.first_free_number
         return Node(f"!{self._first_node + len(self._nodes)}")
 
     def spelled_node(self, text: str) -> Node:
@@ -293,6 +295,7 @@ class Editor:
             action()
         for change in self._attribute_changes.values():
             self._write_attributes(change)
+        self._shared[:0] = self._first
         for span in self.module.stale_spans:
             self.splice(whole_lines(source, *span), "")
         if self._variables:

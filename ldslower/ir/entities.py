@@ -23,6 +23,8 @@ _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
 # What an indirect call has just before its arguments. Some other things match too.
 _COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
 _CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable')
+_ASSEMBLY_CALL = pattern(r"call (?:void|i\d++|float|double) asm ")
+_LARGE_FUNCTION = 65_536
 _ALLOCA = pattern(r"alloca(?<![-\w$.%@]alloca)(?![-\w$.])")
 
 
@@ -43,6 +45,8 @@ class Source:
     parser: Parser
     groups: AttributeGroups
     metadata: Metadata
+    is_line_based: bool
+    """Does every string and comment end on the line that it starts on? Then a line can be read alone."""
 
 
 def _linkage(words: tuple[str, ...]) -> str:
@@ -236,7 +240,7 @@ class Function:
     def in_comdat(self) -> bool:
         return self.header.in_comdat
 
-    @property
+    @cached_property
     def is_kernel(self) -> bool:
         return not _KERNEL_CONVENTIONS.isdisjoint(self.header.words)
 
@@ -270,6 +274,10 @@ class Function:
             tokens.accept(",")
         return tuple(parameters)
 
+    @property
+    def is_large(self) -> bool:
+        return self.end - self.start > _LARGE_FUNCTION
+
     def may_contain(self, word: str) -> bool:
         """A quick test for passes that would otherwise parse the body: False is certain."""
         return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
@@ -283,16 +291,33 @@ class Function:
         """Might a call in the body claim something about memory or the callee's inputs? False is certain."""
         return self.body_start is not None and bool(_CLAIM.search(self.source.text, self.body_start, self.end))
 
-    @property
+    @cached_property
     def may_hold_alloca(self) -> bool:
-        return self.body_start is not None and bool(_ALLOCA.search(self.source.text, self.body_start, self.end))
+        first = -1 if self.body_start is None else self.source.text.find("alloca", self.body_start, self.end)
+        return first >= 0 and bool(_ALLOCA.search(self.source.text, first, self.end))
+
+    @cached_property
+    def _other_calls(self) -> int:
+        """At least as many as the calls that name no global."""
+        assert self.body_start is not None
+        text, direct = self.source.text, sum(reference.called for reference in self.references)
+        return self.header.has_personality + text.count("call", self.body_start, self.end) - direct
+
+    @property
+    def calls_only_globals(self) -> bool:
+        """True is certain."""
+        return self.body_start is None or not self._other_calls
+
+    @property
+    def calls_only_globals_and_assembly(self) -> bool:
+        """True is certain."""
+        if self.body_start is None or self.header.has_personality:
+            return False
+        return self._other_calls == len(_ASSEMBLY_CALL.findall(self.source.text, self.body_start, self.end))
 
     @property
     def may_call_indirectly(self) -> bool:
         """Might the body call a pointer or inline assembly? False is certain."""
         if self.body_start is None:
             return False
-        text, direct = self.source.text, sum(reference.called for reference in self.references)
-        if not self.header.has_personality and text.count("call", self.body_start, self.end) == direct:
-            return False
-        return _COMPUTED_CALLEE.search(text, self.body_start, self.end) is not None
+        return bool(self._other_calls and _COMPUTED_CALLEE.search(self.source.text, self.body_start, self.end))

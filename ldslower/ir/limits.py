@@ -25,8 +25,10 @@ def too_deep() -> LowerError:
     return LowerError(f"the input is nested deeper than the limit of {MOST_NESTING} levels")
 
 
-def check_nesting(text: str) -> None:
-    if "/*" in text:
+def check_nesting(text: str) -> bool:
+    """Also tells whether every string and comment ends on the line that it starts on."""
+    has_block_comments = "*" in text and "/*" in text
+    if has_block_comments:
         # Every pattern would otherwise search to the end of the text from each comment that is not closed.
         closed = _UP_TO_OPEN_COMMENT.match(text)
         if closed and closed.end() < len(text):
@@ -36,7 +38,11 @@ def check_nesting(text: str) -> None:
         text[start : start + _CHUNK].encode("ascii", "ignore").translate(_ONE_KIND_OF_BRACKET, _NO_STRUCTURE)
         for start in range(0, len(text), _CHUNK)
     )
-    brackets = _TEXT_IN_SKELETON.sub(b"", skeleton).translate(None, b'"\n\r')
+    # Two quotes side by side close a string and open one, or the reverse. Either way they can go.
+    skeleton = skeleton.replace(b'""', b"")
+    bare = _TEXT_IN_SKELETON.sub(b"", skeleton)
+    is_line_based = not has_block_comments and b'"' not in bare and bare.count(b"\n") == skeleton.count(b"\n")
+    brackets = bare.translate(None, b'"\n\r')
     # Each round takes off the innermost level. What is never closed stays, as a run of opening brackets.
     for _ in range(MOST_NESTING):
         shorter = brackets.replace(b"()", b"")
@@ -45,3 +51,4 @@ def check_nesting(text: str) -> None:
         brackets = shorter
     if b"()" in brackets or b"(" * (MOST_NESTING + 1) in brackets:
         raise too_deep()
+    return is_line_based

@@ -1,11 +1,15 @@
 """Reads metadata nodes and attachments."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ldslower.ir.lexer import Tokens, unquote
+from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.parser import Parser, skip_metadata
 from ldslower.ir.values import Value
+
+_LINE = pattern(r"\n!(\d++) = ([^\n]*+)")
+_LINE_NUMBER = pattern(r"\n!(\d++)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +65,56 @@ class Metadata:
     def __init__(self, text: str, parser: Parser) -> None:
         self._text = text
         self._parser = parser
-        self.spans: dict[str, tuple[int, int]] = {}
-        """What follows the `=`, by the number or name before it."""
+        self._spans: dict[str, tuple[int, int]] = {}
+        self._lines: list[tuple[int, int]] = []
+
+    def add(self, name: str, start: int, end: int) -> None:
+        """Notes where the text after `!name =` is."""
+        self._spans[name] = start, end
+
+    def add_lines(self, start: int, end: int) -> None:
+        """Notes a stretch with one numbered node on each line. Few of them are ever read."""
+        self._lines.append((start, end))
+
+    @property
+    def spans(self) -> dict[str, tuple[int, int]]:
+        """What follows each `=`, by the number or name before it."""
+        while self._lines:
+            self._spans.update((found[1], found.span(2)) for found in _LINE.finditer(self._text, *self._lines.pop()))
+        return self._spans
+
+    @property
+    def first_free_number(self) -> int:
+        numbers = [number for span in self._lines for number in _LINE_NUMBER.findall(self._text, *span)]
+        return 1 + max(map(int, [*numbers, *filter(str.isdigit, self._spans)]), default=-1)
+
+    def _span(self, name: str) -> tuple[int, int] | None:
+        if name in self._spans or not name.isdigit():
+            return self._spans.get(name)
+        if found := self._bisect(int(name)):
+            return found
+        return self.spans.get(name)
+
+    def _bisect(self, number: int) -> tuple[int, int] | None:
+        """Finds a node quickly if the nodes are in order, as LLVM prints them."""
+        run = bisect_right(self._lines, number, key=lambda span: self._number_at(span[0])) - 1
+        if run < 0:
+            return None
+        start, end = self._lines[run]
+        offset = start + bisect_left(range(start, end), number, key=self._number_at)
+        found = _LINE.match(self._text, offset, end)
+        return found.span(2) if found and int(found[1]) == number else None
+
+    def _number_at(self, offset: int) -> int:
+        found = _LINE_NUMBER.match(self._text, self._text.rfind("\n", 0, offset + 1))
+        assert found is not None
+        return int(found[1])
+
+    def has(self, name: str) -> bool:
+        return self._span(name) is not None
 
     def tokens(self, node: Node) -> Tokens:
-        if span := self.spans.get(node.spelling[1:]):
+        if span := self._span(node.spelling[1:].strip()):
             tokens = Tokens(self._text, *span)
         else:
             tokens = Tokens(node.spelling, 0, len(node.spelling))

@@ -19,12 +19,13 @@ _ANY_START = (
     rf"[@%$!^](?:[-\w$.\\]++|{STRING}){GAP}=|target{GAP}(?:triple|datalayout)\b"
     r"|(?:define|declare|attributes|source_filename|module|uselistorder|uselistorder_bb)\b(?!:)"
 )
+_SHORT_FUNCTION = 4096
 _ENTITY = pattern(rf"{GAP}(?P<head>{_START}|\Z)")
 _SKIP = pattern(GAP)
 _REST = pattern(rf"(?:{GAP}(?!{_ANY_START})(?:{TOKEN}))*+")
 _AT_ENTITY = pattern(rf"{GAP}(?:{_ANY_START}|\Z)")
 # Debug information is most of a large module. A node alone on its line, that names no global, needs no closer look.
-_PLAIN_NODE = pattern(rf'\s*+!(\d++) = ((?:[^\n"@=;/]++|{STRING})*+)\n(?=!\d++ = )')
+_PLAIN_NODES = pattern(r'(?:\n!\d++ = [^\n"@=;/]*+(?:"[^"\n]*+"[^\n"@=;/]*+)*+(?=\n!\d++ = ))++')
 _NEXT_MENTION = pattern(
     rf'(?:[^"@;{{}}/]++|{STRING}|{COMMENT}|\{{[^"@;{{}}/]*+\}}(?=\s*+(?:[,)\]]|%{NAME}(?!{GAP}=))))*+'
     rf"(?:@({NAME})({GAP}\()?|([{{}}])|(?s:.))"
@@ -37,7 +38,8 @@ class Module:
         text = text.removeprefix("\ufeff")
         if "\0" in text[:64]:
             raise LowerError("the input holds NUL bytes, so it is not UTF-8 text; save UTF-16 files as UTF-8")
-        limits.check_nesting(text)
+        is_line_based = limits.check_nesting(text)
+        self._landmarks = dict.fromkeys("@{}", -1)
         self.text = text
         self.type_spans: dict[str, tuple[int, int]] = {}
         self.parser = Parser(text, self.type_spans)
@@ -54,7 +56,7 @@ class Module:
         self.stale_spans: list[tuple[int, int]] = []
         """ThinLTO summary entries and use-list orders, which any edit makes untrue."""
         self.first_entity = 0
-        self._source = Source(text, self.parser, self.groups, self.metadata)
+        self._source = Source(text, self.parser, self.groups, self.metadata, is_line_based)
         self._scan()
 
     @property
@@ -63,11 +65,11 @@ class Module:
         return unquote(self.text[start:end])
 
     def _scan(self) -> None:
-        text, nodes = self.text, self.metadata.spans
+        text = self.text
         position = self.first_entity = _end(_SKIP.match(text))
         while True:
-            while plain := _PLAIN_NODE.match(text, position):
-                nodes[plain[1]] = plain.span(2)
+            if plain := _PLAIN_NODES.match(text, position + text.startswith("\r", position)):
+                self.metadata.add_lines(*plain.span())
                 position = plain.end()
             found = _ENTITY.match(text, position)
             if found is None:
@@ -93,7 +95,7 @@ class Module:
         elif kind == "$":
             self.comdats.add(canonical(name))
         elif kind == "!":
-            self.metadata.spans[name] = after, end
+            self.metadata.add(name, after, end)
             self.other_references += self._references(after, end)
         elif kind is None:
             self.groups.spans[name] = after, end
@@ -113,7 +115,10 @@ class Module:
         """Braces also enclose struct types and metadata. The body is the last pair before the next entity."""
         text, position, depth, body_start = self.text, start, 0, start
         references = []
-        while found := _NEXT_MENTION.match(text, position):
+        skips_after = start + _SHORT_FUNCTION if self._source.is_line_based else len(text)
+        while found := _NEXT_MENTION.match(
+            text, self._skip_plain_lines(position) if position > skips_after else position
+        ):
             position = found.end()
             if found[1]:
                 references.append(Reference(canonical(found[1]), found.start(1) - 1, found.end(1), bool(found[2])))
@@ -128,6 +133,14 @@ class Module:
             else:
                 raise error_at(text, position - 1, f"unexpected '{text[position - 1]}'")
         raise error_at(text, start, "this function does not end")
+
+    def _skip_plain_lines(self, position: int) -> int:
+        """Moves to the next line with a name or a brace. Searching for one character is far faster than matching."""
+        text, landmarks = self.text, self._landmarks
+        for character, offset in landmarks.items():
+            if offset < position:
+                landmarks[character] = text.find(character, position) % (len(text) + 1)
+        return max(position, text.rfind("\n", position, min(landmarks.values())))
 
     def _add_function(self, start: int, end: int, body_start: int | None, references: list[Reference]) -> None:
         if not references or not references[0].called:

@@ -36,7 +36,7 @@ class Kernel:
     def name(self) -> str:
         return self.function.name
 
-    @property
+    @cached_property
     def variables(self) -> list[Variable]:
         return list(dict.fromkeys(self.direct + self.indirect))
 

@@ -161,5 +161,5 @@ class _Application:
         pins = [values.symbol(name, types.LDS) for name in plan.pins if module.variables[name].is_definition]
         tidy_used_lists(editor, removed | fixed, self.homes.kept + pins)
         editor.set_triple(plan.machine.triple)
-        if records.VERSION not in module.metadata.spans:
+        if not module.metadata.has(records.VERSION):
             editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))

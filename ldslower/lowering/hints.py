@@ -59,7 +59,12 @@ class Scopes:
 
 def add_hints(editor: Editor, bodies: Bodies, function: Function, hints: Mapping[str, Hint]) -> None:
     known: dict[str, Hint] = {}
-    for instruction in bodies.lds_instructions(function, hints, known):
+
+    def is_wanted(name: str, stated_align: int) -> bool:
+        hint = (hints if name[0] == "@" else known).get(name[1:])
+        return hint is not None and (hint.scopes is not None or stated_align < hint.align)
+
+    for instruction in bodies.lds_instructions(function, is_wanted):
         opcode = instruction.opcode
         if opcode in ACCESSES:
             if instruction.pointer is not None and (hint := _of_value(instruction.pointer, hints, known)):

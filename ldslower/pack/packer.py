@@ -46,9 +46,9 @@ class Packing:
 
 def pack(problem: Problem, search: bool = False) -> Packing:
     """With `search`, small problems get a fixed count of steps in which to find the optimum."""
-    best = _Packer(replace(problem, compatible=frozenset())).solve(search and not problem.compatible)
     if not problem.compatible:
-        return best
+        return _Packer(problem).solve(search)
+    best = _Packer(replace(problem, compatible=frozenset())).solve(search=False)
     packer = _Packer(problem)
     sharing = packer.solve(search)
     if sharing.end >= best.end:
@@ -73,7 +73,8 @@ class _Packer:
             packing = self._first_fit(order, bound)
             if best is None or packing.end < best.end:
                 best = packing
-            if best.end == bound:
+            # Without a search to follow, a few bytes of padding are not worth another try.
+            if best.end == bound or not (search or self.partners or best.end - bound >= MOST_SUPER_ALIGN):
                 break
         assert best is not None
         if search and best.end > bound and len(self.items) <= SEARCH_ITEMS:

@@ -31,6 +31,7 @@ class Addressing:
 
     def __init__(self, program: Program, frames: list[Frame], options: Options, previous: Mapping[Symbol, int]) -> None:
         self._program = program
+        self._frames = frames
         self._options = options
         self._previous = previous
         self.holders: dict[Variable, list[Frame]] = defaultdict(list)
@@ -177,12 +178,11 @@ class Addressing:
         return self._in_order(one for one in self.holders if self.is_in_table(one) and self._can_be_fixed(one))
 
     def fix_within_budgets(self) -> None:
+        blocks = {frame: frame.stack.block(frame.items) for frame in self._frames}
         for variable, addresses in self._with_addresses(self._wanted()):
             for address in addresses:
                 moved = variable, address
-                if all(
-                    frame.fits(frame.budget, frame.stack.block(frame.items), moved) for frame in self.holders[variable]
-                ):
+                if all(frame.fits(frame.budget, blocks[frame], moved) for frame in self.holders[variable]):
                     self._fix(variable, address)
                     break
 

@@ -91,6 +91,8 @@ class Frame:
 
     def fits(self, budget: int, block: Item | None, moved: tuple[Variable, int] | None = None) -> bool:
         top, rest, align = self.taken.bit_length(), self._padded_total, self._most_align
+        if moved and not block and max(top, moved[1] + moved[0].size) + rest + align + self.dynamic_align <= budget:
+            return True
         if moved:
             top, rest = max(top, moved[1] + moved[0].size), rest - self.free[moved[0]].padded
         if block:

@@ -1,7 +1,8 @@
 """One kernel's finished layout, as placements for people and as records and cells for the IR."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from ldslower.ir.lexer import unquote
 from ldslower.link.symbols import Symbol
@@ -113,7 +114,9 @@ class Layout:
             holder = self.struct_name(self.runs.index_at(self.settled.block))
             place = self.slice_address(candidate.is_own) + slot.offset, slot.size, slot.align
             stride, function = self.settled.stack.stride, candidate.symbol.name
-            placements.append(Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function))
+            placements.append(
+                Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function)
+            )
         return KernelPlan(
             name=kernel.name,
             module=kernel.unit.name,
@@ -122,7 +125,7 @@ class Layout:
             lower_bound=frame.lower_bound,
             budget=max(frame.budget, self.settled.size),
             limit=frame.limit,
-            placements=tuple(sorted(placements, key=lambda one: (one.address, one.name, one.scope))),
+            placements=tuple(sorted(placements, key=attrgetter("address", "name", "scope"))),
             kernel_id=kernel_id,
             uses_dynamic=frame.uses_dynamic,
             dynamic_size=frame.dynamic_size or 0,
@@ -159,8 +162,14 @@ class Layout:
             ]
         if variable in frame.placed:
             holder = "" if variable in addressing.fixed else MODULE_STRUCT
-            return [Placement(name, scope, frame.placed[variable], size, align, "fixed", holder)]
+            return [_fixed(name, scope, frame.placed[variable], size, align, holder)]
         return []
+
+
+@lru_cache(maxsize=1 << 16)
+def _fixed(name: str, scope: str, address: int, size: int, align: int, holder: str) -> Placement:
+    """Thousands of kernels may reach one variable, and they can all have the same object."""
+    return Placement(name, scope, address, size, align, "fixed", holder)
 
 
 def _earlier(record: Record, members: list[Record], holder: str) -> Placement:

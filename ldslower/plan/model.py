@@ -90,7 +90,11 @@ class KernelPlan:
             if {first, second} == set(pair):
                 return reason
         shares = any(second in placement.shares_with for placement in self.placements if placement.name == first)
-        return "" if shares else "sharing would not make the frame smaller"
+        if shares:
+            return ""
+        if any(one.addressing == "fixed" for one in self.placements if one.name in (first, second)):
+            return "a fixed address saves a table lookup, and costs this kernel no occupancy"
+        return "sharing would not make the frame smaller"
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class Promotion:
                 for frame in candidate.frames:
                     frame.is_short_of_room = True
         for frame in self._frames:
-            if not frame.fits(frame.budget, frame.stack.block(frame.items)):
+            if room[frame] > frame.budget and not frame.fits(frame.budget, frame.stack.block(frame.items)):
                 frame.budget = room[frame]
 
     def _candidates(self, obstacle_to_all: str) -> list[Candidate]:

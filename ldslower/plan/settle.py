@@ -43,18 +43,17 @@ def settle(frame: Frame, super_align: bool, tightest: bool, avoid_zero: bool) ->
 
     if avoid_zero and size(packed(stack.off_zero(), set())) <= frame.budget:
         stack = stack.off_zero()
-    raised: set[Variable] = set()
-    best = packed(stack, raised, search=tightest)
-    if size(best) > frame.budget:
-        best = packed(stack, raised, search=True)
-    most = size(best) if tightest else max(frame.budget, size(best))
     wanting = [one for one, item in frame.free.items() if super_align and item.super_aligned() != item]
-    if wanting and size(trial := packed(stack, set(wanting))) <= most:
-        best, raised = trial, set(wanting)
-    else:
-        for variable in sorted(wanting, key=lambda variable: -variable.size)[:_MOST_TRIALS]:
-            if size(trial := packed(stack, raised | {variable})) <= most:
-                best, raised = trial, raised | {variable}
+    raised, most = set(wanting), frame.budget
+    best = packed(stack, raised)
+    if tightest or size(best) > most:
+        plain = packed(stack, set(), search=True)
+        most = size(plain) if tightest else max(most, size(plain))
+        if size(best) > most:
+            best, raised = plain, set()
+            for variable in sorted(wanting, key=lambda variable: -variable.size)[:_MOST_TRIALS]:
+                if size(trial := packed(stack, raised | {variable})) <= most:
+                    best, raised = trial, raised | {variable}
     spread = stack.spread_over_banks()
     if spread != stack and not tightest and size(trial := packed(spread, raised)) <= most:
         best, stack = trial, spread

@@ -8,6 +8,11 @@ from ldslower.link.variables import Variable
 from ldslower.overlay.conflicts import Conflicts
 from ldslower.plan.frame import Frame
 
+_IS_PLACED = "its address is pinned, or the same in all kernels"
+_IS_HIDDEN = "code that was not followed can reach it: in another module, through a pointer, or by recursion"
+_MOST_VARIABLES_FOR_BARRIERS = 32
+"""Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""
+
 
 def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable]) -> None:
     kernel = frame.kernel
@@ -40,20 +45,22 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
         frame.compatible = {pair for pair, reason in pairs.items() if reason is None}
         frame.kept_apart = [(a.name, b.name, reason) for (a, b), reason in pairs.items() if reason]
 
+    merits: dict[frozenset[tuple[Variable, Variable]], int] = {}
+
     def merit(barriers: Collection[int]) -> int:
         share_with(barriers)
-        return _merit(frame, frame.size_at(frame.pack(search=True).end))
+        pairs = frozenset(frame.compatible)
+        if pairs not in merits:
+            merits[pairs] = _merit(frame, frame.size_at(frame.pack(search=True).end))
+        return merits[pairs]
 
     without = merit(())
-    if without < _merit(frame, 0) and (positions := conflicts.barrier_positions()):
+    is_affordable = len(eligible) <= _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)
+    if without < _merit(frame, 0) and is_affordable and (positions := conflicts.barrier_positions()):
         best = merit(positions)
         if best > without:
             frame.barriers = tuple(_fewest(positions, lambda barriers: merit(barriers) >= best))
-    share_with(frame.barriers)
-
-
-_IS_PLACED = "its address is pinned, or the same in all kernels"
-_IS_HIDDEN = "code that was not followed can reach it: in another module, through a pointer, or by recursion"
+        share_with(frame.barriers)
 
 
 def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareable: Collection[Variable]) -> str:

@@ -37,7 +37,8 @@ class Candidates:
         webs = {name: self._pointers.of_local(function, name) for name in allocas}
         summaries = {name: self._summary(function, flow, allocas[name], webs[name]) for name in allocas}
         room = register_budget(function, shape)
-        for name in sorted(summaries, key=lambda name: -_llvm_score(flow, webs[name])):
+        arrays = [name for name, alloca in allocas.items() if alloca.parts.type.kind in ("array", "vector")]
+        for name in sorted(arrays, key=lambda name: -_llvm_score(flow, webs[name])):
             alloca, size = allocas[name], summaries[name].size
             is_simple = 0 < size <= room and _count(alloca) == 1
             if is_simple and can_be_vector(function, alloca.parts.type, name, webs[name]):

@@ -17,6 +17,11 @@ class ComputedCalls:
 
 def computed_calls(function: Function, bodies: Bodies) -> ComputedCalls:
     """The calls that do not name their callee."""
+    if function.calls_only_globals:
+        return ComputedCalls()
+    if function.is_large and function.calls_only_globals_and_assembly:
+        # Assembly may call a function that it is given. Take that for any whose address this function mentions.
+        return ComputedCalls(tuple(found.name for found in function.references if not found.called), False, True)
     if not function.may_call_indirectly:
         return ComputedCalls()
     body = bodies[function]

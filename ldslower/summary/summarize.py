@@ -1,6 +1,8 @@
 """Summarises one module."""
 
 from dataclasses import replace
+from functools import cached_property
+from math import isqrt
 
 from ldslower import records, target
 from ldslower.callgraph.reach import Reach
@@ -30,6 +32,9 @@ from ldslower.summary.model import (
 )
 from ldslower.target import Machine, Shape
 
+_PAIRS_OF_VARIABLES = 500_000
+"""Reuse weighs every pair of a kernel's variables, so the more kernels a module has, the fewer are traced in each."""
+_MANY_VARIABLES = 64
 _SEPARATORS = ("barrier", "label")
 """A function whose text has neither word has no barrier and no branch."""
 
@@ -86,10 +91,11 @@ class _Summarizer:
             name for name, found in module.functions.items() if found.is_definition or not _is_built_in(name)
         )
         self._free = self._free_variables()
+        kernels = sum(function.is_kernel for function in module.functions.values())
+        self._most_variables = min(max(isqrt(_PAIRS_OF_VARIABLES // max(kernels, 1)), 8), 256)
         pointers = Pointers(module, bodies)
         self._tracer = Tracer(pointers, {name: base for name, (base, _) in self._free.items()})
         self._candidates = Candidates(pointers)
-        self._reach: Reach[str] | None = None
 
     def _global(self, variable: Variable) -> GlobalSummary:
         names = variable.name, variable.linkage, variable.is_definition, variable.in_comdat
@@ -155,10 +161,10 @@ class _Summarizer:
         computed = computed_calls(function, self.bodies)
         known = [reference for reference in function.references if reference.name in self._known]
         calls = [found.name for found in known if found.called] + [
-            name for name in computed.targets if name in self._known
+            name for name in computed.targets if name in self._known and not self._is_data(name)
         ]
         mentions = dict.fromkeys(found.name for found in known if not found.called)
-        shape = self._shape(function)
+        shape = self._shape(function) if function.is_kernel or function.may_hold_alloca else None
         return FunctionSummary(
             function.name,
             function.linkage,
@@ -171,9 +177,13 @@ class _Summarizer:
             columns=self.earlier.columns_read_by(function, self.bodies) if self.earlier.tables else (),
             calls_unknown=computed.has_unknown,
             has_computed_call=computed.has_any or any(name in self.module.variables for name in calls),
-            allocas=self._candidates.of(function, shape, self.machine, self.options.promote),
-            kernel=self._kernel(function, shape) if function.is_kernel else None,
+            allocas=self._candidates.of(function, shape, self.machine, self.options.promote) if shape else (),
+            kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
         )
+
+    def _is_data(self, name: str) -> bool:
+        variable = self.module.variables.get(name)
+        return variable is not None and not variable.is_alias
 
     def _shape(self, function: Function) -> Shape:
         required = self.module.metadata.integers(function.attachment("reqd_work_group_size"))
@@ -199,23 +209,30 @@ class _Summarizer:
         if not self.options.overlay:
             return "reuse is turned off"
         if len(self._free) < 2:
-            return "its module has only one of them"
-        reached = self._local_reach().of([kernel.name])
+            return "the kernel's other variables belong to other modules or have addresses already"
+        reached = self._local_reach.of(self._local_edges(kernel))
         sizes = dict(self._free[name] for name in reached if name in self._free)
         if len(sizes) < 2:
-            return "only one of them is used by code in the kernel's module"
+            return "the kernel's other variables are used from other modules or have addresses already"
         total = sum(sizes.values())
-        is_small = total <= shape.budget(0) and total <= (self.options.max_lds or total)
-        if is_small and reached.isdisjoint(f"#{word}" for word in _SEPARATORS):
+        # Only a new barrier could help here, and it is for a few large variables that cost occupancy.
+        is_worth_a_barrier = len(sizes) <= self._most_variables and (
+            total > shape.budget(0) or self._most_variables >= _MANY_VARIABLES
+        )
+        if not is_worth_a_barrier and reached.isdisjoint(f"#{word}" for word in _SEPARATORS):
             return "no barrier or branch lies between their accesses"
-        return self._tracer.trace(kernel, shape, sizes)
+        granule, largest = shape.processor.granule, max(sizes.values())
+        is_same_allocation = types.round_up(total, granule) == types.round_up(largest, granule)
+        if kernel.is_large and is_same_allocation and shape.occupancy(total) == shape.occupancy(largest):
+            return "the kernel is large, and sharing could not save it a granule"
+        return self._tracer.trace(kernel, shape, sizes, self._most_variables)
 
+    def _local_edges(self, function: Function) -> list[str]:
+        edges = [found.name for found in function.references if found.called or found.name in self._free]
+        return edges + [f"#{word}" for word in _SEPARATORS if function.may_contain(word)]
+
+    @cached_property
     def _local_reach(self) -> Reach[str]:
-        if self._reach is None:
-            edges = {
-                name: [found.name for found in function.references if found.called or found.name in self._free]
-                + [f"#{word}" for word in _SEPARATORS if function.may_contain(word)]
-                for name, function in self.module.functions.items()
-            }
-            self._reach = Reach(edges, {*self._free, *(f"#{word}" for word in _SEPARATORS)})
-        return self._reach
+        functions = self.module.functions.values()
+        edges = {function.name: self._local_edges(function) for function in functions if not function.is_kernel}
+        return Reach(edges, {*self._free, *(f"#{word}" for word in _SEPARATORS)})
