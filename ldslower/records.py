@@ -19,6 +19,10 @@ GUARD = "ldslower.no_promotion"
 """The external zero-size global whose mention keeps llc from promoting a kernel's allocas. It is not dynamic LDS."""
 BUDGET_ATTRIBUTE = "ldslower-budget"
 """The budget with which a kernel's allocas were promoted. A later run tries again only with a larger one."""
+ZEROED = "ldslower.zeroed"
+"""Stands for the zero initializer that a variable has lost. It holds the variable's tag."""
+CLEARED_ATTRIBUTE = "ldslower-cleared"
+"""The tags of the variables that a kernel clears. Any other kernel that comes to reach one must clear it too."""
 
 Kind = Literal["variable", "shared", "slice", "dynamic", "stride"]
 

@@ -111,6 +111,14 @@ class Editor:
             if int(items[at]) > align:
                 self.splice(parts.tokens.spans[at], str(align))
 
+    def drop_initializer(self, variable: Variable) -> None:
+        assert variable.tail.initializer is not None
+        self.splice(variable.tail.initializer.span, "poison")
+        if variable.linkage == "common":
+            # Only zeros may be common. Weak definitions merge alike.
+            start = self.module.text.index("common", variable.after_equals)
+            self.splice((start, start + len("common")), "weak")
+
     def set_section(self, variable: Variable, section: str) -> None:
         assert variable.tail.initializer is not None
         self.insert(variable.tail.initializer.span[1], f", section {quote(section)}")

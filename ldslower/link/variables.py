@@ -8,7 +8,7 @@ from ldslower.errors import LowerError
 from ldslower.link.symbols import ALL_ALIKE, REPLACEABLE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.records import Record
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage
+from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage, tag_of
 
 Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
 
@@ -36,6 +36,8 @@ class Variable:
     has_untraced_name: bool = False
     """Does a module name it by an alias that only the link resolves? That module's traces miss those accesses."""
     units: list[Unit] = field(default_factory=list)
+    zero_tags: frozenset[str] = frozenset()
+    """If any, it must start as zeros, and a kernel that does not list them all has yet to clear it."""
 
     @property
     def item(self) -> Item:
@@ -79,6 +81,18 @@ class Variables:
             for table in unit.summary.tables:
                 for column in table.columns:
                     self._add_column(unit, column)
+        self._tag_zeroed(units)
+
+    def _tag_zeroed(self, units: list[Unit]) -> None:
+        """A variable that has moved into a struct or a table is known to be zeroed by the kernels that clear it."""
+        kernels = (one.kernel for unit in units for one in unit.summary.functions if one.kernel)
+        cleared = {tag for kernel in kernels for tag in kernel.cleared}
+        for variable in self.all.values():
+            if variable.zeroed or (variable.zero_tags and variable.address is None):
+                variable.zero_tags |= {tag_of(variable.symbol)}
+            if cleared:
+                symbols = [variable.symbol, *(Symbol(record.scope, record.name) for record in variable.members)]
+                variable.zero_tags |= cleared.intersection(map(tag_of, symbols))
 
     def base_of(self, symbol: Symbol) -> tuple[Symbol, int]:
         offset, seen = 0, set()
@@ -112,6 +126,8 @@ class Variables:
             variable.address, self._stored[symbol] = storage.address, (storage, unit)
         variable.align = max(variable.align, storage.align)
         variable.zeroed |= storage.zeroed and name not in unit.overridden
+        if storage.zero_tag:
+            variable.zero_tags |= {storage.zero_tag}
         variable.members = variable.members or storage.members
         variable.units.append(unit)
         return variable

@@ -150,10 +150,10 @@ class _Application:
         for reference in module.other_references:
             if reference.name in removed or reference.name in self.everywhere:
                 editor.replace(reference, self.everywhere.get(reference.name) or values.poison(types.UNKNOWN))
-        for name in plan.cleared:
-            initializer = module.variables[name].tail.initializer
-            if initializer is not None:
-                editor.replace(initializer, values.poison(initializer.type))
+        for name, tag in plan.cleared:
+            editor.drop_initializer(module.variables[name])
+            if name not in removed and name not in fixed:
+                editor.attach(module.variables[name], records.ZEROED, editor.node(tag))
         if not editor.has_changes:
             return
         for edit in plan.kernels:

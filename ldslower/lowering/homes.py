@@ -29,6 +29,7 @@ class Homes:
         for struct in plan.structs:
             for member in struct.members:
                 self._addresses[member.name].add(struct.address + member.offset)
+        self._zero_tags = dict(plan.cleared)
         self.renamed: dict[str, Value] = {}
         self.kept: list[Value] = []
         """The definitions that have an address now, and that the optimiser must therefore not split or drop."""
@@ -43,7 +44,9 @@ class Homes:
     def _fix(self, fixed: Fixed) -> None:
         editor, variable = self._editor, self._module.variables[fixed.name]
         debug = [("dbg", node) for node in located_at(editor, variable, fixed.address)]
-        attachments, type = [self.absolute(fixed.address), *debug], variable.tail.type
+        tag = self._zero_tags.get(fixed.name)
+        marks = [(records.ZEROED, editor.node(tag))] if tag else []
+        attachments, type = [self.absolute(fixed.address), *debug, *marks], variable.tail.type
         if fixed.external_name:
             name = fixed.name if fixed.external_name == fixed.name else editor.fresh_name(unquote(fixed.external_name))
             editor.remove(variable)
@@ -57,7 +60,7 @@ class Homes:
         # Outside amdhsa and amdpal the backend leaves an external variable to the loader, whatever its address.
         if self._plan.machine.system not in ("amdhsa", "amdpal") and variable.linkage == "external":
             editor.remove(variable)
-            self.kept.append(self._define(fixed.name, type, fixed.address, fixed.align, debug))
+            self.kept.append(self._define(fixed.name, type, fixed.address, fixed.align, debug + marks))
             return
         if fixed.address and not variable.tail.section and variable.is_definition:
             editor.set_section(variable, _SECTION)

@@ -75,6 +75,8 @@ class Kernels:
             insertions.into.before(insertions.into.body.instructions[position]).barrier()
             untrue |= MEMORY_CLAIMS | {"nosync"}
         added = {}
+        if edit.cleared:
+            added[records.CLEARED_ATTRIBUTE] = ",".join(edit.cleared)
         if dynamic is not None:
             added["amdgpu-lds-size"] = f"{edit.size},{edit.size}"
         elif edit.size != [*target.declared_frame(kernel.attributes), 0][0]:

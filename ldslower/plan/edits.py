@@ -95,6 +95,8 @@ class KernelEdit:
     barriers: tuple[int, ...] = ()
     clears: tuple[tuple[Place, int], ...] = ()
     """Variables to fill with zeros at the start, each with its size."""
+    cleared: tuple[str, ...] = ()
+    """The tags of those, and of the ones that it clears already."""
 
 
 @dataclass(frozen=True)
@@ -121,5 +123,5 @@ class ModulePlan:
     """Functions that shaders reach."""
     unreached: tuple[str, ...] = ()
     """Functions that use LDS and that no kernel reaches. llc may warn of them."""
-    cleared: tuple[str, ...] = ()
-    """Variables whose zero initializer the kernels now provide."""
+    cleared: tuple[tuple[str, str], ...] = ()
+    """Variables whose zero initializer the kernels now provide, each with its tag."""

@@ -66,7 +66,7 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
 def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareable: Collection[Variable]) -> str:
     if variable not in frame.free:
         return _IS_PLACED
-    if variable.zeroed:
+    if variable.zero_tags:
         return "it is cleared when the kernel starts"
     if variable in unshareable:
         return "other kernels may come to call a function that addresses it directly"

@@ -130,7 +130,9 @@ class _ModuleSplit:
             structs=tuple(self._structs),
             tables=tuple(self._tables),
             fixed=tuple(fixed.values()),
-            pins=tuple(name for name, variable in own if variable not in fixed and variable.address is not None and variable.kind == "static"),
+            pins=tuple(
+                name for name, one in own if one not in fixed and one.address is not None and one.kind == "static"
+            ),
             everywhere=tuple(everywhere),
             in_functions=tuple(in_functions),
             kernels=tuple(kernels),
@@ -139,7 +141,7 @@ class _ModuleSplit:
             traps=tuple(traps),
             left_alone=tuple(left_alone),
             unreached=() if program.is_whole else tuple(unreached),
-            cleared=tuple(zeroed),
+            cleared=tuple((name, tag_of(unit.symbols[name])) for name in zeroed),
             super_align=summary.super_align,
         )
 
@@ -280,6 +282,10 @@ class _ModuleSplit:
         needs_guard, explicit_uses, is_exact = self._against_llc(layout, has_symbol)
         held = [frame.held[one.symbol] for one in layout.looked_up if one.symbol in frame.held]
         records = dict.fromkeys([*kernel.summary.records, *held, *layout.new_records])
+        already = frozenset(kernel.summary.cleared)
+        uncleared = [one for one in kernel.variables if not one.zero_tags <= already]
+        # To a later run, a kernel that holds the module's struct reaches all of it.
+        cleared = {tag for one in (*uncleared, *(shared.offsets if shared and member else ())) for tag in one.zero_tags}
         return KernelEdit(
             kernel.name,
             layout.settled.size,
@@ -294,7 +300,8 @@ class _ModuleSplit:
             explicit_uses=explicit_uses,
             promoted_within=frame.budget_at(layout.settled.size) if frame.is_short_of_room else None,
             barriers=frame.barriers,
-            clears=tuple((self._to_clear(layout, places, one), one.size) for one in kernel.variables if one.zeroed),
+            clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
+            cleared=tuple(sorted(cleared | already)),
         )
 
     def _needs_one_name(self, dynamic: tuple[tuple[str, int], ...]) -> bool:

@@ -32,6 +32,8 @@ class Storage:
     zeroed: bool = False
     members: tuple[Record, ...] = ()
     """What an earlier lowering put in it."""
+    zero_tag: str = ""
+    """Set if an earlier lowering took its zero initializer away."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class KernelSummary:
     has_lds_arguments: bool = False
     trace: Trace | None = None
     untraced_because: str = ""
+    cleared: tuple[str, ...] = ()
+    """The tags of the variables that an earlier lowering made it clear."""
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,10 @@ class _Summarizer:
             held = "".join(f" (it holds the address of @{other})" for other in initializer.globals()[:1])
             raise LowerError(f"the LDS variable @{name} has an initializer{held}, which the hardware does not provide")
         members = tuple(self.earlier.members.get(name, ()))
-        return Storage(kind, type.size, variable.align, bool(variable.tail.align), variable.address, has_value, members)
+        mark = variable.attachment(records.ZEROED)
+        tag = "".join(map(str, self.module.metadata.fields(mark))) if mark else ""
+        states_align = bool(variable.tail.align)
+        return Storage(kind, type.size, variable.align, states_align, variable.address, has_value, members, tag)
 
     def _free_variables(self) -> dict[str, tuple[str, int]]:
         """Each name for a variable that has no address yet, with the variable's own name and its size."""
@@ -202,6 +205,7 @@ class _Summarizer:
             any(parameter.type.space == types.LDS for parameter in kernel.parameters),
             trace if isinstance(trace, Trace) else None,
             "" if isinstance(trace, Trace) else trace,
+            tuple(filter(None, kernel.attributes.get(records.CLEARED_ATTRIBUTE, "").split(","))),
         )
 
     def _trace(self, kernel: Function, shape: Shape) -> Trace | str:
