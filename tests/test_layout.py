@@ -101,7 +101,8 @@ def test_anonymous_kernels_and_variables():
 
 def test_used_lists_lose_the_moved_variables_and_keep_the_rest():
     entries = "ptr addrspacecast (ptr addrspace(3) @a to ptr), ptr addrspacecast (ptr addrspace(1) @g to ptr)"
-    used = f'@g = addrspace(1) global i32 0\n@llvm.used = appending global [2 x ptr] [{entries}], section "llvm.metadata"\n'
+    used = "@g = addrspace(1) global i32 0\n"
+    used += f'@llvm.used = appending global [2 x ptr] [{entries}], section "llvm.metadata"\n'
     text = lowered(module(lds("a", 8) + used + kernel("k", touch("a")))).text
     assert "@a" not in text
     assert re.search(r"@llvm.used = appending global \[1 x ptr\].*@g", text)

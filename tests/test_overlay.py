@@ -26,7 +26,9 @@ declare void @elsewhere()
 
 
 def write(name, tag="", index="%t"):
-    return f"%w{name}{tag} = getelementptr i32, ptr addrspace(3) @{name}, i32 {index}\n store i32 %t, ptr addrspace(3) %w{name}{tag}\n"
+    return f"""%w{name}{tag} = getelementptr i32, ptr addrspace(3) @{name}, i32 {index}
+    store i32 %t, ptr addrspace(3) %w{name}{tag}
+    """
 
 
 def read(name, tag=""):
@@ -41,7 +43,8 @@ def phase(name, tag="", index="%t"):
 
 
 def either(condition, then, otherwise=""):
-    return f"br i1 {condition}, label %then, label %else\nthen:\n{then} br label %join\nelse:\n{otherwise} br label %join\njoin:\n"
+    sides = f"then:\n{then} br label %join\nelse:\n{otherwise} br label %join\n"
+    return f"br i1 {condition}, label %then, label %else\n{sides}join:\n"
 
 
 def loop(body):

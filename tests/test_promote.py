@@ -21,7 +21,8 @@ def alloca(name, words=3):
 
 
 def fill(name, value="%t"):
-    return f"%{name}.at = getelementptr inbounds i32, {PRIVATE} %{name}, i32 %i\n store i32 {value}, {PRIVATE} %{name}.at\n"
+    address = f"%{name}.at = getelementptr inbounds i32, {PRIVATE} %{name}, i32 %i\n"
+    return f"{address} store i32 {value}, {PRIVATE} %{name}.at\n"
 
 
 def emit(name):

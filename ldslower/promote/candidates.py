@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ldslower.flow.control import ControlFlow
 from ldslower.flow.lifetimes import disjoint_pairs
-from ldslower.flow.pointers import Pointers, Web
+from ldslower.flow.pointers import Pointers, Use, Web
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -69,7 +69,7 @@ class Candidates:
         if roles.isdisjoint(("argument", "update")) and not any(use.instruction.parts.ordering for use in web.uses):
             # All accesses are in sight and can be told a lower alignment, which saves padding in every slice.
             align = min(align, max(parts.type.align, BANK_BYTES))
-        stays = all(use.role != "argument" and use.value.type.space == types.PRIVATE for use in web.uses)
+        stays = all(map(_llc_follows, web.uses))
         return AllocaSummary(
             name,
             size,
@@ -93,6 +93,15 @@ def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote
     if machine.system in ("amdpal", "mesa3d") and not shape.sizes:
         return f"on {machine.system} the size of the work-group is known only from !reqd_work_group_size"
     return ""
+
+
+def _llc_follows(use: Use) -> bool:
+    instruction = use.instruction
+    if instruction.opcode == "getelementptr":
+        return "inbounds" in instruction.parts.flags
+    if instruction.opcode == "phi":
+        return len(instruction.operands) <= 2
+    return use.role != "argument" and instruction.opcode not in ("addrspacecast", "bitcast", "freeze")
 
 
 def _count(alloca: Instruction) -> int | None:
