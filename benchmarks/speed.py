@@ -55,7 +55,8 @@ def compare(name: str, ours: list[str], peer: list[str], folder: Path, repeats: 
     mine, theirs = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*runs, strict=True))
     return (
         f"| {name} | {mine.seconds:.2f} / {theirs.seconds:.2f} | {mine.seconds / theirs.seconds:.2f} "
-        f"| {mine.megabytes:.0f} / {theirs.megabytes:.0f} | {mine.output_megabytes:.1f} / {theirs.output_megabytes:.1f} |"
+        f"| {mine.megabytes:.0f} / {theirs.megabytes:.0f} "
+        f"| {mine.output_megabytes:.1f} / {theirs.output_megabytes:.1f} |"
     )
 
 

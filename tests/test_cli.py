@@ -85,6 +85,7 @@ BAD = {
     "undefined value": (GOOD.replace("i8 1", "i8 %nothing", 1), [], "line 6: use of undefined value"),
     "verifier": (GOOD.replace("  store", "%x = add i8 %x, 1\n store", 1), [], "line 6: Only PHI"),
     "cut short": (GOOD[: GOOD.index("ret void")], ["--verify=none"], "line 8"),
+    "empty": ("", [], "the input is empty"),
     "not IR": ("int main() {}", [], "line 1: expected top-level entity"),
     "host": (GOOD.replace("amdgcn-amd-amdhsa", "x86_64-pc-linux-gnu"), [], "x86_64-pc-linux-gnu"),
     "processor": (GOOD.replace("gfx90a", "gfx9000"), [], "unknown processor 'gfx9000'"),

@@ -9,6 +9,8 @@ _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 def decode(data: bytes, llc: str | None = None) -> str:
     limits.check_size(len(data))
+    if not data:
+        raise LowerError("the input is empty")
     if not data.startswith(_BITCODE_MAGIC):
         return data.decode("utf-8-sig", "surrogateescape")
     llvm = Llvm(llc=llc)
