@@ -10,7 +10,7 @@ MOST_NESTING = 200
 
 _CHUNK = 1 << 20
 _ONE_KIND_OF_BRACKET = bytes.maketrans(b"[{<]}>", b"((()))")
-_NO_STRUCTURE = bytes(set(range(256)) - set(b'()[]{}<>";\n\r'))
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'()[]{}<>";/*\n\r'))
 _TEXT = re.compile(f"{STRING}|{COMMENT}")
 _UP_TO_OPEN_COMMENT = re.compile(rf'(?:[^";/]++|{STRING}|{COMMENT}|"|/(?!\*))*+')
 _TEXT_IN_SKELETON = re.compile(_TEXT.pattern.encode())
@@ -25,21 +25,26 @@ def too_deep() -> LowerError:
     return LowerError(f"the input is nested deeper than the limit of {MOST_NESTING} levels")
 
 
+def _skeleton(text: str) -> bytes:
+    """Only the brackets, and what starts and ends strings and comments."""
+    return b"".join(
+        text[start : start + _CHUNK].encode("ascii", "ignore").translate(_ONE_KIND_OF_BRACKET, _NO_STRUCTURE)
+        for start in range(0, len(text), _CHUNK)
+    )
+
+
 def check_nesting(text: str) -> bool:
     """Also tells whether every string and comment ends on the line that it starts on."""
-    has_block_comments = "*" in text and "/*" in text
+    skeleton = _skeleton(text)
+    has_block_comments = b"/*" in skeleton and "/*" in text
     if has_block_comments:
         # Every pattern would otherwise search to the end of the text from each comment that is not closed.
         closed = _UP_TO_OPEN_COMMENT.match(text)
         if closed and closed.end() < len(text):
             raise error_at(text, closed.end(), "this comment does not end")
-        text = _TEXT.sub("", text)
-    skeleton = b"".join(
-        text[start : start + _CHUNK].encode("ascii", "ignore").translate(_ONE_KIND_OF_BRACKET, _NO_STRUCTURE)
-        for start in range(0, len(text), _CHUNK)
-    )
+        skeleton = _skeleton(_TEXT.sub("", text))
     # Two quotes side by side close a string and open one, or the reverse. Either way they can go.
-    skeleton = skeleton.replace(b'""', b"")
+    skeleton = skeleton.translate(None, b"/*").replace(b'""', b"")
     bare = _TEXT_IN_SKELETON.sub(b"", skeleton)
     is_line_based = not has_block_comments and b'"' not in bare and bare.count(b"\n") == skeleton.count(b"\n")
     brackets = bare.translate(None, b'"\n\r')

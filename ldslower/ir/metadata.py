@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeAlias
 
 from ldslower.ir.lexer import Tokens, pattern, unquote
@@ -85,7 +86,7 @@ class Metadata:
 
     @property
     def first_free_number(self) -> int:
-        numbers = [number for span in self._lines for number in _LINE_NUMBER.findall(self._text, *span)]
+        numbers = chain.from_iterable(_LINE_NUMBER.findall(self._text, *span) for span in self._lines)
         return 1 + max(map(int, [*numbers, *filter(str.isdigit, self._spans)]), default=-1)
 
     def _span(self, name: str) -> tuple[int, int] | None:

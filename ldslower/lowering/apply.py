@@ -12,7 +12,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.lowering.attributes import mend_attributes
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
-from ldslower.lowering.hints import Hint, Scopes, add_hints
+from ldslower.lowering.hints import Hint, Hinter, Scopes
 from ldslower.lowering.homes import Homes
 from ldslower.lowering.kernels import Kernels, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
@@ -37,6 +37,7 @@ class _Application:
         self.homes = Homes(self.editor, plan)
         self.kernels = Kernels(self.editor, self.homes, plan.machine)
         self.rewriter = Rewriter(self.editor, Pointers(module, bodies))
+        self.hinter = Hinter(self.editor, bodies)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
         self.everywhere.update((place.name, self.homes.constant(place)) for place in plan.everywhere)
@@ -110,7 +111,7 @@ class _Application:
         if looked_up:
             look_up_mentions(insertions, self.homes, looked_up, constants)
         if hints:
-            add_hints(self.editor, self.bodies, function, hints)
+            self.hinter.add(function, hints)
 
     def _hint(self, place: Place) -> Hint:
         bits = place.align | place.offset

@@ -7,15 +7,17 @@ offsets prove. Missing an access is harmless, so pointers are followed through g
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ldslower.ir import types
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.metadata import Node
-from ldslower.ir.values import Value, index_steps
+from ldslower.ir.strides import Strides, step_bits
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value
 from ldslower.plan.edits import Member, Struct
 
+_DERIVING = ("getelementptr", "addrspacecast", "bitcast")
 _MOST_SCOPES = 32
 """Each scope lists all the others, so only a struct's largest variables get one."""
 
@@ -57,48 +59,53 @@ class Scopes:
         return editor.node(self._nodes[member]), editor.node(*(self._nodes[other] for other in apart))
 
 
-def add_hints(editor: Editor, bodies: Bodies, function: Function, hints: Mapping[str, Hint]) -> None:
-    known: dict[str, Hint] = {}
+class Hinter:
+    def __init__(self, editor: Editor, bodies: Bodies) -> None:
+        self._editor = editor
+        self._bodies = bodies
+        self._strides = Strides()
 
-    def is_wanted(name: str, stated_align: int) -> bool:
-        hint = (hints if name[0] == "@" else known).get(name[1:])
-        return hint is not None and (hint.scopes is not None or stated_align < hint.align)
+    def add(self, function: Function, hints: Mapping[str, Hint]) -> None:
+        """`hints` is by the names of globals."""
+        known = {f"@{name}": hint for name, hint in hints.items()}
 
-    for instruction in bodies.lds_instructions(function, is_wanted):
-        opcode = instruction.opcode
-        if opcode in ACCESSES:
-            if instruction.pointer is not None and (hint := _of_value(instruction.pointer, hints, known)):
-                _annotate(editor, instruction, hint)
-        elif (
-            opcode in ("getelementptr", "addrspacecast", "bitcast")
-            and instruction.name
-            and instruction.parts.understood
-        ):
-            element = instruction.parts.type if opcode == "getelementptr" else None
-            if hint := _derived(instruction.operands, element, hints, known):
-                known[instruction.name] = hint
+        def is_wanted(name: str, stated_align: int) -> bool:
+            return name in known and (known[name].scopes is not None or stated_align < known[name].align)
 
+        for instruction in self._bodies.lds_instructions(function, is_wanted):
+            if instruction.opcode in ACCESSES:
+                if instruction.pointer is not None and (hint := _of_value(instruction.pointer, known)):
+                    _annotate(self._editor, instruction, hint)
+            elif instruction.opcode in _DERIVING and instruction.name and (hint := self._of_result(instruction, known)):
+                known[f"%{instruction.name}"] = hint
 
-def _of_value(value: Value, hints: Mapping[str, Hint], known: Mapping[str, Hint]) -> Hint | None:
-    if value.kind == "expression" and value.name in ("getelementptr", "addrspacecast", "bitcast"):
-        return _derived(value.operands, value.element, hints, known)
-    return hints.get(value.name) if value.kind == "global" else known.get(value.name) if value.kind == "local" else None
+    def _of_result(self, instruction: Instruction, known: Mapping[str, Hint]) -> Hint | None:
+        is_indexing = instruction.opcode == "getelementptr"
+        if is_indexing and (found := self._strides.of(instruction)):
+            return _stepped(known.get(found[0]), *found[1:])
+        if not instruction.parts.understood:
+            return None
+        return _derived(instruction.operands, instruction.parts.type if is_indexing else None, known)
 
 
-def _derived(
-    operands: tuple[Value, ...], element: types.Type | None, hints: Mapping[str, Hint], known: Mapping[str, Hint]
-) -> Hint | None:
-    hint = _of_value(operands[0], hints, known)
-    if hint is None or element is None:
-        return hint
-    offset, variable = index_steps(element, operands[1:])
-    bits = hint.align | offset | (not element.sized)
-    for _, stride in variable:
-        bits |= stride
-    align = bits & -bits
-    if variable and align <= hint.former_align and not hint.scopes:
+def _of_value(value: Value, known: Mapping[str, Hint]) -> Hint | None:
+    if value.kind == "expression" and value.name in _DERIVING:
+        return _derived(value.operands, value.element, known)
+    return known.get(value.spelling) if value.kind in ("global", "local") else None
+
+
+def _derived(operands: tuple[Value, ...], element: Type | None, known: Mapping[str, Hint]) -> Hint | None:
+    hint = _of_value(operands[0], known)
+    return hint if hint is None or element is None else _stepped(hint, *step_bits(element, operands[1:]))
+
+
+def _stepped(hint: Hint | None, bits: int, is_variable: bool) -> Hint | None:
+    if hint is None:
         return None
-    return Hint(align, hint.former_align, hint.scopes)
+    bits |= hint.align
+    if is_variable and bits & -bits <= hint.former_align and not hint.scopes:
+        return None
+    return Hint(bits & -bits, hint.former_align, hint.scopes)
 
 
 def _annotate(editor: Editor, access: Instruction, hint: Hint) -> None:
