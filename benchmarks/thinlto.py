@@ -7,6 +7,7 @@ library's code and doubles its LDS.
 Run it from a checkout, with ninja, opt-22 and ld.lld-22 on the path: python benchmarks/thinlto.py [MODULES]
 """
 
+import compileall
 import gc
 import os
 import shutil
@@ -201,6 +202,8 @@ def plan_rows(folder: Path, count: int) -> list[dict[str, str | float]]:
 
 def rows(count: int = MODULES) -> list[dict[str, str | float]]:
     """One row for each comparison. `count` is a multiple of 5."""
+    # An installed package has its bytecode.
+    compileall.compile_dir(Path(staged.__file__).parent.parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         return build_rows(Path(folder), count) + plan_rows(Path(folder), count)
 

@@ -36,7 +36,9 @@ def optimised(text):
 
 
 def is_fair_refusal(error, options):
-    """The generator's programs always fit, but `kernel` cannot serve all, and `module` makes frames larger."""
+    """The documented limits: an alias of a pin across modules, and what the strategies `kernel` and `module` need."""
+    if "only an alias of an ordinary LDS variable" in str(error):
+        return True
     if options.strategy == "kernel":
         return "--strategy kernel cannot lower" in str(error)
     return "but the limit of" in str(error) and (options.strategy == "module" or options.dynamic_lds is not None)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-import networkx
+from ldslower.graphs import networkx
 
 Node = TypeVar("Node", bound=Hashable)
 
