@@ -25,11 +25,14 @@ def sharing_fault(trace: Trace | None, name: str, others: Collection[str], barri
     if mine & theirs:
         return "they are accessed at once, or after the waves may have fallen out of step"
     variable = trace.variables.index(name)
-    for index in sorted(mine):
-        if _meets_unordered(trace, index, variable, theirs, barriers):
-            return f"no barrier orders an access to @{name} before the next"
-        if variable in trace.steps[index].writes and _is_clobbered(trace, index, variable, mine, theirs):
-            return f"a value in @{name} is read after another was accessed"
+    if _meets_unordered(trace, mine, variable, theirs, barriers):
+        return f"no barrier orders an access to @{name} before the next"
+    # One search from all the writes at once clears most variables. Only a write alone is ended by its own next run.
+    writes = [index for index in mine if variable in trace.steps[index].writes]
+    if _is_clobbered(trace, writes, variable, mine, theirs) and any(
+        _is_clobbered(trace, [index], variable, mine, theirs) for index in writes
+    ):
+        return f"a value in @{name} is read after another was accessed"
     return ""
 
 
@@ -55,7 +58,7 @@ def _steps_that_access(trace: Trace, variables: set[int]) -> set[int]:
     return plain | {skew for skew in skews if _finds([skew], lambda at: None if at in plain else steps[at].successors)}
 
 
-def _meets_unordered(trace: Trace, start: int, variable: int, theirs: set[int], barriers: Collection[int]) -> bool:
+def _meets_unordered(trace: Trace, mine: set[int], variable: int, theirs: set[int], barriers: Collection[int]) -> bool:
     def following(state: tuple[int, int]) -> list[tuple[int, int]] | None:
         index, progress = state
         step = trace.steps[index]
@@ -70,21 +73,21 @@ def _meets_unordered(trace: Trace, start: int, variable: int, theirs: set[int], 
                 progress += 1
         return [(successor, progress) for successor in step.successors] if progress < len(_ORDERING) else []
 
-    first = trace.steps[start]
-    progress = _IN_FLIGHT if variable in first.copies else 0
-    return _finds([(index, progress) for index in first.successors], following)
+    firsts = (trace.steps[start] for start in mine)
+    starts = [(index, _IN_FLIGHT if variable in one.copies else 0) for one in firsts for index in one.successors]
+    return _finds(starts, following)
 
 
-def _is_clobbered(trace: Trace, start: int, variable: int, mine: set[int], theirs: set[int]) -> bool:
-    """Is there a path from the write at `start`, past an access to another variable, to a read of what it wrote?"""
+def _is_clobbered(trace: Trace, starts: list[int], variable: int, mine: set[int], theirs: set[int]) -> bool:
+    """Is there a path from a write in `starts`, past an access to another variable, to a read of what it wrote?"""
 
     def following(state: tuple[int, bool]) -> list[tuple[int, bool]] | None:
         index, is_spoilt = state
         step = trace.steps[index]
         if is_spoilt and index in mine and (variable in step.reads or step.kind == "skew"):
             return None
-        if (step.kind == "marker" and variable in step.writes) or (index == start and variable in step.rewrites):
+        if (step.kind == "marker" and variable in step.writes) or ([index] == starts and variable in step.rewrites):
             return []
         return [(successor, is_spoilt or index in theirs) for successor in step.successors]
 
-    return _finds([(index, False) for index in trace.steps[start].successors], following)
+    return _finds([(index, False) for start in starts for index in trace.steps[start].successors], following)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-import networkx
-
+from ldslower.graphs import networkx
 from ldslower.ir.body import Body
 
 EXIT = ""
@@ -65,7 +64,10 @@ class ControlFlow:
                 if len(component) > 1 or graph.has_edge(header, header):
                     for name in component:
                         depth[name] += 1
-                    pending.append(self.graph.subgraph(component - {header}).copy())
+                    # A subgraph view of networkx may walk the whole function for each loop.
+                    inner = component - {header}
+                    edges = [(name, other) for name in inner for other in self.successors[name] if other in inner]
+                    pending.append(networkx.DiGraph(edges))
         return depth
 
     def _aborts(self, name: str) -> bool:

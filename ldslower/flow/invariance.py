@@ -15,8 +15,15 @@ class Invariance:
         self._flow = flow
         self._runs_once = runs_once
         self._invariant = set(invariant_parameters)
+        self._varying: set[str] = set()
 
     def holds_for(self, value: Value) -> bool:
+        holds = self._search(value)
+        if not holds and value.kind == "local":
+            self._varying.add(value.name)
+        return holds
+
+    def _search(self, value: Value) -> bool:
         seen, pending = set(), [value]
         while pending:
             value = pending.pop()
@@ -26,7 +33,7 @@ class Invariance:
                 continue
             seen.add(value.name)
             definition = self._flow.body.definitions.get(value.name)
-            if definition is None:
+            if definition is None or value.name in self._varying:
                 return False
             if self._runs_once and self._flow.loop_depth.get(definition.block) == 0:
                 continue

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-import networkx
-
 from ldslower.flow.control import ControlFlow
 from ldslower.flow.effects import EVERY_VARIABLE, Activation, Effects, Event
 from ldslower.flow.invariance import Invariance
 from ldslower.flow.pointers import Pointers
 from ldslower.flow.steps import Kind, Step, Trace
 from ldslower.flow.uniformity import Uniformity
+from ldslower.graphs import networkx
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
@@ -103,15 +102,17 @@ class _Context:
     activation: Activation
     uniformity: Uniformity
     invariance: Invariance
+    by_barriers_alone: bool
     takes_barriers: bool
 
     def position(self, instruction: Instruction) -> int | None:
-        return instruction.index if self.takes_barriers else None
+        return instruction.index if self.takes_barriers and self.by_barriers_alone else None
 
     def repeats(self, instruction: Instruction) -> bool:
         if instruction.opcode != "store" or instruction.parts.flags or instruction.pointer is None:
             return False
-        return self.invariance.holds_for(instruction.pointer)
+        # A work-item that waits for another by hand can hold its store back until the old value has been read.
+        return self.by_barriers_alone and self.invariance.holds_for(instruction.pointer)
 
 
 class _Walk:
@@ -133,7 +134,9 @@ class _Walk:
         flow = self._tracer.flow(activation.function)
         uniformity = Uniformity(flow, uniform, trust_loads=self._by_barriers_alone)
         invariance = Invariance(flow, invariant, runs_once=is_kernel)
-        context = _Context(activation, uniformity, invariance, is_kernel and self._by_barriers_alone)
+        # Beside convergence tokens a barrier would need a token of its own.
+        takes_barriers = is_kernel and not activation.function.may_contain("llvm.experimental.convergence")
+        context = _Context(activation, uniformity, invariance, self._by_barriers_alone, takes_barriers)
         events: dict[str, list[tuple[Instruction, Event]]] = {name: [] for name in flow.order}
         for instruction, event in activation.events.items():
             events.get(instruction.block, []).append((instruction, event))

@@ -21,6 +21,7 @@ A and B conflict if one is accessed where the other is live or pending. Without 
 A is live where some path leads from a write of A to here, and on to a read of A. Two things cut such a path. One is
 a marker, which is the user's word. The other is the writing step itself, when each work-item writes the same bytes
 on every run of it: the read then sees the newer value, or else races with a plain store and has no defined value.
+That holds only where work-items cannot wait for each other through memory.
 
 After a barrier that some waves may skip, the barriers no longer pair up. Everything accessed from there on is taken
 to be accessed there, all at once.
@@ -146,7 +147,7 @@ class Conflicts:
 
     def _pending(self, barriers: Collection[int]) -> list[_Pending]:
         """The state on the way into each step, with a new barrier before each of the positions `barriers`."""
-        steps = self.trace.steps
+        steps, barriers = self.trace.steps, set(barriers)
         arriving, queue = [_Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
         while queue:
             index, _ = queue.popitem()
