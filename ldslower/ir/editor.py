@@ -1,8 +1,10 @@
 """Collects changes to a module and splices them into its text. What it writes, LLVM 17 and later read."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
@@ -223,6 +225,10 @@ class Editor:
             change.dropped |= dropped
             change.added.update(added)
 
+    def append_attribute(self, listed: AttributeList, key: str) -> None:
+        """Writes a string attribute outside any group, so that `only_in` applies to it."""
+        self.insert(listed.end, f" {quote(key)}")
+
     def _group(self, members: list[str]) -> str:
         text = " ".join(members)
         return self._groups.setdefault(text, f"#{self._next_group + len(self._groups)}") if members else ""
@@ -250,7 +256,7 @@ class Editor:
         return Node(f"!{self._first_node + len(self._nodes)}")
 
     def spelled_node(self, text: str) -> Node:
-        return self._nodes.setdefault(text, self._next_node())
+        return self._nodes.get(text) or self._nodes.setdefault(text, self._next_node())
 
     def node(self, *fields: Field) -> Node:
         node = self.spelled_node(f"!{{{', '.join(map(_field, fields))}}}")
@@ -330,8 +336,11 @@ class Editor:
 
     def _copied_functions(self) -> list[str]:
         inside: dict[Function, list[Edit]] = {}
+        start = attrgetter("start")
+        shared = sorted(self._shared, key=start) if self._copies else []
         for function in dict.fromkeys(copy.function for copy in self._copies):
-            inside[function] = [edit for edit in self._shared if function.start < edit.start < function.end]
+            first, stop = bisect_right(shared, function.start, key=start), bisect_left(shared, function.end, key=start)
+            inside[function] = shared[first:stop]
         return [
             "".join(
                 splice(self.module.text, copy.function.start, copy.function.end, inside[copy.function] + copy.edits)

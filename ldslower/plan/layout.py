@@ -62,7 +62,8 @@ class Layout:
             names = variable.symbol.name, variable.symbol.scope
             numbers = self.settled.addresses[variable], variable.size, self.settled.aligns[variable]
             if variable.kind == "slice":
-                records.append(Record(*names, "slice", *numbers, variable.item.padded))
+                # Super-alignment holds for the first work-item's slice alone.
+                records.append(Record(*names, "slice", *numbers[:2], variable.align, variable.item.padded))
             else:
                 records.append(Record(*names, "shared" if variable in self.shares else "variable", *numbers))
         for function, (size, align) in self.callee_slices.items():

@@ -62,8 +62,7 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     addressing.fix_within_budgets()
     settled = {}
     for frame in frames:
-        avoid_zero = any(candidate.alloca.is_compared_with_null for candidate, _ in promotion.slots[frame])
-        settled[frame] = settle(frame, options.super_align, is_tightest, avoid_zero)
+        settled[frame] = settle(frame, options.super_align, is_tightest)
         _check_growth(frame, settled[frame].size)
     addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
     layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]

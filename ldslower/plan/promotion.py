@@ -112,10 +112,12 @@ class Promotion:
             settled = frame.kernel.summary.promoted_within
             if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
                 return _shortage(frame, alloca, room[frame])
-        slot = Slot(
-            alloca.name, lowest_fit(self._busy_bytes(candidate), alloca.size, alloca.align), alloca.size, alloca.align
-        )
+        # Address 0 is null. A later run may put a callee's slice anywhere, so there the offset itself must not be 0.
+        busy = self._busy_bytes(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
+        slot = Slot(alloca.name, lowest_fit(busy, alloca.size, alloca.align), alloca.size, alloca.align)
         stacks = [frame.stack.with_slot(slot, candidate.is_own) for frame in candidate.frames]
+        if alloca.is_compared_with_null and not slot.offset:
+            stacks = [stack.off_zero() for stack in stacks]
         for frame, stack in zip(candidate.frames, stacks, strict=True):
             if not frame.fits(room[frame], stack.block(frame.items)):
                 return _shortage(frame, alloca, room[frame])

@@ -31,7 +31,7 @@ class Settled:
     size: int
 
 
-def settle(frame: Frame, super_align: bool, tightest: bool, avoid_zero: bool) -> Settled:
+def settle(frame: Frame, super_align: bool, tightest: bool) -> Settled:
     """Spends on super-alignment first, then on padding for the slices. With `tightest` neither may cost a byte."""
     stack = frame.stack
 
@@ -41,8 +41,6 @@ def settle(frame: Frame, super_align: bool, tightest: bool, avoid_zero: bool) ->
     def size(packing: Packing) -> int:
         return frame.size_at(packing.end)
 
-    if avoid_zero and size(packed(stack.off_zero(), set())) <= frame.budget:
-        stack = stack.off_zero()
     wanting = [one for one, item in frame.free.items() if super_align and item.super_aligned() != item]
     raised, most = set(wanting), frame.budget
     best = packed(stack, raised)

@@ -317,7 +317,9 @@ class _ModuleSplit:
         has_constants = any(variable.kind == "constant" for variable in kernel.direct)
         if not self._has_allocas_left(kernel, layout) or has_dynamic_symbol or kernel.summary.has_lds_arguments:
             return False, (), not has_constants
-        if self._splitter.options.promote and not self._is_left_to_llc(kernel):
+        # llc knows nothing of --max-lds.
+        is_limited = frame.limit < frame.shape.processor.limit
+        if is_limited or (self._splitter.options.promote and not self._is_left_to_llc(kernel)):
             return True, (), not has_constants
         # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
         here = [one for one in frame.placed if self._names.get(one.symbol.name, (None,))[0] is one]
@@ -336,9 +338,16 @@ class _ModuleSplit:
         is_linked = len(self._program.units) > 1
         return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in inlined)
 
-    @staticmethod
-    def _is_left_to_llc(kernel: Kernel) -> bool:
-        return any(alloca.name == EVERY_ALLOCA for alloca in kernel.function.allocas)
+    def _is_left_to_llc(self, kernel: Kernel) -> bool:
+        """llc inlines `alwaysinline` functions first, and can then promote allocas that we cannot."""
+        program = self._program
+        return any(alloca.name == EVERY_ALLOCA or alloca.enters_inlined for alloca in kernel.function.allocas) or any(
+            alloca.enters_inlined or (symbol in program.open and not alloca.obstacle)
+            for symbol in kernel.callees
+            for _, function in program.copies[symbol]
+            if function.is_always_inlined
+            for alloca in function.allocas
+        )
 
     def _to_clear(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place:
         if place := self._place_in_kernel(layout, places, variable):

@@ -11,6 +11,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, TURNED_OFF, AllocaSummary
 from ldslower.promote.registers import can_be_vector, register_budget
 from ldslower.promote.travels import Travels
+from ldslower.records import COPY_ATTRIBUTE
 from ldslower.target import BANK_BYTES, Machine, Shape
 
 _ACCESS_ROLES = ("read", "write", "update")
@@ -60,7 +61,10 @@ class Candidates:
         journey = self._travels.of(function, name)
         is_used = journey.accesses or any(use.role == "compare" for use in web.uses)
         if journey.obstacle or not is_used or not size:
-            return AllocaSummary(name, size, align, obstacle=journey.obstacle or "it is never accessed")
+            callees = (self._pointers.module.functions.get(use.instruction.callee or "") for use in web.uses)
+            inlined = any(callee and "alwaysinline" in callee.attributes for callee in callees)
+            obstacle = journey.obstacle or "it is never accessed"
+            return AllocaSummary(name, size, align, obstacle=obstacle, enters_inlined=inlined)
         weight = 0
         for use in web.uses:
             accesses = self._travels.into_callee(use).accesses if use.role == "argument" else use.role in _ACCESS_ROLES
@@ -86,6 +90,8 @@ def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote
         return TURNED_OFF
     if "optnone" in function.attributes:
         return "the function is optnone"
+    if COPY_ATTRIBUTE in function.attributes:
+        return "the function is a copy, and an earlier run left them in the original"
     if function.is_shader:
         return "the function is a shader"
     if not function.is_kernel and machine.system != "amdhsa":

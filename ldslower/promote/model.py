@@ -22,6 +22,8 @@ class AllocaSummary:
     needs_own_bytes: bool = False
     is_compared_with_null: bool = False
     never_live_with: tuple[str, ...] = ()
+    enters_inlined: bool = False
+    """Is it given to a function that llc inlines? Its obstacle may then be none to llc."""
 
 
 @dataclass(frozen=True)

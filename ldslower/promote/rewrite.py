@@ -13,6 +13,7 @@ from ldslower.ir.lexer import unquote
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.promote.model import Slot
+from ldslower.records import COPY_ATTRIBUTE
 
 _ALIAS_CLAIMS = frozenset({"tbaa", "tbaa.struct", "alias.scope", "noalias"})
 """Allocas that take turns in the same bytes do alias. LLVM's own stack colouring drops these too."""
@@ -42,6 +43,8 @@ class Rewriter:
         """A copy of a callee has the callee's promoted allocas too, so this waits until all are known."""
         for function, parameters, copy_name in self._pending:
             with self._editor.only_in(function, copy_name):
+                if copy_name is not None:
+                    self._editor.append_attribute(function.header.attributes, COPY_ATTRIBUTE)
                 self._retype(function, parameters)
 
     def _copy_of(self, callee: Function, parameters: frozenset[int]) -> str:
@@ -59,13 +62,18 @@ class Rewriter:
         takes_turns = not function.is_kernel or _overlap(slots)
         uses: dict[Instruction, list[Use]] = defaultdict(list)
         names: set[str] = set()
+        aligns: dict[tuple[Instruction, int], int] = {}
         for root, align in roots.items():
             web = self._pointers.of_local(function, root)
             names |= web.names
             for use in web.uses:
                 uses[use.instruction].append(use)
                 if align is not None and align < body.definitions[root].alloca_align and use.role != "marker":
-                    editor.lower_align(use.instruction, use.value, align)
+                    # A flat pointer may be any of several allocas.
+                    key = use.instruction, use.position
+                    aligns[key] = min(align, aligns.get(key, align))
+        for (instruction, position), align in aligns.items():
+            editor.lower_align(instruction, instruction.inputs[position], align)
         for instruction, found in uses.items():
             if found[0].role == "marker":
                 editor.remove(instruction)

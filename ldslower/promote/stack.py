@@ -21,14 +21,18 @@ class Stack:
     align: int = 1
     padding: int = 0
     """Added to each slice, against bank conflicts."""
-    lead: int = 0
-    """Added before the first slice, so that none is at address 0."""
+    avoids_zero: bool = False
 
     def with_slot(self, slot: Slot, is_own: bool) -> "Stack":
         end, grown = slot.offset + slot.size, replace(self, align=max(self.align, slot.align))
         if is_own:
             return replace(grown, own_end=max(self.own_end, end))
         return replace(grown, callee_end=max(self.callee_end, end), callee_align=max(self.callee_align, slot.align))
+
+    @property
+    def lead(self) -> int:
+        """Added before the first slice, so that none is at address 0."""
+        return self.align if self.avoids_zero else 0
 
     @property
     def callee_start(self) -> int:
@@ -49,4 +53,4 @@ class Stack:
         return replace(self, padding=(-(-self.stride // unit) | 1) * unit - self.stride)
 
     def off_zero(self) -> "Stack":
-        return replace(self, lead=self.align)
+        return replace(self, avoids_zero=True)
