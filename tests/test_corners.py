@@ -6,7 +6,7 @@ import pytest
 
 from ldslower.ir.llvm import Llvm
 from tests.harness import Program
-from tests.support import BARRIER, kernel_plan, lds, lowered, module
+from tests.support import BARRIER, kernel_plan, lds, lowered, module, touch
 
 LDS = "ptr addrspace(3)"
 PRIVATE = "ptr addrspace(5)"
@@ -169,3 +169,18 @@ def test_a_store_that_waits_for_a_flag_does_not_end_the_old_value():
     done:
     """.replace(ITEM, ITEM + "%waits = icmp eq i32 %t, 0\n %reads = icmp eq i32 %t, 64\n")
     assert kernel_plan(lowered(module(ARRAYS + lds("flag", 4) + kernel(body)))).size >= 60_000
+
+
+@pytest.mark.parametrize("prefix", ["internal", "linkonce_odr"])
+@pytest.mark.parametrize("own", ["[4 x i32]", "{ [8 x i32] }", "{ [800 x i32] }"])
+def test_a_second_run_decides_alike_for_the_copy_of_an_inlined_function(prefix, own):
+    body = alloca("own", own) + use("own") + use("p") + touch("v")
+    callee = routine(body, prefix, f"{PRIVATE} %p, ", "alwaysinline")
+    result = lowered(module(lds("v", 64) + callee + kernel(alloca("a") + call(f"{PRIVATE} %a, ")), "gfx950"))
+    assert "@f.lds(" in result.text
+
+
+def test_the_copy_of_a_callee_has_no_use_list_orders():
+    callee = routine(use("p"), "internal", f"{PRIVATE} %p, ")
+    callee = callee.replace("ret void", f"ret void\n uselistorder {PRIVATE} %p, {{ 1, 0 }}")
+    assert "@f.lds(" in lowered(module(callee + kernel(alloca("a") + call(f"{PRIVATE} %a, ")), "gfx950")).text

@@ -16,7 +16,7 @@ from ldslower.plan.promotion import Candidate
 from ldslower.plan.settle import alignment_at
 from ldslower.plan.tables import Tables
 from ldslower.plan.untrue import Untrue
-from ldslower.promote.model import EVERY_ALLOCA, Slot
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, Slot
 from ldslower.records import Record
 from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, tag_of
 
@@ -319,7 +319,7 @@ class _ModuleSplit:
             return False, (), not has_constants
         # llc knows nothing of --max-lds.
         is_limited = frame.limit < frame.shape.processor.limit
-        if is_limited or (self._splitter.options.promote and not self._is_left_to_llc(kernel)):
+        if is_limited or (self._splitter.options.promote and not self._is_left_to_llc(kernel, layout)):
             return True, (), not has_constants
         # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
         here = [one for one in frame.placed if self._names.get(one.symbol.name, (None,))[0] is one]
@@ -338,13 +338,13 @@ class _ModuleSplit:
         is_linked = len(self._program.units) > 1
         return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in inlined)
 
-    def _is_left_to_llc(self, kernel: Kernel) -> bool:
+    def _is_left_to_llc(self, kernel: Kernel, layout: Layout) -> bool:
         """llc inlines `alwaysinline` functions first, and can then promote allocas that we cannot."""
-        program = self._program
+        promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
         return any(alloca.name == EVERY_ALLOCA or alloca.enters_inlined for alloca in kernel.function.allocas) or any(
-            alloca.enters_inlined or (symbol in program.open and not alloca.obstacle)
+            alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
             for symbol in kernel.callees
-            for _, function in program.copies[symbol]
+            for _, function in self._program.copies[symbol]
             if function.is_always_inlined
             for alloca in function.allocas
         )

@@ -45,6 +45,8 @@ class Candidates:
             if is_simple and can_be_vector(function, alloca.parts.type, name, webs[name]):
                 summaries[name], room = replace(summaries[name], obstacle=IN_REGISTERS), room - size
         possible = [name for name, summary in summaries.items() if not summary.obstacle]
+        for name in possible if COPY_ATTRIBUTE in function.attributes else ():
+            summaries[name] = replace(summaries[name], obstacle="the run that copied its function left it")
         pairs = disjoint_pairs(flow, {name: webs[name] for name in possible[:_MOST_ALLOCAS_WITH_LIFETIMES]})
         for name in {name for name, _ in pairs}:
             apart = tuple(other for other in possible if (name, other) in pairs)
@@ -90,8 +92,6 @@ def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote
         return TURNED_OFF
     if "optnone" in function.attributes:
         return "the function is optnone"
-    if COPY_ATTRIBUTE in function.attributes:
-        return "the function is a copy, and an earlier run left them in the original"
     if function.is_shader:
         return "the function is a shader"
     if not function.is_kernel and machine.system != "amdhsa":

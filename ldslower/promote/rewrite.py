@@ -45,6 +45,8 @@ class Rewriter:
             with self._editor.only_in(function, copy_name):
                 if copy_name is not None:
                     self._editor.append_attribute(function.header.attributes, COPY_ATTRIBUTE)
+                    for order in self._pointers.bodies[function].use_list_orders:
+                        self._editor.remove(order)
                 self._retype(function, parameters)
 
     def _copy_of(self, callee: Function, parameters: frozenset[int]) -> str:
