@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from ldslower import LowerError, Options, lower
 from ldslower.ir.llvm import Llvm
 from tests.harness import Program
 from tests.support import BARRIER, kernel_plan, lds, lowered, module, touch
@@ -184,3 +185,10 @@ def test_the_copy_of_a_callee_has_no_use_list_orders():
     callee = routine(use("p"), "internal", f"{PRIVATE} %p, ")
     callee = callee.replace("ret void", f"ret void\n uselistorder {PRIVATE} %p, {{ 1, 0 }}")
     assert "@f.lds(" in lowered(module(callee + kernel(alloca("a") + call(f"{PRIVATE} %a, ")), "gfx950")).text
+
+
+def test_zero_init_refuses_a_kernel_with_convergence_tokens():
+    text = lds("a", 8).replace("poison", "zeroinitializer") + "declare token @llvm.experimental.convergence.entry()\n"
+    text += kernel("k", "%entry = call token @llvm.experimental.convergence.entry()\n" + touch("a"))
+    with pytest.raises(LowerError, match="@k uses convergence control tokens"):
+        lower(module(text), Options(zero_init=True, verify="none"))

@@ -2,6 +2,7 @@
 
 from ldslower import records, target
 from ldslower.distribute import emit_clear
+from ldslower.errors import LowerError
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
@@ -65,6 +66,10 @@ class Kernels:
         for variable in held:
             insertions.into.at_entry().explicit_use(variable)
         untrue = MEMORY_CLAIMS if held else frozenset()
+        if edit.clears and kernel.may_contain("llvm.experimental.convergence."):
+            raise LowerError(
+                f"kernel @{kernel.name} uses convergence control tokens, so --zero-init cannot add its barrier"
+            )
         if edit.clears:
             regions = [(homes.constant(place), size, place.align) for place, size in edit.clears]
             is_hsa = self._machine.system == "amdhsa"

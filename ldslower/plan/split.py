@@ -4,19 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ldslower.ir.lexer import name_for, unquote
-from ldslower.link.program import Kernel, Program
+from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
 from ldslower.link.variables import Variable
 from ldslower.options import Options
 from ldslower.pack.packer import MOST_SUPER_ALIGN
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.edits import Fixed, KernelEdit, Member, ModulePlan, Place, Slices, Struct, Table
+from ldslower.plan.guard import guard_for
 from ldslower.plan.layout import MODULE_STRUCT, Layout, slice_symbol
 from ldslower.plan.promotion import Candidate
 from ldslower.plan.settle import alignment_at
 from ldslower.plan.tables import Tables
 from ldslower.plan.untrue import Untrue
-from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, Slot
+from ldslower.promote.model import Slot
 from ldslower.records import Record
 from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, tag_of
 
@@ -279,7 +280,7 @@ class _ModuleSplit:
         ]
         dynamic = tuple((name, offset) for name, variable, offset in named if variable.kind == "dynamic")
         has_symbol = any(one.kind == "dynamic" for one in layout.looked_up) or self._needs_one_name(dynamic)
-        needs_guard, explicit_uses, is_exact = self._against_llc(layout, has_symbol)
+        guard = guard_for(layout, self._splitter.options.promote, has_symbol)
         held = [frame.held[one.symbol] for one in layout.looked_up if one.symbol in frame.held]
         records = dict.fromkeys([*kernel.summary.records, *held, *layout.new_records])
         already = frozenset(kernel.summary.cleared)
@@ -289,15 +290,15 @@ class _ModuleSplit:
         return KernelEdit(
             kernel.name,
             layout.settled.size,
-            is_exact,
+            is_exact=not guard.may_grow and not any(variable.kind == "constant" for variable in kernel.direct),
             kernel_id=self._splitter.tables.ids.get(kernel),
             places=tuple(replaced),
             structs=tuple(structs),
             records=tuple(records),
             dynamic_align=frame.dynamic_align if has_symbol else 0,
             dynamic_names=dynamic if has_symbol else (),
-            needs_guard=needs_guard,
-            explicit_uses=explicit_uses,
+            needs_guard=guard.stops_llc,
+            explicit_uses=guard.explicit_uses,
             promoted_within=frame.budget_at(layout.settled.size) if frame.is_short_of_room else None,
             barriers=frame.barriers,
             clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
@@ -309,44 +310,6 @@ class _ModuleSplit:
         entities = [self._globals[name] for name, _ in dynamic if name != FRAME_SIZE_INTRINSIC]
         return len(entities) > 1 or any(
             entity.is_definition or entity.storage is None or entity.storage.address is not None for entity in entities
-        )
-
-    def _against_llc(self, layout: Layout, has_dynamic_symbol: bool) -> tuple[bool, tuple[str, ...], bool]:
-        """Whether to stop llc from promoting, the globals that it must count if it may, and whether the size holds."""
-        frame, kernel = layout.frame, layout.frame.kernel
-        has_constants = any(variable.kind == "constant" for variable in kernel.direct)
-        if not self._has_allocas_left(kernel, layout) or has_dynamic_symbol or kernel.summary.has_lds_arguments:
-            return False, (), not has_constants
-        # llc knows nothing of --max-lds.
-        is_limited = frame.limit < frame.shape.processor.limit
-        if is_limited or (self._splitter.options.promote and not self._is_left_to_llc(kernel, layout)):
-            return True, (), not has_constants
-        # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
-        here = [one for one in frame.placed if self._names.get(one.symbol.name, (None,))[0] is one]
-        here = [one for one in here if one.address is not None or one in self._addressing.fixed]
-        counted = sum(one.size for one in here) + sum(run.size for run in layout.runs.all)
-        if self._addressing.module and any(one in self._addressing.module.offsets for one in frame.placed):
-            counted += self._addressing.module.item.size
-        if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
-            return True, (), not has_constants
-        return False, tuple(one.symbol.name for one in here), False
-
-    def _has_allocas_left(self, kernel: Kernel, layout: Layout) -> bool:
-        inlined = (function for symbol in kernel.callees for _, function in self._program.copies[symbol])
-        own = sum(candidate.is_own for candidate, _ in layout.slots)
-        # The link of several modules may inline any callee, and bring its allocas into the kernel.
-        is_linked = len(self._program.units) > 1
-        return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in inlined)
-
-    def _is_left_to_llc(self, kernel: Kernel, layout: Layout) -> bool:
-        """llc inlines `alwaysinline` functions first, and can then promote allocas that we cannot."""
-        promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
-        return any(alloca.name == EVERY_ALLOCA or alloca.enters_inlined for alloca in kernel.function.allocas) or any(
-            alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
-            for symbol in kernel.callees
-            for _, function in self._program.copies[symbol]
-            if function.is_always_inlined
-            for alloca in function.allocas
         )
 
     def _to_clear(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place:

@@ -1,0 +1,55 @@
+"""Decides whether llc may promote the allocas that a kernel has left, and so add to its frame."""
+
+from dataclasses import dataclass
+
+from ldslower.plan.layout import Layout
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS
+
+
+@dataclass(frozen=True)
+class Guard:
+    stops_llc: bool = False
+    may_grow: bool = False
+    explicit_uses: tuple[str, ...] = ()
+    """The globals that the kernel must name, so that llc counts them when it promotes."""
+
+
+def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
+    frame, addressing = layout.frame, layout.addressing
+    if not _has_allocas_left(layout) or has_dynamic_symbol or frame.kernel.summary.has_lds_arguments:
+        return Guard()
+    # llc knows nothing of --max-lds.
+    if frame.limit < frame.shape.processor.limit or (promote and not _is_left_to_llc(layout)):
+        return Guard(stops_llc=True)
+    # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
+    names = frame.program.names[frame.kernel.unit]
+    here = [one for one in frame.placed if names.get(one.symbol.name, (None,))[0] is one]
+    here = [one for one in here if one.address is not None or one in addressing.fixed]
+    counted = sum(one.size for one in here) + sum(run.size for run in layout.runs.all)
+    if addressing.module and any(one in addressing.module.offsets for one in frame.placed):
+        counted += addressing.module.item.size
+    if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
+        return Guard(stops_llc=True)
+    return Guard(may_grow=True, explicit_uses=tuple(one.symbol.name for one in here))
+
+
+def _has_allocas_left(layout: Layout) -> bool:
+    program, kernel = layout.frame.program, layout.frame.kernel
+    callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+    own = sum(candidate.is_own for candidate, _ in layout.slots)
+    # The link of several modules may inline any callee, and bring its allocas into the kernel.
+    is_linked = len(program.units) > 1
+    return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in callees)
+
+
+def _is_left_to_llc(layout: Layout) -> bool:
+    """llc inlines `alwaysinline` functions first, and can then promote allocas that we cannot."""
+    program, kernel = layout.frame.program, layout.frame.kernel
+    promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
+    return any(alloca.name == EVERY_ALLOCA or alloca.enters_inlined for alloca in kernel.function.allocas) or any(
+        alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
+        for symbol in kernel.callees
+        for _, function in program.copies[symbol]
+        if function.is_always_inlined
+        for alloca in function.allocas
+    )
