@@ -160,6 +160,13 @@ def test_assembly_that_is_only_a_comment_changes_nothing():
     assert kernel_plan(lowered(program('call void asm sideeffect "; hint", ""()\n' + between(BARRIER)))).size == SIZE
 
 
+@pytest.mark.parametrize(("identifier", "size"), [("workgroup", SIZE), ("workitem", 2 * SIZE)])
+def test_a_branch_on_a_callees_result_is_uniform_only_if_that_is(identifier, size):
+    extra = f"define internal i32 @id() #0 {{\n %id = call i32 @llvm.amdgcn.{identifier}.id.x()\n ret i32 %id\n}}\n"
+    body = "%id = call i32 @id()\n %first = icmp eq i32 %id, 0\n" + either("%first", write("a"), write("b"))
+    assert kernel_plan(lowered(program(body, extra=extra), verify="ir")).size == size
+
+
 def test_the_split_barrier_parts_only_what_comes_before_its_signal():
     split = RELEASE + SIGNAL + WAIT + ACQUIRE
     assert kernel_plan(lowered(program(write("a") + split + write("b"), processor="gfx1200"))).size == SIZE

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ldslower.flow.control import ControlFlow
 from ldslower.flow.effects import EVERY_VARIABLE, Activation, Effects, Event
 from ldslower.flow.invariance import Invariance
-from ldslower.flow.pointers import Pointers
+from ldslower.flow.pointers import MOST_CALL_DEPTH, Pointers
 from ldslower.flow.steps import Kind, Step, Trace
 from ldslower.flow.uniformity import Uniformity
 from ldslower.graphs import networkx
@@ -43,6 +43,7 @@ class Tracer:
     def __init__(self, pointers: Pointers, variables: Mapping[str, str]) -> None:
         self._pointers = pointers
         self._effects = Effects(pointers, variables)
+        self._keeps_uniformity: dict[Function, bool] = {}
         self._flows: dict[Function, ControlFlow] = {}
 
     def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int) -> Trace:
@@ -65,6 +66,22 @@ class Tracer:
         unfollowed = sorted({name for activation in activations for name in activation.unfollowed})
         followed = sorted(function.name for function in functions[1:])
         return Trace(variables, steps, tuple(sorted(always_live.items())), tuple(followed), tuple(unfollowed))
+
+    def keeps_uniformity(self, name: str, depth: int = 0) -> bool:
+        """Without inlining, even the work-group's id comes from a call."""
+        function = self._pointers.visible(name)
+        if function is None or depth > MOST_CALL_DEPTH:
+            return False
+        if function not in self._keeps_uniformity:
+            self._keeps_uniformity[function] = False
+            flow, parameters = self.flow(function), {parameter.name for parameter in function.parameters}
+            inner = Uniformity(flow, parameters, keeps_uniformity=lambda name: self.keeps_uniformity(name, depth + 1))
+            returns = [last for block in flow.order if (last := _last(flow, block)).opcode == "ret"]
+            self._keeps_uniformity[function] = all(
+                last.parts.understood and inner.is_reached_by_all(last) and all(map(inner.is_uniform, last.operands))
+                for last in returns
+            )
+        return self._keeps_uniformity[function]
 
     def flow(self, function: Function) -> ControlFlow:
         if function not in self._flows:
@@ -132,7 +149,9 @@ class _Walk:
     ) -> _Node:
         """Appends a function's steps to `before`, and returns the node at which they end."""
         flow = self._tracer.flow(activation.function)
-        uniformity = Uniformity(flow, uniform, trust_loads=self._by_barriers_alone)
+        uniformity = Uniformity(
+            flow, uniform, trust_loads=self._by_barriers_alone, keeps_uniformity=self._tracer.keeps_uniformity
+        )
         invariance = Invariance(flow, invariant, runs_once=is_kernel)
         # Beside convergence tokens a barrier would need a token of its own.
         takes_barriers = is_kernel and not activation.function.may_contain("llvm.experimental.convergence")

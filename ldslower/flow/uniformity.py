@@ -5,7 +5,7 @@ the phis at the join. Values are looked at only when a branch or a question depe
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Literal
 
 from ldslower.flow.control import EXIT, ControlFlow
@@ -59,16 +59,19 @@ class Uniformity:
         uniform_parameters: Collection[str],
         scope: Scope = "group",
         trust_loads: bool = False,
+        keeps_uniformity: Callable[[str], bool] = lambda callee: False,
     ) -> None:
         """It is taken that all work-items of the scope enter the function together.
 
         With `trust_loads`, a plain load from a uniform address in global memory or LDS is uniform. That holds in a
         race-free program whose work-items synchronise by barriers alone: a write between two of the loads would race.
+        `keeps_uniformity` tells whether a function's result is uniform when all its arguments are.
         """
         self.flow = flow
         self._uniform_parameters = uniform_parameters
         self._scope = scope
         self._trust_loads = trust_loads
+        self._keeps_uniformity = keeps_uniformity
         self._explored: set[str] = set()
         self._divergent: set[str] = set()
         self._dependents: dict[str, list[Instruction]] = defaultdict(list)
@@ -109,7 +112,8 @@ class Uniformity:
         callee = instruction.callee or ""
         if self._scope == "wave" and callee.startswith(_SAME_FOR_THE_WAVE):
             return ()
-        return instruction.operands if callee.startswith("llvm.amdgcn.readfirstlane") else None
+        is_passed_on = callee.startswith("llvm.amdgcn.readfirstlane") or self._keeps_uniformity(callee)
+        return instruction.operands if is_passed_on else None
 
     def _explore(self, start: Instruction) -> None:
         definitions, pending, seeds = self.flow.body.definitions, [start], []
