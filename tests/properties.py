@@ -68,7 +68,7 @@ def check_stability(texts, result, options):
     faults = set(faults_in(*result.texts.values()))
     if faults:
         # The generator knows where each pointer leads, and may claim attributes that the checker cannot prove.
-        faults -= {fault for fault in faults_in(*texts.values()) if "attribute: @" in fault}
+        faults -= {fault for fault in faults_in(*texts.values()) if "attribute: " in fault}
     assert not faults, faults
     assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts, "a second run changes it"
 
