@@ -13,6 +13,7 @@ MOST_WORK_ITEMS = 1024
 BANK_BYTES = 4
 FIRST_BARRIER_ADDRESS = 0x802010
 MOST_BARRIERS = 16
+_SHAPING = ("target-cpu", "target-features", "amdgpu-flat-work-group-size", "amdgpu-waves-per-eu")
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,12 @@ def declared_frame(attributes: Mapping[str, str]) -> list[int]:
 
 def shape_for(machine: Machine, attributes: Mapping[str, str], required_sizes: list[int]) -> Shape:
     """Values that the backend ignores as out of range are ignored here too."""
+    return _shape(machine, tuple(map(attributes.get, _SHAPING)), tuple(required_sizes))
+
+
+@lru_cache(maxsize=1024)
+def _shape(machine: Machine, values: tuple[str | None, ...], required_sizes: tuple[int, ...]) -> Shape:
+    attributes = {key: value for key, value in zip(_SHAPING, values, strict=True) if value is not None}
     name = attributes.get("target-cpu") or machine.processor
     processor = processor_named(name)
     listed = attributes.get("target-features", machine.features).split(",")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
@@ -33,8 +33,7 @@ _INTRINSICS: tuple[tuple[tuple[str, ...], tuple[Role, ...]], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     role: Role
     instruction: Instruction
     value: Value

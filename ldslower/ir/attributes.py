@@ -1,6 +1,6 @@
 """Function attributes, as a function or a call lists them and as groups hold them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.ir.lexer import Tokens, unquote
 from ldslower.ir.parser import skip_attribute
@@ -9,8 +9,7 @@ from ldslower.ir.parser import skip_attribute
 _ENDINGS = frozenset({"section", "partition", "comdat", "gc", "prefix", "prologue", "personality", "to"})
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     key: str
     """`nounwind`, `memory`, `target-cpu`, or `#3` for the mention of a group."""
     value: str
@@ -28,8 +27,7 @@ class Attribute:
         return self.tokens.text[start:end]
 
 
-@dataclass(frozen=True, slots=True)
-class AttributeList:
+class AttributeList(NamedTuple):
     items: tuple[Attribute, ...]
     tokens: Tokens
     stop: int

@@ -37,8 +37,7 @@ class Reference(NamedTuple):
     called: bool
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """What every entity of one module needs in order to parse itself."""
 
     text: str
@@ -53,15 +52,13 @@ def _linkage(words: tuple[str, ...]) -> str:
     return next((word for word in words if word in _LINKAGES), "external")
 
 
-@dataclass(frozen=True)
-class VariableHead:
+class VariableHead(NamedTuple):
     words: tuple[str, ...]
     space: int
     end: int
 
 
-@dataclass(frozen=True)
-class VariableTail:
+class VariableTail(NamedTuple):
     type: Type
     initializer: Value | None
     align: int | None
@@ -176,8 +173,7 @@ class Variable:
         return bounds[0] if len(bounds) == 2 and bounds[1] == bounds[0] + 1 else None
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     words: tuple[str, ...]
     result: Type
     tokens: Tokens

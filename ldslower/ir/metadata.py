@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.parser import Parser, skip_metadata
@@ -24,8 +24,7 @@ Field: TypeAlias = Node | Value | str | int | None
 """An integer constant is read as `int`, a metadata string as `str`, and `null` as None."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attachment:
+class Attachment(NamedTuple):
     kind: str
     tokens: Tokens
     first: int

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from ldslower.errors import LowerError
@@ -39,7 +40,7 @@ class Variable:
     zero_tags: frozenset[str] = frozenset()
     """If any, it must start as zeros, and a kernel that does not list them all has yet to clear it."""
 
-    @property
+    @cached_property
     def item(self) -> Item:
         return Item(self.size, self.align)
 

@@ -5,7 +5,7 @@ offsets prove. Missing an access is harmless, so pointers are followed through g
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
@@ -22,8 +22,7 @@ _MOST_SCOPES = 32
 """Each scope lists all the others, so only a struct's largest variables get one."""
 
 
-@dataclass(frozen=True)
-class Hint:
+class Hint(NamedTuple):
     align: int
     """Of the address that the name stands for."""
     former_align: int

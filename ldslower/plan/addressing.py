@@ -70,7 +70,7 @@ class Addressing:
 
     def _check_shaders(self) -> None:
         program = self._program
-        for symbol in sorted(program.reached_by_shaders & program.reached):
+        for symbol in sorted(program.reached_by_shaders & program.reached) if program.reached_by_shaders else ():
             for edge in program.edges.get(symbol, ()):
                 if program.variables.get(edge) in self.holders:
                     raise LowerError(

@@ -1,13 +1,12 @@
 """Decides whether llc may promote the allocas that a kernel has left, and so add to its frame."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.plan.layout import Layout
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(NamedTuple):
     stops_llc: bool = False
     may_grow: bool = False
     explicit_uses: tuple[str, ...] = ()

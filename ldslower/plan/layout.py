@@ -109,8 +109,15 @@ class Layout:
 
     def plan(self, kernel_id: int | None, is_exact: bool) -> KernelPlan:
         frame, kernel = self.frame, self.frame.kernel
-        looked_up = set(self.looked_up)
-        placements = [one for variable in kernel.variables for one in self._placements(variable, variable in looked_up)]
+        looked_up, fixed = set(self.looked_up), self.addressing.fixed
+        placements = [
+            _fixed(one.name, one.symbol.scope, address, one.size, one.align, "" if one in fixed else MODULE_STRUCT)
+            for one, address in frame.placed.items()
+            if one.address is None
+        ]
+        for variable in kernel.variables:
+            if variable not in frame.placed or variable.address is not None:
+                placements += self._placements(variable, variable in looked_up)
         for candidate, slot in self.slots:
             holder = self.struct_name(self.runs.index_at(self.settled.block))
             place = self.slice_address(candidate.is_own) + slot.offset, slot.size, slot.align
@@ -161,9 +168,6 @@ class Layout:
                 Placement(name, scope, variable.address, size, align, "pinned"),
                 *(_earlier(one, members, name) for one in members),
             ]
-        if variable in frame.placed:
-            holder = "" if variable in addressing.fixed else MODULE_STRUCT
-            return [_fixed(name, scope, frame.placed[variable], size, align, holder)]
         return []
 
 

@@ -1,7 +1,7 @@
 """Packs a frame for the last time, spending what is left of its budget, and groups the result into structs."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.link.variables import Variable
 from ldslower.pack.packer import Item, Packing
@@ -12,8 +12,7 @@ from ldslower.promote.stack import Stack
 _MOST_TRIALS = 16
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """Free variables with no pinned or fixed bytes between them. It becomes one struct."""
 
     address: int
@@ -21,8 +20,7 @@ class Run:
     align: int
 
 
-@dataclass(frozen=True)
-class Settled:
+class Settled(NamedTuple):
     addresses: dict[Variable, int]
     aligns: dict[Variable, int]
     stack: Stack

@@ -4,7 +4,7 @@ While the pointer is private, every instruction that holds it changes type, and 
 Once it is cast to flat nothing changes, so nothing may then depend on its being private.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.flow.pointers import MOST_CALL_DEPTH, Pointers, Use, Web
 from ldslower.ir import types
@@ -13,8 +13,7 @@ from ldslower.ir.entities import Function
 _PASSED_AS_MEMORY = frozenset({"byval", "byref", "sret", "inalloca", "preallocated"})
 
 
-@dataclass(frozen=True)
-class Journey:
+class Journey(NamedTuple):
     obstacle: str = ""
     accesses: int = 0
     """How many there are, callees included."""

@@ -1,6 +1,6 @@
 """Finds what a function's calls can reach."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
@@ -8,8 +8,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value, base_and_offset
 
 
-@dataclass(frozen=True)
-class ComputedCalls:
+class ComputedCalls(NamedTuple):
     targets: tuple[str, ...] = ()
     has_unknown: bool = False
     has_any: bool = False

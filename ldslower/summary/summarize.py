@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
 from math import isqrt
 
 from ldslower import records, target
@@ -35,6 +36,7 @@ from ldslower.target import Machine, Shape
 _PAIRS_OF_VARIABLES = 500_000
 """Reuse weighs every pair of a kernel's variables, so the more kernels a module has, the fewer are traced in each."""
 _MANY_VARIABLES = 64
+_NOT_SEPARATED = "no barrier or branch lies between their accesses"
 _SEPARATORS = ("barrier", "label")
 """A function whose text has neither word has no barrier and no branch."""
 
@@ -214,22 +216,32 @@ class _Summarizer:
             return "reuse is turned off"
         if len(self._free) < 2:
             return "the kernel's other variables belong to other modules or have addresses already"
+        # Without a barrier or a branch only a new barrier could help, and that is for variables that cost occupancy.
+        least_worth_a_barrier = 0 if self._most_variables >= _MANY_VARIABLES else shape.budget(0) + 1
+        if not self._has_separators and self._largest_total < least_worth_a_barrier:
+            return _NOT_SEPARATED
         reached = self._local_reach.of(self._local_edges(kernel))
         sizes = dict(self._free[name] for name in reached if name in self._free)
         if len(sizes) < 2:
             return "the kernel's other variables are used from other modules or have addresses already"
         total = sum(sizes.values())
-        # Only a new barrier could help here, and it is for a few large variables that cost occupancy.
-        is_worth_a_barrier = len(sizes) <= self._most_variables and (
-            total > shape.budget(0) or self._most_variables >= _MANY_VARIABLES
-        )
+        is_worth_a_barrier = len(sizes) <= self._most_variables and total >= least_worth_a_barrier
         if not is_worth_a_barrier and reached.isdisjoint(f"#{word}" for word in _SEPARATORS):
-            return "no barrier or branch lies between their accesses"
+            return _NOT_SEPARATED
         granule, largest = shape.processor.granule, max(sizes.values())
         is_same_allocation = types.round_up(total, granule) == types.round_up(largest, granule)
         if kernel.is_large and is_same_allocation and shape.occupancy(total) == shape.occupancy(largest):
             return "the kernel is large, and sharing could not save it a granule"
         return self._tracer.trace(kernel, shape, sizes, self._most_variables)
+
+    @cached_property
+    def _has_separators(self) -> bool:
+        return any(function.may_contain(word) for function in self.module.functions.values() for word in _SEPARATORS)
+
+    @cached_property
+    def _largest_total(self) -> int:
+        """The most bytes that the traced variables of any kernel can have."""
+        return sum(nlargest(self._most_variables, (size for _, size in self._free.values())))
 
     def _local_edges(self, function: Function) -> list[str]:
         edges = [found.name for found in function.references if found.called or found.name in self._free]
