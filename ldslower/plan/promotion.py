@@ -39,7 +39,7 @@ class Promotion:
         for frame in self._frames:
             frame.budget = frame.budget_at(sizes[frame])
         # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
-        classic = [one for one in candidates if one.alloca.llc_would and not one.frames[0].uses_dynamic]
+        classic = [one for one in candidates if one.alloca.llc_would and _is_open_to_llc(one.frames[0])]
         room = {
             frame: _room_without_sharing(frame, sizes[frame])
             for frame in dict.fromkeys(one.frames[0] for one in classic)
@@ -143,6 +143,11 @@ class Promotion:
             if not is_apart or other.alloca.needs_own_bytes or candidate.alloca.needs_own_bytes:
                 busy |= byte_range(slot.offset, slot.size)
         return busy
+
+
+def _is_open_to_llc(frame: Frame) -> bool:
+    settled = frame.kernel.summary.promoted_within
+    return not frame.uses_dynamic and (settled is None or frame.budget > settled)
 
 
 def _room_without_sharing(frame: Frame, size: int) -> int:
