@@ -13,7 +13,7 @@ from pathlib import Path
 import ldslower
 from benchmarks.synthetic import call_graph
 
-REPEATS = 3
+REPEATS = 5
 SMALL = Path(__file__).parent.parent / "examples" / "phases.ll"
 OPT = ["opt-22", "-S", "-passes=amdgpu-lower-module-lds"]
 BASE = {"kernels": 800, "functions": 1600, "variables": 800, "depth": 4}
@@ -78,7 +78,7 @@ def rows(workloads: Path | None, folder: Path) -> Iterator[str]:
             yield compare(name, lowering(large, verify), [*OPT, str(large)], folder)
     many = generated(folder, "many", kernels=8000, functions=16000, variables=8000)
     yield compare(
-        f"8,000 kernels ({many.stat().st_size / 1e6:.1f} MB) / opt", lowering(many), [*OPT, str(many)], folder
+        f"8,000 kernels ({many.stat().st_size / 1e6:.1f} MB) / opt", lowering(many), [*OPT, str(many)], folder, 3
     )
     base = generated(folder, "base")
     for axis, sizes in TENFOLD.items():

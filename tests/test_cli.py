@@ -46,6 +46,13 @@ def test_bitcode_goes_out_and_comes_in(source):
     assert "absolute_symbol" in source.with_name("text.bc").read_text()
 
 
+def test_bytes_that_are_not_utf8_survive(source):
+    source.write_bytes(GOOD.encode() + b'@name = addrspace(4) constant [3 x i8] c"\xe9t\xe9" ; \xff\n')
+    assert b'c"\xe9t\xe9" ; \xff' in run(source, "-o", "-").stdout
+    assert run(source, "-o", source.with_name("out.bc")).returncode == 0
+    assert rb'c"\E9t\E9"' in run(source.with_name("out.bc"), "-o", "-").stdout
+
+
 def test_an_older_llc_reads_the_output_in_both_forms(source):
     for name in ("out.ll", "out.bc"):
         assert run(source, "--llc", tool("llc-19"), "--strategy", "table", "-o", source.with_name(name)).returncode == 0

@@ -17,7 +17,7 @@ from ldslower.summary.model import ModuleSummary
 @dataclass(frozen=True)
 class Written:
     outcome: Outcome
-    contents: dict[str, bytes]
+    contents: dict[str, storage.Content]
     """By path. Nothing is on disk yet."""
     source: str | None = None
     """The text of a lone input, which may have come from a stream that cannot be read again."""
@@ -27,7 +27,7 @@ def lower_one(path: str, output: str, as_text: bool, options: Options) -> Writte
     with naming(storage.display_name(path)):
         name, source = Path(path).name, storage.read_module(path, options.llc)
         outcome = pipeline.run_in_process({name: source}, options)
-        data = storage.module_bytes(outcome.modules[name].text, output, as_text, options.llc)
+        data = storage.module_content(outcome.modules[name].text, output, as_text, options.llc)
         return Written(outcome, {output: data}, source)
 
 

@@ -49,7 +49,7 @@ def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: boo
             module = outcome.modules[plan.name]
             given[plan.name] = _read(named[plan.name], options) if written.source is None else written.source
             if module.compiled is None:
-                lowered[plan.name] = module.text or files.decode(data, options.llc)
+                lowered[plan.name] = data if isinstance(data, str) else files.decode(data, options.llc)
     inputs, outputs = _measure(outcome.planned, given, options), _measure_outputs(outcome, lowered, options)
     return _render(build_report(outcome.planned, options, inputs, outputs), form, for_terminal=False)
 

@@ -51,7 +51,9 @@ _STATEMENT = pattern(
     rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
 )
 _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
-_LDS_POINTER = pattern(rf"addrspace\s*+\(\s*+3\s*+\)\s*+([%@])({NAME})(?:, align (\d{{1,10}}))?")
+_LDS_POINTER = pattern(
+    rf"addrspace(?<!_value\(ptr addrspace)\s*+\(\s*+3\s*+\)\s*+([%@])({NAME})(?:, align (\d{{1,10}}))?"
+)
 _START = attrgetter("start")
 _LONGEST_DEBUG_PREFIX = 400
 

@@ -8,7 +8,8 @@ from ldslower.ir.lexer import COMMENT, STRING, error_at
 MOST_BYTES = 1 << 30
 MOST_NESTING = 200
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 15
+"""Small enough that the copies stay in the cache, and need no fresh pages from the system."""
 _ONE_KIND_OF_BRACKET = bytes.maketrans(b"[{<]}>", b"((()))")
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'()[]{}<>";/*\n\r'))
 _TEXT = re.compile(f"{STRING}|{COMMENT}")

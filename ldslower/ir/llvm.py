@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,9 +80,12 @@ def _with_layout(text: str) -> str:
 
 
 def _run(command: list[str], given: str | bytes) -> tuple[bytes, str]:
-    data = given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given
     try:
-        done = subprocess.run(command, input=data, capture_output=True, check=False)
+        # A pipe would take a large module a few kilobytes at a time.
+        with tempfile.TemporaryFile() as stream:
+            stream.write(given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given)
+            stream.seek(0)
+            done = subprocess.run(command, stdin=stream, capture_output=True, check=False)
     except OSError as error:
         raise LowerError(f"cannot run {command[0]}: {error.strerror}") from None
     messages = done.stderr.decode("utf-8", "replace")

@@ -11,11 +11,20 @@ import sys
 import llvmlite.binding as llvm
 
 
+class Encoded:
+    """Stands for the text that llvmlite wants only to encode again. Strings in IR need not be UTF-8."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def encode(self, *_: str) -> bytes:
+        return self._data
+
+
 def work(action: str, arguments: list[str], data: bytes) -> bytes:
     if action == "disassemble":
         return str(llvm.parse_bitcode(data)).encode()
-    # Bytes that are not UTF-8 can stand in comments and strings; llvmlite takes only text.
-    module = llvm.parse_assembly(data.decode(errors="replace"))
+    module = llvm.parse_assembly(Encoded(data))
     module.verify()
     if action == "assemble":
         return bytes(module.as_bitcode())
@@ -34,7 +43,7 @@ def main() -> None:
     status = 0
     try:
         sys.stdout.buffer.write(work(sys.argv[1], sys.argv[2:], sys.stdin.buffer.read()))
-    except RuntimeError as error:
+    except (RuntimeError, UnicodeError) as error:
         sys.stderr.buffer.write(str(error).encode())
         status = 1
     sys.stdout.flush()

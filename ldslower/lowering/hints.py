@@ -12,7 +12,7 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.metadata import Node
-from ldslower.ir.strides import Strides, step_bits
+from ldslower.ir.plain import Strides, annotate, plain_access, step_bits
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.plan.edits import Member, Struct
@@ -29,6 +29,10 @@ class Hint(NamedTuple):
     """What LLVM knew of the variable already."""
     scopes: tuple[Node, Node] | None = None
     """The `!alias.scope` and `!noalias` lists."""
+
+    @property
+    def attachments(self) -> list[tuple[str, Node]]:
+        return list(zip(("alias.scope", "noalias"), self.scopes or (), strict=False))
 
 
 class Scopes:
@@ -72,7 +76,10 @@ class Hinter:
             return name in known and (known[name].scopes is not None or stated_align < known[name].align)
 
         for instruction in self._bodies.lds_instructions(function, is_wanted):
-            if instruction.opcode in ACCESSES:
+            if access := plain_access(instruction):
+                if hint := known.get(access.pointer):
+                    annotate(self._editor, access, hint.align, hint.attachments)
+            elif instruction.opcode in ACCESSES:
                 if instruction.pointer is not None and (hint := _of_value(instruction.pointer, known)):
                     _annotate(self._editor, instruction, hint)
             elif instruction.opcode in _DERIVING and instruction.name and (hint := self._of_result(instruction, known)):
@@ -111,6 +118,6 @@ def _annotate(editor: Editor, access: Instruction, hint: Hint) -> None:
     accessed = access.parts.type if access.opcode == "load" else access.operands[access.opcode != "store"].type
     if hint.align > (access.parts.align or accessed.align):
         editor.set_align(access, hint.align)
-    for kind, added in zip(("alias.scope", "noalias"), hint.scopes or (), strict=False):
+    for kind, added in hint.attachments:
         present = access.attachment(kind)
         editor.attach(access, kind, editor.joined(present, added) if present else added)
