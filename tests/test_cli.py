@@ -93,6 +93,7 @@ BAD = {
     "verifier": (GOOD.replace("  store", "%x = add i8 %x, 1\n store", 1), [], "line 6: Only PHI"),
     "cut short": (GOOD[: GOOD.index("ret void")], ["--verify=none"], "line 8"),
     "empty": ("", [], "the input is empty"),
+    "stray byte": (GOOD.replace("i8 1", "i8 \xe9", 1), [], "line 6: expected value"),
     "not IR": ("int main() {}", [], "line 1: expected top-level entity"),
     "host": (GOOD.replace("amdgcn-amd-amdhsa", "x86_64-pc-linux-gnu"), [], "x86_64-pc-linux-gnu"),
     "processor": (GOOD.replace("gfx90a", "gfx9000"), [], "unknown processor 'gfx9000'"),
@@ -208,3 +209,9 @@ def test_a_backend_error_fails_the_run(monkeypatch):
     tampered(monkeypatch, lambda text: text.replace("!{i32 0, i32 1}", "!{i32 16, i32 17}"))
     with pytest.raises(LowerError, match="outside of static frame"):
         lower(GOOD)
+
+
+@pytest.mark.parametrize("numbers", [(3, 120, 119, 7), (95, 96, 98, 97), (1000, 5, 6, 7), (0, 1, 2)])
+def test_new_metadata_takes_free_numbers_in_whatever_order_the_old_stands(numbers):
+    nodes = "".join(f"!{number} = !{{}}\n" for number in numbers)
+    assert f"!{max(numbers) + 1} = " in lower(GOOD + "!named = !{}\n" + nodes, Options(verify="ir")).text

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from ldslower.ir.lexer import Tokens, pattern, unquote
@@ -52,6 +51,16 @@ def _node(tokens: Tokens, first: int, stop: int) -> Node:
     return Node(tokens.text[start:end])
 
 
+def _at_least(digits: str) -> str:
+    """A pattern for the numbers of the same length that are no smaller."""
+    larger = (
+        rf"{digits[:at]}[{int(digit) + 1}-9]\d{{{len(digits) - at - 1}}}"
+        for at, digit in enumerate(digits)
+        if digit != "9"
+    )
+    return "|".join([digits, *larger])
+
+
 def read_attachment(tokens: Tokens) -> Attachment:
     first = tokens.index
     kind = tokens.take()[1:]
@@ -85,8 +94,13 @@ class Metadata:
 
     @property
     def first_free_number(self) -> int:
-        numbers = chain.from_iterable(_LINE_NUMBER.findall(self._text, *span) for span in self._lines)
-        return 1 + max(map(int, [*numbers, *filter(str.isdigit, self._spans)]), default=-1)
+        most = max(map(int, filter(str.isdigit, self._spans)), default=-1)
+        # A stretch of lines ends before a node that was added alone, so in order `most` is the answer already.
+        digits = str(max(most, 0))
+        may_be_larger = pattern(rf"\n!(\d{{{len(digits) + 1},}}|{_at_least(digits)})")
+        return 1 + max(
+            [most, *(int(found) for span in self._lines for found in may_be_larger.findall(self._text, *span))]
+        )
 
     def _span(self, name: str) -> tuple[int, int] | None:
         if name in self._spans or not name.isdigit():

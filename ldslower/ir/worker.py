@@ -43,8 +43,9 @@ def main() -> None:
     status = 0
     try:
         sys.stdout.buffer.write(work(sys.argv[1], sys.argv[2:], sys.stdin.buffer.read()))
-    except (RuntimeError, UnicodeError) as error:
-        sys.stderr.buffer.write(str(error).encode())
+    except (RuntimeError, UnicodeDecodeError) as error:
+        # llvmlite fails to decode LLVM's message when the line that it quotes is not UTF-8.
+        sys.stderr.buffer.write(error.object if isinstance(error, UnicodeDecodeError) else str(error).encode())
         status = 1
     sys.stdout.flush()
     sys.stderr.flush()
