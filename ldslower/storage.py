@@ -96,7 +96,8 @@ def write_all(contents: Mapping[str, Content], folder: str | None = None) -> Non
                     shutil.copymode(target, staged[target])
         for path, data in streams.items():
             if path == STANDARD_STREAM:
-                sys.stdout.buffer.writelines(_chunks(data))
+                for chunk in _chunks(data):
+                    sys.stdout.buffer.write(chunk)
                 sys.stdout.buffer.flush()
             else:
                 _write(Path(path), data)

@@ -189,6 +189,6 @@ def test_the_copy_of_a_callee_has_no_use_list_orders():
 
 def test_zero_init_refuses_a_kernel_with_convergence_tokens():
     text = lds("a", 8).replace("poison", "zeroinitializer") + "declare token @llvm.experimental.convergence.entry()\n"
-    text += kernel("k", "%entry = call token @llvm.experimental.convergence.entry()\n" + touch("a"))
+    text += kernel("%entry = call token @llvm.experimental.convergence.entry()\n" + touch("a"))
     with pytest.raises(LowerError, match="@k uses convergence control tokens"):
         lower(module(text), Options(zero_init=True, verify="none"))

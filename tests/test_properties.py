@@ -39,11 +39,11 @@ def wrap(monkeypatch, owner, name, change):
 
 
 def overlap(monkeypatch):
-    wrap(monkeypatch, planner, "settle", lambda found: replace(found, addresses=dict.fromkeys(found.addresses, 0)))
+    wrap(monkeypatch, planner, "settle", lambda found: found._replace(addresses=dict.fromkeys(found.addresses, 0)))
 
 
 def short_frame(monkeypatch):
-    wrap(monkeypatch, planner, "settle", lambda found: replace(found, size=found.size // 32 * 16))
+    wrap(monkeypatch, planner, "settle", lambda found: found._replace(size=found.size // 32 * 16))
 
 
 def wrong_cell(monkeypatch):
