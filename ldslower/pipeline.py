@@ -90,11 +90,9 @@ def run_in_process(texts: Mapping[str, str], options: Options) -> Outcome:
         return run(summaries, options, apply_all)
 
 
-def run(
-    summaries: Sequence[ModuleSummary], options: Options, apply_all: ApplyAll, hints: Hints | None = None
-) -> Outcome:
+def run(summaries: Sequence[ModuleSummary], options: Options, apply_all: ApplyAll) -> Outcome:
     def attempt(occupancies: Mapping[Symbol, int], unless_as: Outcome | None = None) -> Outcome:
-        planned = steps.plan(summaries, options, replace(hints or Hints(), occupancies=occupancies))
+        planned = steps.plan(summaries, options, Hints(occupancies=occupancies))
         if unless_as and planned.modules == unless_as.planned.modules:
             return replace(unless_as, planned=planned)
         lowered = apply_all(planned.modules, replace(options, verify="llc") if options.tune else options)

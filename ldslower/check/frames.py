@@ -60,7 +60,7 @@ class Frame:
         self._kernel, self._globals, self._reach = kernel, known, reach
         self._program = known.program
         module = self._program.module_of(kernel)
-        required = module.metadata.integers(kernel.attachment("reqd_work_group_size"))
+        required = kernel.required_sizes
         shape = shape_for(machine, kernel.attributes, required)
         self._limit = shape.processor.limit
         self._items = min(shape.most_items, math.prod(shape.sizes or [shape.most_items]))

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ldslower.ir.types import BARRIER_BYTES
 from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 
-BARRIER_BYTES = 16
 """The distance between the addresses of neighbouring barrier ids."""
 
 CallPath = Callable[[], tuple[str, ...]]

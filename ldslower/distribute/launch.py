@@ -55,12 +55,7 @@ def _wave(function: Function, machine: Machine) -> int | None:
 
 def launch_of(function: Function, kernels: Sequence[Function], machine: Machine) -> Launch:
     is_hsa = machine.system == "amdhsa"
-    shapes = [
-        shape_for(
-            machine, kernel.attributes, kernel.source.metadata.integers(kernel.attachment("reqd_work_group_size"))
-        )
-        for kernel in kernels
-    ]
+    shapes = [shape_for(machine, kernel.attributes, kernel.required_sizes) for kernel in kernels]
     waves = {_wave(each, machine) for each in (function, *kernels)}
     wave = waves.pop() if len(waves) == 1 else None
     lanes = wave or _NARROWEST_WAVE

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 from ldslower.distribute.launch import Launch
 from ldslower.ir import types
+from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import resized
 from ldslower.ir.values import Value, constant
 from ldslower.workitems import Group, attributes_made_untrue
 
-UNTRUE_AFTER_SYNCHRONISING = frozenset(
-    {"nosync", "speculatable", "memory", "readnone", "readonly", "writeonly", "argmemonly"}
-    | {"inaccessiblememonly", "inaccessiblemem_or_argmemonly"}
-)
+UNTRUE_AFTER_SYNCHRONISING = MEMORY_CLAIMS | {"nosync"}
 
 _AXES = "xyz"
 _PACKET_GRID_OFFSET = 12

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from ldslower.graphs import networkx
+from ldslower.graphs import networkx, reverse_postorder
 from ldslower.ir.body import Body
 
 EXIT = ""
@@ -19,20 +19,8 @@ class ControlFlow:
         self.body = body
         self.entry = body.entry.name
         self.successors = {name: block.successors for name, block in body.blocks.items()}
-        self.order = self._reverse_postorder()
+        self.order = reverse_postorder(self.entry, lambda name: reversed(self.successors[name]))
         self.successors = {name: self.successors[name] for name in self.order}
-
-    def _reverse_postorder(self) -> list[str]:
-        order, seen = [], {self.entry}
-        stack = [(self.entry, iter(reversed(self.successors[self.entry])))]
-        while stack:
-            following = next((name for name in stack[-1][1] if name not in seen), None)
-            if following is None:
-                order.append(stack.pop()[0])
-            else:
-                seen.add(following)
-                stack.append((following, iter(reversed(self.successors[following]))))
-        return order[::-1]
 
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ Bindings: TypeAlias = frozenset[tuple[int, str]]
 EVERY_VARIABLE = ""
 """A key of `always_live` that stands for all variables."""
 
-_GROUP_BARRIERS = ("barrier", "signal", "wait", "skew")
+GROUP_BARRIERS = ("barrier", "signal", "wait", "skew")
 _NO_SYNCHRONISATION = ("nosync", "readnone", "readonly")
 
 
@@ -144,7 +144,7 @@ class Effects:
             total.reads |= source.reads
             total.writes |= source.writes if source.kind != "marker" else set()
             total.copies |= source.copies
-        activation.has_barrier |= event.kind in _GROUP_BARRIERS or bool(callee and callee.has_barrier)
+        activation.has_barrier |= event.kind in GROUP_BARRIERS or bool(callee and callee.has_barrier)
         activation.has_order |= event.kind != "access" or bool(callee and callee.has_order)
 
 

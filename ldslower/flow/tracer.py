@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ldslower.flow.control import ControlFlow
-from ldslower.flow.effects import EVERY_VARIABLE, Activation, Effects, Event
+from ldslower.flow.effects import EVERY_VARIABLE, GROUP_BARRIERS, Activation, Effects, Event
 from ldslower.flow.invariance import Invariance
 from ldslower.flow.pointers import MOST_CALL_DEPTH, Pointers
 from ldslower.flow.steps import Kind, Step, Trace
@@ -116,7 +116,6 @@ def _synchronises_by_hand(body: Body) -> bool:
 
 @dataclass(frozen=True)
 class _Context:
-    activation: Activation
     uniformity: Uniformity
     invariance: Invariance
     by_barriers_alone: bool
@@ -155,7 +154,7 @@ class _Walk:
         invariance = Invariance(flow, invariant, runs_once=is_kernel)
         # Beside convergence tokens a barrier would need a token of its own.
         takes_barriers = is_kernel and not activation.function.may_contain("llvm.experimental.convergence")
-        context = _Context(activation, uniformity, invariance, self._by_barriers_alone, takes_barriers)
+        context = _Context(uniformity, invariance, self._by_barriers_alone, takes_barriers)
         events: dict[str, list[tuple[Instruction, Event]]] = {name: [] for name in flow.order}
         for instruction, event in activation.events.items():
             events.get(instruction.block, []).append((instruction, event))
@@ -210,7 +209,7 @@ class _Walk:
         held = [pair for name in region for pair in events[name]]
         same_path = any(event.writes for _, event in held) and _takes_same_path(context, region)
         for instruction, event in held:
-            if event.kind in ("barrier", "signal", "wait", "skew") or (event.callee and event.callee.has_barrier):
+            if event.kind in GROUP_BARRIERS or (event.callee and event.callee.has_barrier):
                 node.kind = "skew"
             if event.kind != "marker":
                 node.absorb(event, same_path and context.repeats(instruction))

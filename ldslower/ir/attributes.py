@@ -5,6 +5,12 @@ from typing import NamedTuple
 from ldslower.ir.lexer import Tokens, unquote
 from ldslower.ir.parser import skip_attribute
 
+MEMORY_CLAIMS = frozenset(
+    {"memory", "readnone", "readonly", "writeonly", "argmemonly", "speculatable"}
+    | {"inaccessiblememonly", "inaccessiblemem_or_argmemonly"}
+)
+"""What a function can no longer claim once it is given a new access to memory."""
+
 # What may follow the attributes of a function or a call.
 _ENDINGS = frozenset({"section", "partition", "comdat", "gc", "prefix", "prologue", "personality", "to"})
 

@@ -252,6 +252,11 @@ class Function:
     def attachment(self, kind: str) -> Node | None:
         return next((found.node for found in self.header.attachments if found.kind == kind), None)
 
+    @property
+    def required_sizes(self) -> list[int]:
+        """The numbers of `!reqd_work_group_size`, if it is there."""
+        return self.source.metadata.integers(self.attachment("reqd_work_group_size"))
+
     @cached_property
     def parameters(self) -> tuple[Value, ...]:
         tokens, parameters, number = self.header.tokens, [], 0

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ldslower import records, workitems
 from ldslower.flow.pointers import Pointers
 from ldslower.ir import types, values
+from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
@@ -18,7 +19,6 @@ from ldslower.lowering.kernels import Kernels, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
 from ldslower.lowering.tidy import remove_moved, tidy_used_lists
 from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
-from ldslower.plan.untrue import MEMORY_CLAIMS
 from ldslower.promote.rewrite import Rewriter
 
 _UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}

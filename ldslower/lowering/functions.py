@@ -54,11 +54,14 @@ def look_up_mentions(
         if name != FRAME_SIZE_INTRINSIC:
             found[name] = homes.look_up(builder, insertions.kernel_id, place)
     computed: dict[str, Value] = {}
+    holders = []
     for reference in function.references:
-        if reference.name in places and body.containing(reference.start) is None:
-            raise LowerError(f"@{function.name} uses @{reference.name} outside its instructions")
-    holders = (body.containing(reference.start) for reference in function.references if reference.name in places)
-    for instruction in filter(None, dict.fromkeys(holders)):
+        if reference.name in places:
+            holder = body.containing(reference.start)
+            if holder is None:
+                raise LowerError(f"@{function.name} uses @{reference.name} outside its instructions")
+            holders.append(holder)
+    for instruction in dict.fromkeys(holders):
         if instruction.callee == FRAME_SIZE_INTRINSIC:
             size = homes.cell(builder, insertions.kernel_id, places[FRAME_SIZE_INTRINSIC].index)
             editor.redefine_as_copy(instruction, size)

@@ -4,6 +4,7 @@ from ldslower import records, target
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
 from ldslower.ir import types, values
+from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.lexer import name_for, unquote
@@ -11,15 +12,13 @@ from ldslower.ir.values import Value
 from ldslower.lowering.functions import Insertions
 from ldslower.lowering.homes import Homes
 from ldslower.plan.edits import KernelEdit
-from ldslower.plan.untrue import MEMORY_CLAIMS
 from ldslower.target import Machine, Shape
 
 _NO_BYTES = types.array(0, types.I8)
 
 
 def shape_of(function: Function, machine: Machine) -> Shape:
-    required = function.source.metadata.integers(function.attachment("reqd_work_group_size"))
-    return target.shape_for(machine, function.attributes, required)
+    return target.shape_for(machine, function.attributes, function.required_sizes)
 
 
 class Kernels:

@@ -33,6 +33,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ldslower.flow.steps import Step, Trace
+from ldslower.graphs import reverse_postorder
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""
@@ -201,17 +202,9 @@ class Conflicts:
 
     def phases(self, barriers: Collection[int] = ()) -> dict[int, tuple[int, ...]]:
         """For each variable, the stretches between barriers in which it is accessed or live, in program order."""
-        steps, order, seen = self.trace.steps, [], {0}
-        stack = [(0, iter(steps[0].successors))]
-        while stack:
-            following = next((other for other in stack[-1][1] if other not in seen), None)
-            if following is None:
-                order.append(stack.pop()[0])
-            else:
-                seen.add(following)
-                stack.append((following, iter(steps[following].successors)))
+        steps = self.trace.steps
         phase, phases = 0, {index: set[int]() for index in range(len(self.trace.variables))}
-        for index in reversed(order):
+        for index in reverse_postorder(0, lambda at: steps[at].successors):
             phase += steps[index].kind in ("barrier", "wait") or steps[index].position in barriers
             for variable in _members(self.touched[index] | self.live[index]):
                 phases[variable].add(phase)

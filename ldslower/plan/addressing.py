@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ldslower.errors import LowerError
+from ldslower.ir.types import BARRIER_BYTES
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
@@ -13,8 +14,6 @@ from ldslower.pack.packer import Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
 from ldslower.plan.frame import Frame
 from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
-
-_BARRIER_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -206,12 +205,12 @@ class Addressing:
         for frame in frames:
             pins = [one for one in frame.kernel.variables if one.kind == "barrier" and one.address is not None]
             for index, pin in enumerate(pins):
-                first = ((pin.address or 0) - FIRST_BARRIER_ADDRESS) // _BARRIER_BYTES
-                if not 0 <= first <= MOST_BARRIERS - pin.size // _BARRIER_BYTES:
+                first = ((pin.address or 0) - FIRST_BARRIER_ADDRESS) // BARRIER_BYTES
+                if not 0 <= first <= MOST_BARRIERS - pin.size // BARRIER_BYTES:
                     raise LowerError(
                         f"the named barrier @{pin.name} of kernel @{frame.kernel.name} is pinned to no valid id"
                     )
-                ids = byte_range(first, pin.size // _BARRIER_BYTES)
+                ids = byte_range(first, pin.size // BARRIER_BYTES)
                 if taken[frame] & ids:
                     other = next(
                         one for one in pins[:index] if -one.size < (one.address or 0) - (pin.address or 0) < pin.size
@@ -222,7 +221,7 @@ class Addressing:
                     )
                 taken[frame] |= ids
         for variable in self._in_order(one for one in self.holders if one.kind == "barrier"):
-            count, busy = variable.size // _BARRIER_BYTES, 0
+            count, busy = variable.size // BARRIER_BYTES, 0
             for frame in self.holders[variable]:
                 busy |= taken[frame]
             first = lowest_fit(busy, count, 1) if count <= MOST_BARRIERS else 0
@@ -231,7 +230,7 @@ class Addressing:
                 raise LowerError(
                     f"none of the {MOST_BARRIERS} ids is free for the named barrier @{variable.name} in {kernels}"
                 )
-            self.fixed[variable] = FIRST_BARRIER_ADDRESS + first * _BARRIER_BYTES
+            self.fixed[variable] = FIRST_BARRIER_ADDRESS + first * BARRIER_BYTES
             for frame in self.holders[variable]:
                 taken[frame] |= byte_range(first, count)
 

@@ -4,14 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ldslower import workitems
+from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
 
 NO_KERNEL_ID = frozenset({"amdgpu-no-lds-kernel-id"})
-MEMORY_CLAIMS = frozenset(
-    {"memory", "readnone", "readonly", "writeonly", "argmemonly", "speculatable"}
-    | {"inaccessiblememonly", "inaccessiblemem_or_argmemonly"}
-)
 _SLICE_INPUTS = NO_KERNEL_ID | workitems.attributes_made_untrue(None)
 
 

@@ -191,8 +191,7 @@ class _Summarizer:
         return variable is not None and not variable.is_alias
 
     def _shape(self, function: Function) -> Shape:
-        required = self.module.metadata.integers(function.attachment("reqd_work_group_size"))
-        return target.shape_for(self.machine, function.attributes, required)
+        return target.shape_for(self.machine, function.attributes, function.required_sizes)
 
     def _kernel(self, kernel: Function, shape: Shape) -> KernelSummary:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
