@@ -1,4 +1,7 @@
-"""Runs the `; RUN:` lines of every file in tests/ir. `%s` is the file, and `%t` a name for scratch files."""
+"""Runs the `; RUN:` lines of every file under tests/ir. `%s` is the file, and `%t` a name for scratch files.
+
+A case of several modules is one file, which `split-file-22 %s %t` takes apart. `execute` is tests/execute.py.
+"""
 
 import re
 import shlex
@@ -9,18 +12,21 @@ import pytest
 
 from tests.tools import ROOT, tool
 
-FIXTURES = sorted((ROOT / "tests" / "ir").glob("*.ll"))
+FIXTURES = sorted((ROOT / "tests" / "ir").rglob("*.ll"))
 
 # Comments come out as they went in, so a CHECK line would otherwise match itself.
 PRELUDE = f"""
 set -o pipefail
 ldslower() {{ {shlex.quote(sys.executable)} -m ldslower "$@"; }}
 filecheck() {{ grep -Ev '^; *[A-Z][A-Z0-9-]*:' | {shlex.quote(sys.executable)} -m filecheck "$@"; }}
+execute() {{ (cd {shlex.quote(str(ROOT))} && {shlex.quote(sys.executable)} -m tests.execute "$@"); }}
 not() {{ "$@"; test $? = 1; }}
 """
 
 
-@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "fixture", FIXTURES, ids=lambda path: str(path.relative_to(ROOT / "tests" / "ir").with_suffix(""))
+)
 def test_fixture(fixture, tmp_path):
     commands = re.findall(r"^; RUN: (.*)", fixture.read_text(), re.MULTILINE)
     assert commands, "a fixture needs a RUN line"

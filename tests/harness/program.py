@@ -47,6 +47,10 @@ class Program:
             if function.is_kernel and function.body is not None
         }
 
+    def parameters(self, kernel):
+        """The type and the name of each."""
+        return self._kernels[plain_name(kernel)][0].parameters
+
     def frame(self, kernel):
         """The bytes of LDS before the dynamic ones."""
         return self._kernels[plain_name(kernel)][1].static_size

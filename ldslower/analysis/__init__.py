@@ -1,0 +1,1 @@
+"""What a module's code does. Each safety question has its one answer here, and nothing here edits."""

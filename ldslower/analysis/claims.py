@@ -1,0 +1,37 @@
+"""Which metadata and attributes stay true when the bytes behind a pointer are also used for something else.
+
+The optimiser believes what an access says about aliasing. Once two variables or two allocas share bytes, a claim that
+their accesses never meet is false. The lists here name what is known to be harmless, after LLVM 22's LangRef. Anything
+that is not listed counts as such a claim.
+"""
+
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import words
+from ldslower.ir.values import Value
+
+_HARMLESS_METADATA = words(
+    # About the source, or about cost.
+    "dbg DIAssignID annotation srcloc nosanitize pcsections prof unpredictable nontemporal memprof callsite "
+    "heapallocsite llvm.loop irr_loop make.implicit "
+    # About the value that is loaded or returned, or about the callee.
+    "range nonnull noundef align dereferenceable dereferenceable_or_null fpmath nofpclass callees callee_type "
+    # About the kind of memory, or about which fences order the access.
+    "noalias.addrspace mmra amdgpu.no.fine.grained.memory amdgpu.no.remote.memory amdgpu.ignore.denormal.mode"
+)
+
+# `readonly`, `writeonly` and `initializes` speak only of accesses through this one pointer.
+_HARMLESS_ATTRIBUTES = words(
+    "align noundef nonnull dereferenceable dereferenceable_or_null captures nocapture nofree returned inreg "
+    "elementtype readnone readonly writeonly initializes"
+)
+
+
+def metadata_claims(instruction: Instruction) -> frozenset[str]:
+    """The kinds of metadata on an access or a call that may be false of shared bytes. Dropping them is always legal."""
+    return frozenset(found.kind for found in instruction.parts.attachments) - _HARMLESS_METADATA
+
+
+def attribute_claims(pointer: Value) -> frozenset[str]:
+    """The attributes of a parameter or an argument that may be false of shared bytes, such as `noalias`."""
+    flags = ("inbounds", "nuw", "nusw", "inrange") if pointer.kind == "expression" else ()
+    return frozenset(pointer.attributes).difference(_HARMLESS_ATTRIBUTES, flags)
