@@ -29,7 +29,7 @@ class Kernel:
     indirect: list[Variable] = field(default_factory=list)
     """Those that it reaches through functions or initializers."""
     callees: list[Symbol] = field(default_factory=list)
-    """Of the functions that it reaches, those that are undefined or have allocas."""
+    """Of the functions that it reaches, those that have allocas or an obstacle to slices."""
     undefined: list[Symbol] = field(default_factory=list)
 
     @property
@@ -66,7 +66,11 @@ class Program:
             self._add_function(kernel.unit, kernel.function, kernel.symbol)
         self.edges[ANY_FUNCTION] = sorted(self.taken)
         self.edges = dict(self.edges)
-        marked = {symbol for symbol, found in self.copies.items() if not found or any(one.allocas for _, one in found)}
+        marked = {
+            symbol
+            for symbol, found in self.copies.items()
+            if not found or any(one.allocas or one.slice_obstacle for _, one in found)
+        }
         self.reach = Reach(self.edges, marked | self.variables.keys())
         for kernel in self.kernels:
             self._fill_in(kernel)
@@ -189,6 +193,11 @@ class Program:
     def reached_by_shaders(self) -> set[Symbol]:
         shaders = [symbol for symbol, found in self.copies.items() if any(one.is_shader for _, one in found)]
         return self.reach.below(symbol for symbol in shaders if symbol not in self.reached)
+
+    @cached_property
+    def with_unknown_callers(self) -> set[Symbol]:
+        """The functions that may run in a kernel whose frame this run does not lay out."""
+        return self.open
 
     @cached_property
     def open(self) -> set[Symbol]:

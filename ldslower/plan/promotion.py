@@ -78,7 +78,7 @@ class Promotion:
                 obstacle = "its function is recursive"
             elif others:
                 obstacle = "several modules define its function"
-            elif symbol in program.open:
+            elif symbol in program.with_unknown_callers:
                 obstacle = "its function may have callers in other modules (see --whole-program)"
             found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
         return found

@@ -25,6 +25,11 @@ class Candidates:
         self._pointers = pointers
         self._travels = Travels(pointers)
 
+    def obstacle_to_slices(self, function: Function, machine: Machine) -> str:
+        """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
+        features = f"{machine.features},{function.attributes.get('target-features', '')}".split(",")
+        return "in tgsplit mode a work-group has no LDS" if "+tgsplit" in features else ""
+
     def of(self, function: Function, shape: Shape, machine: Machine, promote: bool) -> tuple[AllocaSummary, ...]:
         if not function.may_hold_alloca:
             return ()

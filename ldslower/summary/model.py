@@ -93,6 +93,8 @@ class FunctionSummary:
     """Of a pointer, an alias or inline assembly. LLVM's own pass takes each for a call of anything."""
     allocas: tuple[AllocaSummary, ...] = ()
     kernel: KernelSummary | None = None
+    slice_obstacle: str = ""
+    """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
 
 
 @dataclass(frozen=True)

@@ -184,6 +184,7 @@ class _Summarizer:
             has_computed_call=computed.has_any or any(name in self.module.variables for name in calls),
             allocas=self._candidates.of(function, shape, self.machine, self.options.promote) if shape else (),
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
+            slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
         )
 
     def _is_data(self, name: str) -> bool:
