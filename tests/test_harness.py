@@ -217,6 +217,93 @@ def test_masked_lanes_touch_nothing_and_stores_are_logged():
     assert stores == [harness.Store(address=4, width=4, work_item=0)]
 
 
+POLLS = {
+    "atomic": "%flag = load atomic i32, ptr addrspace(1) %out acquire, align 4",
+    "volatile": "%flag = load volatile i32, ptr addrspace(1) %out",
+    "exchange": "%flag = atomicrmw or ptr addrspace(1) %out, i32 0 acquire",
+    "copy": """
+      call void @llvm.memcpy.p5.p1.i32(ptr addrspace(5) %cell, ptr addrspace(1) %out, i32 4, i1 true)
+      %flag = load i32, ptr addrspace(5) %cell
+    """,
+    "buffer": """
+      %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %out, i16 0, i64 4, i32 0)
+      %flag = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 0, i32 0, i32 1)
+    """,
+}
+
+
+@pytest.mark.parametrize("poll", POLLS)
+def test_a_spin_ends_unless_a_barrier_holds_up_the_signal(poll):
+    body = f"""
+      %cell = alloca i32, addrspace(5)
+      %waits = icmp ne i32 %id, 0
+      br i1 %waits, label %spin, label %end
+    spin:
+      {POLLS[poll]}
+      %again = icmp eq i32 %flag, 0
+      br i1 %again, label %spin, label %end
+    end:
+      %result = add i32 %id, 7
+    """
+    assert results(kernel(body)) == [7, 8, 9, 10]
+    with pytest.raises(harness.Hang, match="spins"):
+        results(kernel(body + BARRIER))
+
+
+def copying(call, on_copy="", between="", on_load=""):
+    """A lowered kernel that clears each work-item's word of @a, copies 10 + id there in waves of 32, and reads it."""
+    body = f"""
+      %own = getelementptr i32, ptr addrspace(3) @a, i32 %id
+      {CLEAR}
+      %offset = shl i32 %id, 2
+      %source = getelementptr i8, ptr addrspace(1) @table, i32 %offset
+      %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(
+        ptr addrspace(1) @table, i16 0, i64 256, i32 0)
+      %first = and i32 %id, -32
+      %base = getelementptr i32, ptr addrspace(3) @a, i32 %first
+      call void @llvm.amdgcn.{call}{on_copy}
+      {between}
+      %result = load i32, ptr addrspace(3) %own{on_load}
+    """
+    rest = f"""{pinned("a", 0, "[64 x i32]")}
+    @table = addrspace(1) constant [64 x i32] [{", ".join(f"i32 {10 + item}" for item in range(64))}]
+    !0 = !{{!"domain"}}
+    !1 = !{{!{{!"one", !0}}}}
+    !2 = !{{!{{!"two", !0}}}}
+    """
+    return kernel(body, rest, '"amdgpu-lds-size"="256"')
+
+
+GLOBAL_COPY = "global.load.lds(ptr addrspace(1) %source, ptr addrspace(3) %base, i32 4, i32 0, i32 0)"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        GLOBAL_COPY,
+        "load.to.lds.p1(ptr addrspace(1) %source, ptr addrspace(3) %base, i32 1, i32 0, i32 0)",
+        "raw.ptr.buffer.load.lds(ptr addrspace(8) %buffer, ptr addrspace(3) %base,"
+        " i32 4, i32 %offset, i32 0, i32 0, i32 0)",
+    ],
+)
+def test_each_lane_copies_to_its_own_word(call):
+    assert results(copying(call), 40, wave=32) == list(range(10, 50))
+
+
+@pytest.mark.parametrize(
+    ("on_copy", "between", "on_load", "lands"),
+    [
+        ("", "", ", !alias.scope !1", False),
+        ("", BARRIER, ", !alias.scope !1", True),
+        (", !alias.scope !1", "", ", !alias.scope !1, !noalias !2", True),
+        (", !alias.scope !1", "", ", !noalias !1", False),
+        (", !alias.scope !1, !noalias !2", "", ", !alias.scope !2", False),
+    ],
+)
+def test_a_copy_lands_only_where_llc_waits_for_it(on_copy, between, on_load, lands):
+    assert results(copying(GLOBAL_COPY, on_copy, between, on_load), 2) == ([10, 11] if lands else [0, 0])
+
+
 def test_internals_of_linked_modules_stay_apart():
     library = ARRAY + "define void @f() { store i32 9, ptr addrspace(3) @a ret void }"
     main = kernel(WRITE + BARRIER + "call void @f()" + READ, ARRAY + "declare void @f()")

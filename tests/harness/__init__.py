@@ -12,8 +12,9 @@ code gets what the backend would give it, pitfalls included: see `layout.py`. Wh
 subclass of `Fault`.
 
 Work-items run one at a time, from barrier to barrier. The lanes of a wave are not in lockstep: they meet only at
-cross-lane intrinsics and at `llvm.amdgcn.wave.barrier`. Global variables keep their values from one run of a `Program`
-to the next. The host must be x86-64 Linux; elsewhere a test that makes a `Program` is skipped.
+cross-lane intrinsics and at `llvm.amdgcn.wave.barrier`. One that keeps polling memory gives the others a turn, and a
+direct-to-LDS load lands only when llc would wait for it: see `copies.py`. Global variables keep their values from one
+run of a `Program` to the next. The host must be x86-64 Linux; elsewhere a test that makes a `Program` is skipped.
 """
 
 from .faults import Crash, Fault, Hang, Misaligned, MissingInput, OutOfBounds, OutOfFrame, Race, Trap, Unsupported

@@ -2,6 +2,7 @@
 
 import re
 
+from .copies import COPY, EVERY_COPY, Copies
 from .runtime import APERTURE, INPUTS, LANE_BYTES, MISSING_INPUT, TRAP, UNDEFINED
 from .schedule import BALLOT, MEET, PERMUTE, READ_FIRST_LANE, READ_LANE
 from .syntax import closing, split_operands, split_sequence, split_type
@@ -21,6 +22,9 @@ IGNORED = re.compile(
     r"|sched\.|iglp\.|s\.(waitcnt|wait\.|nop|sleep|setprio)"
 )
 CROSS_LANE = {"readlane": READ_LANE, "readfirstlane": READ_FIRST_LANE, "ballot": BALLOT}
+POLLS = re.compile(r"(?:load (?:atomic|volatile)|atomicrmw|cmpxchg) ")
+WAITS = re.compile(r"s\.(?:waitcnt|wait\.|barrier)")
+BUFFER_LOAD = re.compile(r"raw\.ptr\.(?:atomic\.)?buffer\.load\.(?:v\d+)?[if]\d+$")
 PLAIN = {"wavefrontsize": "i32", "mbcnt.lo": "i32", "mbcnt.hi": "i32", "is.shared": "i1", "is.private": "i1"}
 
 
@@ -38,22 +42,26 @@ def claimed_alignment(argument):
 class BodyTranslator:
     """The methods named after opcodes take the text `%name = ` or "", and the text after the opcode."""
 
-    def __init__(self, types, undefined):
-        self.types = types
+    def __init__(self, module, undefined, lowered):
+        self.types, self.metadata, self.lowered = module.types, module.metadata, lowered
         self.undefined = undefined
         self.serial = 0
         names = ("load", "store", "atomicrmw", "cmpxchg", "alloca", "addrspacecast", "call", "br", "unreachable")
-        self.handlers = {name: getattr(self, name) for name in names} | {"fence": lambda result, rest: None}
+        self.handlers = {name: getattr(self, name) for name in (*names, "fence", "ret")}
 
     def translate(self, function, view):
         self.function, self.view, self.lines, self.labels = function, view, [], set()
+        self.copies = Copies(function, self.metadata, self.lowered)
         for line in function.body:
+            self.original = line
             if "!" in line or "#" in line or '"' in line:
                 if line.startswith("    #dbg_"):
                     continue
                 line = DECORATION.sub("", line)
             match = INSTRUCTION.match(line)
             if match and match[2] in self.handlers:
+                if POLLS.match(line, match.start(2)):
+                    self.emit("call void @harness.poll()")
                 self.handlers[match[2]](match[1] or "", match[3])
                 continue
             if line and line[0] != " ":
@@ -77,7 +85,17 @@ class BodyTranslator:
         kind, value = split_type(operand)
         return value if kind == "i64" or value.isdigit() else self.value(f"zext {operand} to i64")
 
+    def land(self, mask=EVERY_COPY):
+        if self.copies.bits:
+            self.emit(f"call void @harness.land(i64 {mask})")
+
     def checked(self, pointer, size, alignment, writes):
+        """The host's pointer for an access, after the wait that llc would put before it."""
+        if self.copies.bits and pointer.startswith("ptr addrspace(3)" if "addrspace(" in pointer[:14] else "ptr"):
+            self.land(self.copies.awaited_by(self.original))
+        return self.host_pointer(pointer, size, alignment, writes)
+
+    def host_pointer(self, pointer, size, alignment, writes):
         space = SPACES.get(pointer[:16], "flat")
         return "ptr " + self.value(
             f"call ptr @harness.access.{space}({pointer}, i64 {size}, i64 {2 * alignment + writes})"
@@ -138,6 +156,13 @@ class BodyTranslator:
             self.emit("call void @harness.tick()")
         self.emit(f"br {rest}")
 
+    def fence(self, result, rest):
+        self.land()
+
+    def ret(self, result, rest):
+        self.land()
+        self.emit(f"ret {rest}")
+
     def unreachable(self, result, rest):
         self.fail(TRAP)
         self.emit("unreachable")
@@ -145,6 +170,8 @@ class BodyTranslator:
     def call(self, result, rest):
         rest = CONVENTION.sub("", rest)
         callee = CALLEE.search(rest)
+        if callee is None or WAITS.match(callee[2]):
+            self.land()
         if callee is None:
             if " asm " in rest or " byval(" in rest:
                 self.assembly_or_byval(result, rest)
@@ -197,6 +224,15 @@ class BodyTranslator:
             self.emit("call void @harness.barrier()")
         elif name in ("s.barrier.signal", "s.barrier.wait") and arguments[0].endswith(" -1"):
             self.emit(f"call void @harness.{name.removeprefix('s.barrier.')}()")
+        elif COPY.search(self.original):
+            self.copy_into_lds(arguments)
+        elif name.startswith("make.buffer.rsrc.p8"):
+            # A resource is only its base here: its stride and its number of records are not followed.
+            self.emit(f"{result}bitcast {arguments[0]} to {kind}")
+        elif BUFFER_LOAD.match(name):
+            self.emit("call void @harness.poll()")
+            host = self.host_pointer(self.advanced(*arguments[:3]), self.types.stored_size(kind), 1, False)
+            self.emit(f"{result}load {kind}, {host}, align 1")
         elif name == "wave.barrier":
             self.meet(MEET)
         elif name == "ds.bpermute":
@@ -206,7 +242,26 @@ class BodyTranslator:
         else:
             self.unsupported(result, kind, f"@llvm.amdgcn.{name}")
 
+    def advanced(self, pointer, *offsets):
+        for offset in offsets:
+            pointer = f"{split_type(pointer)[0]} {self.value(f'getelementptr i8, {pointer}, {offset}')}"
+        return pointer
+
+    def copy_into_lds(self, arguments):
+        """Lanes lie 4 bytes apart, or 16 if each loads more than 4. The last offset moves both source and target."""
+        source, base, size, *offsets, _ = arguments
+        size = int(size.removeprefix("i32 "))
+        low = self.value("call i32 @harness.mbcnt.lo(i32 -1, i32 0)")
+        lane = self.value(f"call i32 @harness.mbcnt.hi(i32 -1, i32 {low})")
+        distance = self.value(f"mul i32 {lane}, {4 if size <= 4 else 16}")
+        width = max(size, 4)
+        target = self.host_pointer(self.advanced(base, f"i32 {distance}", offsets[-1]), width, 1, True)
+        source = self.host_pointer(self.advanced(source, *offsets), size, 1, False)
+        bit = self.copies.bits[self.original]
+        self.emit(f"call void @harness.copy(i64 {bit}, {target}, i64 {width}, {source}, i64 {size})")
+
     def meet(self, operation, lane="i32 0"):
+        self.land()
         self.serial += 1
         self.emit(f"call void @harness.meet(i32 {self.serial}, i32 {operation}, {lane})")
 
@@ -219,6 +274,8 @@ class BodyTranslator:
     def memory_intrinsic(self, name, arguments):
         target, source, length = (bare(argument) for argument in arguments[:3])
         size = self.widen(length)
+        if arguments[3].endswith(" true"):
+            self.emit("call void @harness.poll()")
         target = self.checked(target, size, claimed_alignment(arguments[0]), True)
         if name.startswith("memset"):
             self.value(f"call ptr @memset({target}, i32 {self.value(f'zext {source} to i32')}, i64 {size})")

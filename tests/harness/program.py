@@ -38,7 +38,7 @@ class Program:
         with binding.create_context() as context:
             module = read(texts, self.lowered, context)
             self._layout = (BackendLayout if self.lowered else SourceLayout)(module.variables)
-            text, self._undefined = translate(module, self._layout)
+            text, self._undefined = translate(module, self._layout, self.lowered)
             self._engine = self._runtime.load(text, context)
         self._engine.finalize_object()
         self._kernels = {

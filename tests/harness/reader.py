@@ -49,6 +49,7 @@ class Module:
     aliases: dict  # of LDS variables: name to constant expression
     other_globals: list  # of matches of GLOBAL
     functions: dict
+    metadata: dict  # each numbered tuple's operands
 
 
 def plain_name(name):
@@ -106,7 +107,8 @@ def read(texts, lowered, context):
     types = Types(dict(re.findall(r"\n(%\S+) = type (.*)", text)))
     groups = dict(re.findall(r"\nattributes (#\d+) = (.*)", text))
     numbers = dict(re.findall(r"\n(!\d+) = !\{i\d+ (\d+)", text))
-    module = Module(types, {}, {}, [], {})
+    tuples = re.findall(r"\n(!\d+) = (?:distinct )?!\{(.*)\}", text)
+    module = Module(types, {}, {}, [], {}, {name: body.split(", ") if body else [] for name, body in tuples})
     lines = iter(text.split("\n"))
     for line in lines:
         if line.startswith("@"):
@@ -133,9 +135,12 @@ def read_global(match, numbers, module):
             return
     if "addrspace(3)" in prefix:
         alignment = re.search(r"\balign (\d+)", tail)
+        size = module.types.size(value_type)
+        # LLVM's preferred alignment, on which the optimiser relies where a definition states none.
+        preferred = max(module.types.alignment(value_type), 16 if size > 16 else 1)
         module.variables[name] = Variable(
-            size=module.types.size(value_type),
-            alignment=int(alignment[1]) if alignment else module.types.alignment(value_type),
+            size=size,
+            alignment=int(alignment[1]) if alignment else preferred,
             address=attached_number(tail, "absolute_symbol", numbers),
             external="external " in prefix,
             zeroed=re.match(r"(zeroinitializer|0|0\.0+e\+00|null|false)(,|$)", tail) is not None,

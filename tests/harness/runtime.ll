@@ -10,6 +10,9 @@ module asm "  ret"
 
 declare void @harness_switch(ptr, ptr)
 
+; A direct-to-LDS load in flight: its bit in a mask of copies, its target, its size, its bytes.
+%copy = type { i64, ptr, i64, [16 x i8] }
+
 ; Set by the host before a run.
 @entry = global ptr null
 @lds = global ptr null
@@ -39,9 +42,13 @@ declare void @harness_switch(ptr, ptr)
 
 @stack_pointers = internal global [1024 x ptr] zeroinitializer
 @scheduler = internal global ptr null
+@polls = internal global i32 0
+@copy_counts = internal global [1024 x i32] zeroinitializer
+@copies = internal global [1024 x [${COPIES_IN_FLIGHT} x %copy]] zeroinitializer
 @sink = internal global [256 x i8] zeroinitializer, align 256
 
 define internal void @yield(i8 %status) {
+  store i32 0, ptr @polls
   %item = load i32, ptr @current
   %status.slot = getelementptr i8, ptr @status, i32 %item
   store i8 %status, ptr %status.slot
@@ -99,6 +106,8 @@ loop:
   %registers = getelementptr i8, ptr %top, i64 -64
   %slot = getelementptr ptr, ptr @stack_pointers, i32 %item
   store ptr %registers, ptr %slot
+  %copies = getelementptr i32, ptr @copy_counts, i32 %item
+  store i32 0, ptr %copies
   %next = add i32 %item, 1
   %more = icmp ult i32 %next, %count
   br i1 %more, label %loop, label %end
@@ -143,6 +152,81 @@ define void @harness.tick() {
 fail:
   call void @harness.fail(i64 ${ENDLESS}, i64 0, i64 0, i64 0)
   unreachable
+end:
+  ret void
+}
+
+; Comes before each read that may be part of a spin, so that the work-item waited for gets a turn.
+define void @harness.poll() {
+  %old = load i32, ptr @polls
+  %new = add i32 %old, 1
+  store i32 %new, ptr @polls
+  %enough = icmp ugt i32 %new, ${POLLS_PER_TURN}
+  br i1 %enough, label %yield, label %end
+yield:
+  call void @yield(i8 ${READY})
+  br label %end
+end:
+  ret void
+}
+
+; Direct-to-LDS loads
+
+; Reads %size bytes now, to be written, with zeros up to %width, when the copy lands. Both pointers are the host's.
+define void @harness.copy(i64 %bit, ptr %target, i64 %width, ptr %source, i64 %size) {
+  %item = load i32, ptr @current
+  %count.slot = getelementptr i32, ptr @copy_counts, i32 %item
+  %before = load i32, ptr %count.slot
+  %full = icmp eq i32 %before, ${COPIES_IN_FLIGHT}
+  %mask = sext i1 %full to i64
+  call void @harness.land(i64 %mask)
+  %count = load i32, ptr %count.slot
+  %longer = add i32 %count, 1
+  store i32 %longer, ptr %count.slot
+  %slot = getelementptr [${COPIES_IN_FLIGHT} x %copy], ptr @copies, i32 %item, i32 %count
+  %with.bit = insertvalue %copy zeroinitializer, i64 %bit, 0
+  %with.target = insertvalue %copy %with.bit, ptr %target, 1
+  %record = insertvalue %copy %with.target, i64 %width, 2
+  store %copy %record, ptr %slot
+  %bytes = getelementptr %copy, ptr %slot, i32 0, i32 3
+  call void @llvm.memcpy.p0.p0.i64(ptr %bytes, ptr %source, i64 %size, i1 false)
+  ret void
+}
+
+; Copies land in order, so waiting for those in %mask lands all that came before them too.
+define void @harness.land(i64 %mask) {
+entry:
+  %item = load i32, ptr @current
+  %count.slot = getelementptr i32, ptr @copy_counts, i32 %item
+  %queue = getelementptr [${COPIES_IN_FLIGHT} x %copy], ptr @copies, i32 %item
+  br label %again
+again:
+  %count = load i32, ptr %count.slot
+  br label %search
+search:
+  %index = phi i32 [ 0, %again ], [ %next, %test ]
+  %more = icmp ult i32 %index, %count
+  br i1 %more, label %test, label %end
+test:
+  %slot = getelementptr %copy, ptr %queue, i32 %index
+  %bit = load i64, ptr %slot
+  %common = and i64 %bit, %mask
+  %awaited = icmp ne i64 %common, 0
+  %next = add i32 %index, 1
+  br i1 %awaited, label %oldest, label %search
+oldest:
+  %record = load %copy, ptr %queue
+  %target = extractvalue %copy %record, 1
+  %width = extractvalue %copy %record, 2
+  %bytes = getelementptr %copy, ptr %queue, i32 0, i32 3
+  call void @llvm.memcpy.p0.p0.i64(ptr %target, ptr %bytes, i64 %width, i1 false)
+  %left = sub i32 %count, 1
+  store i32 %left, ptr %count.slot
+  %second = getelementptr %copy, ptr %queue, i32 1
+  %past = getelementptr %copy, ptr null, i32 %left
+  %length = ptrtoint ptr %past to i64
+  call void @llvm.memmove.p0.p0.i64(ptr %queue, ptr %second, i64 %length, i1 false)
+  br label %again
 end:
   ret void
 }

@@ -26,6 +26,8 @@ ARGUMENT_BYTES = 4096
 ARGUMENT_STRIDE = 64
 LANE_BYTES = 64
 LOG_ENTRIES = 1 << 22
+POLLS_PER_TURN = 64
+COPIES_IN_FLIGHT = 16  # of one work-item
 APERTURE = 1 << 62  # of LDS among flat addresses; no host address, so an unchecked access cannot succeed
 
 # Each intrinsic that reads what the hardware supplies, with the attribute that denies it.

@@ -8,6 +8,8 @@ from .runtime import AT_RENDEZVOUS, DONE, LANE_BYTES, READY
 
 ORDERS = ("forwards", "backwards", "shuffled")
 MEET, READ_LANE, READ_FIRST_LANE, PERMUTE, BALLOT = range(5)
+# How many turns work-items may spend polling while none of them ends, meets a barrier or passes one.
+PATIENCE = 4096
 
 
 def run_group(runtime, count, wave, order, random):
@@ -19,6 +21,7 @@ def run_group(runtime, count, wave, order, random):
     ctypes.memset(runtime.signals, 0, 4 * count)
     runtime.released.value = runtime.fault[0] = 0
     runtime.start(count)
+    last, idle = None, 0
     while True:
         if order == "shuffled":
             random.shuffle(items)
@@ -28,6 +31,10 @@ def run_group(runtime, count, wave, order, random):
         status = runtime.status.raw[:count]
         if runtime.fault[0] or status.count(DONE) == count:
             return
+        progress = status, runtime.released.value
+        last, idle = progress, idle + 1 if progress == last and READY in status else 0
+        if idle > PATIENCE:
+            raise Hang(f"work-item {status.index(READY)} spins, and those that could release it do not")
         if AT_RENDEZVOUS in status:
             for first in range(0, count, wave):
                 waiting = [item for item in range(first, min(first + wave, count)) if status[item] == AT_RENDEZVOUS]

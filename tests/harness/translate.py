@@ -12,6 +12,9 @@ HOST_SPACES = {"3": " addrspace(271)", "5": " addrspace(270)"}
 PRELUDE = """
 declare void @harness.fail(i64, i64, i64, i64)
 declare void @harness.tick()
+declare void @harness.poll()
+declare void @harness.copy(i64, ptr, i64, ptr, i64)
+declare void @harness.land(i64)
 declare void @harness.signal()
 declare void @harness.wait()
 declare void @harness.barrier()
@@ -36,12 +39,12 @@ declare ptr @memset(ptr, i32, i64)
 """
 
 
-def translate(module, layout):
+def translate(module, layout, lowered):
     """The host IR, and the names that its UNDEFINED faults refer to by position."""
     undefined = []
     parts = [PRELUDE, *(f"{name} = type {body}" for name, body in module.types.definitions.items())]
     parts += [resolve(host_global(match), module, layout.initializers) for match in module.other_globals]
-    bodies = BodyTranslator(module.types, undefined)
+    bodies = BodyTranslator(module, undefined, lowered)
     for function in module.functions.values():
         if function.body is not None:
             view = layout.view(function)
