@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 
@@ -302,6 +303,33 @@ def test_each_lane_copies_to_its_own_word(call):
 )
 def test_a_copy_lands_only_where_llc_waits_for_it(on_copy, between, on_load, lands):
     assert results(copying(GLOBAL_COPY, on_copy, between, on_load), 2) == ([10, 11] if lands else [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("on_store", "on_load", "is_false"),
+    [
+        ("!tbaa !{!2, !2, i64 0}", "!tbaa !{!3, !3, i64 0}", True),
+        ("!tbaa !{!2, !2, i64 0}", "!tbaa !{!1, !1, i64 0}", False),
+        ("!alias.scope !{!4}", "!noalias !{!4}", True),
+        ("!alias.scope !{!4, !5}", "!noalias !{!4}", False),
+    ],
+)
+def test_a_false_claim_is_noticed(on_store, on_load, is_false):
+    body = f"""
+      store i32 5, ptr addrspace(3) @a, {on_store}
+      %result = load i32, ptr addrspacecast (ptr addrspace(3) @a to ptr), {on_load}
+    """
+    nodes = """
+    !0 = !{!"root"}
+    !1 = !{!"char", !0, i64 0}
+    !2 = !{!"int", !1, i64 0}
+    !3 = !{!"float", !1, i64 0}
+    !4 = !{!"one", !0}
+    !5 = !{!"two", !0}
+    """
+    program = Program(kernel(body, ARRAY + nodes), check_claims=True)
+    with pytest.raises(harness.FalseClaim) if is_false else nullcontext():
+        assert program.run("k", [bytes(4)]) == [struct.pack("i", 5)]
 
 
 def test_internals_of_linked_modules_stay_apart():

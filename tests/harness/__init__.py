@@ -9,7 +9,7 @@ list as `stores=` to collect a `Store(address, width, work_item)` for each write
 
 A program counts as lowered when a kernel has "amdgpu-lds-size"; `Program(text, lowered=...)` overrides that. Lowered
 code gets what the backend would give it, pitfalls included: see `layout.py`. Whatever a kernel does wrong raises a
-subclass of `Fault`.
+subclass of `Fault`. `Program(text, check_claims=True)` also holds accesses of LDS to their alias metadata.
 
 Work-items run one at a time, from barrier to barrier. The lanes of a wave are not in lockstep: they meet only at
 cross-lane intrinsics and at `llvm.amdgcn.wave.barrier`. One that keeps polling memory gives the others a turn, and a
@@ -17,13 +17,26 @@ direct-to-LDS load lands only when llc would wait for it: see `copies.py`. Globa
 run of a `Program` to the next. The host must be x86-64 Linux; elsewhere a test that makes a `Program` is skipped.
 """
 
-from .faults import Crash, Fault, Hang, Misaligned, MissingInput, OutOfBounds, OutOfFrame, Race, Trap, Unsupported
+from .faults import (
+    Crash,
+    FalseClaim,
+    Fault,
+    Hang,
+    Misaligned,
+    MissingInput,
+    OutOfBounds,
+    OutOfFrame,
+    Race,
+    Trap,
+    Unsupported,
+)
 from .program import Program, Store
 from .schedule import ORDERS
 
 __all__ = [
     "ORDERS",
     "Crash",
+    "FalseClaim",
     "Fault",
     "Hang",
     "Misaligned",

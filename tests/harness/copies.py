@@ -6,35 +6,14 @@ alias. A copy also lands at a fence, a barrier, a wait, a cross-lane operation, 
 """
 
 import re
-from typing import NamedTuple
+
+from .claims import scopes_of
 
 COPY = re.compile(r"@llvm\.amdgcn\.(?:global\.load\.lds|load\.to\.lds|raw\.ptr\.buffer\.load\.lds)[\w.]*\(")
 ALIAS_METADATA = re.compile(r", !(?:tbaa|tbaa\.struct|alias\.scope|noalias) !")
 EVERY_COPY = -1
 # A function's copies are numbered in the order of the text, and a set of them is a mask of this many bits.
 MASK_BITS = 63
-
-
-class Scopes(NamedTuple):
-    """The two lists of an instruction, as sets of (domain, scope)."""
-
-    own: frozenset
-    excluded: frozenset
-
-    def excludes(self, other):
-        domains = {domain for domain, _ in other.own}
-        return any(all(pair in self.excluded for pair in other.own if pair[0] == domain) for domain in domains)
-
-    def may_alias(self, other):
-        return not (self.excludes(other) or other.excludes(self))
-
-
-def scopes_of(line, metadata):
-    def listed(kind):
-        match = re.search(rf", !{kind} (!\d+)", line)
-        return frozenset((metadata[scope][1], scope) for scope in (metadata[match[1]] if match else ()))
-
-    return Scopes(listed(r"alias\.scope"), listed("noalias"))
 
 
 class Copies:

@@ -17,6 +17,10 @@ class Misaligned(Fault):
     """An access is less aligned than it claims."""
 
 
+class FalseClaim(Fault):
+    """Two accesses touch the same byte of LDS, though their alias metadata says that they cannot."""
+
+
 class Trap(Fault):
     """The kernel reached a trap or `unreachable`."""
 

@@ -42,7 +42,8 @@ def claimed_alignment(argument):
 class BodyTranslator:
     """The methods named after opcodes take the text `%name = ` or "", and the text after the opcode."""
 
-    def __init__(self, module, undefined, lowered):
+    def __init__(self, module, undefined, lowered, claims):
+        self.claims = claims
         self.types, self.metadata, self.lowered = module.types, module.metadata, lowered
         self.undefined = undefined
         self.serial = 0
@@ -93,7 +94,11 @@ class BodyTranslator:
         """The host's pointer for an access, after the wait that llc would put before it."""
         if self.copies.bits and pointer.startswith("ptr addrspace(3)" if "addrspace(" in pointer[:14] else "ptr"):
             self.land(self.copies.awaited_by(self.original))
-        return self.host_pointer(pointer, size, alignment, writes)
+        host = self.host_pointer(pointer, size, alignment, writes)
+        if self.claims and (number := self.claims.number(self.function, self.original)):
+            claim = f"i32 {number}, ptr @harness.claim.{number}"
+            self.emit(f"call void @harness.claim({host}, i64 {size}, {claim}, i32 {int(writes)})")
+        return host
 
     def host_pointer(self, pointer, size, alignment, writes):
         space = SPACES.get(pointer[:16], "flat")

@@ -30,7 +30,7 @@ class Store(NamedTuple):
 
 
 class Program:
-    def __init__(self, texts, lowered=None):
+    def __init__(self, texts, lowered=None, check_claims=False):
         texts = [texts] if isinstance(texts, str) else list(texts)
         self.lowered = any('"amdgpu-lds-size"' in text for text in texts) if lowered is None else lowered
         self._runtime = native.shared_runtime()
@@ -38,7 +38,7 @@ class Program:
         with binding.create_context() as context:
             module = read(texts, self.lowered, context)
             self._layout = (BackendLayout if self.lowered else SourceLayout)(module.variables)
-            text, self._undefined = translate(module, self._layout, self.lowered)
+            text, self._undefined = translate(module, self._layout, self.lowered, check_claims)
             self._engine = self._runtime.load(text, context)
         self._engine.finalize_object()
         self._kernels = {
@@ -107,6 +107,8 @@ class Program:
             return fault, f"accesses {second} bytes at {first} in {REGIONS[kind]}, which has {third}"
         if kind == native.MISALIGNED:
             return faults.Misaligned, f"claims align {second} for address {first} in {REGIONS[third]}"
+        if kind == native.FALSE_CLAIM:
+            return faults.FalseClaim, f"accesses byte {first} of LDS, as did an access that it claims not to alias"
         if kind == native.MISSING_INPUT:
             name, attribute = list(native.INPUTS.items())[first]
             without_id = " or without a kernel id" if name == "lds.kernel.id" else ""
@@ -124,6 +126,7 @@ def prepare_lds(runtime, view, dynamic_lds, random):
     size = runtime.lds_size.value = view.static_size + dynamic_lds
     if size > native.LDS_BYTES:
         raise faults.OutOfFrame(f"{size} bytes of LDS are more than any processor has")
+    ctypes.memset(runtime.claims.value, 0, native.CLAIM_BYTES * size)
     chunk = len(GARBAGE) // 2
     for offset in range(0, size, chunk):
         start, length = random.randrange(chunk), min(chunk, size - offset)

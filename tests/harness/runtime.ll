@@ -29,6 +29,7 @@ declare void @harness_switch(ptr, ptr)
 @fuel = global i64 0
 @log = global ptr null
 @log_length = global i64 0
+@claims = global ptr null
 
 ; Shared with the scheduler.
 @current = global i32 0
@@ -372,6 +373,47 @@ buffer:
   br label %end
 end:
   ret ptr %pointer
+}
+
+; Each byte of LDS remembers the claim of the last read and of the last write that made one. Byte n of %row says whether
+; the claim numbered %number contradicts claim n.
+define void @harness.claim(ptr %host, i64 %size, i32 %number, ptr %row, i32 %writes) {
+entry:
+  %lds = load i64, ptr @lds
+  %limit = load i64, ptr @lds_size
+  %claims = load ptr, ptr @claims
+  %address = ptrtoint ptr %host to i64
+  %first = sub i64 %address, %lds
+  %past = add i64 %first, %size
+  %short = trunc i32 %number to i16
+  %in.lds = icmp ult i64 %first, %limit
+  br i1 %in.lds, label %loop, label %end
+loop:
+  %byte = phi i64 [ %first, %entry ], [ %next, %record ]
+  %read.slot = getelementptr [2 x i16], ptr %claims, i64 %byte, i32 0
+  %write.slot = getelementptr [2 x i16], ptr %claims, i64 %byte, i32 1
+  %read = load i16, ptr %read.slot
+  %write = load i16, ptr %write.slot
+  %read.cell = getelementptr i8, ptr %row, i16 %read
+  %write.cell = getelementptr i8, ptr %row, i16 %write
+  %against.read = load i8, ptr %read.cell
+  %against.write = load i8, ptr %write.cell
+  %is.write = trunc i32 %writes to i8
+  %overwrites = and i8 %against.read, %is.write
+  %either = or i8 %overwrites, %against.write
+  %false = trunc i8 %either to i1
+  br i1 %false, label %fail, label %record
+fail:
+  call void @harness.fail(i64 ${FALSE_CLAIM}, i64 %byte, i64 0, i64 0)
+  unreachable
+record:
+  %slot = getelementptr [2 x i16], ptr %claims, i64 %byte, i32 %writes
+  store i16 %short, ptr %slot
+  %next = add i64 %byte, 1
+  %more = icmp ult i64 %next, %past
+  br i1 %more, label %loop, label %end
+end:
+  ret void
 }
 
 ; Fills a fresh alloca with garbage, and returns its private address.

@@ -16,6 +16,7 @@ from llvmlite import binding
 
 READY, AT_BARRIER, AT_RENDEZVOUS, DONE = range(4)
 OUTSIDE_LDS, OUTSIDE_SCRATCH, OUTSIDE_BUFFER, MISALIGNED, MISSING_INPUT, TRAP, UNDEFINED, ENDLESS, SIGNAL = range(1, 10)
+FALSE_CLAIM = 10
 
 WORK_ITEMS = 1024
 STACK_BYTES = 1 << 18
@@ -26,6 +27,7 @@ ARGUMENT_BYTES = 4096
 ARGUMENT_STRIDE = 64
 LANE_BYTES = 64
 LOG_ENTRIES = 1 << 22
+CLAIM_BYTES = 4  # for each byte of LDS
 POLLS_PER_TURN = 64
 COPIES_IN_FLIGHT = 16  # of one work-item
 APERTURE = 1 << 62  # of LDS among flat addresses; no host address, so an unchecked access cannot succeed
@@ -40,7 +42,7 @@ INPUTS = {
 SCALARS = {
     **dict.fromkeys(["entry", "lds", "lds_size", "stacks", "buffers", "forbidden", "fuel", "log"], c_uint64),
     **dict.fromkeys(["wave_size", "garbage", "current", "released", "pause_at_signal"], c_uint32),
-    "log_length": c_uint64,
+    **dict.fromkeys(["log_length", "claims"], c_uint64),
 }
 ARRAYS = {
     "buffer_sizes": c_uint64 * BUFFERS,
@@ -100,6 +102,7 @@ class Runtime:
         self.action = SignalAction(handler=address_of("on_signal"), flags=SA_ONSTACK | SA_NODEFER)
         self.signal_stack = SignalStack(base=self.reserve(STACK_BYTES), size=STACK_BYTES)
         self.lds.value = self.reserve(LDS_BYTES)
+        self.claims.value = self.reserve(CLAIM_BYTES * LDS_BYTES)
         self.buffers.value = self.reserve(BUFFERS * BUFFER_BYTES)
         self.stacks.value = self.reserve(WORK_ITEMS * STACK_BYTES)
         self.log_address = self.reserve(12 * LOG_ENTRIES)

@@ -2,6 +2,7 @@
 
 import re
 
+from .claims import Claims
 from .instructions import BodyTranslator
 from .reader import SYMBOL
 from .runtime import APERTURE, ARGUMENT_STRIDE, UNDEFINED
@@ -15,6 +16,7 @@ declare void @harness.tick()
 declare void @harness.poll()
 declare void @harness.copy(i64, ptr, i64, ptr, i64)
 declare void @harness.land(i64)
+declare void @harness.claim(ptr, i64, i32, ptr, i32)
 declare void @harness.signal()
 declare void @harness.wait()
 declare void @harness.barrier()
@@ -39,12 +41,13 @@ declare ptr @memset(ptr, i32, i64)
 """
 
 
-def translate(module, layout, lowered):
+def translate(module, layout, lowered, check_claims):
     """The host IR, and the names that its UNDEFINED faults refer to by position."""
     undefined = []
     parts = [PRELUDE, *(f"{name} = type {body}" for name, body in module.types.definitions.items())]
     parts += [resolve(host_global(match), module, layout.initializers) for match in module.other_globals]
-    bodies = BodyTranslator(module, undefined, lowered)
+    claims = Claims(module) if check_claims else None
+    bodies = BodyTranslator(module, undefined, lowered, claims)
     for function in module.functions.values():
         if function.body is not None:
             view = layout.view(function)
@@ -56,6 +59,7 @@ def translate(module, layout, lowered):
             failure = f"call void @harness.fail(i64 {UNDEFINED}, i64 {len(undefined)}, i64 0, i64 0)"
             undefined.append(function.name)
             parts.append(f"define internal {signature(function, named=False)} {{\n{failure}\nunreachable\n}}")
+    parts += claims.rows() if claims else ()
     text = re.sub(r" addrspace\((\d+)\)", lambda space: HOST_SPACES.get(space[1], ""), "\n".join(parts))
     return text, undefined
 
