@@ -18,10 +18,13 @@ _SHAPING = ("target-cpu", "target-features", "amdgpu-flat-work-group-size", "amd
 
 @dataclass(frozen=True)
 class Processor:
+    """What the processors of one family have in common, as far as LDS and occupancy go."""
+
     generation: int
     limit: int
     """The LDS that one work-group may have."""
     granule: int
+    """The hardware hands out LDS in multiples of this many bytes."""
     most_waves: int
     """On one execution unit."""
     pairs_units: bool = False
@@ -38,10 +41,10 @@ _FAMILIES = {
     Processor(9, 65_536, 512, 8): "gfx90a gfx940 gfx941 gfx942 gfx9-4-generic",
     Processor(9, 163_840, 1280, 8): "gfx950",
     Processor(10, 65_536, 512, 20, True): "gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic",
-    Processor(10, 65_536, 512, 16, True): "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic",
-    Processor(11, 65_536, 512, 16, True): "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 "
+    Processor(10, 65_536, 1024, 16, True): "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic",
+    Processor(11, 65_536, 1024, 16, True): "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 "
     "gfx11-generic",
-    Processor(12, 65_536, 512, 16, True): "gfx1200 gfx1201 gfx12-generic",
+    Processor(12, 65_536, 1024, 16, True): "gfx1200 gfx1201 gfx12-generic",
     Processor(12, 327_680, 2048, 16): "gfx1250 gfx1251",
 }
 PROCESSORS = {name: processor for processor, names in _FAMILIES.items() for name in names.split()}
@@ -80,6 +83,19 @@ def machine_for(module_triple: str, mtriple: str | None, mcpu: str | None, mattr
     # A target id, as in gfx90a:xnack-, writes each sign last.
     features = [setting[-1:] + setting[:-1] for setting in settings] + ([mattr] if mattr else [])
     return Machine(f"amdgcn{dash}{rest}", processor, ",".join(features), not (mcpu or version))
+
+
+def features_of(machine: Machine, attributes: Mapping[str, str]) -> dict[str, bool]:
+    """The features that are turned on or off for a function with these attributes, by name.
+
+    llc appends `-mattr` to the function's own list, and the last mention of a feature decides.
+    """
+    return _features(f"{attributes.get('target-features', '')},{machine.features}")
+
+
+@lru_cache(maxsize=256)
+def _features(listed: str) -> dict[str, bool]:
+    return {feature.lstrip("+-"): not feature.startswith("-") for feature in listed.split(",") if feature}
 
 
 @dataclass(frozen=True)
@@ -191,8 +207,7 @@ def _shape(machine: Machine, values: tuple[str | None, ...], required_sizes: tup
     attributes = {key: value for key, value in zip(_SHAPING, values, strict=True) if value is not None}
     name = attributes.get("target-cpu") or machine.processor
     processor = processor_named(name)
-    listed = attributes.get("target-features", machine.features).split(",")
-    features = {feature[1:]: feature[0] == "+" for feature in listed if feature}
+    features = features_of(machine, attributes)
     wave = 64 if processor.generation < 10 or features.get("wavefrontsize64") else 32
     items = _numbers(attributes.get("amdgpu-flat-work-group-size", ""))
     if len(items) != 2 or not 1 <= items[0] <= items[1] <= MOST_WORK_ITEMS:

@@ -21,7 +21,7 @@ def attributes_made_untrue(sizes: Sizes) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Group:
-    """Without `sizes` and outside amdhsa, only a kernel can learn the group's size."""
+    """Emits a group's sizes and a work-item's index. Without `sizes` and outside amdhsa, only a kernel may."""
 
     builder: Builder
     sizes: Sizes

@@ -1,20 +1,36 @@
-"""Drops attributes that are no longer true, from functions and from the calls of them."""
+"""Drops the attributes and metadata that no longer hold, from functions and from the calls of them."""
 
-from ldslower.ir.body import Bodies
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.ir.body import Bodies, Body
 from ldslower.ir.editor import Editor
 from ldslower.plan.edits import ModulePlan
+from ldslower.plan.untrue import reaches_slices
+from ldslower.promote.reuse import drop_claims_of_call
 
 
 def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:
     module = editor.module
-    untrue = {name: frozenset(attributes) for attributes, names in plan.untrue for name in names}
-    for name, attributes in untrue.items():
+    dropped = {name: frozenset(attributes) for attributes, names in plan.untrue for name in names}
+    for name, attributes in dropped.items():
         function = module.functions[name]
         editor.change_attributes(function.header.attributes, attributes)
-        if not function.is_definition or name in plan.traps or not function.may_have_call_attributes:
+        if not function.is_definition or name in plan.traps:
+            continue
+        if reaches_slices(attributes):
+            _drop_claims_above_slices(editor, bodies[function], dropped)
+        if not function.may_have_call_attributes:
             continue
         for call, callee in bodies[function].calls.items():
             # What a pointer or an alias may stand for is among what the caller reaches.
-            stale = untrue.get(callee or "") if callee in module.functions else attributes
+            stale = dropped.get(callee or "") if callee in module.functions else attributes
             if stale and call.parts.attributes and call.parts.callee and call.parts.callee.kind != "assembly":
                 editor.change_attributes(call.parts.attributes, stale)
+
+
+def _drop_claims_above_slices(editor: Editor, body: Body, dropped: dict[str, frozenset[str]]) -> None:
+    """Two calls whose allocas were distinct now use the same bytes of the slice."""
+    for call, name in body.calls.items():
+        callee = editor.module.functions.get(name or "")
+        is_known = callee is not None and callee.is_definition
+        if reaches_slices(dropped.get(name or "", frozenset())) if is_known else not intrinsic_named(name):
+            drop_claims_of_call(editor, call)

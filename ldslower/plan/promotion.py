@@ -15,6 +15,8 @@ from ldslower.promote.model import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """An alloca that may safely move, with the frames of all the kernels that reach it. It moves in all or none."""
+
     symbol: Symbol
     unit: Unit
     alloca: AllocaSummary
@@ -28,9 +30,12 @@ class Candidate:
 
 
 class Promotion:
+    """Fills `slots` and each frame's stack. Allocas that can be live together never overlap."""
+
     def __init__(self, program: Program, frames: list[Frame]) -> None:
         self._program = program
         self._frames = frames
+        self._obstacles: dict[Frame, str] = {}
         self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
 
     def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
@@ -39,12 +44,12 @@ class Promotion:
         for frame in self._frames:
             frame.budget = frame.budget_at(sizes[frame])
         # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
-        classic = [one for one in candidates if one.alloca.llc_would and _is_open_to_llc(one.frames[0])]
+        like_llc = [one for one in candidates if one.alloca.llc_would and _is_open_to_llc(one.frames[0])]
         room = {
             frame: _room_without_sharing(frame, sizes[frame])
-            for frame in dict.fromkeys(one.frames[0] for one in classic)
+            for frame in dict.fromkeys(one.frames[0] for one in like_llc)
         }
-        done = {candidate for candidate in classic if not self._promote(candidate, room)}
+        done = {candidate for candidate in like_llc if not self._promote(candidate, room)}
         for frame in room:
             size = frame.size_at(frame.pack(frame.stack.block(frame.items)).end)
             frame.budget = max(frame.budget, frame.budget_at(size))
@@ -92,10 +97,21 @@ class Promotion:
         obstacle: str,
         is_own: bool,
     ) -> list[Candidate]:
+        admitted = []
         for alloca in allocas:
-            if alloca.obstacle or obstacle:
-                self._record(symbol, alloca, frames, False, alloca.obstacle or obstacle)
-        return [Candidate(symbol, unit, one, frames, is_own) for one in allocas if not (one.obstacle or obstacle)]
+            in_frames = (self._obstacle_in(frame, alloca) for frame in frames)
+            if reason := alloca.obstacle or obstacle or next(filter(None, in_frames), ""):
+                self._record(symbol, alloca, frames, False, reason)
+            else:
+                admitted.append(Candidate(symbol, unit, alloca, frames, is_own))
+        return admitted
+
+    def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> str:
+        if frame not in self._obstacles:
+            self._obstacles[frame] = obstacle_to_slices(frame)
+        if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):
+            return f"its function states another work-group size than kernel @{frame.kernel.name}"
+        return self._obstacles[frame]
 
     @staticmethod
     def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: str) -> None:
@@ -108,6 +124,8 @@ class Promotion:
     def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> str:
         """Promotes an alloca, or says why it does not fit."""
         alloca = candidate.alloca
+        # The second number of "amdgpu-lds-size" is the most that the frame may be.
+        room = {frame: min([room[frame], *frame.kernel.summary.declared_frame[1:2]]) for frame in candidate.frames}
         for frame in candidate.frames:
             settled = frame.kernel.summary.promoted_within
             if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
@@ -143,6 +161,12 @@ class Promotion:
             if not is_apart or other.alloca.needs_own_bytes or candidate.alloca.needs_own_bytes:
                 busy |= byte_range(slot.offset, slot.size)
         return busy
+
+
+def obstacle_to_slices(frame: Frame) -> str:
+    """Why no alloca may move into this frame, by us or by llc."""
+    callees = (function for symbol in frame.kernel.callees for _, function in frame.program.copies[symbol])
+    return next(filter(None, (function.slice_obstacle for function in (frame.kernel.function, *callees))), "")
 
 
 def _is_open_to_llc(frame: Frame) -> bool:

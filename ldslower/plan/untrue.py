@@ -1,4 +1,4 @@
-"""Which function attributes the plan makes untrue, and of which functions."""
+"""Which function attributes no longer hold after the plan, and on which functions."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,14 @@ NO_KERNEL_ID = frozenset({"amdgpu-no-lds-kernel-id"})
 _SLICE_INPUTS = NO_KERNEL_ID | workitems.attributes_made_untrue(None)
 
 
+def reaches_slices(dropped: frozenset[str]) -> bool:
+    """Are these the attributes dropped from a function that has a slice or may call one that has?"""
+    return dropped >= _SLICE_INPUTS
+
+
 class Untrue:
+    """The attributes to drop from each function that gains a table lookup or a slice, and from all above it."""
+
     def __init__(self, program: Program, looking_up: Iterable[Symbol], sliced: Iterable[Symbol]) -> None:
         """`looking_up` are the functions that begin to read a table, and `sliced` the callees that get slices."""
         earlier = [variable for variable in program.variables.values() if variable.has_table]

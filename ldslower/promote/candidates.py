@@ -9,32 +9,39 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, TURNED_OFF, AllocaSummary
+from ldslower.promote.obstacles import Obstacles, group_claim
 from ldslower.promote.registers import can_be_vector, register_budget
-from ldslower.promote.travels import Travels
+from ldslower.promote.reuse import has_several_lifetimes
+from ldslower.promote.uses import Usages
 from ldslower.records import COPY_ATTRIBUTE
-from ldslower.target import BANK_BYTES, Machine, Shape
+from ldslower.target import BANK_BYTES, Machine, Shape, features_of
 
 _ACCESS_ROLES = ("read", "write", "update")
+_STRUCT_ALIGN = 8
 _LOOP_WEIGHT = 8
 _MOST_LOOP_DEPTH = 6
 _MOST_ALLOCAS_WITH_LIFETIMES = 64
 
 
 class Candidates:
+    """Summarises the allocas of one module. It decides what is safe, and the planner what is worth the room."""
+
     def __init__(self, pointers: Pointers) -> None:
         self._pointers = pointers
-        self._travels = Travels(pointers)
+        self._usages = Usages(pointers)
+        self._obstacles: dict[Machine, Obstacles] = {}
 
     def obstacle_to_slices(self, function: Function, machine: Machine) -> str:
         """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
-        features = f"{machine.features},{function.attributes.get('target-features', '')}".split(",")
-        return "in tgsplit mode a work-group has no LDS" if "+tgsplit" in features else ""
+        if machine not in self._obstacles:
+            self._obstacles[machine] = Obstacles(self._pointers, machine)
+        return self._obstacles[machine].of(function)
 
     def of(self, function: Function, shape: Shape, machine: Machine, promote: bool) -> tuple[AllocaSummary, ...]:
         if not function.may_hold_alloca:
             return ()
         if obstacle := _obstacle_to_all(function, shape, machine, promote):
-            return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),)
+            return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),) if self._has_alloca(function) else ()
         body = self._pointers.bodies[function]
         allocas = {found.name: found for found in body.instructions if found.opcode == "alloca" and found.name}
         if not allocas:
@@ -56,7 +63,10 @@ class Candidates:
         for name in {name for name, _ in pairs}:
             apart = tuple(other for other in possible if (name, other) in pairs)
             summaries[name] = replace(summaries[name], never_live_with=apart)
-        return tuple(summaries.values())
+        return tuple(replace(summary, group=group_claim(function, machine)) for summary in summaries.values())
+
+    def _has_alloca(self, function: Function) -> bool:
+        return any(found.opcode == "alloca" for found in self._pointers.bodies[function].instructions)
 
     def _summary(self, function: Function, flow: ControlFlow, alloca: Instruction, web: Web) -> AllocaSummary:
         name, parts, count = alloca.name or "", alloca.parts, _count(alloca)
@@ -64,17 +74,20 @@ class Candidates:
             return AllocaSummary(name, obstacle="it is not a plain alloca in the private address space")
         if count is None or count < 0 or alloca.block != flow.entry:
             return AllocaSummary(name, obstacle="it is allocated at run time")
-        size, align = parts.type.size * count, parts.align or parts.type.align
-        journey = self._travels.of(function, name)
-        is_used = journey.accesses or any(use.role == "compare" for use in web.uses)
-        if journey.obstacle or not is_used or not size:
+        size, align = parts.type.size * count, alloca_alignment(alloca)
+        usage = self._usages.of(function, name)
+        if usage.replaceable_callee and (not function.is_kernel or has_several_lifetimes(flow, web)):
+            claims = f"the linker may choose a body of @{usage.replaceable_callee} whose alias claims cannot be dropped"
+            usage = replace(usage, obstacle=f"its bytes would be used again, and {claims}")
+        is_used = usage.accesses or any(use.role == "compare" for use in web.uses)
+        if usage.obstacle or not is_used or not size:
             callees = (self._pointers.module.functions.get(use.instruction.callee or "") for use in web.uses)
             inlined = any(callee and "alwaysinline" in callee.attributes for callee in callees)
-            obstacle = journey.obstacle or "it is never accessed"
+            obstacle = usage.obstacle or "it is never accessed"
             return AllocaSummary(name, size, align, obstacle=obstacle, enters_inlined=inlined)
         weight = 0
         for use in web.uses:
-            accesses = self._travels.into_callee(use).accesses if use.role == "argument" else use.role in _ACCESS_ROLES
+            accesses = self._usages.in_callee(use).accesses if use.role == "argument" else use.role in _ACCESS_ROLES
             weight += accesses * _LOOP_WEIGHT ** min(flow.loop_depth.get(use.instruction.block, 0), _MOST_LOOP_DEPTH)
         roles = {use.role for use in web.uses}
         if roles.isdisjoint(("argument", "update")) and not any(use.instruction.parts.ordering for use in web.uses):
@@ -87,13 +100,21 @@ class Candidates:
             align,
             min(weight, 1 << 48),
             llc_would=function.is_kernel and stays and count == 1,
-            needs_own_bytes=journey.enters_flat or journey.has_notes,
-            is_compared_with_null=journey.meets_null,
+            needs_own_bytes=usage.enters_flat,
+            is_compared_with_null=usage.must_not_be_null,
         )
 
 
+def alloca_alignment(alloca: Instruction) -> int:
+    """Without `align` LLVM takes the type's preferred alignment, which is at least 8 for a struct."""
+    element = alloca.parts.type
+    while element.kind == "array":
+        element = element.elements[0]
+    return alloca.parts.align or max(element.align, _STRUCT_ALIGN if element.kind == "struct" else 1)
+
+
 def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> str:
-    if not promote or "-promote-alloca" in function.attributes.get("target-features", machine.features).split(","):
+    if not promote or not features_of(machine, function.attributes).get("promote-alloca", True):
         return TURNED_OFF
     if "optnone" in function.attributes:
         return "the function is optnone"

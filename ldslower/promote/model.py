@@ -1,6 +1,9 @@
 """An alloca as the planner sees it, and the place that it is given."""
 
+import math
 from dataclasses import dataclass
+
+from ldslower.target import MOST_WORK_ITEMS, Shape
 
 EVERY_ALLOCA = ""
 """The name of a summary that stands for all the allocas of a function."""
@@ -9,7 +12,21 @@ IN_REGISTERS = "llc keeps it in registers"
 
 
 @dataclass(frozen=True)
+class GroupClaim:
+    """What a function says of the work-groups that run it. LLVM folds work-item ids and group sizes in it by this."""
+
+    most_items: int = MOST_WORK_ITEMS
+    sizes: tuple[int, int, int] | None = None
+
+    def holds_in(self, kernel: Shape) -> bool:
+        items = math.prod(kernel.sizes) if kernel.sizes else kernel.most_items
+        return items <= self.most_items and self.sizes in (None, kernel.sizes)
+
+
+@dataclass(frozen=True)
 class AllocaSummary:
+    """All that the planner knows of an alloca. One without an obstacle is safe in any slot that respects the rest."""
+
     name: str
     size: int = 0
     align: int = 1
@@ -20,10 +37,15 @@ class AllocaSummary:
     llc_would: bool = False
     """Would llc alone promote it, given the room?"""
     needs_own_bytes: bool = False
+    """Must no other alloca overlap it?"""
     is_compared_with_null: bool = False
+    """Or is it passed as `nonnull`? Either way it must not lie at address 0."""
     never_live_with: tuple[str, ...] = ()
+    """The allocas of its function whose lifetimes never meet its own."""
     enters_inlined: bool = False
     """Is it given to a function that llc inlines? Its obstacle may then be none to llc."""
+    group: GroupClaim = GroupClaim()
+    """Of its function. It must hold in every kernel that gives the alloca a slice."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ The limits are those of LLVM 22's AMDGPUPromoteAlloca pass.
 
 from collections.abc import Mapping
 
+from ldslower.amdgpu.intrinsics import stem_of
 from ldslower.flow.pointers import Use, Web
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
@@ -51,7 +52,7 @@ def can_be_vector(function: Function, type: Type, name: str, web: Web) -> bool:
         return False
     if not 2 * element.size <= type.size <= most_bytes:
         return False
-    transfers = [use.instruction for use in web.uses if (use.instruction.callee or "").startswith("llvm.mem")]
+    transfers = [use.instruction for use in web.uses if use.instruction.callee and use.role in ("read", "write")]
     if not all(map(web.is_closed, transfers)):
         return False
     indices: dict[str, frozenset[str]] = {name: frozenset()}
@@ -77,10 +78,10 @@ def _suits_a_vector(use: Use, type: Type, element: Type, indices: dict[str, froz
         if accessed.kind == "vector":
             return accessed.bits % element.bits == 0
         return accessed.bits == element.bits or accessed.store_size == type.size
-    callee = instruction.callee or ""
-    if callee.startswith("llvm.memset"):
+    stem = stem_of(instruction.callee)
+    if stem in ("llvm.memset", "llvm.memset.inline"):
         return use.value.name == next(iter(indices)) and instruction.operands[2].integer == type.size
-    if callee.startswith("llvm.mem"):
+    if stem in ("llvm.memcpy", "llvm.memcpy.inline", "llvm.memmove"):
         length = instruction.operands[2].integer
         return length is not None and length % element.size == 0 and not known
     return use.role in ("marker", "note")

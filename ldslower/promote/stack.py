@@ -15,6 +15,8 @@ from ldslower.target import BANK_BYTES
 
 @dataclass(frozen=True)
 class Stack:
+    """The extent of one slice, which grows as slots are added. Every slot stays aligned in every slice."""
+
     own_end: int = 0
     callee_end: int = 0
     callee_align: int = 1

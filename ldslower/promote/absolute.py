@@ -1,0 +1,79 @@
+"""Finds code that addresses LDS by number, not through a variable.
+
+Some front ends declare no variable, count from address 0, and give the size at launch. A slice would lie on their data.
+"""
+
+from ldslower import records
+from ldslower.amdgpu.intrinsics import FRAME_SIZE, KERNEL_ID, stem_of
+from ldslower.ir import types
+from ldslower.ir.body import Bodies, Body
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.module import Module
+from ldslower.ir.operations import operation_of
+from ldslower.ir.parser import BINARY, CASTS, LISTS
+from ldslower.ir.values import Value, local
+from ldslower.promote.search import with_numeric_lds_pointers
+
+_COMPUTING = BINARY | CASTS | LISTS | {"phi", "select", "freeze", "getelementptr"}
+
+
+def addresses_lds_by_number(module: Module, bodies: Bodies, function: Function) -> bool:
+    return any(
+        _has_numeric_address(module, bodies[function], instruction)
+        for instruction in with_numeric_lds_pointers(bodies, function)
+    )
+
+
+def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -> bool:
+    if not instruction.parts.understood:
+        return True
+    if instruction.opcode == "icmp":
+        return False
+    if instruction.opcode == "inttoptr" and instruction.parts.type.space == types.LDS:
+        return not _has_base(body, instruction.operands[0])
+    inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
+    numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(module, body, value)]
+    if numeric and instruction.opcode in ("phi", "select") and all(value.is_null for value in numeric):
+        # Beside a real pointer, null stands for none.
+        return not _has_base(body, local(instruction.name or "", types.UNKNOWN))
+    return bool(numeric)
+
+
+def _is_number(module: Module, body: Body, pointer: Value) -> bool:
+    if pointer.kind != "expression" or pointer.name != "inttoptr":
+        return pointer.is_null
+    address = pointer.operands[0].integer
+    if address is None:
+        return not pointer.globals()
+    # All ones is the target's null. And we write a number for a variable that an earlier run put into the frame.
+    held = records.read_records(module, body.function.attachment(records.FRAME))
+    return address not in (-1, 0xFFFFFFFF) and not any(0 <= address - one.address < one.size for one in held)
+
+
+def _has_base(body: Body, start: Value) -> bool:
+    """Is a value computed from a real LDS pointer, from a table of offsets, or from the frame's end?"""
+    seen, pending = set(), [start]
+    while pending:
+        value = pending.pop()
+        if value.kind == "local":
+            if value.name in seen:
+                continue
+            seen.add(value.name)
+        operation = operation_of(body, value)
+        if operation.opcode in _COMPUTING:
+            operands = operation.operands
+            pending += operands[:1] if operation.opcode == "getelementptr" else operands[operation.opcode == "select" :]
+        elif operation.opcode == "load" and value.type.space is None:
+            if _is_table_cell(body, operation.operands[0]):
+                return True
+        elif (value.type.space == types.LDS and value.kind != "literal") or stem_of(operation.callee) == FRAME_SIZE:
+            return True
+    return False
+
+
+def _is_table_cell(body: Body, address: Value) -> bool:
+    """Our tables and LLVM's are indexed by the kernel's id."""
+    operation = operation_of(body, address)
+    indices = operation.operands[1:] if operation.opcode == "getelementptr" else ()
+    return any(stem_of(operation_of(body, index).callee) == KERNEL_ID for index in indices)

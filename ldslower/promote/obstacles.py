@@ -1,0 +1,85 @@
+"""What forbids every slice in a kernel's frame, whichever alloca it would hold."""
+
+import math
+from functools import cached_property
+
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.callgraph.reach import Reach
+from ldslower.flow.pointers import Pointers
+from ldslower.ir.entities import Function
+from ldslower.ir.types import round_up
+from ldslower.promote.absolute import addresses_lds_by_number
+from ldslower.promote.model import GroupClaim
+from ldslower.target import Machine, Shape, features_of, shape_for
+
+_USER_REGISTERS = 16
+_REGISTER_BYTES = 4
+_HIDDEN_ARGUMENT = '"amdgpu-hidden-argument"'
+
+
+def group_claim(function: Function, machine: Machine) -> GroupClaim:
+    shape = shape_for(machine, function.attributes, function.required_sizes)
+    return GroupClaim(shape.most_items, shape.sizes)
+
+
+class Obstacles:
+    """Answers for the functions of one module. The planner joins the answers of all that a kernel reaches."""
+
+    def __init__(self, pointers: Pointers, machine: Machine) -> None:
+        self._module = pointers.module
+        self._bodies = pointers.bodies
+        self._machine = machine
+
+    def of(self, function: Function) -> str:
+        if features_of(self._machine, function.attributes).get("tgsplit"):
+            return "in tgsplit mode a work-group has no LDS"
+        if addresses_lds_by_number(self._module, self._bodies, function):
+            return f"@{function.name} addresses LDS by number, so any byte may be in use"
+        if not function.is_kernel:
+            return ""
+        shape = shape_for(self._machine, function.attributes, function.required_sizes)
+        if shape.sizes and math.prod(shape.sizes) > shape.most_items:
+            return f"the required group of @{function.name} is larger than its amdgpu-flat-work-group-size"
+        if _is_short_of_user_registers(function, shape):
+            return f"the preloaded arguments of @{function.name} leave no registers for the inputs that a slice needs"
+        # Inlining brings a callee's slice index under the claim of any function on the way to it.
+        claims = self._claims.of(found.name for found in function.references)
+        if not all(claim.holds_in(shape) for claim in claims if isinstance(claim, GroupClaim)):
+            return f"@{function.name} calls a function that states another work-group size"
+        return ""
+
+    @cached_property
+    def _claims(self) -> Reach[str | GroupClaim]:
+        """Of the functions that call others. A function's claim about its own slice goes with its allocas."""
+        edges: dict[str | GroupClaim, list[str | GroupClaim]] = {
+            name: [found.name for found in variable.references] for name, variable in self._module.variables.items()
+        }
+        claims: set[GroupClaim] = set()
+        for name, function in self._module.functions.items():
+            if function.is_definition and not function.is_kernel:
+                edges[name] = [found.name for found in function.references]
+                claim = group_claim(function, self._machine)
+                if claim != GroupClaim() and self._has_callees(function):
+                    claims.add(claim)
+                    edges[name].append(claim)
+        return Reach(edges, claims)
+
+    def _has_callees(self, function: Function) -> bool:
+        if any(found.called and not intrinsic_named(found.name) for found in function.references):
+            return True
+        return function.may_call_indirectly and None in self._bodies[function].calls.values()
+
+
+def _is_short_of_user_registers(kernel: Function, shape: Shape) -> bool:
+    """An argument that loses its register is loaded instead, but a hidden one cannot be, and llc fails."""
+    if not any(_HIDDEN_ARGUMENT in parameter.attributes for parameter in kernel.parameters):
+        return False
+    end = 0
+    for parameter in kernel.parameters:
+        end = round_up(end, parameter.type.align) + parameter.type.size
+    # The dispatch pointer, the pointer to the arguments, the kernel's id, and padding before the hidden arguments.
+    inputs = 2 + 2 + 1 + 1
+    inputs += sum(2 for name in ("queue-ptr", "dispatch-id") if f"amdgpu-no-{name}" not in kernel.attributes)
+    # gfx90a also passes a buffer descriptor and an address for scratch.
+    inputs += 6 if shape.processor_name == "gfx90a" else 0
+    return inputs + -(-end // _REGISTER_BYTES) > _USER_REGISTERS

@@ -1,0 +1,52 @@
+"""Drops the alias claims that are false once the bytes of a slice serve more than one object.
+
+They do when two allocas overlap, when a function with a slice is called again, and when an alloca's lifetime starts
+again: the markers, which kept the accesses of one lifetime from those of the next, are gone after promotion.
+"""
+
+from collections.abc import Sequence
+
+from ldslower.amdgpu.intrinsics import stem_of
+from ldslower.analysis.claims import metadata_claims
+from ldslower.flow.control import ControlFlow
+from ldslower.flow.pointers import Pointers, Web
+from ldslower.ir import types, values
+from ldslower.ir.editor import Editor
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.promote.model import Slot
+
+
+def has_several_lifetimes(flow: ControlFlow, web: Web) -> bool:
+    starts = [use.instruction for use in web.uses if stem_of(use.instruction.callee) == "llvm.lifetime.start"]
+    return len(starts) > 1 or any(flow.loop_depth.get(start.block) for start in starts)
+
+
+def overlaps_another(slot: Slot, slots: Sequence[Slot]) -> bool:
+    return any(other is not slot and -other.size < other.offset - slot.offset < slot.size for other in slots)
+
+
+def drop_claims_of_call(editor: Editor, call: Instruction) -> None:
+    """Inlining spreads a call's metadata over the callee's accesses.
+
+    Its `!alias.scope` stays. It claims nothing against accesses that have lost their `!noalias`, and llc would not
+    wait for a direct-to-LDS load in the callee without it.
+    """
+    editor.detach(call, metadata_claims(call) - {"alias.scope"})
+
+
+def drop_claims(editor: Editor, pointers: Pointers, function: Function, root: str) -> list[tuple[Function, str]]:
+    """Drops those of one function about one pointer. Returns the parameters that receive it as a flat pointer."""
+    receivers = []
+    for use in pointers.of_local(function, root).uses:
+        instruction = use.instruction
+        if use.role == "argument":
+            drop_claims_of_call(editor, instruction)
+            callee = pointers.module.functions[instruction.callee or ""]
+            if use.value.type.space != types.PRIVATE:
+                receivers.append((callee, callee.parameters[use.position].name))
+        elif stem_of(instruction.callee) == "llvm.invariant.start":
+            editor.redefine_as_copy(instruction, values.zero(types.pointer()))
+        elif use.role in ("read", "write", "update"):
+            editor.detach(instruction, metadata_claims(instruction))
+    return receivers
