@@ -95,13 +95,14 @@ _OF_LLVM = {
     "log2 log10 sin cos sadd.sat uadd.sat ssub.sat usub.sat",
     _PURE: "expect expect.with.probability sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow "
     "smul.with.overflow umul.with.overflow smul.fix.* umul.fix.* sdiv.fix.* udiv.fix.* sshl.sat ushl.sat scmp ucmp "
-    "ptrmask stepvector experimental.stepvector vector.* experimental.vector.reduce.* minimumnum maximumnum "
+    "ptrmask stepvector experimental.stepvector vector.* minimumnum maximumnum "
     "canonicalize is.fpclass ldexp frexp modf pow powi exp10 tan asin acos atan atan2 sinh cosh tanh sincos lrint "
     "llrint lround llround fptosi.sat fptoui.sat fptrunc.round convert.from.fp16 convert.to.fp16 arithmetic.fence "
     "get.active.lane.mask matrix.multiply matrix.transpose",
     _NO_MEMORY: "assume donothing sideeffect is.constant fake.use pseudoprobe experimental.noalias.scope.decl "
     "experimental.convergence.* experimental.constrained.* stacksave get.rounding set.rounding get.fpenv set.fpenv "
-    "get.fpmode set.fpmode prefetch annotation var.annotation ptr.annotation returnaddress frameaddress",
+    "get.fpmode set.fpmode prefetch annotation var.annotation ptr.annotation returnaddress frameaddress "
+    "read_register dbg.declare dbg.value dbg.assign dbg.label",
     replace(_NO_MEMORY, polls=True): "readcyclecounter readsteadycounter",
     replace(_NO_MEMORY, aborts=True): "trap ubsantrap",
     replace(_NO_MEMORY, pointers=("marker",)): "lifetime.start lifetime.end",
@@ -125,19 +126,22 @@ _OF_AMDGCN = {
     _PURE: "workgroup.id.x workgroup.id.y workgroup.id.z dispatch.ptr dispatch.id implicitarg.ptr kernarg.segment.ptr "
     "queue.ptr wavefrontsize groupstaticsize lds.kernel.id make.buffer.rsrc alignbyte bitop3 class cos sin cubeid "
     "cubema cubesc cubetc cvt.* div.fixup div.fmas div.scale dot4.* exp2 fdiv.fast fdot2.* fdot2c.* fma.legacy "
-    "fmad.ftz fmed3 fmul.legacy fract frexp.exp frexp.mant lerp log log.clamp mul mulhi perm rcp rcp.legacy rsq "
+    "fmad.ftz fmed3 fmul.legacy fract frexp.exp frexp.mant lerp log log.clamp perm perm.pk16.* rcp rcp.legacy rsq "
     "rsq.clamp rsq.legacy sad.* msad.* mqsad.* qsad.* sbfe ubfe sdot2 sdot4 sdot8 sudot4 sudot8 udot2 udot4 udot8 "
-    "sffbh sqrt tanh trig.preop",
+    "sffbh sqrt tanh trig.preop mul.i24 mul.u24 mulhi.i24 mulhi.u24 add.max.* add.min.* pk.add.* ashr.pk.* sat.pk4.* "
+    "reloc.constant",
     replace(_NO_MEMORY, result="work-item"): "workitem.id.x workitem.id.y workitem.id.z mbcnt.lo mbcnt.hi",
     replace(_NO_MEMORY, result="first lane"): "readfirstlane",
     replace(_NO_MEMORY, result="wave"): "ballot",
     _NO_MEMORY: "readlane writelane icmp fcmp inverse.ballot ds.bpermute.* ds.permute ds.swizzle mov.dpp mov.dpp8 "
     "update.dpp permlane.* permlane16.* permlanex16.* permlane32.swap permlane64 wave.reduce.* wave.shuffle wave.id "
     "set.inactive strict.wwm wwm wqm softwqm strict.wqm mfma.* smfmac.* wmma.* swmmac.* is.private is.shared "
-    "addrspacecast.nonnull cluster.id.* cluster.workgroup.* s.getpc s.bitreplicate s.quadmask s.wqm prng.b32",
-    # These constrain the order of instructions or take time, and do nothing else.
+    "addrspacecast.nonnull cluster.id.* cluster.workgroup.* s.getpc s.bitreplicate s.quadmask s.wqm prng.b32 "
+    "cvt.scale.*",
+    # These store, constrain the order of instructions, take time or send a message. None waits for an answer.
     _WRITES: "wave.barrier sched.barrier sched.group.barrier iglp.opt s.nop s.sleep s.sleep.var s.setprio "
     "s.prefetch.data s.buffer.prefetch.data global.prefetch flat.prefetch buffer.wbinvl1.* s.dcache.* image.store.* "
+    "s.sendmsg s.ttracedata s.ttracedata.imm s.incperflevel s.decperflevel "
     + _of_buffers("buffer.store buffer.store.format tbuffer.store"),
     replace(_NO_MEMORY, polls=True): "s.memtime s.memrealtime s.getreg",
     # An operand can make any of these loads bypass the caches.
@@ -145,7 +149,7 @@ _OF_AMDGCN = {
     "image.getresinfo.* image.getlod.* global.load.tr.* global.load.tr4.* global.load.tr6.* "
     + _of_buffers("buffer.load buffer.load.format tbuffer.load"),
     _POLLS: "image.atomic.* flat.atomic.* global.atomic.fadd.* global.atomic.fmin.* global.atomic.fmax.* "
-    "global.atomic.csub ds.fadd ds.fmin ds.fmax atomic.inc atomic.dec ds.append ds.consume cooperative.atomic.* "
+    "global.atomic.csub atomic.cond.sub.u32 ds.append ds.consume cooperative.atomic.* "
     + _of_buffers("buffer.atomic.* atomic.buffer.load"),
     replace(_READS, pointers=("read",)): "ds.read.tr4.* ds.read.tr6.* ds.read.tr8.* ds.read.tr16.* ds.load.tr4.* "
     "ds.load.tr6.* ds.load.tr8.* ds.load.tr16.*",
