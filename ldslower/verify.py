@@ -15,6 +15,7 @@ from ldslower.target import Machine
 STUMBLES = (ReadError, LookupError, AssertionError, AttributeError, ValueError, ArithmeticError, StopIteration)
 
 _ADVICE = "If it is for another LLVM, name that LLVM's llc with --llc, or skip this step with --verify none."
+_CURED = ("unsupported initializer for address space", "local memory (")
 _OUR_FAULT = "This is a fault in ldslower; nothing was written."
 
 
@@ -67,9 +68,15 @@ def _blame(llvm: Llvm, original: str, rejection: RejectedError, options: Options
     if options.verify == "llc":
         try:
             llvm.compile(original)
-        except RejectedError:
-            return LowerError(f"{rejection}\n{llvm.description} cannot compile even the input. {_ADVICE}")
+        except RejectedError as error:
+            if not _is_cured_by_lowering(error) or _is_cured_by_lowering(rejection):
+                return LowerError(f"{rejection}\n{llvm.description} cannot compile even the input. {_ADVICE}")
     return LowerError(f"{llvm.description} rejects the lowered module: {rejection}\n{_OUR_FAULT}")
+
+
+def _is_cured_by_lowering(error: RejectedError) -> bool:
+    """Does llc complain only of what lowering removes? Then that failure says nothing against the input."""
+    return all(any(complaint in line for complaint in _CURED) for line in str(error).splitlines())
 
 
 def _check_frames(compiled: Compiled, plan: ModulePlan) -> None:

@@ -211,6 +211,13 @@ def test_a_backend_error_fails_the_run(monkeypatch):
         lower(GOOD)
 
 
+def test_a_backend_error_is_ours_though_llc_refuses_the_inputs_zero_initializer(monkeypatch):
+    tampered(monkeypatch, lambda text: text.replace("!{i32 0, i32 1}", "!{i32 16, i32 17}"))
+    zeroed = module(lds("a", 24).replace("poison", "zeroinitializer") + kernel("k", touch("a")))
+    with pytest.raises(LowerError, match="a fault in ldslower"):
+        lower(zeroed, Options(zero_init=True))
+
+
 @pytest.mark.parametrize("numbers", [(3, 120, 119, 7), (95, 96, 98, 97), (1000, 5, 6, 7), (0, 1, 2)])
 def test_new_metadata_takes_free_numbers_in_whatever_order_the_old_stands(numbers):
     nodes = "".join(f"!{number} = !{{}}\n" for number in numbers)

@@ -21,6 +21,8 @@ class Figures:
 
 @dataclass(frozen=True)
 class Compiled:
+    """What llc made of a module that it accepted."""
+
     assembly: str
     kernels: dict[str, Figures]
     """By the kernel's name in the IR. LLVM calls anonymous ones `__unnamed_1` and so on."""

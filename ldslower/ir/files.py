@@ -2,7 +2,7 @@
 
 from ldslower.errors import LowerError
 from ldslower.ir import limits
-from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.ir.llvm import Llvm, RejectedError, without_partial_layout
 
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
@@ -12,10 +12,10 @@ def decode(data: bytes, llc: str | None = None) -> str:
     if not data:
         raise LowerError("the input is empty")
     if not data.startswith(_BITCODE_MAGIC):
-        return data.decode("utf-8-sig", "surrogateescape")
+        return without_partial_layout(data.decode("utf-8-sig", "surrogateescape"))
     llvm = Llvm(llc=llc)
     try:
-        return llvm.disassemble(data)
+        return without_partial_layout(llvm.disassemble(data))
     except RejectedError as error:
         advice = "If it comes from a newer LLVM, name that LLVM's llc with --llc, or give the module as text."
         raise LowerError(f"{llvm.description} cannot read the bitcode: {error}\n{advice}") from None

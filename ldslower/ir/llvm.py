@@ -5,16 +5,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Compiled, read_assembly
-from ldslower.ir.lexer import GAP, pattern
+from ldslower.ir.lexer import GAP, STRING, pattern
 from ldslower.ir.types import DATA_LAYOUT
 
 _WORKER = Path(__file__).with_name("worker.py")
-_LAYOUT = pattern(rf'target\s+datalayout{GAP}={GAP}"([^"]*)"')
+_SETTING = pattern(
+    rf"{GAP}(?P<setting>source_filename|target{GAP}(?:triple|(?P<layout>datalayout))){GAP}={GAP}(?P<value>{STRING})"
+)
+_LAYOUT = f' target datalayout = "{DATA_LAYOUT}" '
+_LDS_POINTERS = "p3:32:"
 _PLACE = re.compile(r"(?:<string>|<stdin>):(\d+):(\d+): (?:error: )?")
 _NOISE = re.compile(r"^(?:LLVM (?:IR|bitcode) parsing error\n|\S*llc\S*: (?:error: )?)+", re.MULTILINE)
 _CRASH_REPORT = re.compile(r"PLEASE submit a bug report|Stack dump:")
@@ -27,6 +32,8 @@ class RejectedError(LowerError):
 
 @dataclass(frozen=True)
 class Llvm:
+    """One LLVM and one target. Each request runs in a child process, and a refusal raises `RejectedError`."""
+
     triple: str = ""
     processor: str = ""
     features: str = ""
@@ -50,10 +57,13 @@ class Llvm:
         return read_assembly(output.decode("utf-8", "surrogateescape"), warnings)
 
     def assemble(self, text: str) -> bytes:
+        """Neither assembler infers a data layout, and LDS addresses are invalid without one."""
+        text = text if _LDS_POINTERS in _layout(text) else _with_layout(text)
         return _run(self._beside_llc("llvm-as") or _worker("assemble"), text)[0]
 
     def disassemble(self, bitcode: bytes) -> str:
-        return _run(self._beside_llc("llvm-dis") or _worker("disassemble"), bitcode)[0].decode()
+        printed, _ = _run(self._beside_llc("llvm-dis") or _worker("disassemble"), bitcode)
+        return printed.decode("utf-8", "surrogateescape")
 
     def _llc_command(self) -> list[str]:
         assert self.llc is not None
@@ -71,12 +81,33 @@ def _worker(*arguments: str) -> list[str]:
     return [sys.executable, "-P", str(_WORKER), *arguments]
 
 
+def _settings(text: str) -> Iterator[re.Match[str]]:
+    """The file name, triple and data layout. LLVM reads them only at the top of a module."""
+    end = 0
+    while found := _SETTING.match(text, end):
+        end = found.end()
+        yield found
+
+
+def _layout(text: str) -> str:
+    return next((found["value"][1:-1] for found in reversed(list(_settings(text))) if found["layout"]), "")
+
+
 def _with_layout(text: str) -> str:
     """Gives the module the target's data layout, as llc does and llvmlite does not. No line changes its number."""
-    for found in _LAYOUT.finditer(text, 0, 1 << 16):
-        if ";" not in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]:
-            return text if found[1] == DATA_LAYOUT else text[: found.start(1)] + DATA_LAYOUT + text[found.end(1) :]
-    return f'target datalayout = "{DATA_LAYOUT}" {text}'
+    if _layout(text) == DATA_LAYOUT:
+        return text
+    # Of several layouts, the last counts.
+    end = max((found.end() for found in _settings(text)), default=0)
+    return text[:end] + _LAYOUT + text[end:]
+
+
+def without_partial_layout(text: str) -> str:
+    """Drops the data layout that LLVM prints for bitcode that has none. LDS pointers would have 64 bits in it."""
+    for found in _settings(text):
+        if found["layout"] and _LDS_POINTERS not in found["value"]:
+            return text[: found.start("setting")] + text[found.end() :]
+    return text
 
 
 def _run(command: list[str], given: str | bytes) -> tuple[bytes, str]:
@@ -88,15 +119,15 @@ def _run(command: list[str], given: str | bytes) -> tuple[bytes, str]:
             done = subprocess.run(command, stdin=stream, capture_output=True, check=False)
     except OSError as error:
         raise LowerError(f"cannot run {command[0]}: {error.strerror}") from None
-    messages = done.stderr.decode("utf-8", "replace")
     if done.returncode != 0:
+        messages = done.stderr.decode("utf-8", "backslashreplace")
         raise RejectedError(_message(messages, given) or f"it ended with status {done.returncode}")
-    return done.stdout, messages
+    return done.stdout, done.stderr.decode("utf-8", "surrogateescape")
 
 
 def _message(messages: str, given: str | bytes) -> str:
     """LLVM's first complaint, with the line of the input that it is about."""
-    messages = _NOISE.sub("", _CRASH_REPORT.split(messages)[0]).replace(f'target datalayout = "{DATA_LAYOUT}" ', "")
+    messages = _NOISE.sub("", _CRASH_REPORT.split(messages)[0]).replace(_LAYOUT, "")
     lines = [line[:300] for line in messages.splitlines() if line.strip(" ^~") and "warning: " not in line]
     lines = lines[:_MOST_MESSAGE_LINES]
     if not lines or isinstance(given, bytes):

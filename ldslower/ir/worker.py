@@ -7,6 +7,7 @@ It is run as a file and imports nothing of ldslower, so that it starts quickly.
 
 import os
 import sys
+from collections.abc import Callable
 
 import llvmlite.binding as llvm
 
@@ -21,9 +22,17 @@ class Encoded:
         return self._data
 
 
+def _bytes_of(printing: Callable[[], str]) -> bytes:
+    """What LLVM printed. llvmlite insists on UTF-8, which names need not be, but its error holds all the bytes."""
+    try:
+        return printing().encode()
+    except UnicodeDecodeError as error:
+        return error.object
+
+
 def work(action: str, arguments: list[str], data: bytes) -> bytes:
     if action == "disassemble":
-        return str(llvm.parse_bitcode(data)).encode()
+        return _bytes_of(llvm.parse_bitcode(data).__str__)
     module = llvm.parse_assembly(Encoded(data))
     module.verify()
     if action == "assemble":
@@ -36,7 +45,7 @@ def work(action: str, arguments: list[str], data: bytes) -> bytes:
     machine = llvm.Target.from_triple(triple).create_target_machine(processor, features, reloc="pic", codemodel="small")
     machine.set_asm_verbosity(True)
     module.triple = triple
-    return str(machine.emit_assembly(module)).encode()
+    return _bytes_of(lambda: machine.emit_assembly(module))
 
 
 def main() -> None:
