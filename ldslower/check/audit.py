@@ -5,27 +5,38 @@ The audit shares no analysis with the planner, so that one mistake cannot hide i
 1. `symbols` resolves names across the modules as a linker would.
 2. `uses` lists what each function and initializer uses by itself, and `reach` closes that over the graph.
 3. `frames` reads back each kernel's layout, and `rules` judges it.
-4. `claims` compares `amdgpu-no-*` attributes with the intrinsics that are reached.
+4. `claims` compares `amdgpu-no-*` attributes with the intrinsics and implicit arguments that are reached.
+5. `waits` looks for direct-to-LDS loads that our alias scopes hide from llc.
 
-Beyond the kinds of `rules.judge` it reports `record` (our metadata contradicts the module), `attribute` and `symbol`.
+Beyond the kinds of `rules.judge` it reports `record` (our metadata contradicts the module), `attribute`, `symbol`
+and `wait`.
 
 It takes three things on trust: that accesses stay inside their variables, that members recorded as sharing bytes
 are never live together, and that an address written as a plain number is right. Constant LDS, shaders and modules
 with AddressSanitizer kernels are left alone, as LLVM leaves them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 
 from ldslower import records
 from ldslower.check.claims import Claims
 from ldslower.check.frames import Frame, Globals
 from ldslower.check.reach import Reach
-from ldslower.check.rules import Fault
-from ldslower.check.symbols import Program
-from ldslower.check.uses import Uses
-from ldslower.ir.entities import Function
+from ldslower.check.rules import Fault, via
+from ldslower.check.symbols import Entity, Program
+from ldslower.check.uses import Mention, Uses, path_names
+from ldslower.check.waits import Waits
+from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
 from ldslower.target import Machine
+
+_CONSTRUCTOR_LISTS = {
+    "llvm.global_ctors": ("amdgcn.device.init", "constructor"),
+    "llvm.global_dtors": ("amdgcn.device.fini", "destructor"),
+}
+_TRAP = ["llvm.trap", "unreachable"]
 
 
 def _kernels(module: Module) -> list[Function]:
@@ -37,21 +48,91 @@ def _is_sanitized(module: Module) -> bool:
 
 
 def audit(modules: Mapping[str, Module], machine: Machine) -> list[Fault]:
-    """Every fault of the modules, taken as linked in this order. The keys are file names."""
+    """Every fault of the modules, taken as linked. The keys are file names.
+
+    Where the order of the link chooses among weak definitions that a kernel reaches, each of them is tried.
+    """
     for module in modules.values():
         records.check_version(module)
-    program = Program(modules)
-    judged = [module for module in modules.values() if not _is_sanitized(module)]
-    kernels = [kernel for module in judged for kernel in _kernels(module) if program.winner(kernel) is kernel]
-    uses = Uses(program)
-    reach, known, claims = Reach(uses.graph, uses.lds), Globals(program), Claims(uses, kernels)
-    faults = list(program.faults)
-    owners = list({one: name for name, module in modules.items() for one in records.shared_layouts(module)}.values())
-    if len(owners) > 1:
-        where = " and ".join(dict.fromkeys(owners))
-        faults.append(Fault("symbol", "", f"@llvm.amdgcn.module.lds stands for different variables in {where}"))
-    for kernel in kernels:
-        faults += Frame(kernel, known, reach, machine).faults()
-    for module in judged:
-        faults += claims.faults_in(module)
-    return list(dict.fromkeys(faults))
+    link = _Link(modules, machine)
+    faults = dict.fromkeys(link.faults())
+    contests = link.contests()
+    faults.update(dict.fromkeys(link.traps_among(contests)))
+    for file in dict.fromkeys(link.program.files[loser] for rivals in contests for loser in rivals[1:]):
+        for fault in _Link({file: modules[file], **modules}, machine).faults():
+            if fault not in faults:
+                faults[replace(fault, message=f"{fault.message}, if {file} is linked first")] = None
+    return list(faults)
+
+
+class _Link:
+    """The modules, linked in one order."""
+
+    def __init__(self, modules: Mapping[str, Module], machine: Machine) -> None:
+        self.program = Program(modules)
+        self._machine = machine
+        self._judged = [module for module in modules.values() if not _is_sanitized(module)]
+        self._kernels = [one for module in self._judged for one in _kernels(module) if self.program.winner(one) is one]
+        self._uses = Uses(self.program)
+        self._reach = Reach(self._uses.graph, self._uses.lds)
+        self._kernel_above = self._uses.graph.nearest({kernel: kernel.name for kernel in self._kernels})
+
+    def faults(self) -> Iterator[Fault]:
+        yield from self.program.faults
+        modules = self.program.modules
+        owners = {one: name for name, module in modules.items() for one in records.shared_layouts(module)}
+        if len(owners) > 1:
+            where = " and ".join(dict.fromkeys(owners.values()))
+            yield Fault("symbol", "", f"@llvm.amdgcn.module.lds stands for different variables in {where}")
+        known, claims = Globals(self.program), Claims(self._uses, self._kernel_above)
+        for kernel in self._kernels:
+            yield from Frame(kernel, known, self._reach, self._machine).faults()
+        for module in self._judged:
+            yield from claims.faults_in(module)
+            yield from self._constructor_faults(module)
+        yield from Waits(self._uses, self._kernel_above).faults()
+
+    def _constructor_faults(self, module: Module) -> Iterator[Fault]:
+        """The backend calls them from a kernel of its own, which has neither a frame nor an id."""
+        for listing, (kernel, role) in _CONSTRUCTOR_LISTS.items():
+            variable = module.variables.get(listing)
+            if variable is None or kernel in module.functions:
+                continue
+            for reference in variable.references:
+                for function in self.program.mentioned(variable, reference.name):
+                    uses = self._reach.facts(function) if isinstance(function, Function) else []
+                    if use := next((one for one in uses if not isinstance(one, str)), None):
+                        reached = use.variable if isinstance(use, Mention) else use.table.variable
+                        path = via(partial(path_names, self._reach.path(function, use)))
+                        message = f"the {role} @{function.name} runs without a frame, but reaches @{reached.name}{path}"
+                        yield Fault("frame", "", message)
+
+    def contests(self) -> list[list[Entity]]:
+        """The rival definitions, winner first, of each weak function or alias that a kernel reaches."""
+        if not self.program.rivals:
+            return []
+        reached = [node for node in self._kernel_above if not isinstance(node, str)]
+        names = {node.name for node in reached} | {one.name for node in reached for one in node.references}
+        aliases = [one for one in self.program.files if isinstance(one, Variable) and one.is_alias]
+        names.update(one.name for alias in aliases for one in alias.references)
+        return [rivals for name, rivals in self.program.rivals.items() if name in names]
+
+    def traps_among(self, contests: list[list[Entity]]) -> Iterator[Fault]:
+        """A trap of ours looks like the user's own. It is reported only where another link order runs real code."""
+        for rivals in contests:
+            traps = [rival for rival in rivals if self._is_trap(rival)]
+            for trap in traps if len(traps) < len(rivals) else ():
+                yield Fault("symbol", "", f"@{trap.name} is a trap if {self.program.files[trap]} is linked first")
+
+    def _is_trap(self, entity: Entity) -> bool:
+        module = self.program.module_of(entity)
+        bodies = [entity]
+        if isinstance(entity, Variable):
+            bodies = [found for one in entity.references for found in self.program.mentioned(entity, one.name)]
+        return bool(module.metadata.named(records.VERSION)) and any(
+            isinstance(one, Function)
+            and one.is_definition
+            and "noreturn" not in one.attributes
+            and [step.callee or step.opcode for step in self._uses.bodies[one].instructions] == _TRAP
+            for one in bodies
+        )

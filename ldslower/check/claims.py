@@ -1,15 +1,18 @@
-"""Finds `amdgpu-no-*` attributes that are untrue. The backend then leaves out a register that is read."""
+"""Finds `amdgpu-no-*` attributes that are untrue. The backend then leaves out a register or argument that is read."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
+from typing import NamedTuple
 
 from ldslower.check.reach import Reach
 from ldslower.check.rules import Fault, via
 from ldslower.check.uses import Node, Uses, path_names
+from ldslower.ir import metadata
+from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS
 from ldslower.ir.module import Module
+from ldslower.ir.values import index_steps
 
 _PREFIX = "amdgpu-no-"
 _INPUTS = (
@@ -19,58 +22,93 @@ _INPUTS = (
 _CLAIMS = {f"llvm.amdgcn.{name}": _PREFIX + name.replace(".", "-") for name in _INPUTS}
 # A kernel always receives these, and LLVM's attributor marks kernels that read them.
 _FREE_IN_KERNELS = frozenset(f"{_PREFIX}{kind}-id-x" for kind in ("workitem", "workgroup", "cluster"))
-_MOST_GROUPS_TO_SEEK = 64
+
+_IMPLICIT_ARGUMENTS = "llvm.amdgcn.implicitarg.ptr"
+_ARGUMENT_BYTES = 8
+_OFFSETS_IN_VERSION_4 = {"hostcall-ptr": 24, "default-queue": 32, "completion-action": 40, "multigrid-sync-arg": 48}
+_OFFSETS = {
+    "hostcall-ptr": 80,
+    "multigrid-sync-arg": 88,
+    "heap-ptr": 96,
+    "default-queue": 104,
+    "completion-action": 112,
+    "queue-ptr": 200,
+}
 
 
-def _signs_of_claims(module: Module) -> list[str]:
-    """A body that contains none of these has no call site with a claim."""
-    groups = [
-        group
-        for group in module.groups.spans
-        if any(member.key.startswith(_PREFIX) for member in module.groups.members(group))
-    ]
-    return [_PREFIX, *(groups if len(groups) <= _MOST_GROUPS_TO_SEEK else ["#"])]
+class Need(NamedTuple):
+    """Something that a function reads, and the attribute that denies it."""
+
+    claim: str
+    what: str
+
+
+def _argument_offsets(module: Module) -> dict[str, int]:
+    """Where the implicit arguments lie, which depends on the version of the code object."""
+    for flag in module.metadata.named("llvm.module.flags"):
+        match module.metadata.fields(flag) if isinstance(flag, metadata.Node) else []:
+            case [_, "amdhsa_code_object_version" | "amdgpu_code_object_version", int(version)] if version < 500:
+                return _OFFSETS_IN_VERSION_4
+    return _OFFSETS
+
+
+def _implicit_loads(body: Body) -> Iterator[tuple[int, int]]:
+    """The ranges of bytes that are loaded at constant offsets from the implicit arguments."""
+    pending = [(call, 0) for call, name in body.calls.items() if name == _IMPLICIT_ARGUMENTS]
+    # Unreachable code may define a value by itself.
+    seen = set()
+    while pending:
+        pointer, offset = pending.pop()
+        for user in body.users(pointer.name) if pointer.name else ():
+            if user in seen or not user.parts.understood:
+                continue
+            seen.add(user)
+            if user.opcode == "load":
+                yield offset, offset + user.parts.type.store_size
+            elif user.opcode in ("bitcast", "addrspacecast"):
+                pending.append((user, offset))
+            elif user.opcode == "getelementptr":
+                step, variable = index_steps(user.parts.type, user.operands[1:])
+                pending += [] if variable else [(user, offset + step)]
 
 
 class Claims:
-    def __init__(self, uses: Uses, kernels: list[Function]) -> None:
+    """Compares the attributes of functions and calls with what they reach. Only a proved contradiction is a fault."""
+
+    def __init__(self, uses: Uses, kernel_above: Mapping[Node, str]) -> None:
         self._uses = uses
-        self._kernels = kernels
-        held = {node: {name: None for name in names if name in _CLAIMS} for node, names in uses.intrinsics.items()}
-        self._reach = Reach(uses.graph, held)
+        self._kernel_above = kernel_above
+        self._reach = Reach(uses.graph, {node: dict.fromkeys(self._needs(node)) for node in uses.intrinsics})
 
-    @cached_property
-    def _kernel_above(self) -> dict[Node, str]:
-        """For each node that some kernel reaches, the nearest such kernel."""
-        above: dict[Node, str] = {kernel: kernel.name for kernel in self._kernels}
-        pending = deque(above)
-        while pending:
-            node = pending.popleft()
-            for successor in self._uses.graph.successors(node):
-                if successor not in above:
-                    above[successor] = above[node]
-                    pending.append(successor)
-        return above
+    def _needs(self, node: Node) -> Iterator[Need]:
+        names = self._uses.intrinsics[node]
+        yield from (Need(_CLAIMS[name], f"@{name}") for name in names if name in _CLAIMS)
+        if _IMPLICIT_ARGUMENTS in names and isinstance(node, Function):
+            offsets = _argument_offsets(self._uses.program.module_of(node))
+            for start, end in _implicit_loads(self._uses.bodies[node]):
+                for name, offset in offsets.items():
+                    if start < offset + _ARGUMENT_BYTES and offset < end:
+                        yield Need(_PREFIX + name, f"a load of the implicit argument at offset {offset}")
 
-    def _path(self, function: Function, start: Node, intrinsic: str) -> tuple[str, ...]:
-        return path_names([function, *self._reach.path(start, intrinsic)])
+    def _path(self, function: Function, start: Node, need: Need) -> tuple[str, ...]:
+        return path_names([function, *self._reach.path(start, need)])
 
     def _untrue(self, function: Function, who: str, start: Node, attributes: Mapping[str, str]) -> Iterator[Fault]:
-        for intrinsic in self._reach.facts(start):
-            claim = _CLAIMS[intrinsic]
-            if claim in attributes and not (start is function and function.is_kernel and claim in _FREE_IN_KERNELS):
-                path = via(partial(self._path, function, start, intrinsic))
-                message = f'{who} has "{claim}" but reaches @{intrinsic}{path}'
+        for need in self._reach.facts(start):
+            is_free = start is function and function.is_kernel and need.claim in _FREE_IN_KERNELS
+            if need.claim in attributes and not is_free:
+                path = via(partial(self._path, function, start, need))
+                message = f'{who} has "{need.claim}" but reaches {need.what}{path}'
                 yield Fault("attribute", self._kernel_above.get(function, ""), message)
 
     def faults_in(self, module: Module) -> Iterator[Fault]:
-        program, signs = self._uses.program, _signs_of_claims(module)
+        program = self._uses.program
         for function in module.functions.values():
             name = f"@{program.label(function)}"
             yield from self._untrue(function, name, function, function.attributes)
             if not program.is_live(function) or not any(map(self._reach.facts, self._uses.graph.successors(function))):
                 continue
-            if not any(map(function.may_contain, signs)):
+            if not function.may_have_call_attributes:
                 continue
             for call in self._uses.bodies[function].instructions:
                 if call.opcode in CALLS and any(key.startswith(_PREFIX) for key in call.call_attributes):

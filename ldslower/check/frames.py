@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -77,6 +77,8 @@ class Frame:
         self._lookups: list[Lookup] = []
         self._llvm_cells: dict[int, str] = {}
         self._faults: list[Fault] = []
+        self._tables_of: dict[tuple[str, str], dict[Entity, int | None]] = defaultdict(dict)
+        """For each recorded name and scope, the tables in which the kernel looks it up, and their cells."""
 
     def _fault(self, kind: str, message: str) -> None:
         self._faults.append(Fault(kind, self._kernel.name, message))
@@ -98,6 +100,7 @@ class Frame:
             elif self._size:
                 self._fault("dynamic", f"@{use} gives 0 outside a kernel, not {self._size}{via(path)}")
         self._check_copies_of_members()
+        self._check_namesakes()
         members = self._member_regions()
         layout = Layout(
             self._kernel.name,
@@ -144,6 +147,16 @@ class Frame:
                 message = f"@{region.name} is at {region.address}{via(region.path)}"
                 self._fault("address", f"{message}, but the kernel has its own copy at {record.address}")
 
+    def _check_namesakes(self) -> None:
+        """A variable has one address. A module has one table for each of its internal variables that needs one."""
+        for (name, scope), members in self._members.items():
+            addresses = sorted({member.address for member in members if member.kind != "slice"})
+            cells = list(self._tables_of[name, scope].values()) if scope else []
+            if len(set(cells)) < len(cells):
+                self._fault("overlap", f"different internal variables named @{name} are looked up at one address")
+            elif len(addresses) > max(len(cells), 1):
+                self._fault("address", f"the kernel has @{name} both at {addresses[0]} and at {addresses[1]}")
+
     def _dynamic_regions(self) -> tuple[Region, ...]:
         """The backend itself places what a kernel mentions directly: at the frame's size, rounded up."""
         own = [region.align for mention, region in self._dynamic if mention.place == "kernel"]
@@ -166,18 +179,20 @@ class Frame:
             return ()
         placed = [(one.address, symbol) for symbol, one in self._static.items() if one.address is not None]
         placed.sort(key=lambda pair: pair[0])
-        structs = [pair for pair in placed if unquote(pair[1].name).startswith("llvm.amdgcn.")]
         regions, names = [], defaultdict(list)
         for record in self._records:
-            size = self._extent(record)
-            holder = self._holder(structs, record.address, size) or self._holder(placed, record.address, size)
+            size, may_share = self._extent(record), record.kind in ("shared", "slice")
+            holder = self._holder(placed, record.address, size)
+            if holder is None and self._is_vacant(record.address, size):
+                # An optimiser has deleted every mention of its struct. The frame still keeps the bytes.
+                regions.append(Region(record.name, record.address, size, record.align, tuple, record.kind, may_share))
+                continue
             if holder is None:
                 span = f"[{record.address}, {record.address + size})"
                 self._fault("record", f"@{record.name} at {span} is in no LDS global that the kernel reaches")
                 continue
             names[holder].append(f"@{record.name}")
             group, path = f"{record.kind} {holder.name}", self._static[holder].path
-            may_share = record.kind in ("shared", "slice")
             regions.append(Region(record.name, record.address, size, record.align, path, group, may_share))
         for holder, listed in names.items():
             shown = ", ".join(listed[:_MOST_MEMBERS_NAMED] + ["..."] * (len(listed) > _MOST_MEMBERS_NAMED))
@@ -195,11 +210,19 @@ class Frame:
         return (self._items - 1) * record.stride + record.size
 
     def _holder(self, placed: list[tuple[int, Entity]], address: int, size: int) -> Entity | None:
-        index = bisect_right(placed, address, key=lambda pair: pair[0]) - 1
-        if index < 0:
-            return None
-        start, symbol = placed[index]
-        return symbol if address + size <= start + self._static[symbol].size else None
+        """The global that covers the bytes. Unless globals overlap, it is the first one tried."""
+        for index in reversed(range(bisect_right(placed, address, key=lambda pair: pair[0]))):
+            start, symbol = placed[index]
+            if address + size <= start + self._static[symbol].size:
+                return symbol
+        return None
+
+    def _is_vacant(self, address: int, size: int) -> bool:
+        """Are the bytes inside the frame, and part of no global that the kernel reaches?"""
+        return address + size <= self._size and not any(
+            one.address is not None and one.address < address + size and address < one.address + one.size
+            for one in self._static.values()
+        )
 
     def _add_column(self, column: Column, path: CallPath) -> None:
         table, name = column.table, self._program.label(column.table.variable)
@@ -208,7 +231,10 @@ class Frame:
             return
         cell = None if self._id is None else table.cell(self._id, column.index)
         if table.records:
-            self._add_recorded_cell(table.records[column.index], _number(cell), path)
+            record = table.records[column.index]
+            self._add_recorded_cell(record, _number(cell), path)
+            if record.kind in ("variable", "slice") and cell is not None:
+                self._tables_of[record.name, record.scope][self._program.winner(table.variable)] = _number(cell)
         else:
             self._add_llvm_cell(column, f"{name}[{column.index}]", cell, path)
 
@@ -251,9 +277,17 @@ class Frame:
     def _lent_record(self, column: Column, target: Global, address: int) -> Record | None:
         """A kernel that we added may share another's row. That kernel's frame then records what the cell is."""
         module, name = column.table.module, _STRUCT.fullmatch(unquote(target.symbol.name))
-        owner = module.functions.get(name_for(name[1])) if name else None
-        listed = records.read_records(module, owner.attachment(records.FRAME)) if owner else ()
+        owners = [module.functions.get(name_for(name[1]))] if name else self._holders_of(target)
+        listed = [
+            one for owner in owners if owner for one in records.read_records(module, owner.attachment(records.FRAME))
+        ]
         return next((one for one in listed if one.address == address and one.name.endswith(f"#{column.index}")), None)
+
+    def _holders_of(self, target: Global) -> Sequence[Function | None]:
+        """The kernels that mention a global."""
+        functions = self._program.module_of(target.symbol).functions.values()
+        name = target.symbol.name
+        return [one for one in functions if one.is_kernel and any(found.name == name for found in one.references)]
 
     def _pointed_at(self, column: Column, cell: Value | None) -> Iterator[tuple[Variable, int]]:
         if cell is not None and cell.kind == "expression" and cell.name in ("ptrtoint", "ptrtoaddr"):
@@ -263,9 +297,13 @@ class Frame:
                     yield entity, offset
 
     def _is_own(self, target: Global) -> bool:
-        """An optimiser may delete the kernel's only mention of its struct. The name still tells whose it is."""
+        """An optimiser may delete the kernel's only mention of its struct. Then a name, if any, tells whose it is."""
+        if target.symbol in self._static:
+            return True
         owner = _STRUCT.fullmatch(unquote(target.symbol.name))
-        return target.symbol in self._static or (owner is not None and owner[1] == unquote(self._kernel.name))
+        if owner is not None:
+            return owner[1] == unquote(self._kernel.name)
+        return target.symbol.name.isdigit() and not self._holders_of(target)
 
 
 def _number(cell: Value | None) -> int | None:

@@ -1,5 +1,6 @@
 """What each node of a directed graph reaches, without a search for each of them."""
 
+from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
@@ -13,6 +14,8 @@ _MOST_PATH_STEPS = 300_000
 
 
 class Graph(Generic[Node]):
+    """A directed graph that does not change. Every order that it gives follows from the order of the edges."""
+
     def __init__(self, edges: Mapping[Node, Iterable[Node]]) -> None:
         self.edges = {node: tuple(successors) for node, successors in edges.items()}
         inner = dict.fromkeys(successor for successors in self.edges.values() for successor in successors)
@@ -29,6 +32,17 @@ class Graph(Generic[Node]):
 
     def successors(self, node: Node) -> tuple[Node, ...]:
         return self.edges.get(node, ())
+
+    def nearest(self, roots: Mapping[Node, str]) -> dict[Node, str]:
+        """For each node that some root reaches, the label of the nearest such root."""
+        labels, pending = dict(roots), deque(roots)
+        while pending:
+            node = pending.popleft()
+            for successor in self.successors(node):
+                if successor not in labels:
+                    labels[successor] = labels[node]
+                    pending.append(successor)
+        return labels
 
 
 class Reach(Generic[Node, Fact]):

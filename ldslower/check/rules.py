@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ldslower.ir.types import BARRIER_BYTES
 from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 
-"""The distance between the addresses of neighbouring barrier ids."""
-
 CallPath = Callable[[], tuple[str, ...]]
 """Gives the functions from the kernel to a user of something. It is called only to word a fault."""
 
 
 class Region(NamedTuple):
+    """Bytes that one kernel reaches under one name. The address is None if nothing gives it one."""
+
     name: str
     address: int | None
     size: int
@@ -44,6 +44,8 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Layout:
+    """All that `judge` knows of one kernel: its frame's size, the processor's limit, and what it reaches."""
+
     kernel: str
     frame: int
     limit: int

@@ -10,6 +10,7 @@ from ldslower.ir.module import Module
 Entity: TypeAlias = Function | Variable
 
 _STRONG, _WEAK, _COPY, _DECLARED = range(4)
+_REPLACEABLE = frozenset({"weak", "linkonce"})
 _INLINABLE = frozenset({"linkonce_odr", "weak_odr", "available_externally"})
 
 
@@ -26,11 +27,15 @@ def _is_alias(entity: Entity) -> bool:
 
 
 class Program:
+    """Resolves names as a linker would that is given the modules in this order."""
+
     def __init__(self, modules: Mapping[str, Module]) -> None:
         self.modules = modules
         self.files: dict[Entity, str] = {}
         """Every entity, in the order of the files and of their text."""
         self.faults: list[Fault] = []
+        self.rivals: dict[str, list[Entity]] = {}
+        """The weak definitions of a function or alias, where they may differ and only the order chooses one."""
         self._winners: dict[str, Entity] = {}
         self._behind: dict[Entity, tuple[Entity, ...]] = {}
         for file, module in modules.items():
@@ -47,6 +52,11 @@ class Program:
             return
         if _rank(entity) < _rank(rival):
             self._winners[entity.name] = entity
+            self.rivals.pop(entity.name, None)
+        elif _rank(entity) == _rank(rival) == _WEAK:
+            is_code = isinstance(entity, Function) or entity.is_alias
+            if is_code and not _REPLACEABLE.isdisjoint((entity.linkage, rival.linkage)):
+                self.rivals.setdefault(entity.name, [rival]).append(entity)
         elif _rank(entity) == _rank(rival) == _STRONG:
             message = f"@{entity.name} is defined in both {self.files[rival]} and {self.files[entity]}"
             self.faults.append(Fault("symbol", "", message))

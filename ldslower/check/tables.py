@@ -1,9 +1,11 @@
 """Lookup tables, ours and LLVM's: their cells, and the columns that a function reads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from ldslower import records
+from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction
@@ -12,19 +14,41 @@ from ldslower.ir.module import Module
 from ldslower.ir.values import Value, base_and_offset, index_steps
 
 _CELL_BYTES = 4
-_DYNAMIC_TABLE = "llvm.amdgcn.dynlds.offset.table"
+_OUR_NAME = "ldslower.table."
 # llvm-link adds a suffix to the second of two such names.
-_NAMES = ("llvm.amdgcn.lds.offset.table", _DYNAMIC_TABLE, "ldslower.table.")
+_NAMES = ("llvm.amdgcn.lds.offset.table", "llvm.amdgcn.dynlds.offset.table", _OUR_NAME)
 _KEEP_VALUE = frozenset({"phi", "select", "freeze", "bitcast", "addrspacecast", "zext", "sext"})
 _MOST_INDEX_STEPS = 256
 
 
-def is_table(variable: Variable) -> bool:
-    return variable.is_definition and not variable.is_alias and unquote(variable.name).startswith(_NAMES)
+def tables_of(module: Module) -> Iterator["Table"]:
+    """Ours are known by their metadata, and LLVM's by their names or, once those are stripped, by their use."""
+    looked_up = {
+        reference.name
+        for function in module.functions.values()
+        if any(reference.name == records.KERNEL_ID for reference in function.references)
+        for reference in function.references
+    }
+    for variable in module.variables.values():
+        if not variable.is_definition or variable.is_alias or variable.head.space != types.CONSTANT:
+            continue
+        if (
+            unquote(variable.name).startswith(_NAMES)
+            or (variable.may_contain(records.TABLE) and variable.attachment(records.TABLE))
+            or (variable.name.isdigit() and variable.name in looked_up and _holds_only_addresses(module, variable))
+        ):
+            yield Table(module, variable)
+
+
+def _holds_only_addresses(module: Module, variable: Variable) -> bool:
+    targets = [module.variables.get(reference.name) for reference in variable.references]
+    return bool(targets) and all(one is not None and one.is_lds and one.address is not None for one in targets)
 
 
 @dataclass(eq=False)
 class Table:
+    """A constant with a row for each kernel id. Two tables are equal only if they are the same object."""
+
     module: Module
     variable: Variable
 
@@ -35,12 +59,13 @@ class Table:
 
     @property
     def is_dynamic(self) -> bool:
-        return self.variable.name.startswith(_DYNAMIC_TABLE)
+        """Asked of LLVM's tables only. The one for dynamic LDS has plain cells where the other has rows."""
+        return not any(row.elements for row in self.variable.tail.type.elements)
 
     @property
     def is_described(self) -> bool:
         """Is it known what each column stands for?"""
-        if self.records or not self.variable.name.startswith("llvm."):
+        if self.records or unquote(self.variable.name).startswith(_OUR_NAME):
             return len(self.records) == self.width
         return True
 
@@ -62,6 +87,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a table. A kernel that reaches it reads the cell in its own row."""
+
     table: Table
     index: int
 

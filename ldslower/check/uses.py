@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ldslower import records
+from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.check.reach import Graph
 from ldslower.check.symbols import Entity, Program
-from ldslower.check.tables import Column, Table, columns_read, is_table, passed_on
+from ldslower.check.tables import Column, Table, columns_read, passed_on, tables_of
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Reference, Variable
 from ldslower.ir.instructions import CALLS, Instruction
@@ -48,13 +49,17 @@ def path_names(path: Iterable[Node]) -> tuple[str, ...]:
 
 
 class Uses:
+    """The graph of calls and mentions in a program, and what each of its nodes uses without following an edge."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.bodies = Bodies()
         self.lds: dict[Node, dict[Use, None]] = defaultdict(dict)
         self.intrinsics: dict[Node, dict[str, None]] = defaultdict(dict)
         self._edges: dict[Node, dict[Node, None]] = defaultdict(dict)
-        self._tables: dict[Variable, Table] = {}
+        self._tables: dict[Entity, Table] = {
+            table.variable: table for module in program.modules.values() for table in tables_of(module)
+        }
         for entity in program.files:
             if program.winner(entity) is not entity:
                 self._edges[entity][program.winner(entity)] = None
@@ -62,7 +67,7 @@ class Uses:
                 continue
             if isinstance(entity, Function):
                 self._read_function(entity)
-            elif entity.references and not (entity.is_alias or is_table(entity) or entity.is_only_metadata):
+            elif entity.references and not (entity.is_alias or entity in self._tables or entity.is_only_metadata):
                 self._read_mentions(entity, "initializer", entity.references)
         self.graph = Graph(self._edges)
 
@@ -70,16 +75,18 @@ class Uses:
         place: Place = "kernel" if function.is_kernel else "function"
         taken = self._read_mentions(function, place, self._operand_mentions(function))
         called = dict.fromkeys(reference.name for reference in function.references if reference.called)
-        callees: list[Node] = [one for name in called for one in self._functions_named(function, name)]
-        if function.may_call_indirectly:
-            for instruction in self.bodies[function].instructions:
-                if instruction.opcode in CALLS and instruction.callee is None:
-                    callees += self.callees(function, instruction)
-        for callee in callees:
-            if not isinstance(callee, str) and callee.name.startswith("llvm."):
-                self.intrinsics[function][callee.name] = None
+        callees: list[Node] = []
+        for name in called:
+            # An intrinsic needs no declaration.
+            if name.startswith("llvm."):
+                self.intrinsics[function][name] = None
             else:
-                self._edges[function][callee] = None
+                callees += self._functions_named(function, name)
+        if function.may_call_indirectly or function.header.has_personality or any(map(_callee_operand, called)):
+            for call, target in self.bodies[function].calls.items():
+                if target is None or _callee_operand(target):
+                    callees += self.callees(function, call)
+        self._edges[function].update(dict.fromkeys(callees))
         if any(map(self._is_unknown_code, callees)):
             self._edges[function].update(dict.fromkeys(taken))
         if DYNAMIC_REQUEST in called:
@@ -102,7 +109,7 @@ class Uses:
                 elif entity.is_lds:
                     if not entity.is_constant and not entity.name.startswith(records.GUARD):
                         self.lds[user][Mention(entity, place)] = None
-                elif is_table(entity):
+                elif entity in self._tables:
                     self.lds[user].update(dict.fromkeys(self._columns(user, name, entity)))
                 else:
                     self._edges[user][entity] = None
@@ -111,7 +118,7 @@ class Uses:
 
     def _columns(self, user: Entity, name: str, variable: Variable) -> list[Column]:
         """All of them where the table is mentioned by an initializer, or through an alias."""
-        table = self._tables.setdefault(variable, Table(self.program.module_of(variable), variable))
+        table = self._tables[variable]
         if isinstance(user, Function) and variable.name == name and table.width > 1:
             return columns_read(table, self.bodies[user])
         return [Column(table, index) for index in range(table.width)]
@@ -133,7 +140,7 @@ class Uses:
         ]
 
     def _may_lead_to_lds(self, entity: Entity) -> bool:
-        if isinstance(entity, Function) or entity.is_lds or is_table(entity):
+        if isinstance(entity, Function) or entity.is_lds or entity in self._tables:
             return True
         return bool(entity.references or self.program.winner(entity).references)
 
@@ -165,6 +172,8 @@ class Uses:
             named = _operand_globals(call)
             is_direct = any(one.called and one.name in named for one in function.references)
             return [] if is_direct else [ANY_FUNCTION]
+        if position := _callee_operand(call.callee):
+            return [one for operand in call.operands[position] for one in self._flowing_to(function, operand)]
         flowing = self._flowing_to(function, callee)
         listing = call.attachment("callees")
         if listing is None or call.callee is not None:
@@ -190,6 +199,14 @@ class Uses:
             elif not (value.kind == "assembly" or value.is_null or value.is_undefined):
                 return [ANY_FUNCTION]
         return found
+
+
+def _callee_operand(name: str | None) -> slice | None:
+    """Which operand is the function that an intrinsic calls, if it calls one."""
+    intrinsic = intrinsic_named(name)
+    if intrinsic is None or intrinsic.callee_operand is None:
+        return None
+    return slice(intrinsic.callee_operand, intrinsic.callee_operand + 1)
 
 
 def _operand_globals(instruction: Instruction) -> list[str]:
