@@ -25,6 +25,17 @@ def addresses_lds_by_number(module: Module, bodies: Bodies, function: Function) 
     )
 
 
+def tables_of_numbers(module: Module) -> set[str]:
+    """The globals whose initializers hold an LDS address that is a number. Null there stands for no pointer."""
+    return {
+        name
+        for name, variable in module.variables.items()
+        if variable.may_contain("inttoptr") and variable.tail.initializer
+        for value in variable.tail.initializer.walk()
+        if value.type.space == types.LDS and not value.is_null and _is_number(value)
+    }
+
+
 def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -> bool:
     if not instruction.parts.understood:
         return True
@@ -32,22 +43,23 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
         return False
     if instruction.opcode == "inttoptr" and instruction.parts.type.space == types.LDS:
         return not _has_base(body, instruction.operands[0])
+    held = records.read_records(module, body.function.attachment(records.FRAME))
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
-    numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(module, body, value)]
+    numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
     if numeric and instruction.opcode in ("phi", "select") and all(value.is_null for value in numeric):
         # Beside a real pointer, null stands for none.
         return not _has_base(body, local(instruction.name or "", types.UNKNOWN))
     return bool(numeric)
 
 
-def _is_number(module: Module, body: Body, pointer: Value) -> bool:
+def _is_number(pointer: Value, held: tuple[records.Record, ...] = ()) -> bool:
+    """`held` is what an earlier run put into the frame. We ourselves write numbers for those addresses."""
     if pointer.kind != "expression" or pointer.name != "inttoptr":
         return pointer.is_null
     address = pointer.operands[0].integer
     if address is None:
         return not pointer.globals()
-    # All ones is the target's null. And we write a number for a variable that an earlier run put into the frame.
-    held = records.read_records(module, body.function.attachment(records.FRAME))
+    # All ones is the target's own null.
     return address not in (-1, 0xFFFFFFFF) and not any(0 <= address - one.address < one.size for one in held)
 
 

@@ -8,7 +8,7 @@ from ldslower.callgraph.reach import Reach
 from ldslower.flow.pointers import Pointers
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
-from ldslower.promote.absolute import addresses_lds_by_number
+from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
 from ldslower.promote.model import GroupClaim
 from ldslower.target import Machine, Shape, features_of, shape_for
 
@@ -29,11 +29,13 @@ class Obstacles:
         self._module = pointers.module
         self._bodies = pointers.bodies
         self._machine = machine
+        self._tables_of_numbers = tables_of_numbers(pointers.module)
 
     def of(self, function: Function) -> str:
         if features_of(self._machine, function.attributes).get("tgsplit"):
             return "in tgsplit mode a work-group has no LDS"
-        if addresses_lds_by_number(self._module, self._bodies, function):
+        reads_numbers = any(found.name in self._tables_of_numbers for found in function.references)
+        if reads_numbers or addresses_lds_by_number(self._module, self._bodies, function):
             return f"@{function.name} addresses LDS by number, so any byte may be in use"
         if not function.is_kernel:
             return ""

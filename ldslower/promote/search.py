@@ -3,10 +3,11 @@
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import GAP, Tokens, pattern
+from ldslower.ir.lexer import GAP, NAME, Tokens, pattern
 
 _LDS_TYPE = pattern(rf'addrspace{GAP}\({GAP}(?:0*+3|[su]0x|")')
 _NUMERIC_POINTER = pattern(r"null(?<!\wnull)|inttoptr|zeroinitializer")
+_STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
 
 
 def is_must_tail(call: Instruction) -> bool:
@@ -16,8 +17,23 @@ def is_must_tail(call: Instruction) -> bool:
 def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instruction]:
     """Every instruction that holds a null LDS pointer or makes one of an integer, and maybe others."""
     text = function.source.text
-    if not _LDS_TYPE.search(text, function.start, function.end):
-        return []
-    places = [found.start() for found in _NUMERIC_POINTER.finditer(text, function.start, function.end)]
+    places, stop, has_lds = [], 0, False
+    for found in _NUMERIC_POINTER.finditer(text, function.start, function.end):
+        if found.start() >= stop:
+            start, stop = _statements_around(function, found.start())
+            has_lds = bool(_LDS_TYPE.search(text, start, stop))
+        if has_lds:
+            places.append(found.start())
     holders = dict.fromkeys(bodies[function].containing(place) for place in places)
     return [one for one in holders if one and one.opcode != "#dbg" and _LDS_TYPE.search(text, one.start, one.end)]
+
+
+def _statements_around(function: Function, offset: int) -> tuple[int, int]:
+    """A stretch of whole statements that holds `offset`. Finding it costs far less than splitting the body."""
+    text, start = function.source.text, offset
+    if not function.source.is_line_based:
+        return function.start, function.end
+    while start > function.start and not _STATEMENT_START.match(text, start):
+        start = max(text.rfind("\n", function.start, start), function.start)
+    following = _STATEMENT_START.search(text, offset, function.end)
+    return start, following.start() if following else function.end

@@ -6,6 +6,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 @v = internal addrspace(3) global [16 x i32] poison, align 16
+@numbers = addrspace(4) constant ptr addrspace(3) inttoptr (i32 64 to ptr addrspace(3))
 
 ; CHECK-LABEL: @from_null(
 ; CHECK: %a = alloca
@@ -76,6 +77,39 @@ loop:
   %c = icmp eq i32 %i, 0
   br i1 %c, label %loop, label %end
 end:
+  ret void
+}
+
+; CHECK-LABEL: @from_initializer(
+; CHECK: %a = alloca
+define amdgpu_kernel void @from_initializer(ptr addrspace(1) %out, i32 %i) #0 {
+  %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
+  %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
+  store i32 %i, ptr addrspace(5) %a.at
+  %l = load ptr addrspace(3), ptr addrspace(4) @numbers
+  store i32 9, ptr addrspace(3) %l
+  ret void
+}
+
+; CHECK-LABEL: @on_several_lines(
+; CHECK: %a = alloca
+define amdgpu_kernel void @on_several_lines(ptr addrspace(1) %out, i32 %i) #0 {
+  %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
+  %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
+  store i32 %i, ptr addrspace(5) %a.at
+  %l = getelementptr i32, ptr addrspace(3)
+    null, i32 %i
+  store i32 9, ptr addrspace(3) %l
+  ret void
+}
+
+; CHECK-LABEL: @null_of_the_target(
+; CHECK: %a = getelementptr
+define amdgpu_kernel void @null_of_the_target(ptr addrspace(1) %out, i32 %i) #0 {
+  %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
+  %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
+  store i32 %i, ptr addrspace(5) %a.at
+  store ptr addrspace(3) inttoptr (i32 -1 to ptr addrspace(3)), ptr addrspace(1) %out
   ret void
 }
 
