@@ -36,6 +36,7 @@ _CONSTRUCTOR_LISTS = {
     "llvm.global_ctors": ("amdgcn.device.init", "constructor"),
     "llvm.global_dtors": ("amdgcn.device.fini", "destructor"),
 }
+_DEAD = "ldslower-dead"
 _TRAP = ["llvm.trap", "unreachable"]
 
 
@@ -90,6 +91,10 @@ class _Link:
         for module in self._judged:
             yield from claims.faults_in(module)
             yield from self._constructor_faults(module)
+        for node, kernel_name in self._kernel_above.items():
+            if isinstance(node, Function) and _DEAD in node.attributes and self.program.is_live(node):
+                label = self.program.label(node)
+                yield Fault("symbol", kernel_name, f"@{label} was made a trap, because no kernel reached it then")
         yield from Waits(self._uses, self._kernel_above).faults()
 
     def _constructor_faults(self, module: Module) -> Iterator[Fault]:
@@ -118,7 +123,7 @@ class _Link:
         return [rivals for name, rivals in self.program.rivals.items() if name in names]
 
     def traps_among(self, contests: list[list[Entity]]) -> Iterator[Fault]:
-        """A trap of ours looks like the user's own. It is reported only where another link order runs real code."""
+        """An unmarked trap may be the user's own, so it is reported only where another link order runs real code."""
         for rivals in contests:
             traps = [rival for rival in rivals if self._is_trap(rival)]
             for trap in traps if len(traps) < len(rivals) else ():

@@ -73,7 +73,7 @@ def _implicit_loads(body: Body) -> Iterator[tuple[int, int]]:
 
 
 class Claims:
-    """Compares the attributes of functions and calls with what they reach. Only a proved contradiction is a fault."""
+    """Compares the attributes of functions and calls with what they can reach, through function pointers too."""
 
     def __init__(self, uses: Uses, kernel_above: Mapping[Node, str]) -> None:
         self._uses = uses
