@@ -77,7 +77,16 @@ define amdgpu_kernel void @contradictory(ptr addrspace(1) %out, i32 %i) #0 !reqd
   %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
   %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
   store i32 %i, ptr addrspace(5) %a.at
-  
+  call void @silent(i32 %i)
+  ret void
+}
+
+; CHECK-LABEL: define internal void @silent(
+; CHECK: %a = alloca
+define internal void @silent(i32 %i) "target-cpu"="gfx90a" {
+  %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
+  %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
+  store i32 %i, ptr addrspace(5) %a.at
   ret void
 }
 

@@ -5,7 +5,7 @@ target triple = "amdgcn-amd-amdpal"
 
 ; CHECK-LABEL: define internal void @callee(
 ; CHECK: %a = alloca
-define internal void @callee(i32 %i) #0 {
+define internal void @callee(i32 %i) #0 !reqd_work_group_size !{i32 64, i32 1, i32 1} {
   %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
   %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
   store i32 %i, ptr addrspace(5) %a.at
