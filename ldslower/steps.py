@@ -30,6 +30,10 @@ class Lowered:
     compiled: Compiled | None
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()
+
+
 class Input:
     """One module on its way through."""
 
@@ -49,7 +53,22 @@ class Input:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode("utf-8", "surrogateescape")).hexdigest()
+        return _digest(self.text)
+
+    @cached_property
+    def prepared_digest(self) -> str:
+        prepared = self._prepared[0].text
+        return self.digest if prepared == self.text else _digest(prepared)
+
+    def confirm(self, plan: ModulePlan) -> None:
+        """Refuses a stored plan unless it was made for the very text that it is about to edit."""
+        if self.digest != plan.digest:
+            problem = f"the plan was made for another module, or another version of {plan.name}"
+        elif plan.prepared_digest not in ("", self.prepared_digest):
+            problem = "the plan was made by an ldslower that prepares this module differently"
+        else:
+            return
+        raise LowerError(f"{problem}; run `ldslower summarize` on this module and then `ldslower plan` again")
 
     @cached_property
     def _prepared(self) -> tuple[Module, Machine, tuple[Decision, ...]]:
@@ -64,8 +83,8 @@ class Input:
     def summarize(self, with_digest: bool = False) -> ModuleSummary:
         with explaining(self.text, self._options):
             module, machine, decisions = self._prepared
-            digest = self.digest if with_digest else ""
-            return summarize(module, self._bodies, self.name, machine, self._options, digest, decisions)
+            summary = summarize(module, self._bodies, self.name, machine, self._options, decisions)
+        return replace(summary, digest=self.digest, prepared_digest=self.prepared_digest) if with_digest else summary
 
     def apply(self, plan: ModulePlan, options: Options) -> Lowered:
         with explaining(self.text, self._options):

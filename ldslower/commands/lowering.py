@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from ldslower import pipeline, storage
-from ldslower.errors import LowerError
 from ldslower.options import Options
 from ldslower.pipeline import Outcome, naming
 from ldslower.plan.edits import ModulePlan
@@ -40,11 +39,7 @@ def apply_to_file(options: Options, as_text: bool, job: tuple[str, str, ModulePl
     path, output, plan = job
     with naming(storage.display_name(path)):
         found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
-        if found.digest != plan.digest:
-            raise LowerError(
-                f"the plan was made for another module, or another version of {plan.name}; "
-                "run `ldslower summarize` on this module and then `ldslower plan` again"
-            )
+        found.confirm(plan)
         lowered = found.apply(plan, options)
         return replace(lowered, text=""), storage.module_bytes(lowered.text, output, as_text, options.llc)
 

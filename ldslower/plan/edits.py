@@ -125,3 +125,5 @@ class ModulePlan:
     """Functions that use LDS and that no kernel reaches. llc may warn of them."""
     cleared: tuple[tuple[str, str], ...] = ()
     """Variables whose zero initializer the kernels now provide, each with its tag."""
+    prepared_digest: str = ""
+    """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""

@@ -144,6 +144,7 @@ class _ModuleSplit:
             unreached=() if program.is_whole else tuple(unreached),
             cleared=tuple((name, tag_of(unit.symbols[name])) for name in zeroed),
             super_align=summary.super_align,
+            prepared_digest=summary.prepared_digest,
         )
 
     def _is_dead(self, function: FunctionSummary) -> bool:

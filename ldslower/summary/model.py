@@ -114,3 +114,5 @@ class ModuleSummary:
     tables: tuple[TableSummary, ...] = ()
     distributed: tuple[Decision, ...] = ()
     shared_layouts: tuple[tuple[Record, ...], ...] = ()
+    prepared_digest: str = ""
+    """Of the text after markers were lowered and copies shared out. Positions and alloca names refer to that text."""

@@ -47,7 +47,6 @@ def summarize(
     name: str,
     machine: Machine,
     options: Options,
-    digest: str = "",
     distributed: tuple[Decision, ...] = (),
 ) -> ModuleSummary:
     records.check_version(module)
@@ -58,7 +57,7 @@ def summarize(
     processors = tuple(sorted(named - {""}))
     for processor in processors:
         target.processor_named(processor)
-    summary = ModuleSummary(name, digest, machine, processors, options.distribute, options.super_align)
+    summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
     summarizer = _Summarizer(module, bodies, machine, options)
