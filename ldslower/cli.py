@@ -38,7 +38,7 @@ _target = _together(
     click.option(
         "--mcpu", "-mcpu", metavar="NAME", help=f"For functions without a target-cpu. Default: {DEFAULT_PROCESSOR}."
     ),
-    click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="For functions without target-features."),
+    click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="Added to every function's features."),
 )
 _analyses = _together(
     click.option("--super-align/--no-super-align", default=True, help="Align variables for the widest accesses."),
@@ -53,7 +53,7 @@ _layout = _together(
         "--strategy", type=click.Choice(get_args(Strategy)), default="auto", help="How functions find variables."
     ),
     click.option("--zero-init", is_flag=True, help="Accept zeroinitializer, and clear at the start of kernels."),
-    click.option("--whole-program", is_flag=True, help="Nothing else will be linked. Implied by several inputs."),
+    click.option("--whole-program", is_flag=True, help="Nothing else will be linked."),
     click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
 )
 _tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")

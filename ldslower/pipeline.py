@@ -101,6 +101,8 @@ def run(summaries: Sequence[ModuleSummary], options: Options, apply_all: ApplyAl
     outcome = attempt({})
     if options.tune:
         outcome = _tune(outcome, attempt)
+    if any(summary.is_lowered for summary in summaries):
+        steps.audit_second_run({name: one.text for name, one in outcome.modules.items()}, summaries[0].machine)
     check_occupancy(outcome.planned.plan, outcome.figures, options.min_occupancy)
     return outcome
 

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
+from ldslower.amdgpu import intrinsics
 from ldslower.errors import LowerError
 from ldslower.ir.editor import Editor
 from ldslower.ir.metadata import Node
 from ldslower.ir.module import Module
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION = "ldslower.version"
 FRAME = "ldslower.frame"
 TABLE = "ldslower.table"
 SHARED = "ldslower.shared"
 """The members of the struct that several modules declare. A link merges the declarations, but keeps every such list."""
-KERNEL_ID = "llvm.amdgcn.lds.kernel.id"
+KERNEL_ID = intrinsics.KERNEL_ID
+"""The metadata that holds a kernel's id has the name of the intrinsic that reads it."""
 GUARD = "ldslower.no_promotion"
 """The external zero-size global whose mention keeps llc from promoting a kernel's allocas. It is not dynamic LDS."""
 BUDGET_ATTRIBUTE = "ldslower-budget"
@@ -25,6 +27,16 @@ ZEROED = "ldslower.zeroed"
 """Stands for the zero initializer that a variable has lost. It holds the variable's tag."""
 CLEARED_ATTRIBUTE = "ldslower-cleared"
 """The tags of the variables that a kernel clears. Any other kernel that comes to reach one must clear it too."""
+RECORDED_AS = "ldslower.recorded_as"
+"""On an internal variable that kernels have copies of, but that other functions still name: its scope and name."""
+LAUNCH = "ldslower.launch"
+"""The shape of the work-group that a kernel's slices, clears or shared-out copies were written for."""
+FIXED_SIZE_ATTRIBUTE = "ldslower-fixed-size"
+"""Marks a kernel whose code has the frame's size as the address of dynamic LDS, so that the frame cannot grow."""
+ROUTES_ATTRIBUTE = "ldslower-routes"
+"""On a kernel in which variables or callees' allocas share bytes: tags of the exported functions that lead to them."""
+DEAD_ATTRIBUTE = "ldslower-dead"
+"""Marks a function that no kernel reached, and that now runs into a trap."""
 
 Kind = Literal["variable", "shared", "slice", "dynamic", "stride"]
 
@@ -53,11 +65,15 @@ class Record:
     stride: int = 0
 
 
+def version_of(module: Module) -> int:
+    """The newest format that any part of the module was lowered to; 0 if none was."""
+    nodes = (node for node in module.metadata.named(VERSION) if isinstance(node, Node))
+    return max((version for node in nodes for version in module.metadata.integers(node)), default=0)
+
+
 def check_version(module: Module) -> None:
-    for node in module.metadata.named(VERSION):
-        for version in module.metadata.integers(node) if isinstance(node, Node) else []:
-            if version > FORMAT_VERSION:
-                raise LowerError(f"the module was lowered by a newer ldslower (format {version}); upgrade to read it")
+    if (version := version_of(module)) > FORMAT_VERSION:
+        raise LowerError(f"the module was lowered by a newer ldslower (format {version}); upgrade to read it")
 
 
 def read_records(module: Module, listing: Node | None) -> tuple[Record, ...]:

@@ -1,23 +1,26 @@
 """The three steps of a lowering: summarise each module, plan for all, and apply the plan to each."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ldslower import target
+from ldslower.analysis.module import Analyses
 from ldslower.check.plan import plan_faults
+from ldslower.check.stored import doubt_about
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
-from ldslower.errors import LowerError
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.ir.assembly import Compiled
-from ldslower.ir.body import Bodies
 from ldslower.ir.module import Module
 from ldslower.lowering.apply import apply_plan
+from ldslower.lowering.called_kernels import split_called_kernels
 from ldslower.lowering.markers import lower_dynamic_marker
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.planner import Hints, Planned, make_plan
+from ldslower.summary.earlier import is_lowered
 from ldslower.summary.model import ModuleSummary
 from ldslower.summary.summarize import summarize
 from ldslower.target import Machine
@@ -26,8 +29,12 @@ from ldslower.verify import explaining, verify
 
 @dataclass(frozen=True)
 class Lowered:
+    """One module after its plan was applied."""
+
     text: str
     compiled: Compiled | None
+    was_lowered: bool
+    """Had the input been through a lowering already?"""
 
 
 def _digest(text: str) -> str:
@@ -41,7 +48,6 @@ class Input:
         self.name = name
         self.text = text
         self._options = options
-        self._bodies = Bodies()
 
     @staticmethod
     def for_plan(text: str, plan: ModulePlan, options: Options) -> "Input":
@@ -57,39 +63,44 @@ class Input:
 
     @cached_property
     def prepared_digest(self) -> str:
-        prepared = self._prepared[0].text
+        prepared = self._prepared[0].module.text
         return self.digest if prepared == self.text else _digest(prepared)
 
     def confirm(self, plan: ModulePlan) -> None:
         """Refuses a stored plan unless it was made for the very text that it is about to edit."""
         if self.digest != plan.digest:
             problem = f"the plan was made for another module, or another version of {plan.name}"
-        elif plan.prepared_digest not in ("", self.prepared_digest):
+        elif not plan.prepared_digest:
+            doubt = doubt_about(plan, self.summarize)
+            problem = doubt and f"the plan comes from format version 1, and it cannot be confirmed that {doubt}"
+        elif plan.prepared_digest != self.prepared_digest:
             problem = "the plan was made by an ldslower that prepares this module differently"
         else:
-            return
-        raise LowerError(f"{problem}; run `ldslower summarize` on this module and then `ldslower plan` again")
+            problem = ""
+        if problem:
+            raise LowerError(f"{problem}; run `ldslower summarize` on this module and then `ldslower plan` again")
 
     @cached_property
-    def _prepared(self) -> tuple[Module, Machine, tuple[Decision, ...]]:
+    def _prepared(self) -> tuple[Analyses, Machine, tuple[Decision, ...]]:
         """The module with our markers lowered and its copies shared out, which is what gets planned."""
         options, module = self._options, Module(self.text)
         machine = target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
-        if (text := lower_dynamic_marker(module)) is not module.text:
-            module = Module(text)
+        for rewrite in (lower_dynamic_marker, split_called_kernels):
+            if (text := rewrite(module)) is not module.text:
+                module = Module(text)
         text, decisions = distribute(module, machine, options.distribute, options.super_align)
-        return module if text is module.text else Module(text), machine, decisions
+        return Analyses(module if text is module.text else Module(text)), machine, decisions
 
     def summarize(self, with_digest: bool = False) -> ModuleSummary:
         with explaining(self.text, self._options):
-            module, machine, decisions = self._prepared
-            summary = summarize(module, self._bodies, self.name, machine, self._options, decisions)
+            analyses, machine, decisions = self._prepared
+            summary = summarize(analyses, self.name, machine, self._options, decisions)
         return replace(summary, digest=self.digest, prepared_digest=self.prepared_digest) if with_digest else summary
 
     def apply(self, plan: ModulePlan, options: Options) -> Lowered:
         with explaining(self.text, self._options):
-            text = apply_plan(self._prepared[0], self._bodies, plan)
-        return Lowered(text, verify(self.text, text, plan, options))
+            text = apply_plan(self._prepared[0], plan)
+        return Lowered(text, verify(self.text, text, plan, options), is_lowered(self._prepared[0].module))
 
 
 def plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
@@ -99,3 +110,13 @@ def plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> 
             f"the plan fails its own check: {faults[0]}\nThis is a fault in ldslower; nothing was written."
         )
     return planned
+
+
+def audit_second_run(texts: Mapping[str, str], machine: Machine) -> None:
+    """A lowered module may have been linked or edited in ways that no record foresees, so its completion is audited."""
+    from ldslower.check.audit import audit
+
+    faults = audit({name: Module(text) for name, text in texts.items()}, machine)
+    # The plan drops every attribute that a table or a slice makes untrue. The others are the user's own word.
+    if fault := next((fault for fault in faults if fault.kind != "attribute"), None):
+        raise LowerError(f"the input was lowered before, and cannot be completed: {fault}; {LOWER_THE_ORIGINALS}")

@@ -178,11 +178,11 @@ def test_a_second_run_decides_alike_for_the_copy_of_an_inlined_function(prefix, 
     body = alloca("own", own) + use("own") + use("p") + touch("v")
     callee = routine(body, prefix, f"{PRIVATE} %p, ", "alwaysinline")
     result = lowered(module(lds("v", 64) + callee + kernel(alloca("a") + call(f"{PRIVATE} %a, ")), "gfx950"))
-    assert "@f.lds(" in result.text
+    assert "(ptr addrspace(3) %p" in result.text
 
 
 def test_the_copy_of_a_callee_has_no_use_list_orders():
-    callee = routine(use("p"), "internal", f"{PRIVATE} %p, ")
+    callee = routine(use("p"), "", f"{PRIVATE} %p, ")
     callee = callee.replace("ret void", f"ret void\n uselistorder {PRIVATE} %p, {{ 1, 0 }}")
     assert "@f.lds(" in lowered(module(callee + kernel(alloca("a") + call(f"{PRIVATE} %a, ")), "gfx950")).text
 

@@ -463,7 +463,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 "amdgpu-flat-work-group-s
 
 def test_the_alloca_of_a_callee_in_another_module_is_promoted():
     texts = files(module(PICKER), module(PRIVATE_ARRAY))
-    result = lowered(texts)
+    result = lowered(texts, whole_program=True)
     assert placement(result, "%array").function == "pick"
     assert "alloca [" not in result.texts["b.ll"]
     assert values(lower_and_link(texts, Path("link")).texts, group=(14, 1, 1)) == [1, 2, 3, 4, 5, 6] * 2
@@ -579,7 +579,7 @@ def test_plan_reads_only_summaries_and_writes_a_versioned_file_for_each_module()
         Path(name).unlink()
     ldslower("plan", *summaries, "--out-dir", "plans")
     assert sorted(contents("plans")) == ["a.ll.plan.json", "b.ll.plan.json"]
-    assert [json.loads(data)["version"] for data in contents("plans").values()] == [1, 1]
+    assert [json.loads(data)["version"] for data in contents("plans").values()] == [2, 2]
 
 
 def test_apply_finds_the_plan_in_a_folder():
@@ -669,7 +669,7 @@ DAMAGE = {
     "empty": lambda text: "",
     "cut short": lambda text: text[: len(text) // 2],
     "foreign": lambda text: '{"name": "something else"}',
-    "newer": lambda text: text.replace('"version":1', '"version":2'),
+    "newer": lambda text: text.replace('"version":2', '"version":3'),
     "a field missing": lambda text: text.replace('"name"', '"eman"'),
     "a number changed": lambda text: text.replace('"align":', '"align":1'),
 }

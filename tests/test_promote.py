@@ -129,7 +129,7 @@ def test_a_callees_alloca_is_promoted_in_one_module_and_across_two(dynamic):
         "a.ll": module(start + "declare hidden void @f(ptr addrspace(1), i32, i32)", items=64),
         "b.ll": module(routine("f", alloca("a") + use("a"), "hidden"), items=64),
     }
-    split = lower_modules(texts, Options(dynamic_lds=64))
+    split = lower_modules(texts, Options(dynamic_lds=64, whole_program=True))
     assert "= alloca" not in split.texts["b.ll"]
     assert outputs(list(split.texts.values())) == outputs(whole)
 

@@ -54,6 +54,8 @@ class Intrinsic:
     """Can it see what another wave has done since the last barrier, as an atomic load can?"""
     volatile_operand: int | None = None
     """The operand that makes it a volatile access."""
+    has_cache_policy: bool = False
+    """Is its last operand one? If that is 0, it polls no more than a plain load does."""
     callee_operand: int | None = None
     """The operand that is a function which it calls."""
     is_element_wise: bool = False
@@ -145,9 +147,11 @@ _OF_AMDGCN = {
     + _of_buffers("buffer.store buffer.store.format tbuffer.store"),
     replace(_NO_MEMORY, polls=True): "s.memtime s.memrealtime s.getreg",
     # An operand can make any of these loads bypass the caches.
-    replace(_READS, polls=True): "s.buffer.load image.load.* image.sample.* image.gather4.* image.msaa.load.* "
-    "image.getresinfo.* image.getlod.* global.load.tr.* global.load.tr4.* global.load.tr6.* "
-    + _of_buffers("buffer.load buffer.load.format tbuffer.load"),
+    replace(
+        _READS, polls=True, has_cache_policy=True
+    ): "s.buffer.load image.load.* image.sample.* image.gather4.* image.msaa.load.* "
+    "image.getresinfo.* image.getlod.* " + _of_buffers("buffer.load buffer.load.format tbuffer.load"),
+    replace(_READS, polls=True): "global.load.tr.* global.load.tr4.* global.load.tr6.*",
     _POLLS: "image.atomic.* flat.atomic.* global.atomic.fadd.* global.atomic.fmin.* global.atomic.fmax.* "
     "global.atomic.csub atomic.cond.sub.u32 ds.append ds.consume cooperative.atomic.* "
     + _of_buffers("buffer.atomic.* atomic.buffer.load"),

@@ -19,6 +19,9 @@ _HARMLESS_METADATA = words(
     "noalias.addrspace mmra amdgpu.no.fine.grained.memory amdgpu.no.remote.memory amdgpu.ignore.denormal.mode"
 )
 
+TYPE_CLAIMS = frozenset({"tbaa", "tbaa.struct"})
+"""The claims that nearly every access from C, C++ or OpenCL has."""
+
 # `readonly`, `writeonly` and `initializes` speak only of accesses through this one pointer.
 _HARMLESS_ATTRIBUTES = words(
     "align noundef nonnull dereferenceable dereferenceable_or_null captures nocapture nofree returned inreg "

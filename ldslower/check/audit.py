@@ -36,7 +36,6 @@ _CONSTRUCTOR_LISTS = {
     "llvm.global_ctors": ("amdgcn.device.init", "constructor"),
     "llvm.global_dtors": ("amdgcn.device.fini", "destructor"),
 }
-_DEAD = "ldslower-dead"
 _TRAP = ["llvm.trap", "unreachable"]
 
 
@@ -92,7 +91,7 @@ class _Link:
             yield from claims.faults_in(module)
             yield from self._constructor_faults(module)
         for node, kernel_name in self._kernel_above.items():
-            if isinstance(node, Function) and _DEAD in node.attributes and self.program.is_live(node):
+            if isinstance(node, Function) and records.DEAD_ATTRIBUTE in node.attributes and self.program.is_live(node):
                 label = self.program.label(node)
                 yield Fault("symbol", kernel_name, f"@{label} was made a trap, because no kernel reached it then")
         yield from Waits(self._uses, self._kernel_above).faults()

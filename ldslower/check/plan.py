@@ -129,11 +129,11 @@ def _may_be_live_together(planned: Planned, kernel: Kernel, first: Placement, se
         kernel.symbol if (one.scope, one.function) == kernel.symbol else Symbol(one.scope, one.function)
         for one in (first, second)
     ]
-    symbols = [symbol if symbol in program.edges else Symbol("", symbol.name) for symbol in symbols]
+    symbols = [symbol if symbol in program.calls.edges else Symbol("", symbol.name) for symbol in symbols]
     if symbols[0] != symbols[1]:
         return (
-            symbols[1] in program.reach.of(symbols[:1])
-            or symbols[0] in program.reach.of(symbols[1:])
+            symbols[1] in program.calls.reach.of(symbols[:1])
+            or symbols[0] in program.calls.reach.of(symbols[1:])
             or kernel.symbol in symbols
         )
     function = kernel.function if symbols[0] == kernel.symbol else program.copies[symbols[0]][0][1]

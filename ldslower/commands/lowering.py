@@ -35,13 +35,17 @@ def summarize_file(options: Options, path: str) -> ModuleSummary:
         return Input(Path(path).name, storage.read_module(path, options.llc), options).summarize(with_digest=True)
 
 
-def apply_to_file(options: Options, as_text: bool, job: tuple[str, str, ModulePlan]) -> tuple[Lowered, bytes]:
+def apply_to_file(
+    options: Options, as_text: bool, is_audited: bool, job: tuple[str, str, ModulePlan]
+) -> tuple[Lowered, bytes]:
+    """The text is left out of the result unless an audit needs it, as it would be copied between processes."""
     path, output, plan = job
     with naming(storage.display_name(path)):
         found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
         found.confirm(plan)
         lowered = found.apply(plan, options)
-        return replace(lowered, text=""), storage.module_bytes(lowered.text, output, as_text, options.llc)
+        data = storage.module_bytes(lowered.text, output, as_text, options.llc)
+        return lowered if is_audited or lowered.was_lowered else replace(lowered, text=""), data
 
 
 def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Options, processes: int) -> Written:
@@ -49,11 +53,12 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
 
     named = storage.by_file_name(paths)
     summaries = run_all(partial(summarize_file, options), paths, processes, "Reading")
+    is_audited = any(summary.is_lowered for summary in summaries)
     encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
         jobs = [(named[plan.name], plan.name, plan) for plan in plans if plan not in encoded]
-        results = run_all(partial(apply_to_file, options, as_text), jobs, processes, "Writing")
+        results = run_all(partial(apply_to_file, options, as_text, is_audited), jobs, processes, "Writing")
         encoded.update((plan, result) for (_, _, plan), result in zip(jobs, results, strict=True))
         return [encoded[plan][0] for plan in plans]
 

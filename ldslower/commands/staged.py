@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ldslower import formats, pipeline, steps, storage
+from ldslower import pipeline, steps, storage
 from ldslower.commands.lowering import apply_to_file, summarize_file
 from ldslower.errors import LowerError
+from ldslower.formats import files as formats
 from ldslower.options import Options
 from ldslower.pipeline import naming
 from ldslower.plan.planner import Hints, Planned
@@ -27,7 +28,9 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
     # On a first build there is no previous plan yet.
     earlier = [Path(previous, summary.name + formats.PLAN_SUFFIX) for summary in summaries] if previous else []
-    hints = formats.hints_from([_read_plan(str(path), is_previous=True) for path in earlier if path.exists()])
+    hints = formats.hints_from(
+        [_read_plan(str(path), is_previous=True) for path in earlier if path.exists()], summaries
+    )
     with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
         try:
             planned = _plan_within_limits(summaries, options, hints)
@@ -49,7 +52,11 @@ def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hi
 def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> None:
     if Path(plan_path).is_dir():
         plan_path = str(Path(plan_path, Path(path).name + formats.PLAN_SUFFIX))
-    _, data = apply_to_file(options, as_text, (path, output, _read_plan(plan_path).module))
+    plan = _read_plan(plan_path).module
+    lowered, data = apply_to_file(options, as_text, False, (path, output, plan))
+    if lowered.was_lowered:
+        with naming(storage.display_name(path)):
+            steps.audit_second_run({plan.name: lowered.text}, plan.machine)
     storage.write_all({output: data})
 
 

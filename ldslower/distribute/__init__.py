@@ -19,11 +19,13 @@ def distribute(
 
     With `super_align`, the alignment of an LDS variable is raised where that allows wider accesses.
     """
+    # LLVM declares an intrinsic on its first use, so the calls count as well as the declarations.
+    names = {name for function in module.functions.values() for name in function.called_names if standard}
+    names.update(name for name, function in module.functions.items() if not function.is_definition)
     callees = {
-        name
-        for name, function in module.functions.items()
-        if (is_marker(name) or (standard and is_candidate(name))) and not function.is_definition
+        name for name in names if (name in module.functions if is_marker(name) else standard and is_candidate(name))
     }
+    callees -= {name for name in callees if name in module.functions and module.functions[name].is_definition}
     if not callees:
         return module.text, ()
     functions = [

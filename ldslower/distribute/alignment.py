@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ldslower.distribute.facts import WIDEST, Facts
+from ldslower.analysis.facts import WIDEST, Facts
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import LOCAL_LINKAGES, Variable
 from ldslower.ir.module import Module

@@ -2,26 +2,17 @@
 
 from collections.abc import Collection
 
-from ldslower.distribute.hazards import barrier_at
-from ldslower.flow.uniformity import is_pure, reads_constant_memory
+from ldslower.analysis.barriers import fence_order, whole_barrier_at
+from ldslower.analysis.instructions import is_quiet
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.instructions import Instruction
 
-_QUIET_CALLS = ("llvm.dbg.", "llvm.assume", "llvm.amdgcn.workitem.id.", "llvm.amdgcn.mbcnt.")
-_WIDE_SCOPES = ("workgroup", "cluster", "agent", "")
-
-
-def is_quiet(instruction: Instruction) -> bool:
-    """Does it neither write memory, nor read any that can be written?"""
-    return (
-        instruction.opcode in ("alloca", "phi")
-        or is_pure(instruction)
-        or reads_constant_memory(instruction)
-        or (instruction.callee or "").startswith(_QUIET_CALLS)
-    )
+_COPIED_SPACES = frozenset({"local", "global"})
 
 
 class Barriers:
+    """Writes the barriers around the shared copies of one function."""
+
     def __init__(self, owner: FunctionEditor, shared: Collection[Instruction]) -> None:
         """`shared` are the copies that get barriers. They must be given theirs in the order of the text."""
         self._owner = owner
@@ -51,7 +42,7 @@ class Barriers:
 
     def _reuse(self, neighbour: Instruction | None) -> bool:
         """A barrier alone orders no memory, so one that lacks its fences gets them."""
-        barrier = barrier_at(self._body, neighbour.index) if neighbour else None
+        barrier = whole_barrier_at(self._body, neighbour.index) if neighbour else None
         if barrier is None:
             return False
         first, last = barrier
@@ -66,9 +57,7 @@ class Barriers:
     def _has_fence(self, barrier: Instruction, step: int, ordering: str) -> bool:
         fence = self._beside(barrier, step)
         while fence is not None and fence.opcode == "fence":
-            # An annotation may narrow a fence to one address space.
-            is_wide = fence.parts.scope in _WIDE_SCOPES and fence.attachment("mmra") is None
-            if is_wide and fence.parts.ordering in (ordering, "acq_rel", "seq_cst"):
+            if fence_order(fence, _COPIED_SPACES) in (ordering, "fence"):
                 return True
             fence = self._beside(fence, step)
         return False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ldslower.distribute.facts import Facts
+from ldslower.analysis.facts import Facts
 from ldslower.distribute.names import is_marker, kind_of
 from ldslower.errors import LowerError
 from ldslower.ir import types

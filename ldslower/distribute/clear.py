@@ -1,8 +1,8 @@
 """Zeroes LDS at the start of a kernel."""
 
-from ldslower.distribute.facts import WIDEST, alignment_of
-from ldslower.distribute.launch import Launch, has_whole_groups
-from ldslower.distribute.teams import UNTRUE_AFTER_SYNCHRONISING, Team, running_lanes, untrue_for_group, whole_group
+from ldslower.amdgpu.launch import Launch, has_whole_groups
+from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, Team, running_lanes, untrue_for_group, whole_group
+from ldslower.analysis.facts import WIDEST, alignment_of
 from ldslower.distribute.transfer import Side, Transfer, emit_transfer
 from ldslower.ir import types
 from ldslower.ir.builder import Builder

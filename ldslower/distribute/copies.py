@@ -8,15 +8,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ldslower.amdgpu.launch import Launch
+from ldslower.amdgpu.teams import ALONE, whole_group
+from ldslower.analysis.convergence import Convergence
+from ldslower.analysis.facts import WIDEST, Facts, alignment_of
 from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.barriers import Barriers
 from ldslower.distribute.calls import Copy, Dimension
-from ldslower.distribute.convergence import Convergence
-from ldslower.distribute.facts import WIDEST, Facts, alignment_of
-from ldslower.distribute.launch import Launch
 from ldslower.distribute.names import kind_of
-from ldslower.distribute.teams import ALONE, whole_group
 from ldslower.distribute.transfer import Side, Transfer, compute, convert, emit_transfer
 from ldslower.ir import types
 from ldslower.ir.builder import Builder, FunctionEditor
@@ -45,7 +45,7 @@ class CopyPlan:
 
 
 def plan_copy(convergence: Convergence, function: Function, copy: Copy) -> tuple[CopyPlan | None, Decision]:
-    facts = convergence.facts(function)
+    facts = convergence.analyses.facts(function)
     size = _bytes(facts, copy)
     name = copy.call.callee if copy.is_marker else f"llvm.{kind_of(copy.call.callee)}"
     subject = f"{name} of {'a run-time size' if size is None else f'{size} bytes'}"
@@ -86,7 +86,7 @@ def _obstacle(convergence: Convergence, function: Function, copy: Copy) -> str:
         return "the group has only one work-item"
     if not launch.knows_group_size:
         return "outside amdhsa the size of the group is known only from !reqd_work_group_size"
-    hazard = convergence.hazard_before(function, copy.call)
+    hazard = convergence.obstacle_to_barrier(function, copy.call)
     return hazard and f"a new barrier is not safe after {hazard}"
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Sequence
 
+from ldslower.amdgpu.launch import signature_of
+from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, untrue_for_group
+from ldslower.analysis.convergence import Convergence
+from ldslower.analysis.module import Analyses
 from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.calls import Indexed, read_call
-from ldslower.distribute.convergence import Convergence
 from ldslower.distribute.copies import CopyPlan, plan_copy, rewrite_copies
 from ldslower.distribute.lanes import LanePlan, LaneRewriter, plan_access
 from ldslower.distribute.names import is_marker
-from ldslower.distribute.teams import UNTRUE_AFTER_SYNCHRONISING, untrue_for_group
 from ldslower.errors import LowerError
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
@@ -18,6 +20,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import erase, hoist_allocas, locate, make_convergent, supersede
 from ldslower.ir.values import Value
+from ldslower.records import LAUNCH
 from ldslower.target import Machine
 
 
@@ -32,23 +35,27 @@ def rewrite(
 
 
 class _Driver:
+    """Collects the edits to one module. `finish` gives its new text."""
+
     def __init__(self, module: Module, machine: Machine, super_align: bool) -> None:
         self._editor = Editor(module)
         self._alignment = SuperAlignment(module, super_align)
-        self._convergence = Convergence(module, machine, self._alignment)
+        self._analyses = Analyses(module, self._alignment.limit)
+        self._convergence = Convergence(self._analyses, machine)
+        self._machine = machine
         self._tables: dict[str, Value] = {}
         self._untrue: dict[Function, frozenset[str]] = {}
         self._has_changed = False
 
     def remove_marker(self, marker: Function) -> None:
         in_metadata = any(reference.name == marker.name for reference in self._editor.module.other_references)
-        if in_metadata or self._convergence.calls_to(marker) is None:
+        if in_metadata or self._analyses.callers.is_address_taken(marker.name):
             raise LowerError(f"@{marker.name} is a marker, which has no address: it can only be called")
         self._editor.remove(marker)
         self._has_changed = True
 
     def rewrite(self, function: Function, callees: Collection[str]) -> list[Decision]:
-        facts = self._convergence.facts(function)
+        facts = self._analyses.facts(function)
         decisions: dict[Instruction, Decision] = {}
         copies: list[CopyPlan] = []
         accesses: list[LanePlan] = []
@@ -71,7 +78,7 @@ class _Driver:
     def _apply(
         self, function: Function, copies: list[CopyPlan], accesses: list[LanePlan]
     ) -> dict[Instruction, Decision]:
-        facts = self._convergence.facts(function)
+        facts = self._analyses.facts(function)
         owner = FunctionEditor(self._editor, facts.body)
         rewrite_copies(owner, facts, copies, self._alignment)
         outcome = LaneRewriter(owner, facts, accesses, self._tables).rewrite(self._alignment)
@@ -102,7 +109,7 @@ class _Driver:
             known = self._untrue.get(function, frozenset())
             if not untrue <= known:
                 self._untrue[function] = known | untrue
-                pending += [caller for caller, _ in self._convergence.calls_to(function) or ()]
+                pending += [caller for caller, _ in self._analyses.callers.of(function.name)]
 
     def finish(self) -> str:
         editor = self._editor
@@ -110,7 +117,9 @@ class _Driver:
             return editor.module.text
         self._alignment.write(editor)
         for function, untrue in self._untrue.items():
-            calls = self._convergence.calls_to(function) or ()
+            calls = self._analyses.callers.of(function.name)
+            if function.is_kernel:
+                editor.attach(function, LAUNCH, editor.node(signature_of(function, self._machine)))
             for listed in (function.header.attributes, *(call.parts.attributes for _, call in calls)):
                 if listed is not None:
                     editor.change_attributes(listed, untrue)

@@ -9,24 +9,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ldslower.amdgpu.launch import Launch
+from ldslower.amdgpu.teams import lane_number, least, running_lanes, wave_barrier
+from ldslower.analysis.addresses import are_apart, has_distinct_addresses
+from ldslower.analysis.convergence import Convergence
+from ldslower.analysis.facts import Facts, alignment_of
+from ldslower.analysis.instructions import is_plain_load, is_pure, is_quiet, reads_constant_memory
 from ldslower.decisions import Decision
-from ldslower.distribute.addresses import are_apart, has_distinct_addresses
 from ldslower.distribute.alignment import SuperAlignment
-from ldslower.distribute.barriers import is_quiet
 from ldslower.distribute.calls import Indexed
-from ldslower.distribute.convergence import Convergence
-from ldslower.distribute.facts import Facts, alignment_of
-from ldslower.distribute.launch import Launch
 from ldslower.distribute.names import kind_of
 from ldslower.distribute.shares import Shares, Workshop, is_element_wise, read_across_lanes
-from ldslower.distribute.teams import lane_number, least, running_lanes, wave_barrier
-from ldslower.flow.uniformity import is_plain_load, is_pure, reads_constant_memory
 from ldslower.ir import types
 from ldslower.ir.builder import Builder, FunctionEditor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.structured import counting, only_if
-from ldslower.ir.surgery import is_debug
 from ldslower.ir.values import Value, constant, local
 from ldslower.ir.vectors import extract, gathered
 
@@ -44,7 +42,7 @@ class LanePlan:
 
 
 def plan_access(convergence: Convergence, function: Function, access: Indexed) -> LanePlan:
-    facts = convergence.facts(function)
+    facts = convergence.analyses.facts(function)
     if access.offsets is not None:
         steps = alignment_of(access.element.size * facts.alignment(access.offsets))
         known = min(facts.alignment(access.pointer, raised=True), steps, access.chunk.align)
@@ -59,7 +57,11 @@ def plan_access(convergence: Convergence, function: Function, access: Indexed) -
         obstacle = "the group has only one work-item"
     elif access.element.space is not None and access.element.bits > _MOST_POINTER_BITS:
         obstacle = f"a {access.element} cannot be passed between lanes"
-    elif access.is_scatter and not access.is_marker and not has_distinct_addresses(facts, access):
+    elif (
+        access.is_scatter
+        and not access.is_marker
+        and not has_distinct_addresses(facts, access.pointer, access.mask, access.element.store_size)
+    ):
         obstacle = "its addresses are not provably distinct; the marker ldslower.scatter says that they are"
     if obstacle:
         return LanePlan(access, "whole", obstacle=obstacle)
@@ -218,7 +220,7 @@ class LaneRewriter:
                 continue
             if plan is not None and plan.launch is None and not plan.access.is_marker:
                 continue
-            if all(user in gone or is_debug(user) for user in body.users(name)):
+            if gone.issuperset(body.users(name)):
                 dead[instruction] = None
                 gone.add(instruction)
                 pending += self._producers(instruction)

@@ -2,22 +2,30 @@
 
 import re
 
-DYNAMIC_BASE = "ldslower.dynamic_shared_memory"
+from ldslower.amdgpu.intrinsics import stem_of
 
-_MARKER = re.compile(r'"?ldslower\.(copy|scatter|gather)(?:\.|"?$)')
-_STANDARD = re.compile(r"llvm\.(?:(memcpy|memset)(?:\.inline)?(?:\.p\d|$)|masked\.(scatter|gather)\b)")
+_KINDS = {
+    "ldslower.copy": "copy",
+    "ldslower.scatter": "scatter",
+    "ldslower.gather": "gather",
+    "llvm.memcpy": "memcpy",
+    "llvm.memcpy.inline": "memcpy",
+    "llvm.memset": "memset",
+    "llvm.memset.inline": "memset",
+    "llvm.masked.scatter": "scatter",
+    "llvm.masked.gather": "gather",
+}
 # A flat pointer may point into LDS.
 _MAY_TOUCH_LDS = re.compile(r"\.p[03](?!\d)|^[^\d]*$")
 
 
 def kind_of(name: str | None) -> str:
     """One of copy, memcpy, memset, scatter and gather, or else empty."""
-    found = _MARKER.match(name or "") or _STANDARD.match(name or "")
-    return found[found.lastindex or 0] if found else ""
+    return _KINDS.get(stem_of(name), "")
 
 
 def is_marker(name: str | None) -> bool:
-    return _MARKER.match(name or "") is not None
+    return bool(kind_of(name)) and stem_of(name).startswith("ldslower.")
 
 
 def is_candidate(name: str) -> bool:

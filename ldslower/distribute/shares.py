@@ -8,14 +8,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.facts import MOST_DEPTH, Facts, alignment_of, signed
+from ldslower.analysis.instructions import is_plain_load
 from ldslower.distribute.calls import Indexed, is_packed
-from ldslower.distribute.facts import MOST_DEPTH, Facts, alignment_of, signed
 from ldslower.distribute.transfer import compute
-from ldslower.flow.uniformity import is_plain_load
 from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import words
 from ldslower.ir.operations import Operation
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS
 from ldslower.ir.structured import only_if, resized, value_if
@@ -24,17 +24,12 @@ from ldslower.ir.values import Value, array_of, constant
 from ldslower.ir.vectors import extract, gathered, joined, repeat, several
 
 _ELEMENT_WISE = BINARY | CASTS | COMPARISONS | {"select", "fneg", "getelementptr"}
-_ELEMENT_WISE_INTRINSICS = words(
-    "abs smin smax umin umax ctpop ctlz cttz bswap bitreverse fshl fshr fabs fma fmuladd minnum maxnum minimum "
-    "maximum copysign floor ceil trunc rint round roundeven nearbyint sqrt exp exp2 log log2 log10 sin cos"
-)
-_SATURATING = ("llvm.sadd.sat.", "llvm.uadd.sat.", "llvm.ssub.sat.", "llvm.usub.sat.")
 
 
 def is_element_wise(operation: Operation) -> bool:
-    family, name, *_ = *operation.callee.split("."), "", ""
-    is_intrinsic = (family == "llvm" and name in _ELEMENT_WISE_INTRINSICS) or operation.callee.startswith(_SATURATING)
-    return (is_intrinsic and ".v" in operation.callee) or operation.opcode in _ELEMENT_WISE
+    if intrinsic := intrinsic_named(operation.callee):
+        return intrinsic.is_element_wise and ".v" in operation.callee
+    return operation.opcode in _ELEMENT_WISE
 
 
 @dataclass

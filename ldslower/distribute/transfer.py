@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ldslower.distribute.facts import alignment_of, fold
-from ldslower.distribute.teams import Team
+from ldslower.amdgpu.teams import Team
+from ldslower.analysis.facts import alignment_of, fold
 from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import counting, only_if, resized

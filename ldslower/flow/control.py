@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from ldslower.analysis.instructions import intrinsic_of
 from ldslower.graphs import networkx, reverse_postorder
 from ldslower.ir.body import Body
+from ldslower.ir.instructions import Instruction
 
 EXIT = ""
 """Stands for the end of the function. No block has this name."""
-
-_HARMLESS_BEFORE_UNREACHABLE = ("llvm.trap", "llvm.ubsantrap")
 
 
 class ControlFlow:
@@ -37,31 +37,41 @@ class ControlFlow:
         graph.add_edges_from((name, successor) for name in self.order for successor in self.successors[name])
         return graph
 
+    def terminator(self, name: str) -> Instruction:
+        return self.body.blocks[name].instructions[-1]
+
     @cached_property
-    def loop_depth(self) -> dict[str, int]:
-        """How many cycles lie around each block."""
-        depth = dict.fromkeys(self.order, 0)
+    def loops(self) -> list[set[str]]:
+        """The blocks of each cycle. Those of a nested one are also in the cycles around it."""
         rank = {name: index for index, name in enumerate(self.order)}
         if all(rank[name] < rank[successor] for name in self.order for successor in self.successors[name]):
-            return depth
-        pending = [self.graph]
+            return []
+        loops, pending = [], [self.graph]
         while pending:
             graph = pending.pop()
             for component in networkx.strongly_connected_components(graph):
                 header = min(component, key=rank.__getitem__)
                 if len(component) > 1 or graph.has_edge(header, header):
-                    for name in component:
-                        depth[name] += 1
+                    loops.append(component)
                     # A subgraph view of networkx may walk the whole function for each loop.
                     inner = component - {header}
                     edges = [(name, other) for name in inner for other in self.successors[name] if other in inner]
                     pending.append(networkx.DiGraph(edges))
+        return loops
+
+    @cached_property
+    def loop_depth(self) -> dict[str, int]:
+        """How many cycles lie around each block."""
+        depth = dict.fromkeys(self.order, 0)
+        for loop in self.loops:
+            for name in loop:
+                depth[name] += 1
         return depth
 
     def _aborts(self, name: str) -> bool:
         """Does the block only end the whole launch? Then no work-item goes on without those that enter it."""
         *others, last = self.body.blocks[name].instructions
-        return last.opcode == "unreachable" and all(other.callee in _HARMLESS_BEFORE_UNREACHABLE for other in others)
+        return last.opcode == "unreachable" and all(found and found.aborts for found in map(intrinsic_of, others))
 
     @cached_property
     def join(self) -> dict[str, str]:

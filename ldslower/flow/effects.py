@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from ldslower.flow.pointers import LIFETIME_MARKER, MOST_CALL_DEPTH, Pointers, Use, Web
+from ldslower.amdgpu.intrinsics import LIFETIME_MARKER, intrinsic_named
+from ldslower.analysis.barriers import Effect, ends_copies
+from ldslower.analysis.claims import TYPE_CLAIMS, attribute_claims, metadata_claims
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.synchronisation import Synchronisation
+from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.flow.pointers import Use, Web
 from ldslower.flow.steps import Kind
-from ldslower.flow.synchronisation import fence_kind, intrinsic_kind
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
-from ldslower.ir.values import Value, base_and_offset
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.values import base_and_offset
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
 """Which parameters may point into which variables."""
@@ -18,8 +23,8 @@ Bindings: TypeAlias = frozenset[tuple[int, str]]
 EVERY_VARIABLE = ""
 """A key of `always_live` that stands for all variables."""
 
-GROUP_BARRIERS = ("barrier", "signal", "wait", "skew")
-_NO_SYNCHRONISATION = ("nosync", "readnone", "readonly")
+_TOLERATED_CLAIMS = TYPE_CLAIMS | {"noalias"}
+"""The rewrite drops type claims. `!noalias` says nothing of a variable none of whose accesses is in a scope."""
 
 
 @dataclass(eq=False)
@@ -32,27 +37,31 @@ class Event:
     copies: set[str] = field(default_factory=set)
     arguments: set[tuple[int, str]] = field(default_factory=set)
     callee: "Activation | None" = None
+    has_barrier: bool = False
+    """Might it be a barrier, or call a function that has one?"""
 
 
 @dataclass(eq=False)
 class Activation:
+    """A function, as it runs when certain of its parameters point into certain variables."""
+
     function: Function
     events: dict[Instruction, Event] = field(default_factory=dict)
     total: Event = field(default_factory=Event)
     """All that it and its callees access."""
     always_live: dict[str, str] = field(default_factory=dict)
     unfollowed: set[str] = field(default_factory=set)
-    has_barrier: bool = False
     has_order: bool = False
     """Does it or a callee hold anything but accesses, so that the order inside it matters?"""
 
 
-class Effects:
+class Activations:
     """Remembers the activations of one module."""
 
-    def __init__(self, pointers: Pointers, variables: Mapping[str, str]) -> None:
+    def __init__(self, analyses: Analyses, synchronisation: Synchronisation, variables: Mapping[str, str]) -> None:
         """`variables` gives, for each name of a variable that might share bytes, the variable's own name."""
-        self._pointers = pointers
+        self._pointers = analyses.pointers
+        self._synchronisation = synchronisation
         self._variables = variables
         self._known: dict[tuple[Function, Bindings, int], Activation] = {}
         self._open: set[Function] = set()
@@ -66,23 +75,33 @@ class Effects:
         return self._known[key]
 
     def _activate(self, function: Function, bindings: Bindings, generation: int) -> Activation:
-        activation, body = Activation(function), self._pointers.bodies[function]
+        activation = Activation(function)
         events: dict[Instruction, Event] = defaultdict(Event)
         for position, variable in sorted(bindings):
             parameter = function.parameters[position]
-            if "noalias" in parameter.attributes:
-                activation.always_live.setdefault(variable, f"@{function.name} takes it as a noalias argument")
+            if claims := attribute_claims(parameter):
+                activation.always_live.setdefault(variable, f"@{function.name} takes it as a {min(claims)} argument")
             self._record(activation, events, variable, self._pointers.of_local(function, parameter.name), True)
         for name in dict.fromkeys(found.name for found in function.references if found.name in self._variables):
             self._record(activation, events, self._variables[name], self._pointers.of_global(function, name), False)
-        for instruction in body.instructions:
-            if instruction.opcode == "fence" and (kind := fence_kind(instruction)):
-                events[instruction].kind = kind
-        for call, callee in body.calls.items():
-            if callee is None or not callee.startswith(("llvm.", LIFETIME_MARKER)):
-                self._call(activation, events[call], call, callee, generation)
-            elif kind := intrinsic_kind(call, callee, generation):
-                events[call].kind = kind
+        for instruction, effect in self._synchronisation.effects(function).items():
+            if effect.order == "counter":
+                if ends_copies(instruction, generation):
+                    events[instruction].kind = "drain"
+            elif effect.order:
+                events[instruction].kind = "skew" if effect.order == "unknown" else effect.order
+            if effect.order not in (None, "counter") or effect.callee:
+                events[instruction].has_barrier = self._synchronisation.has_barrier(effect)
+            is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
+            if is_ordering and (claims := metadata_claims(instruction) - {"noalias"}):
+                # Accesses could be moved across it.
+                activation.always_live.setdefault(EVERY_VARIABLE, f"a barrier in @{function.name} has !{min(claims)}")
+            if effect.callee or effect.order == "unknown":
+                self._call(activation, events[instruction], instruction, effect, generation)
+        followed = {event.callee.function.name for event in events.values() if event.callee}
+        activation.unfollowed.update(
+            name for name in function.called_names if name not in followed and not intrinsic_named(name)
+        )
         activation.events = dict(sorted(events.items(), key=lambda pair: pair[0].index))
         for event in events.values():
             self._add_up(activation, event)
@@ -114,28 +133,25 @@ class Effects:
         is_ours = (use.instruction.callee or "").startswith(LIFETIME_MARKER)
         return is_ours and base.kind == "global" and base.name == variable and offset == 0
 
-    def _call(self, caller: Activation, event: Event, call: Instruction, name: str | None, generation: int) -> None:
-        callee = self._pointers.visible(name)
-        if callee is not None and callee not in self._open and len(self._open) < MOST_CALL_DEPTH:
+    def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, generation: int) -> None:
+        callee, where = effect.callee, f"@{caller.function.name}"
+        if callee is None:
+            if call.parts.callee is not None and call.parts.callee.kind == "assembly":
+                caller.always_live.setdefault(EVERY_VARIABLE, f"{where} holds inline assembly")
+        elif callee in self._open or len(self._open) >= MOST_CALL_DEPTH:
+            caller.unfollowed.add(callee.name)
+            event.kind = "skew" if event.has_barrier else "access"
+            for _, variable in sorted(event.arguments):
+                reason = f"it is given to @{callee.name}, which is recursive or called too deep"
+                caller.always_live.setdefault(variable, reason)
+        else:
             event.callee = self.of(callee, frozenset(event.arguments), generation)
-            return
-        for _, variable in sorted(event.arguments):
-            caller.always_live.setdefault(variable, f"it is given to @{name}, which is recursive or called too deep")
-        if name is not None:
-            caller.unfollowed.add(name)
-        declared = self._pointers.module.functions.get(name or "")
-        attributes = {**(declared.attributes if declared else {}), **call.call_attributes}
-        is_harmless = attributes.get("memory") in ("(none)", "(read)") or any(
-            map(attributes.__contains__, _NO_SYNCHRONISATION)
-        )
-        assembly = call.parts.callee
-        if assembly is not None and assembly.kind == "assembly":
-            if _is_harmless_assembly(assembly):
-                return
-            caller.always_live.setdefault(EVERY_VARIABLE, f"@{caller.function.name} holds inline assembly")
-        elif is_harmless and "convergent" not in attributes:
-            return
-        event.kind = "skew"
+            # Inlining spreads a call's metadata over the callee's accesses.
+            if claims := metadata_claims(call) - {"noalias"}:
+                for variable in sorted(event.callee.total.reads | event.callee.total.writes):
+                    caller.always_live.setdefault(
+                        variable, f"a call in {where} that accesses it carries !{min(claims)}"
+                    )
 
     @staticmethod
     def _add_up(activation: Activation, event: Event) -> None:
@@ -144,16 +160,7 @@ class Effects:
             total.reads |= source.reads
             total.writes |= source.writes if source.kind != "marker" else set()
             total.copies |= source.copies
-        activation.has_barrier |= event.kind in GROUP_BARRIERS or bool(callee and callee.has_barrier)
         activation.has_order |= event.kind != "access" or bool(callee and callee.has_order)
-
-
-def _is_harmless_assembly(assembly: Value) -> bool:
-    """ROCm's device library keeps values in place with assembly that is only a comment."""
-    code = "".join(line.partition(";")[0].strip() for line in assembly.name.splitlines())
-    if "~{memory}" in assembly.attributes or "ds_" in code or "barrier" in code:
-        return False
-    return not code or "sideeffect" not in assembly.attributes
 
 
 def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> str:
@@ -162,9 +169,13 @@ def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> str:
         return use.escape_reason
     if use.role == "compare" and not (web.is_closed(use.instruction) and web.stays_apart):
         return "its address is compared with another"
+    if use.role == "derive" and use.instruction.opcode in CALLS:
+        return use.escape_reason
     if use.role in ("read", "write", "update", "copy"):
         if use.is_volatile:
             return "it has a volatile access"
-        if use.instruction.attachment("alias.scope") or use.instruction.attachment("invariant.load"):
-            return "an access to it carries !alias.scope or !invariant.load"
+        if claims := metadata_claims(use.instruction) - _TOLERATED_CLAIMS:
+            return f"an access to it carries !{min(claims)}"
+    if use.role == "argument" and (claims := attribute_claims(use.value)):
+        return f"it is passed as a {min(claims)} argument"
     return ""

@@ -4,36 +4,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ldslower.amdgpu import intrinsics
+from ldslower.analysis.instructions import is_volatile
+from ldslower.callgraph.local import MOST_CALL_DEPTH as MOST_CALL_DEPTH
+from ldslower.callgraph.local import visible_function
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 
-LIFETIME_MARKER = "ldslower.lifetime."
-MOST_CALL_DEPTH = 24
-
-Role = Literal["derive", "read", "write", "update", "copy", "compare", "marker", "note", "argument", "return", "escape"]
-"""`update` reads and writes. `copy` is an asynchronous copy to or from LDS. `note` neither accesses nor keeps it."""
+Role = intrinsics.Role | Literal["compare", "argument", "return"]
+"""`argument` gives the pointer to a function whose body is known. For the others, see `intrinsics.Role`."""
 
 _DERIVING = frozenset({"bitcast", "addrspacecast", "phi", "select", "freeze"})
-_REPLACEABLE = frozenset({"weak", "linkonce", "extern_weak"})
-_INTRINSICS: tuple[tuple[tuple[str, ...], tuple[Role, ...]], ...] = (
-    (("llvm.memcpy.element", "llvm.memmove.element", "llvm.memset.element"), ("escape",)),
-    (("llvm.memcpy", "llvm.memmove"), ("write", "read")),
-    (("llvm.memset",), ("write",)),
-    (("llvm.lifetime.", LIFETIME_MARKER), ("marker",)),
-    (("llvm.objectsize", "llvm.invariant."), ("note",)),
-    (("llvm.launder.invariant.group", "llvm.strip.invariant.group"), ("derive",)),
-    (("llvm.amdgcn.ds.read.tr", "llvm.amdgcn.ds.load.tr"), ("read",)),
-    (("llvm.amdgcn.global.load.lds", "llvm.amdgcn.load.to.lds"), ("copy",)),
-    (("llvm.amdgcn.raw.buffer.load.lds", "llvm.amdgcn.raw.ptr.buffer.load.lds"), ("copy",)),
-    (("llvm.amdgcn.struct.buffer.load.lds", "llvm.amdgcn.struct.ptr.buffer.load.lds"), ("copy",)),
-    (("llvm.amdgcn.global.load.async.to.lds", "llvm.amdgcn.global.store.async.from.lds"), ("copy",)),
-)
 
 
 class Use(NamedTuple):
+    """One operand of one instruction that holds the pointer."""
+
     role: Role
     instruction: Instruction
     value: Value
@@ -42,10 +31,7 @@ class Use(NamedTuple):
 
     @property
     def is_volatile(self) -> bool:
-        if self.instruction.opcode in CALLS:
-            is_transfer = (self.instruction.callee or "").startswith("llvm.mem")
-            return is_transfer and self.instruction.operands[-1].integer != 0
-        return self.instruction.is_volatile
+        return is_volatile(self.instruction)
 
     @property
     def escape_reason(self) -> str:
@@ -60,6 +46,8 @@ class Use(NamedTuple):
 
 @dataclass(frozen=True)
 class Web:
+    """A pointer, all that one function derives from it, and every use of those."""
+
     names: frozenset[str]
     """The local values that may hold the pointer or one derived from it."""
     uses: tuple[Use, ...]
@@ -91,13 +79,6 @@ class Pointers:
         self.bodies = bodies
         self._webs: dict[tuple[Function, str, bool], Web] = {}
         self._open: set[Function] = set()
-
-    def visible(self, name: str | None) -> Function | None:
-        """The function of that name, if its body here is the one that will run."""
-        function = self.module.functions.get(name or "")
-        if function is None or not function.is_definition or function.linkage in _REPLACEABLE:
-            return None
-        return function
 
     def of_local(self, function: Function, name: str) -> Web:
         return self._web(function, name, False)
@@ -172,10 +153,9 @@ class Pointers:
         name = instruction.callee
         if name is None or position >= len(instruction.operands):
             return "escape"
-        for prefixes, roles in _INTRINSICS:
-            if name.startswith(prefixes):
-                return roles[min(position, len(roles) - 1)]
-        callee = self.visible(name)
+        if intrinsic := intrinsics.intrinsic_named(name):
+            return intrinsic.role(position)
+        callee = visible_function(self.module, name)
         if callee is None or [value.type for value in callee.parameters] != [
             value.type for value in instruction.operands
         ]:

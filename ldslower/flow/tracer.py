@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ldslower.analysis.invariance import Invariance
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.synchronisation import Synchronisation
+from ldslower.analysis.uniformity import Uniformity
 from ldslower.flow.control import ControlFlow
-from ldslower.flow.effects import EVERY_VARIABLE, GROUP_BARRIERS, Activation, Effects, Event
-from ldslower.flow.invariance import Invariance
-from ldslower.flow.pointers import MOST_CALL_DEPTH, Pointers
+from ldslower.flow.effects import EVERY_VARIABLE, Activation, Activations, Event
 from ldslower.flow.steps import Kind, Step, Trace
-from ldslower.flow.uniformity import Uniformity
 from ldslower.graphs import networkx
-from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.target import Shape
 
 MOST_STEPS = 20_000
@@ -21,6 +21,8 @@ MOST_STEPS = 20_000
 
 @dataclass(eq=False)
 class _Node:
+    """A step while the trace is being built."""
+
     kind: Kind = "point"
     position: int | None = None
     reads: set[str] = field(default_factory=set)
@@ -40,15 +42,17 @@ class _Node:
 
 
 class Tracer:
-    def __init__(self, pointers: Pointers, variables: Mapping[str, str]) -> None:
-        self._pointers = pointers
-        self._effects = Effects(pointers, variables)
-        self._keeps_uniformity: dict[Function, bool] = {}
-        self._flows: dict[Function, ControlFlow] = {}
+    """Traces the kernels of one module, and reads each callee only once for them all."""
+
+    def __init__(self, analyses: Analyses, variables: Mapping[str, str]) -> None:
+        """`variables` gives, for each name of a variable that might share bytes, the variable's own name."""
+        self._analyses = analyses
+        self._synchronisation = Synchronisation(analyses)
+        self._activations = Activations(analyses, self._synchronisation, variables)
 
     def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int) -> Trace:
         """Of the variables in `sizes`, the `most` largest are traced."""
-        root = self._effects.of(kernel, frozenset(), shape.processor.generation)
+        root = self._activations.of(kernel, frozenset(), shape.processor.generation)
         activations = _all_activations(root)
         reasons: dict[str, str] = {}
         for activation in activations:
@@ -61,32 +65,10 @@ class Tracer:
         functions = list(dict.fromkeys(activation.function for activation in activations))
         steps: tuple[Step, ...] = (Step("point"),)
         if len(variables) > 1:
-            by_hand = any(_synchronises_by_hand(self._pointers.bodies[function]) for function in functions)
-            steps = _Walk(self, not by_hand).steps(root, variables)
+            steps = _Walk(self._analyses, self._synchronisation, kernel).steps(root, variables)
         unfollowed = sorted({name for activation in activations for name in activation.unfollowed})
         followed = sorted(function.name for function in functions[1:])
         return Trace(variables, steps, tuple(sorted(always_live.items())), tuple(followed), tuple(unfollowed))
-
-    def keeps_uniformity(self, name: str, depth: int = 0) -> bool:
-        """Without inlining, even the work-group's id comes from a call."""
-        function = self._pointers.visible(name)
-        if function is None or depth > MOST_CALL_DEPTH:
-            return False
-        if function not in self._keeps_uniformity:
-            self._keeps_uniformity[function] = False
-            flow, parameters = self.flow(function), {parameter.name for parameter in function.parameters}
-            inner = Uniformity(flow, parameters, keeps_uniformity=lambda name: self.keeps_uniformity(name, depth + 1))
-            returns = [last for block in flow.order if (last := _last(flow, block)).opcode == "ret"]
-            self._keeps_uniformity[function] = all(
-                last.parts.understood and inner.is_reached_by_all(last) and all(map(inner.is_uniform, last.operands))
-                for last in returns
-            )
-        return self._keeps_uniformity[function]
-
-    def flow(self, function: Function) -> ControlFlow:
-        if function not in self._flows:
-            self._flows[function] = ControlFlow(self._pointers.bodies[function])
-        return self._flows[function]
 
 
 def _all_activations(root: Activation) -> list[Activation]:
@@ -99,30 +81,14 @@ def _all_activations(root: Activation) -> list[Activation]:
     return order
 
 
-def _synchronises_by_hand(body: Body) -> bool:
-    """Might a work-item wait for another by reading memory? Then a new barrier could be one that never opens."""
-    function = body.function
-    if not any(function.may_contain(word) for word in ("atomic", "volatile", "cmpxchg")):
-        return False
-    for instruction in body.instructions:
-        if instruction.opcode in ACCESSES:
-            may_poll = instruction.opcode != "load" or instruction.parts.flags or not instruction.parts.understood
-        else:
-            may_poll = "atomic" in (body.calls.get(instruction) or "")
-        if may_poll and instruction.name is not None and body.users(instruction.name):
-            return True
-    return False
-
-
 @dataclass(frozen=True)
 class _Context:
+    """One function, as it is entered at one place in the trace."""
+
     uniformity: Uniformity
     invariance: Invariance
     by_barriers_alone: bool
-    takes_barriers: bool
-
-    def position(self, instruction: Instruction) -> int | None:
-        return instruction.index if self.takes_barriers and self.by_barriers_alone else None
+    """Do the kernel's work-items wait for each other nowhere else?"""
 
     def repeats(self, instruction: Instruction) -> bool:
         if instruction.opcode != "store" or instruction.parts.flags or instruction.pointer is None:
@@ -132,29 +98,35 @@ class _Context:
 
 
 class _Walk:
-    def __init__(self, tracer: Tracer, by_barriers_alone: bool) -> None:
-        self._tracer = tracer
-        self._by_barriers_alone = by_barriers_alone
+    """Lays out one kernel's events as a graph of steps, with the callees that synchronise inlined."""
+
+    def __init__(self, analyses: Analyses, synchronisation: Synchronisation, kernel: Function) -> None:
+        self._analyses = analyses
+        self._synchronisation = synchronisation
+        self._kernel = kernel
+        self._by_barriers_alone = not synchronisation.may_wait(kernel)
         self._count = 0
 
     def steps(self, root: Activation, variables: tuple[str, ...]) -> tuple[Step, ...]:
-        parameters = {parameter.name for parameter in root.function.parameters}
+        parameters = frozenset(parameter.name for parameter in root.function.parameters)
         entry = _Node()
-        self._inline(root, entry, parameters, parameters, is_kernel=True)
+        self._inline(root, entry, parameters, parameters)
         return _numbered(entry, variables)
 
+    def _position(self, context: _Context, instruction: Instruction) -> int | None:
+        """The instruction's index, if it is the kernel's own and a barrier may go before it."""
+        if context.uniformity.flow.body.function is not self._kernel or not self._by_barriers_alone:
+            return None
+        return None if self._synchronisation.obstacle_to_barrier(context.uniformity, instruction) else instruction.index
+
     def _inline(
-        self, activation: Activation, before: _Node, uniform: set[str], invariant: set[str], is_kernel: bool = False
+        self, activation: Activation, before: _Node, uniform: frozenset[str], invariant: frozenset[str]
     ) -> _Node:
         """Appends a function's steps to `before`, and returns the node at which they end."""
-        flow = self._tracer.flow(activation.function)
-        uniformity = Uniformity(
-            flow, uniform, trust_loads=self._by_barriers_alone, keeps_uniformity=self._tracer.keeps_uniformity
-        )
-        invariance = Invariance(flow, invariant, runs_once=is_kernel)
-        # Beside convergence tokens a barrier would need a token of its own.
-        takes_barriers = is_kernel and not activation.function.may_contain("llvm.experimental.convergence")
-        context = _Context(uniformity, invariance, self._by_barriers_alone, takes_barriers)
+        uniformity = self._analyses.uniformity(activation.function, uniform, self._by_barriers_alone)
+        flow = uniformity.flow
+        invariance = Invariance(flow, invariant, runs_once=activation.function is self._kernel)
+        context = _Context(uniformity, invariance, self._by_barriers_alone)
         events: dict[str, list[tuple[Instruction, Event]]] = {name: [] for name in flow.order}
         for instruction, event in activation.events.items():
             events.get(instruction.block, []).append((instruction, event))
@@ -175,8 +147,11 @@ class _Walk:
                 # Some work-items may take any side, so the group as a whole goes through the region.
                 inside = [heads[other] for other in flow.successors[name] if other in uniformity.divergent_blocks]
                 inside[0].successors += [node for node in successors if node is not inside[0]]
-                tail, successors = self._link(tail, _Node(position=context.position(_last(flow, name)))), inside[:1]
-            tail.successors += successors if flow.successors[name] or _last(flow, name).opcode != "ret" else [end]
+                # This step follows an `invoke`, and nothing can be written after one in its block.
+                branch = flow.terminator(name)
+                position = None if branch.opcode in CALLS else self._position(context, branch)
+                tail, successors = self._link(tail, _Node(position=position)), inside[:1]
+            tail.successors += successors if flow.successors[name] or flow.terminator(name).opcode != "ret" else [end]
         return end
 
     def _link(self, tail: _Node, node: _Node) -> _Node:
@@ -185,13 +160,13 @@ class _Walk:
         return node
 
     def _append(self, context: _Context, tail: _Node, instruction: Instruction, event: Event) -> _Node:
-        callee, position = event.callee, context.position(instruction)
+        callee, position = event.callee, self._position(context, instruction)
         if callee and callee.has_order and self._count < MOST_STEPS:
             pairs = list(zip(callee.function.parameters, instruction.operands, strict=False))
-            uniform = {parameter.name for parameter, value in pairs if context.uniformity.is_uniform(value)}
-            invariant = {parameter.name for parameter, value in pairs if context.invariance.holds_for(value)}
+            uniform = context.uniformity.uniform_parameters_of(callee.function, instruction)
+            invariant = frozenset(parameter.name for parameter, value in pairs if context.invariance.holds_for(value))
             return self._inline(callee, self._link(tail, _Node(position=position)), uniform, invariant)
-        node = _Node("skew" if callee and callee.has_barrier else event.kind, position)
+        node = _Node("skew" if callee and event.has_barrier else event.kind, position)
         node.absorb(event, context.repeats(instruction))
         same = (node.reads, node.writes, node.varying, node.copies) == (
             tail.reads,
@@ -209,15 +184,11 @@ class _Walk:
         held = [pair for name in region for pair in events[name]]
         same_path = any(event.writes for _, event in held) and _takes_same_path(context, region)
         for instruction, event in held:
-            if event.kind in GROUP_BARRIERS or (event.callee and event.callee.has_barrier):
+            if event.has_barrier:
                 node.kind = "skew"
             if event.kind != "marker":
                 node.absorb(event, same_path and context.repeats(instruction))
         return node
-
-
-def _last(flow: ControlFlow, block: str) -> Instruction:
-    return flow.body.blocks[block].instructions[-1]
 
 
 def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[set[str]]:
@@ -235,7 +206,7 @@ def _takes_same_path(context: _Context, region: set[str]) -> bool:
     entries = {other for name in region for other in flow.predecessors[name]} - region
     if len(entries) != 1 or not entries <= context.uniformity.divergent_branches:
         return False
-    branches = [_last(flow, name) for name in region | entries if len(flow.successors[name]) > 1]
+    branches = [flow.terminator(name) for name in region | entries if len(flow.successors[name]) > 1]
     return all(
         branch.opcode in ("br", "switch")
         and branch.parts.understood

@@ -55,7 +55,8 @@ _LDS_POINTER = pattern(
     rf"addrspace(?<!_value\(ptr addrspace)\s*+\(\s*+3\s*+\)\s*+([%@])({NAME})(?:, align (\d{{1,10}}))?"
 )
 _START = attrgetter("start")
-_LONGEST_DEBUG_PREFIX = 400
+_DEBUG_CALLEE = pattern(rf"{GAP}void{GAP}@llvm\.dbg\.\w++")
+_STARTS_OF_REAL_CODE = pattern(rf"\s*+(?:%{NAME} = |store )[^#;]*?")
 
 
 @dataclass(eq=False)
@@ -73,6 +74,9 @@ def _instruction(function: Function, found: re.Match[str]) -> Instruction:
     if found["record"]:
         return Instruction(function.source, None, "#dbg", start, found.end("record"), end)
     name = found["name"]
+    # LLVM before 19 writes debug records as calls. No analysis may see them in either form.
+    if not name and found["opcode"] == "call" and (callee := _DEBUG_CALLEE.match(found.string, found.end("opcode"))):
+        return Instruction(function.source, None, "#dbg", start, callee.end(), end)
     return Instruction(function.source, name and canonical(name), found["opcode"], start, found.end("opcode"), end)
 
 
@@ -219,25 +223,39 @@ class Bodies(dict[Function, Body]):
         """Does a function mention a global in debug information alone?"""
         text = function.source.text
         places = [reference.start for reference in function.references if reference.name == name]
-        if not all(
-            "dbg" in text[max(place - _LONGEST_DEBUG_PREFIX, 0) : place].rpartition("\n")[2] for place in places
-        ):
+        if not function.may_contain("dbg"):
             return False
+        # One mention on a line of ordinary code settles it without splitting the body.
+        for place in places if function.source.is_line_based else ():
+            line = max(text.rfind("\n", function.start, place), function.start)
+            if _STARTS_OF_REAL_CODE.fullmatch(text, line, place) and text.find("dbg.", line, place) < 0:
+                return False
         holders = [self[function].containing(place) for place in places]
         return all(
             holder and not any(name in value.globals() for value in holder.inputs if value.kind != "metadata")
             for holder in holders
         )
 
-    def lds_instructions(self, function: Function, is_wanted: Callable[[str, int], bool]) -> Iterator[Instruction]:
-        """Instructions that use certain LDS pointers, and maybe others, in order.
+    def is_longer_than(self, function: Function, count: int) -> bool:
+        """Has it more than `count` instructions? Reading stops once that is known."""
+        assert function.body_start is not None
+        position = function.body_start + 1
+        while count >= 0 and (found := _STATEMENT.match(function.source.text, position, function.end - 1)):
+            if not found.lastgroup:
+                break
+            position = found.end()
+            count -= bool(found["opcode"]) and _instruction(function, found).opcode != "#dbg"
+        return count < 0
 
-        `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. This is for
-        passes that only add hints, and so may miss some: splitting a body costs far more than reading the few lines
-        that spell the address space.
+    def lds_instructions(self, function: Function, is_wanted: Callable[[str, int], bool]) -> Iterator[Instruction]:
+        """In order: the instructions that use wanted LDS pointers, all after a flat one is made, and maybe others.
+
+        `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. Splitting a body
+        costs far more than reading the few lines that spell the address space. An instruction that is broken over
+        several lines may be missed, so nothing that must be sound may rest on this.
         """
         assert function.body_start is not None
-        if not function.source.is_line_based or (not function.is_large and function.may_contain("addrspacecast")):
+        if not function.source.is_line_based:
             yield from self[function].instructions
             return
         text, done = function.source.text, function.body_start + 1
@@ -248,6 +266,18 @@ class Bodies(dict[Function, Body]):
             done = max(text.rfind("\n", done, at), done)
             while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
                 done = found.end()
-                if found["opcode"] and found.start("all") <= at < done:
-                    yield _instruction(function, found)
+                if not found["opcode"] or not found.start("all") <= at < done:
+                    continue
+                instruction = _instruction(function, found)
+                if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
+                    yield from (each for each in self[function].instructions if each.start >= instruction.start)
+                    return
+                yield instruction
             done = max(done, at)
+
+
+def _makes_flat_pointer(instruction: Instruction) -> bool:
+    if instruction.opcode == "addrspacecast":
+        return True
+    is_derived = instruction.opcode in ("getelementptr", "bitcast") and instruction.parts.understood
+    return is_derived and instruction.operands[0].type.space == types.FLAT

@@ -6,10 +6,13 @@ from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import quote
+from ldslower.ir.lexer import quote, words
 from ldslower.ir.parser import CASTS, LISTS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, constant, local, poison
+
+_EXPRESSION_FLAGS = words("inbounds nuw nusw nsw exact eq ne ugt uge ult ule sgt sge slt sle")
+"""A constant that is an argument also lists the argument's attributes, which its instruction cannot have."""
 
 
 class FunctionEditor:
@@ -160,7 +163,7 @@ class Builder:
             return result
         if value.name in CASTS:
             return self.cast(value.name, parts[0], value.type)
-        opcode = " ".join([value.name, *(flag for flag in value.attributes if flag != "inrange")])
+        opcode = " ".join([value.name, *(flag for flag in value.attributes if flag in _EXPRESSION_FLAGS)])
         if value.element is not None:
             return self.emit(value.type, f"{opcode} {value.element}, {', '.join(map(str, parts))}", "at")
         if value.name in LISTS:

@@ -34,6 +34,8 @@ class _Copy:
 
 
 class Editor:
+    """The module itself never changes: each method notes an edit, and `text` makes them all."""
+
     def __init__(self, module: Module) -> None:
         self.module = module
         line_end = module.text.find("\n")
@@ -165,11 +167,17 @@ class Editor:
         align: int | None = None,
         section: str = "",
         attachments: list[tuple[str, Node]] | None = None,
+        replacing: Variable | None = None,
     ) -> Value:
+        """A variable that replaces another takes its place in the text, so that numbered ones stay in order."""
         place = f"addrspace({space}) " if space else ""
         line = f"@{name} = {linkage} {place}{kind} {type}" + (f" {initializer.spelling}" if initializer else "")
         line += (f", section {quote(section)}" if section else "") + (f", align {align}" if align else "")
-        self._variables.append(line + "".join(f", !{key} {node.spelling}" for key, node in attachments or []))
+        line += "".join(f", !{key} {node.spelling}" for key, node in attachments or [])
+        if replacing is None:
+            self._variables.append(line)
+        else:
+            self.splice((replacing.start, replacing.end), line)
         return symbol(name, space)
 
     def declare(self, name: str, result: Type, parameters: list[Type]) -> None:
@@ -181,12 +189,14 @@ class Editor:
         self._declarations[name] = text.replace("\n", self.newline)
 
     def set_triple(self, triple: str) -> None:
-        """Writes the triple and the data layout, where the module has none."""
+        """Writes the triple and the data layout, where the module has none that is for amdgcn."""
         for setting, value in (("datalayout", types.DATA_LAYOUT), ("triple", triple)):
             span = self.module.settings.get(setting)
             if span is None:
                 self.insert(self.module.first_entity, f"target {setting} = {quote(value)}{self.newline}")
-            elif span[1] - span[0] == 2:
+            elif span[1] - span[0] == 2 or (
+                setting == "datalayout" and not types.has_lds_pointers(self.module.text[slice(*span)])
+            ):
                 self.splice(span, quote(value))
 
     @contextmanager
@@ -196,13 +206,13 @@ class Editor:
         if copy_name is not None:
             self._copies.append(_Copy(function))
             self._edits = self._copies[-1].edits
-            self._make_internal(function, copy_name)
+            self.make_internal(function, copy_name)
         try:
             yield
         finally:
             self._edits = self._shared
 
-    def _make_internal(self, function: Function, name: str) -> None:
+    def make_internal(self, function: Function, name: str) -> None:
         tokens, name_token = function.header.tokens, function.header.name_token
         self.splice(tokens.spans[0], "define internal")
         self.splice(tokens.spans[name_token], f"@{name}")

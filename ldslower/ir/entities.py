@@ -1,12 +1,14 @@
 """Global variables, aliases and functions. Each is parsed only as far as it is asked about."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeGroups, AttributeList, read_attributes
-from ldslower.ir.lexer import GAP, NAME, TOKEN, Tokens, error_at, pattern, unquote
+from ldslower.ir.lexer import COMMENT, GAP, NAME, STRING, TOKEN, Tokens, error_at, pattern, unquote
 from ldslower.ir.lexer import canonical as canonical_name
 from ldslower.ir.metadata import Attachment, Metadata, Node, read_attachment
 from ldslower.ir.parser import Parser, address_space, skip_attribute, starts_type
@@ -14,18 +16,19 @@ from ldslower.ir.types import Type
 from ldslower.ir.values import Value, local
 
 LOCAL_LINKAGES = frozenset({"private", "internal"})
+REPLACEABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
+"""The linker may choose another module's definition, which need not be like this one."""
 _LINKAGES = LOCAL_LINKAGES | {"available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
 _LINKAGES |= {"common", "appending", "extern_weak", "external"}
 LINKAGE_WORDS = _LINKAGES | {"hidden", "protected", "default", "dso_local", "dso_preemptable", "dllexport"}
-_KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "cc91", "cc76"})
+KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "cc91", "cc76"})
 _KIND = r"(?:global|constant|alias|ifunc)\b"
 _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
 # What an indirect call has just before its arguments. Some other things match too.
 _COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
 _CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable')
 _ASSEMBLY_CALL = pattern(r"call (?:void|i\d++|float|double) asm ")
-_LARGE_FUNCTION = 65_536
-_ALLOCA = pattern(r"alloca(?<![-\w$.%@]alloca)(?![-\w$.])")
+_TEXT_OR_COMMENT = pattern(f"{STRING}|{COMMENT}")
 
 
 class Reference(NamedTuple):
@@ -46,6 +49,11 @@ class Source(NamedTuple):
     metadata: Metadata
     is_line_based: bool
     """Does every string and comment end on the line that it starts on? Then a line can be read alone."""
+
+
+@cache
+def _keyword(word: str) -> re.Pattern[str]:
+    return pattern(rf"{word}(?<![-\w$.%@!#]{word})(?![-\w$.:])")
 
 
 def _linkage(words: tuple[str, ...]) -> str:
@@ -163,6 +171,13 @@ class Variable:
     def align(self) -> int:
         return self.tail.align or self.tail.type.align
 
+    @property
+    def assumed_align(self) -> int:
+        """The most that the optimiser may take it to be aligned to, as `DataLayout::getPreferredAlign` decides."""
+        if self.tail.align or not self.is_definition:
+            return self.align
+        return max(self.tail.type.preferred_align, 16 if self.tail.type.size > 16 else 1)
+
     def attachment(self, kind: str) -> Node | None:
         return next((found.node for found in self.tail.attachments if found.kind == kind), None)
 
@@ -238,7 +253,7 @@ class Function:
 
     @cached_property
     def is_kernel(self) -> bool:
-        return not _KERNEL_CONVENTIONS.isdisjoint(self.header.words)
+        return not KERNEL_CONVENTIONS.isdisjoint(self.header.words)
 
     @property
     def is_shader(self) -> bool:
@@ -275,9 +290,31 @@ class Function:
             tokens.accept(",")
         return tuple(parameters)
 
-    @property
-    def is_large(self) -> bool:
-        return self.end - self.start > _LARGE_FUNCTION
+    @cached_property
+    def called_names(self) -> tuple[str, ...]:
+        """The globals that it calls by name, each once. An intrinsic among them need not be declared."""
+        return tuple(dict.fromkeys(found.name for found in self.references if found.called))
+
+    def has_keyword(self, word: str) -> bool:
+        """Does the body have this word, as `alloca`, outside names, strings and comments? It is not split."""
+        return next(self.keyword_offsets(word), None) is not None
+
+    def keyword_offsets(self, word: str) -> Iterator[int]:
+        if self.body_start is None:
+            return
+        text, checked = self.source.text, self.body_start
+        position = text.find(word, checked, self.end)
+        while position >= 0 and (found := _keyword(word).search(text, position, self.end)):
+            start = found.start()
+            if self.source.is_line_based:
+                checked = max(checked, text.rfind("\n", checked, start))
+            # Only a string or a comment that starts before the word can cover it.
+            while checked < start and any(text.find(opener, checked, start) >= 0 for opener in '";/'):
+                covered = _TEXT_OR_COMMENT.search(text, checked, self.end)
+                checked = covered.end() if covered and covered.start() < start else start
+            if checked <= start:
+                yield start
+            position = checked = max(checked, found.end())
 
     def may_contain(self, word: str) -> bool:
         """A quick test for passes that would otherwise parse the body: False is certain."""
@@ -294,15 +331,16 @@ class Function:
 
     @cached_property
     def may_hold_alloca(self) -> bool:
-        first = -1 if self.body_start is None else self.source.text.find("alloca", self.body_start, self.end)
-        return first >= 0 and bool(_ALLOCA.search(self.source.text, first, self.end))
+        return self.has_keyword("alloca")
 
     @cached_property
     def _other_calls(self) -> int:
         """At least as many as the calls that name no global."""
         assert self.body_start is not None
         text, direct = self.source.text, sum(reference.called for reference in self.references)
-        return self.header.has_personality + text.count("call", self.body_start, self.end) - direct
+        # Only a function with a personality can hold an `invoke`.
+        keywords = ("call", "invoke") if self.header.has_personality else ("call",)
+        return sum(text.count(keyword, self.body_start, self.end) for keyword in keywords) - direct
 
     @property
     def calls_only_globals(self) -> bool:
@@ -312,7 +350,7 @@ class Function:
     @property
     def calls_only_globals_and_assembly(self) -> bool:
         """True is certain."""
-        if self.body_start is None or self.header.has_personality:
+        if self.body_start is None:
             return False
         return self._other_calls == len(_ASSEMBLY_CALL.findall(self.source.text, self.body_start, self.end))
 

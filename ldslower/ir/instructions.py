@@ -48,7 +48,7 @@ class Parts:
 
 
 class Instruction:
-    """`opcode` is `#dbg` for a debug record. `name` is None when the text gives the result none."""
+    """`opcode` is `#dbg` for a debug record or a call of `llvm.dbg.*`. `name` is None without a result."""
 
     __slots__ = ("_parts", "block", "end", "index", "name", "opcode", "operands_start", "source", "start")
 
@@ -232,8 +232,10 @@ def _terminator(parts: Parts, parser: Parser, tokens: Tokens) -> None:
 def _debug_record(parts: Parts, parser: Parser, tokens: Tokens) -> None:
     tokens.expect("(")
     while not tokens.accept(")"):
+        tokens.accept("metadata")
         parts.operands += (Value("metadata", types.METADATA, "", parser.metadata_operands(tokens)),)
         tokens.accept(",")
+    read_attributes(tokens)
 
 
 def _trailers(parts: Parts, tokens: Tokens) -> None:

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Compiled, read_assembly
-from ldslower.ir.lexer import GAP, STRING, pattern
-from ldslower.ir.types import DATA_LAYOUT
+from ldslower.ir.lexer import GAP, STRING, pattern, quote
+from ldslower.ir.types import DATA_LAYOUT, has_lds_pointers
 
 _WORKER = Path(__file__).with_name("worker.py")
 _SETTING = pattern(
     rf"{GAP}(?P<setting>source_filename|target{GAP}(?:triple|(?P<layout>datalayout))){GAP}={GAP}(?P<value>{STRING})"
 )
 _LAYOUT = f' target datalayout = "{DATA_LAYOUT}" '
-_LDS_POINTERS = "p3:32:"
+_OWN_FEATURES = pattern(r'"target-features"\s*=\s*"[^"]*')
 _PLACE = re.compile(r"(?:<string>|<stdin>):(\d+):(\d+): (?:error: )?")
 _NOISE = re.compile(r"^(?:LLVM (?:IR|bitcode) parsing error\n|\S*llc\S*: (?:error: )?)+", re.MULTILINE)
 _CRASH_REPORT = re.compile(r"PLEASE submit a bug report|Stack dump:")
@@ -53,12 +53,15 @@ class Llvm:
         if self.llc:
             output, warnings = _run(self._llc_command(), text)
         else:
+            if self.features:
+                # llc adds -mattr to each function's own features, where llvmlite lets those replace it.
+                text = _OWN_FEATURES.sub(lambda found: found[0] + quote(f",{self.features}")[1:-1], text)
             output, warnings = _run(_worker("compile", self.triple, self.processor, self.features), _with_layout(text))
         return read_assembly(output.decode("utf-8", "surrogateescape"), warnings)
 
     def assemble(self, text: str) -> bytes:
         """Neither assembler infers a data layout, and LDS addresses are invalid without one."""
-        text = text if _LDS_POINTERS in _layout(text) else _with_layout(text)
+        text = text if has_lds_pointers(_layout(text)) else _with_layout(text)
         return _run(self._beside_llc("llvm-as") or _worker("assemble"), text)[0]
 
     def disassemble(self, bitcode: bytes) -> str:
@@ -105,7 +108,7 @@ def _with_layout(text: str) -> str:
 def without_partial_layout(text: str) -> str:
     """Drops the data layout that LLVM prints for bitcode that has none. LDS pointers would have 64 bits in it."""
     for found in _settings(text):
-        if found["layout"] and _LDS_POINTERS not in found["value"]:
+        if found["layout"] and not has_lds_pointers(found["value"]):
             return text[: found.start("setting")] + text[found.end() :]
     return text
 

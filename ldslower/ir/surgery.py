@@ -4,17 +4,15 @@ from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.builder import Builder, FunctionEditor
 from ldslower.ir.editor import Editor
+from ldslower.ir.entities import KERNEL_CONVENTIONS, Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.splice import whole_lines
-from ldslower.ir.values import Value, local, poison
+from ldslower.ir.lexer import Tokens
+from ldslower.ir.splice import Edit, splice, whole_lines
+from ldslower.ir.values import Value, local, poison, symbol
 
 
 def _mentions(user: Instruction, name: str) -> list[Value]:
     return [inner for value in user.inputs for inner in value.walk() if inner.kind == "local" and inner.name == name]
-
-
-def is_debug(instruction: Instruction) -> bool:
-    return instruction.opcode == "#dbg" or (instruction.callee or "").startswith("llvm.dbg.")
 
 
 def _take_out(owner: FunctionEditor, instruction: Instruction, keep_number: bool) -> None:
@@ -37,7 +35,7 @@ def erase(owner: FunctionEditor, instruction: Instruction) -> None:
     """Removes an instruction whose result only debug information still mentions."""
     _take_out(owner, instruction, keep_number=True)
     if (name := instruction.name) is not None:
-        for user in filter(is_debug, [*owner.body.users(name), *owner.body.records_of({name})]):
+        for user in owner.body.records_of({name}):
             for mention in _mentions(user, name):
                 owner.editor.replace(mention, poison(mention.type))
 
@@ -60,7 +58,7 @@ def hoist_allocas(owner: FunctionEditor, split: Instruction) -> None:
         moved = local(name, types.pointer(alloca.parts.space))
         editor.redefine(alloca, moved)
         for user in [*body.users(alloca.name), *body.records_of({alloca.name})]:
-            if is_debug(user) or (user.callee or "").startswith("llvm.lifetime."):
+            if user.opcode == "#dbg" or (user.callee or "").startswith("llvm.lifetime."):
                 for mention in _mentions(user, alloca.name):
                     editor.replace(mention, moved)
     owner.at_entry().lines[:0] = hoisted
@@ -75,3 +73,36 @@ def locate(builder: Builder, instruction: Instruction) -> None:
 def make_convergent(editor: Editor, listed: AttributeList) -> None:
     if "convergent" not in editor.module.groups.resolve(listed):
         editor.insert(listed.end, " convergent")
+
+
+def _drop_kernel_convention(editor: Editor, tokens: Tokens, stop: int) -> None:
+    for index, token in enumerate(tokens.items[:stop]):
+        count = 2 if token == "cc" else 1
+        if "".join(tokens.items[index : index + count]) in KERNEL_CONVENTIONS:
+            editor.splice(tokens.span(index, index + count), "")
+
+
+def split_off_body(editor: Editor, kernel: Function, name: str) -> None:
+    """Makes a kernel an internal function of another name, and adds a kernel with its header that only calls that."""
+    assert kernel.body_start is not None
+    header = kernel.header
+    # One subprogram cannot describe two functions, and it belongs with the instructions.
+    undescribed = [Edit(*found.span, "") for found in header.attachments if found.kind == "dbg"]
+    head = "".join(splice(editor.module.text, kernel.start, kernel.body_start, undescribed))
+    call = f"call void @{name}({', '.join(map(str, kernel.parameters))})"
+    call += "" if "noinline" in kernel.attributes else " alwaysinline"
+    editor.define(kernel.name, f"{head}{{\n  {call}\n  ret void\n}}")
+    editor.make_internal(kernel, name)
+    _drop_kernel_convention(editor, header.tokens, header.name_token)
+    # The callers' groups may have any shape.
+    editor.change_attributes(header.attributes, frozenset({"amdgpu-flat-work-group-size", "amdgpu-lds-size"}))
+    for found in header.attachments:
+        if found.kind != "dbg":
+            editor.splice(found.span, "")
+
+
+def call_as_function(editor: Editor, call: Instruction, name: str) -> None:
+    """Turns the call of a kernel into one of an ordinary function."""
+    assert call.parts.callee is not None
+    _drop_kernel_convention(editor, call.parts.tokens, call.parts.type_tokens[0])
+    editor.replace(call.parts.callee, symbol(name, types.FLAT))

@@ -46,6 +46,13 @@ class Type:
         return (self.bits + 7) // 8 if self.bits else self.size
 
     @property
+    def preferred_align(self) -> int:
+        """What LLVM gives an object of this type that states no alignment. It prefers 8 for any struct."""
+        if self.kind == "array":
+            return self.elements[0].preferred_align
+        return max(self.align, 8) if self.kind == "struct" else self.align
+
+    @property
     def is_named_barrier(self) -> bool:
         inner = self
         while inner.kind in ("array", "struct") and inner.elements:
@@ -54,6 +61,11 @@ class Type:
 
     def __str__(self) -> str:
         return self.spelling
+
+
+def has_lds_pointers(layout: str) -> bool:
+    """Does a data layout give them 32 bits? The one that LLVM prints for bitcode without a layout does not."""
+    return "p3:32:" in layout
 
 
 def round_up(value: int, multiple: int) -> int:

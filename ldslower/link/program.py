@@ -5,32 +5,40 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
 from ldslower.errors import LowerError
+from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import Symbol, Unit, resolve
 from ldslower.link.variables import Variable, Variables
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, KernelSummary, ModuleSummary
+from ldslower.summary.model import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
 
 ANY_FUNCTION = Symbol("", "#an indirect call")
 """The callee of an indirect call whose targets are unknown. It calls every function whose address is taken."""
+
 _CONSTRUCTOR_LISTS = ("llvm.global_ctors", "llvm.global_dtors")
+_NEEDING_ADDRESSES = ("static", "dynamic", "barrier", "slice")
 
 
 @dataclass(eq=False)
 class Kernel:
-    """Each module's copy of a kernel is a kernel of its own."""
+    """A kernel and what it reaches. Each module's copy of a kernel is a kernel of its own."""
 
     unit: Unit
     function: FunctionSummary
     summary: KernelSummary
     symbol: Symbol
     direct: list[Variable] = field(default_factory=list)
-    """Those that its own body names."""
+    """The variables that its own body names."""
     indirect: list[Variable] = field(default_factory=list)
-    """Those that it reaches through functions or initializers."""
+    """The variables that it reaches through functions or initializers."""
     callees: list[Symbol] = field(default_factory=list)
-    """Of the functions that it reaches, those that have allocas or an obstacle to slices."""
+    """Of the functions that it reaches, those that have allocas or an obstacle to slices, or were taken for dead."""
     undefined: list[Symbol] = field(default_factory=list)
+    """The functions that it reaches and that no module defines."""
+    may_call_outside: bool = False
+    """Might a later link make it run code that is not here: an undefined or weak function, or through a pointer?"""
 
     @property
     def name(self) -> str:
@@ -42,72 +50,107 @@ class Kernel:
 
 
 class Program:
-    def __init__(self, summaries: Sequence[ModuleSummary], whole: bool, align_dynamic: bool) -> None:
+    """The summaries of all modules, with their names resolved and their calls joined into one graph."""
+
+    def __init__(self, summaries: Sequence[ModuleSummary], whole_program: bool, align_dynamic: bool) -> None:
+        """`whole_program` is the user's word that nothing else will be linked."""
         self.units = resolve(summaries)
-        self.is_whole = whole
+        self.is_whole = whole_program or len(summaries) > 1
+        """Is every module here that uses LDS, or calls a function that does?"""
         self._variables = Variables(self.units, align_dynamic)
         self.variables = self._variables.all
         self.names = self._variables.names
         self.kernels: list[Kernel] = []
         self.copies: dict[Symbol, list[tuple[Unit, FunctionSummary]]] = {}
         """Every function but the kernels, with those of its bodies that can end up in the program."""
+        self.aliased: dict[Symbol, list[Symbol]] = defaultdict(list)
+        """Each alias of a function or of other data, with all that it stands for in some order of the link."""
         self.users: dict[Variable, list[Symbol]] = defaultdict(list)
         """The functions, kernels apart, that name each variable."""
         self.in_initializers: dict[Variable, str] = {}
-        self.taken: set[Symbol] = set()
-        self.edges: dict[Symbol, list[Symbol]] = defaultdict(list)
-        self._collect_functions()
-        for unit in self.units:
-            self._add_globals(unit)
-            for function in unit.summary.functions:
-                if function.is_definition and function.name not in unit.overridden and function.kernel is None:
-                    self._add_function(unit, function, unit.symbols[function.name])
-        for kernel in self.kernels:
-            self._add_function(kernel.unit, kernel.function, kernel.symbol)
-        self.edges[ANY_FUNCTION] = sorted(self.taken)
-        self.edges = dict(self.edges)
-        marked = {
-            symbol
-            for symbol, found in self.copies.items()
-            if not found or any(one.allocas or one.slice_obstacle for _, one in found)
-        }
-        self.reach = Reach(self.edges, marked | self.variables.keys())
+        self.calls = CallGraph(ANY_FUNCTION, self.is_whole, whole_program)
+        self.taking_pointers: set[Symbol] = set()
+        """The declared functions that can be given an address in LDS."""
+        self._replaceable: set[Symbol] = set()
+        self._constructors: dict[Symbol, Unit] = {}
+        self._kernels_named: dict[Symbol, list[Kernel]] = defaultdict(list)
+        self._called_kernels: dict[Kernel, Symbol] = {}
+        self._notable: set[Symbol] = set()
+        self._collect_definitions()
+        self._build_graph()
         for kernel in self.kernels:
             self._fill_in(kernel)
-        if whole:
-            self._check_constructors()
+        self._check_constructors()
+        self._check_called_kernels()
 
-    def _check_constructors(self) -> None:
-        """llc calls them from kernels of its own making, which have no frame. They must not pass for dead code."""
+    @property
+    def reach(self) -> "Reach[Symbol]":
+        return self.calls.reach
+
+    @property
+    def with_unknown_callers(self) -> set[Symbol]:
+        return self.calls.with_unknown_callers
+
+    def _collect_definitions(self) -> None:
         for unit in self.units:
-            listed = (name for one in unit.summary.globals if one.name in _CONSTRUCTOR_LISTS for name in one.mentions)
-            for name in listed:
-                for symbol in sorted(self.reach.of([unit.symbols[name]])):
-                    if symbol in self.variables and self.variables[symbol].kind in ("static", "dynamic", "barrier"):
-                        raise LowerError(
-                            f"the global constructor or destructor @{name} in {unit.name} reaches the LDS variable "
-                            f"@{self.variables[symbol].name}; call it from a kernel instead"
-                        )
+            entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
+            for entity in entities:
+                symbol, can_win = unit.symbols[entity.name], entity.is_definition and entity.name not in unit.overridden
+                if isinstance(entity, GlobalSummary):
+                    if can_win and entity.alias_of and entity.name not in self.names[unit]:
+                        self.aliased[symbol] += filter(None, [unit.symbols.get(entity.alias_of[0])])
+                elif entity.kernel:
+                    self.kernels.append(Kernel(unit, entity, entity.kernel, Symbol(unit.scope, entity.name)))
+                else:
+                    self.copies.setdefault(symbol, []).extend([(unit, entity)] * can_win)
+                    self.taking_pointers.update([symbol] * entity.takes_pointer)
+                is_code = symbol in self.copies or symbol in self.aliased
+                if can_win and is_code and entity.linkage in REPLACEABLE_LINKAGES and not self.is_whole:
+                    self._replaceable.add(symbol)
+        for kernel in self.kernels:
+            self._kernels_named[kernel.unit.symbols[kernel.name]].append(kernel)
+        # What one module only declares may be an alias or a kernel in another.
+        for symbol in [*self.aliased, *self._kernels_named]:
+            if self.copies.get(symbol) == []:
+                del self.copies[symbol]
 
-    def _collect_functions(self) -> None:
+    def _build_graph(self) -> None:
+        calls = self.calls
+        for symbol, targets in self.aliased.items():
+            calls.add_edges(symbol, (target for target in targets if target not in self._kernels_named))
         for unit in self.units:
-            for function in unit.summary.functions:
-                if function.kernel:
-                    self.kernels.append(Kernel(unit, function, function.kernel, Symbol(unit.scope, function.name)))
-                elif (symbol := unit.symbols[function.name]) not in self._variables.aliases:
-                    copies = self.copies.setdefault(symbol, [])
-                    if function.is_definition and function.name not in unit.overridden:
-                        copies.append((unit, function))
+            self._add_globals(unit)
+        for symbol, copies in self.copies.items():
+            for unit, function in copies:
+                self._add_function(unit, function, symbol)
+                if function.is_shader:
+                    calls.add_entry(symbol, "shader")
+        for kernel in self.kernels:
+            self._add_function(kernel.unit, kernel.function, kernel.symbol)
+            calls.add_entry(kernel.symbol, "kernel")
+        for symbol in [*self.copies, *self.aliased]:
+            if not symbol.scope and self._is_function(symbol):
+                calls.add_entry(symbol, "exported")
+        self._notable = {
+            symbol
+            for symbol, copies in self.copies.items()
+            if not copies or any(one.allocas or one.slice_obstacle or one.was_dead for _, one in copies)
+        }
+        calls.finish({*self._notable, *self._replaceable, *self.variables, *[ANY_FUNCTION] * (not self.is_whole)})
 
-    def _base(self, symbol: Symbol) -> Symbol:
-        return self._variables.base_of(symbol)[0] if symbol in self._variables.aliases else symbol
+    def _bases(self, symbol: Symbol) -> list[Symbol]:
+        """The symbol, and all that it may stand for as an alias."""
+        found = [symbol]
+        for each in found:
+            found += (target for target in self.aliased.get(each, ()) if target not in found)
+        return found
+
+    def _is_function(self, symbol: Symbol) -> bool:
+        return symbol in self.copies or any(base in self.copies for base in self._bases(symbol))
 
     def _add_globals(self, unit: Unit) -> None:
         names = self.names[unit]
         for entity in unit.summary.globals:
-            symbol = unit.symbols[entity.name]
-            if symbol in self._variables.aliases and entity.name not in names:
-                self.edges[symbol].append(self._variables.aliases[symbol][0])
             for name in entity.mentions:
                 if name in names and (name in entity.flat_mentions or names[name][0].kind == "dynamic"):
                     what = "the flat address of" if name in entity.flat_mentions else "the address of the dynamic"
@@ -117,37 +160,36 @@ class Program:
                     )
                 if name in names:
                     self.in_initializers.setdefault(names[name][0], entity.name)
-                self._mention(unit, symbol, name)
+                function = self._mention(unit, unit.symbols[entity.name], name)
+                if function and entity.name in _CONSTRUCTOR_LISTS:
+                    self.calls.add_entry(function, "constructor")
+                    self._constructors.setdefault(function, unit)
 
     def _mention(self, unit: Unit, source: Symbol, name: str) -> Symbol | None:
-        """Adds the edge for a name that is not called. Returns the function, if it is one."""
+        """Notes a name that is not called. Returns the function, if it is one."""
         if found := self.names[unit].get(name):
-            self.edges[source].append(found[0].symbol)
-        elif (symbol := unit.symbols.get(name)) and self._base(symbol) in self.copies:
-            self.taken.add(symbol)
+            self.calls.add_edges(source, [found[0].symbol])
+        elif (symbol := unit.symbols.get(name)) and self._is_function(symbol):
+            self.calls.take_address(symbol)
             return symbol
-        elif symbol and not self._is_kernel(symbol):
-            self.edges[source].append(symbol)
+        elif symbol and symbol not in self._kernels_named:
+            self.calls.add_edges(source, [symbol])
         return None
 
-    @cached_property
-    def _kernel_symbols(self) -> set[Symbol]:
-        return {kernel.symbol for kernel in self.kernels}
-
-    def _is_kernel(self, symbol: Symbol) -> bool:
-        return self._base(symbol) in self._kernel_symbols
-
     def _add_function(self, unit: Unit, function: FunctionSummary, symbol: Symbol) -> None:
-        edges, names = self.edges[symbol], self.names[unit]
+        calls, names = self.calls, self.names[unit]
         called = [unit.symbols[name] for name in function.calls if name in unit.symbols and name not in names]
-        edges += (callee for callee in called if not self._is_kernel(callee))
-        used = [*function.mentions, *(name for name in function.calls if name == FRAME_SIZE_INTRINSIC)]
+        calls.add_edges(symbol, (callee for callee in called if callee not in self._kernels_named))
+        for callee in called:
+            for base in self._bases(callee) if callee in self.aliased else [callee]:
+                self._called_kernels.update(dict.fromkeys(self._kernels_named.get(base, ()), symbol))
+        used = [*function.mentions, *(name for name in function.calls if name == FRAME_SIZE)]
         handed_out = [found for name in used if (found := self._mention(unit, symbol, name))]
         if handed_out and any(self.copies.get(callee) == [] for callee in called):
-            edges += handed_out
+            calls.add_edges(symbol, handed_out)
         if function.calls_unknown:
-            edges.append(ANY_FUNCTION)
-        edges += (self._columns[unit, table][index] for table, index in function.columns)
+            calls.add_unknown_call(symbol)
+        calls.add_edges(symbol, (self._columns[unit, table][index] for table, index in function.columns))
         for name in used if function.kernel is None else ():
             if name in names:
                 self.users[names[name][0]].append(symbol)
@@ -161,16 +203,19 @@ class Program:
         }
 
     def _fill_in(self, kernel: Kernel) -> None:
-        edges = dict.fromkeys(self.edges[kernel.symbol])
+        edges = dict.fromkeys(self.calls.edges[kernel.symbol])
         # After inlining, a kernel may read a table itself.
         looked_up = {self._columns[kernel.unit, table][index] for table, index in kernel.function.columns}
         kernel.direct = [self.variables[edge] for edge in edges if edge in self.variables and edge not in looked_up]
-        for symbol in sorted(self.reach.of(edge for edge in edges if edge not in self.variables or edge in looked_up)):
+        starts = (edge for edge in edges if edge not in self.variables or edge in looked_up)
+        for symbol in sorted(self.calls.reach.of(starts)):
             if symbol in self.variables:
                 kernel.indirect.append(self.variables[symbol])
-            else:
+            elif symbol in self._notable:
                 (kernel.callees if self.copies[symbol] else kernel.undefined).append(symbol)
-        if kernel.undefined and not self.is_whole:
+            kernel.may_call_outside |= symbol == ANY_FUNCTION or symbol in self._replaceable
+        kernel.may_call_outside |= bool(kernel.undefined)
+        if kernel.may_call_outside and not self.is_whole:
             # The missing code may call back into this module, and must then find the kernel's own copy.
             known = set(kernel.indirect)
             kernel.indirect += [
@@ -178,34 +223,29 @@ class Program:
                 for variable in kernel.direct
                 if variable not in known
                 and variable.kind == "static"
-                and not self.open.isdisjoint(self.users[variable])
+                and not self.calls.open.isdisjoint(self.users[variable])
             ]
 
-    @property
-    def aliased(self) -> set[Symbol]:
-        return {symbol for symbol in map(self._base, self._variables.aliases) if symbol in self.copies}
+    def _check_constructors(self) -> None:
+        """llc calls them from kernels of its own making, which get no frame from us and must not need one."""
+        for constructor, unit in self._constructors.items():
+            for symbol in sorted(self.calls.reach.of([constructor])):
+                variable = self.variables.get(symbol)
+                # A variable that no kernel reaches is left to LLVM's own pass, unless its users would become traps.
+                if variable and variable.kind in _NEEDING_ADDRESSES and (self.is_whole or symbol in self.calls.reached):
+                    raise LowerError(
+                        f"the global constructor or destructor @{constructor.name} in {unit.name} reaches the LDS "
+                        f"variable @{variable.name}; call it from a kernel instead"
+                    )
 
-    @cached_property
-    def reached(self) -> set[Symbol]:
-        return self.reach.below(kernel.symbol for kernel in self.kernels)
-
-    @cached_property
-    def reached_by_shaders(self) -> set[Symbol]:
-        shaders = [symbol for symbol, found in self.copies.items() if any(one.is_shader for _, one in found)]
-        return self.reach.below(symbol for symbol in shaders if symbol not in self.reached)
-
-    @cached_property
-    def with_unknown_callers(self) -> set[Symbol]:
-        """The functions that may run in a kernel whose frame this run does not lay out."""
-        return self.open
-
-    @cached_property
-    def open(self) -> set[Symbol]:
-        """The functions that code outside the program might come to call."""
-        if self.is_whole:
-            return self.reached_by_shaders
-        exported = [symbol for symbol in self.edges if not symbol.scope and self._base(symbol) in self.copies]
-        return self.reach.below([*exported, *self.taken.intersection(self.edges)]) | self.reached_by_shaders
+    def _check_called_kernels(self) -> None:
+        """Direct calls within a module were given a function to call. Any other would run in the wrong frame."""
+        for kernel, caller in self._called_kernels.items():
+            if kernel.variables or kernel.function.allocas or kernel.callees:
+                raise LowerError(
+                    f"@{caller.name} calls the kernel @{kernel.name} from another module or indirectly, "
+                    "and that kernel may need LDS of its own; move its body into a function that both call"
+                )
 
     def paths(self, kernel: Kernel) -> "Paths":
         return Paths(self, kernel)
@@ -220,7 +260,7 @@ class Paths:
 
     @cached_property
     def _parents(self) -> dict[Symbol, Symbol]:
-        return self._program.reach.parents(self._kernel.symbol)
+        return self._program.calls.reach.parents(self._kernel.symbol)
 
     def to(self, symbol: Symbol) -> tuple[str, ...]:
         """The kernel first, and last the function that names `symbol`."""

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ldslower.errors import LowerError
-from ldslower.ir.entities import LOCAL_LINKAGES
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES
 from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary, tag_of
 
-REPLACEABLE = frozenset({"weak", "linkonce", "common", "extern_weak"})
 ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
 
 
 class Symbol(NamedTuple):
+    """A name as the whole program knows it."""
+
     scope: str
     """Empty for what all modules can name; otherwise the tag of one module."""
     name: str
@@ -39,7 +40,9 @@ def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     if any(summary.is_sanitized for summary in summaries):
         # Its kernels are not summarised, and may reach anything in the other modules.
         summaries = [replace(one, is_sanitized=True, globals=(), functions=(), tables=()) for one in summaries]
-    units = [Unit(summary, _scope(summary, len(summaries))) for summary in sorted(summaries, key=lambda one: one.name)]
+    units = [
+        Unit(summary, scope_of(summary, len(summaries))) for summary in sorted(summaries, key=lambda one: one.name)
+    ]
     _check_targets(units)
     _check_shared_layouts(units)
     definitions: dict[str, list[tuple[Unit, FunctionSummary | GlobalSummary]]] = defaultdict(list)
@@ -51,23 +54,31 @@ def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
             if entity.is_definition and not unit.symbols[entity.name].scope:
                 definitions[entity.name].append((unit, entity))
     for name, found in definitions.items():
-        strong = [(unit, entity) for unit, entity in found if entity.linkage not in REPLACEABLE | ALL_ALIKE]
+        strong = [(unit, entity) for unit, entity in found if entity.linkage not in REPLACEABLE_LINKAGES | ALL_ALIKE]
         if len(strong) > 1 and not all(entity.in_comdat for _, entity in strong):
             raise LowerError(f"@{name} is defined in both {strong[0][0].name} and {strong[1][0].name}")
         for unit, entity in found if strong else ():
-            if entity.linkage in REPLACEABLE:
+            if entity.linkage in REPLACEABLE_LINKAGES:
                 unit.overridden.add(name)
+    for unit in units:
+        # An alias stands for its own module's body, even when the body's name goes to another definition.
+        aliased = {entity.alias_of[0] for entity in unit.summary.globals if entity.alias_of}
+        unit.overridden -= {function.name for function in unit.summary.functions} & aliased
     return units
 
 
-def _scope(summary: ModuleSummary, count: int) -> str:
+def scope_of(summary: ModuleSummary, count: int) -> str:
     """A tag that differs from those of modules lowered apart from this one, and from its own earlier lowerings.
 
-    Among several modules it comes from the file's name, so that an edit leaves the other modules' plans alone.
+    Among several modules it comes from little, so that most edits leave the other modules' plans alone. A file's name
+    is not enough, as two folders may have the same one. But no two modules of one link define the same strong symbol.
     """
-    names = (
-        [summary.name] if count > 1 else [one.name for one in summary.globals] + [one.name for one in summary.functions]
-    )
+    entities: list[FunctionSummary | GlobalSummary] = [*summary.globals, *summary.functions]
+    names = [entity.name for entity in entities]
+    if count > 1:
+        exported = [entity for entity in entities if entity.is_definition and entity.linkage not in LOCAL_LINKAGES]
+        strong = [entity.name for entity in exported if entity.linkage == "external" and not entity.in_comdat]
+        names = [summary.name, *(strong[:1] or (entity.name for entity in exported))]
     earlier = {record.scope for table in summary.tables for record in table.columns}
     earlier.update(record.scope for one in summary.functions if one.kernel for record in one.kernel.records)
     return tag_of([*names, *sorted(earlier)])
@@ -79,7 +90,7 @@ def _check_shared_layouts(units: list[Unit]) -> None:
         where = " and ".join(dict.fromkeys(owners[:2]))
         raise LowerError(
             f"unrelated variables have the same bytes of @llvm.amdgcn.module.lds in {where}, "
-            "as their modules were lowered apart; lower them together instead"
+            f"as their modules were lowered apart; {LOWER_THE_ORIGINALS}"
         )
 
 

@@ -1,15 +1,17 @@
 """The program's LDS variables, merged from their definitions, declarations and aliases in every module."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from ldslower.errors import LowerError
-from ldslower.link.symbols import ALL_ALIKE, REPLACEABLE, Symbol, Unit
+from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.ir.entities import REPLACEABLE_LINKAGES
+from ldslower.link.symbols import ALL_ALIKE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.records import Record
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC, Storage, tag_of
+from ldslower.summary.model import Storage, tag_of
 
 Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
 
@@ -39,6 +41,10 @@ class Variable:
     units: list[Unit] = field(default_factory=list)
     zero_tags: frozenset[str] = frozenset()
     """If any, it must start as zeros, and a kernel that does not list them all has yet to clear it."""
+    recorded_as: Symbol | None = None
+    """If an earlier run gave some kernels copies of it, and left the symbol for others: the name in their records."""
+    type_align: int = 1
+    """The alignment of its type, to which LLVM would pad a struct that holds it."""
 
     @cached_property
     def item(self) -> Item:
@@ -56,6 +62,8 @@ def _named_by_copies(unit: Unit) -> set[str]:
 
 
 class Variables:
+    """Says which variable each name of each module stands for, and refuses modules that disagree about one."""
+
     def __init__(self, units: list[Unit], align_dynamic: bool) -> None:
         """With `align_dynamic`, dynamic LDS that states no alignment is super-aligned."""
         self.all: dict[Symbol, Variable] = {}
@@ -65,17 +73,27 @@ class Variables:
         self._stored: dict[Symbol, tuple[Storage, Unit]] = {}
         self._align_dynamic = align_dynamic
         self._in_copies = {unit: _named_by_copies(unit) if len(units) > 1 else set() for unit in units}
+        stored = [
+            (unit.symbols[entity.name], entity.storage)
+            for unit in units
+            for entity in unit.summary.globals
+            if entity.storage
+        ]
+        self._collect_aliases(units, {symbol for symbol, _ in stored})
+        sized = {symbol: storage for symbol, storage in stored if storage.kind == "static"}
         for unit in units:
             for entity in unit.summary.globals:
-                if entity.alias_of and entity.name not in unit.overridden and entity.alias_of[0] in unit.symbols:
-                    self.aliases.setdefault(
-                        unit.symbols[entity.name], (unit.symbols[entity.alias_of[0]], entity.alias_of[1])
-                    )
-        for unit in units:
-            for entity in unit.summary.globals:
-                if entity.storage and unit.symbols[entity.name] not in self.aliases:
-                    self.names[unit][entity.name] = self._merge(unit, entity.name, entity.storage), 0
-            self.names[unit][FRAME_SIZE_INTRINSIC] = self._dynamic(unit, FRAME_SIZE_INTRINSIC, 1), 0
+                symbol, storage = unit.symbols[entity.name], entity.storage
+                if storage is None or symbol in self.aliases:
+                    continue
+                # An array of unknown bound looks like dynamic LDS, until another module gives its size.
+                is_incomplete = storage.kind == "dynamic" and not entity.is_definition and symbol in sized
+                if is_incomplete:
+                    storage = replace(storage, kind="static", size=sized[symbol].size)
+                variable = self._merge(unit, entity.name, storage)
+                variable.has_untraced_name |= is_incomplete
+                self.names[unit][entity.name] = variable, 0
+            self.names[unit][FRAME_SIZE] = self._dynamic(unit, FRAME_SIZE, 1), 0
         for unit in units:
             self._check_kinds(unit)
             self._add_aliases(unit)
@@ -83,6 +101,24 @@ class Variables:
                 for column in table.columns:
                     self._add_column(unit, column)
         self._tag_zeroed(units)
+
+    def _collect_aliases(self, units: list[Unit], in_lds: set[Symbol]) -> None:
+        """Keeps the aliases of LDS variables. Of several weak ones the link order picks one, so they must agree."""
+        targets: dict[Symbol, dict[tuple[Symbol, int], Unit]] = defaultdict(dict)
+        for unit in units:
+            for entity in unit.summary.globals:
+                if entity.alias_of and entity.name not in unit.overridden and entity.alias_of[0] in unit.symbols:
+                    target = unit.symbols[entity.alias_of[0]], entity.alias_of[1]
+                    targets[unit.symbols[entity.name]].setdefault(target, unit)
+        self.aliases = {symbol: next(iter(found)) for symbol, found in targets.items()}
+        self.aliases = {symbol: found for symbol, found in self.aliases.items() if self.base_of(symbol)[0] in in_lds}
+        for symbol in self.aliases:
+            first, *others = targets[symbol].values()
+            if others:
+                raise LowerError(
+                    f"the alias @{symbol.name} stands for one LDS variable in {first.name} and for another in "
+                    f"{others[0].name}, and only the order of the link decides; make one of them a strong definition"
+                )
 
     def _tag_zeroed(self, units: list[Unit]) -> None:
         """A variable that has moved into a struct or a table is known to be zeroed by the kernels that clear it."""
@@ -126,17 +162,19 @@ class Variables:
                 )
             variable.address, self._stored[symbol] = storage.address, (storage, unit)
         variable.align = max(variable.align, storage.align)
+        variable.type_align = max(variable.type_align, storage.type_align)
         variable.zeroed |= storage.zeroed and name not in unit.overridden
         if storage.zero_tag:
             variable.zero_tags |= {storage.zero_tag}
         variable.members = variable.members or storage.members
+        variable.recorded_as = variable.recorded_as or (storage.recorded_as and Symbol(*storage.recorded_as))
         variable.units.append(unit)
         return variable
 
     def _dynamic(self, unit: Unit, name: str, align: int) -> Variable:
         symbol = Symbol("" if name in self._in_copies[unit] else unit.scope, f"#dynamic.{align}")
         variable = self.all.setdefault(symbol, Variable(symbol, name, "dynamic", 0, align, units=[unit]))
-        if variable.name == FRAME_SIZE_INTRINSIC:
+        if variable.name == FRAME_SIZE:
             variable.name = name
         return variable
 
@@ -157,7 +195,7 @@ class Variables:
                     )
                 variable.has_foreign_alias = True
                 names[entity.name] = variable, offset
-            if entity.name in names and (entity.alias_of is None or entity.linkage in REPLACEABLE):
+            if entity.name in names and (entity.alias_of is None or entity.linkage in REPLACEABLE_LINKAGES):
                 names[entity.name][0].has_untraced_name = True
 
     def _add_column(self, unit: Unit, column: Record) -> None:
@@ -169,5 +207,10 @@ class Variables:
         if variable.size != column.size:
             raise LowerError(
                 f"@{column.name} had {column.size} bytes when {unit.name} was lowered, not {variable.size}"
+            )
+        if variable.has_table and column.scope and kind != "dynamic":
+            raise LowerError(
+                f"two tables in {unit.name} are for internal variables named @{column.name}, "
+                f"and their records do not tell them apart; {LOWER_THE_ORIGINALS}"
             )
         variable.has_table = True

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 
 from ldslower import records, workitems
-from ldslower.flow.pointers import Pointers
+from ldslower.analysis.module import Analyses
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
-from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
+from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
+from ldslower.lowering.direct_loads import has_direct_loads, keep_waits
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
-from ldslower.lowering.hints import Hint, Hinter, Scopes
+from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes
 from ldslower.lowering.kernels import Kernels, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
@@ -24,20 +25,26 @@ from ldslower.promote.rewrite import Rewriter
 _UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}
 
 
-def apply_plan(module: Module, bodies: Bodies, plan: ModulePlan) -> str:
-    return _Application(module, bodies, plan).text()
+def apply_plan(analyses: Analyses, plan: ModulePlan) -> str:
+    text = _Application(analyses, plan).text()
+    if plan.has_variables and any(map(has_direct_loads, analyses.module.functions.values())):
+        return keep_waits(Module(text))
+    return text
 
 
 class _Application:
-    def __init__(self, module: Module, bodies: Bodies, plan: ModulePlan) -> None:
-        self.module = module
-        self.bodies = bodies
+    """One plan on its way into one module."""
+
+    def __init__(self, analyses: Analyses, plan: ModulePlan) -> None:
+        module = self.module = analyses.module
+        self.analyses = analyses
+        self.bodies = analyses.bodies
         self.plan = plan
         self.editor = Editor(module)
         self.homes = Homes(self.editor, plan)
         self.kernels = Kernels(self.editor, self.homes, plan.machine)
-        self.rewriter = Rewriter(self.editor, Pointers(module, bodies))
-        self.hinter = Hinter(self.editor, bodies)
+        self.rewriter = Rewriter(self.editor, analyses.pointers)
+        self.unannotated = set(plan.unannotated)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
         self.everywhere.update((place.name, self.homes.constant(place)) for place in plan.everywhere)
@@ -65,7 +72,13 @@ class _Application:
                 insertions = Insertions(editor, self.bodies, function)
                 self._mentions(insertions, {} if name in left_alone else in_functions, {})
                 self._promote(insertions, slices.get(name))
-        self.rewriter.finish()
+        self.rewriter.finish(plan.traps)
+        for name in plan.dead:
+            editor.change_attributes(module.functions[name].header.attributes, add={records.DEAD_ATTRIBUTE: ""})
+        sharing = {name for struct in plan.structs for name in struct.overlapping()}
+        type_claims.drop_from_variables(editor, self.analyses.pointers, sharing)
+        for name in plan.unannotated:
+            type_claims.drop_from_function(editor, self.bodies[module.functions[name]])
         mend_attributes(editor, self.bodies, plan)
         remove_lifetime_markers(editor, self.bodies)
         self._globals()
@@ -81,11 +94,12 @@ class _Application:
     def _kernel(self, kernel: Function, edit: KernelEdit, slices: Slices | None) -> None:
         insertions = Insertions(self.editor, self.bodies, kernel)
         dynamic = self.kernels.dynamic_symbol(edit) if edit.dynamic_align else None
-        constants = {
-            name: values.offset_from(dynamic, offset, inbounds=False)
-            for name, offset in edit.dynamic_names
-            if dynamic is not None and name != dynamic.name
-        }
+        constants = {}
+        if dynamic is not None:
+            start = self.kernels.dynamic_address(insertions, edit, dynamic)
+            for name, offset in edit.dynamic_names:
+                if name != dynamic.name:
+                    constants[name] = values.offset_from(start, offset, inbounds=False)
         self._mentions(insertions, {place.name: place for place in edit.places}, constants)
         self.kernels.set_up(insertions, edit, dynamic)
         self._promote(insertions, slices)
@@ -98,7 +112,7 @@ class _Application:
                 looked_up[name] = place
             elif place is not None:
                 constants[name] = self.homes.constant(place)
-                hints[name] = self._hint(place)
+                hints[name] = self._hint(place, function.name not in self.unannotated)
             elif name not in constants:
                 if name in self.everywhere:
                     constants[name] = self.everywhere[name]
@@ -111,11 +125,11 @@ class _Application:
         if looked_up:
             look_up_mentions(insertions, self.homes, looked_up, constants)
         if hints:
-            self.hinter.add(function, hints)
+            add_hints(self.editor, self.analyses.offsets, function, hints)
 
-    def _hint(self, place: Place) -> Hint:
+    def _hint(self, place: Place, with_scopes: bool) -> Hint:
         bits = place.align | place.offset
-        scopes = self.scopes[place.index].lists_for(place.name) if place.home == "struct" else None
+        scopes = self.scopes[place.index].lists_for(place.name) if place.home == "struct" and with_scopes else None
         return Hint(bits & -bits, self.module.variables[place.name].align, scopes)
 
     def _promote(self, insertions: Insertions, slices: Slices | None) -> None:
@@ -151,16 +165,32 @@ class _Application:
         for reference in module.other_references:
             if reference.name in removed or reference.name in self.everywhere:
                 editor.replace(reference, self.everywhere.get(reference.name) or values.poison(types.UNKNOWN))
+        # A later run may place these. Until then the optimiser must not reason from the accesses that are left.
+        waiting = self._mark_copied(self.moved - fixed - removed)
         for name, tag in plan.cleared:
             editor.drop_initializer(module.variables[name])
             if name not in removed and name not in fixed:
                 editor.attach(module.variables[name], records.ZEROED, editor.node(tag))
+                waiting.append(name)
         if not editor.has_changes:
             return
         for edit in plan.kernels:
             self.kernels.describe(edit)
-        pins = [values.symbol(name, types.LDS) for name in plan.pins if module.variables[name].is_definition]
-        tidy_used_lists(editor, removed | fixed, self.homes.kept + pins)
+        names = dict.fromkeys(name for name in (*plan.pins, *waiting) if module.variables[name].is_definition)
+        tidy_used_lists(editor, removed | fixed, self.homes.kept + [values.symbol(name, types.LDS) for name in names])
         editor.set_triple(plan.machine.triple)
-        if not module.metadata.has(records.VERSION):
+        if records.version_of(module) < records.FORMAT_VERSION:
             editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))
+
+    def _mark_copied(self, left: set[str]) -> list[str]:
+        """Of variables that kernels have copies of, the symbols that functions which no kernel reaches still name."""
+        marked = []
+        scopes = {record.name: record.scope for edit in self.plan.kernels for record in edit.records} if left else {}
+        # A shader has an LDS of its own, and never runs in a kernel.
+        in_shaders = {found.name for name in self.plan.left_alone for found in self.module.functions[name].references}
+        for name in sorted(left & self.mentioned & scopes.keys() - in_shaders):
+            variable = self.module.variables[name]
+            if variable.is_lds and variable.address is None:
+                self.editor.attach(variable, records.RECORDED_AS, self.editor.node(scopes[name], name))
+                marked.append(name)
+        return marked

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from ldslower import records
+from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LowerError
 from ldslower.ir import types, values
 from ldslower.ir.body import Bodies
@@ -13,7 +14,6 @@ from ldslower.ir.entities import Function
 from ldslower.ir.values import Value
 from ldslower.lowering.homes import Homes
 from ldslower.plan.edits import Place
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC
 
 
 class Insertions:
@@ -21,12 +21,12 @@ class Insertions:
 
     def __init__(self, editor: Editor, bodies: Bodies, function: Function) -> None:
         self._editor = editor
-        self._bodies = bodies
+        self.bodies = bodies
         self.function = function
 
     @cached_property
     def into(self) -> FunctionEditor:
-        return FunctionEditor(self._editor, self._bodies[self.function])
+        return FunctionEditor(self._editor, self.bodies[self.function])
 
     @cached_property
     def kernel_id(self) -> Value:
@@ -51,7 +51,7 @@ def look_up_mentions(
     builder = insertions.into.at_entry()
     found: dict[str, Value] = dict(constants)
     for name, place in places.items():
-        if name != FRAME_SIZE_INTRINSIC:
+        if name != FRAME_SIZE:
             found[name] = homes.look_up(builder, insertions.kernel_id, place)
     computed: dict[str, Value] = {}
     holders = []
@@ -62,8 +62,8 @@ def look_up_mentions(
                 raise LowerError(f"@{function.name} uses @{reference.name} outside its instructions")
             holders.append(holder)
     for instruction in dict.fromkeys(holders):
-        if instruction.callee == FRAME_SIZE_INTRINSIC:
-            size = homes.cell(builder, insertions.kernel_id, places[FRAME_SIZE_INTRINSIC].index)
+        if instruction.callee == FRAME_SIZE:
+            size = homes.cell(builder, insertions.kernel_id, places[FRAME_SIZE].index)
             editor.redefine_as_copy(instruction, size)
             continue
         for value in instruction.inputs:

@@ -1,28 +1,27 @@
 """Tells LLVM what packing would hide from it, and what super-alignment has made true.
 
 Accesses get alias scopes, since the fields of one struct are no longer distinct globals, and the alignment that their
-offsets prove. Missing an access is harmless, so pointers are followed through getelementptrs and casts only.
+offsets prove. Missing an access is harmless; `direct_loads` sees to the one kind of call for which it would not be.
 """
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ldslower.ir.body import Bodies
+from ldslower.analysis.offsets import Found, Offset, Offsets
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.instructions import ACCESSES
 from ldslower.ir.metadata import Node
-from ldslower.ir.plain import Strides, annotate, plain_access, step_bits
-from ldslower.ir.types import Type
-from ldslower.ir.values import Value
+from ldslower.ir.plain import annotate
 from ldslower.plan.edits import Member, Struct
 
-_DERIVING = ("getelementptr", "addrspacecast", "bitcast")
 _MOST_SCOPES = 32
 """Each scope lists all the others, so only a struct's largest variables get one."""
 
 
 class Hint(NamedTuple):
+    """What is now known of one variable."""
+
     align: int
     """Of the address that the name stands for."""
     former_align: int
@@ -62,62 +61,27 @@ class Scopes:
         return editor.node(self._nodes[member]), editor.node(*(self._nodes[other] for other in apart))
 
 
-class Hinter:
-    def __init__(self, editor: Editor, bodies: Bodies) -> None:
-        self._editor = editor
-        self._bodies = bodies
-        self._strides = Strides()
+def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mapping[str, Hint]) -> None:
+    """`hints` is by the names of globals."""
 
-    def add(self, function: Function, hints: Mapping[str, Hint]) -> None:
-        """`hints` is by the names of globals."""
-        known = {f"@{name}": hint for name, hint in hints.items()}
+    def matters(offset: Offset, claimed: int) -> bool:
+        hint = hints[offset.variable]
+        align = offset.align(hint.align)
+        is_news = not offset.is_computed or align > hint.former_align
+        return hint.scopes is not None or (is_news and claimed < align)
 
-        def is_wanted(name: str, stated_align: int) -> bool:
-            return name in known and (known[name].scopes is not None or stated_align < known[name].align)
-
-        for instruction in self._bodies.lds_instructions(function, is_wanted):
-            if access := plain_access(instruction):
-                if hint := known.get(access.pointer):
-                    annotate(self._editor, access, hint.align, hint.attachments)
-            elif instruction.opcode in ACCESSES:
-                if instruction.pointer is not None and (hint := _of_value(instruction.pointer, known)):
-                    _annotate(self._editor, instruction, hint)
-            elif instruction.opcode in _DERIVING and instruction.name and (hint := self._of_result(instruction, known)):
-                known[f"%{instruction.name}"] = hint
-
-    def _of_result(self, instruction: Instruction, known: Mapping[str, Hint]) -> Hint | None:
-        is_indexing = instruction.opcode == "getelementptr"
-        if is_indexing and (found := self._strides.of(instruction)):
-            return _stepped(known.get(found[0]), *found[1:])
-        if not instruction.parts.understood:
-            return None
-        return _derived(instruction.operands, instruction.parts.type if is_indexing else None, known)
+    for found in offsets.accesses(function, hints, matters):
+        if matters(found.offset, found.claimed_align):
+            _annotate(editor, found, hints[found.offset.variable])
 
 
-def _of_value(value: Value, known: Mapping[str, Hint]) -> Hint | None:
-    if value.kind == "expression" and value.name in _DERIVING:
-        return _derived(value.operands, value.element, known)
-    return known.get(value.spelling) if value.kind in ("global", "local") else None
-
-
-def _derived(operands: tuple[Value, ...], element: Type | None, known: Mapping[str, Hint]) -> Hint | None:
-    hint = _of_value(operands[0], known)
-    return hint if hint is None or element is None else _stepped(hint, *step_bits(element, operands[1:]))
-
-
-def _stepped(hint: Hint | None, bits: int, is_variable: bool) -> Hint | None:
-    if hint is None:
-        return None
-    bits |= hint.align
-    if is_variable and bits & -bits <= hint.former_align and not hint.scopes:
-        return None
-    return Hint(bits & -bits, hint.former_align, hint.scopes)
-
-
-def _annotate(editor: Editor, access: Instruction, hint: Hint) -> None:
-    accessed = access.parts.type if access.opcode == "load" else access.operands[access.opcode != "store"].type
-    if hint.align > (access.parts.align or accessed.align):
-        editor.set_align(access, hint.align)
+def _annotate(editor: Editor, found: Found, hint: Hint) -> None:
+    access, align = found.instruction, found.offset.align(hint.align)
+    if found.plain:
+        annotate(editor, found.plain, align, hint.attachments)
+        return
+    if access.opcode in ACCESSES and align > found.claimed_align:
+        editor.set_align(access, align)
     for kind, added in hint.attachments:
         present = access.attachment(kind)
         editor.attach(access, kind, editor.joined(present, added) if present else added)

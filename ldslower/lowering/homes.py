@@ -1,6 +1,7 @@
 """Makes the globals that variables move into, and gives the address of each place."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from ldslower import records
 from ldslower.ir import types, values
@@ -21,6 +22,8 @@ _SECTION = ".lds"
 
 
 class Homes:
+    """Writes one module's structs, tables and fixed addresses when it is made."""
+
     def __init__(self, editor: Editor, plan: ModulePlan) -> None:
         self._editor = editor
         self._module = editor.module
@@ -47,7 +50,10 @@ class Homes:
         tag = self._zero_tags.get(fixed.name)
         marks = [(records.ZEROED, editor.node(tag))] if tag else []
         attachments, type = [self.absolute(fixed.address), *debug, *marks], variable.tail.type
-        if fixed.external_name:
+        if fixed.size:
+            # In a function, the backend would take a declaration without bytes for address 0.
+            type, fixed = types.array(fixed.size, types.I8), replace(fixed, external_name=fixed.name)
+        if fixed.external_name and self._plan.machine.system in ("amdhsa", "amdpal"):
             name = fixed.name if fixed.external_name == fixed.name else editor.fresh_name(unquote(fixed.external_name))
             editor.remove(variable)
             self.renamed[fixed.name] = editor.add_variable(
@@ -110,8 +116,9 @@ class Homes:
         for member in sorted(struct.members, key=lambda member: (member.offset, -member.size)):
             if member.offset > end:
                 fields.append(types.array(member.offset - end, types.I8))
-            if member.offset >= end and member.name:
-                fields.append(self._module.variables[member.name].tail.type)
+            own = self._module.variables[member.name].tail.type if member.name else types.UNKNOWN
+            if member.offset >= end and own.size == member.size:
+                fields.append(own)
             elif member.offset + member.size > end:
                 fields.append(types.array(member.offset + member.size - max(end, member.offset), types.I8))
             end = max(end, member.offset + member.size)
@@ -124,8 +131,6 @@ class Homes:
         ]
         rows = [row[0] if len(row) == 1 else values.array_of(types.I32, row) for row in cells]
         initializer = values.array_of(rows[0].type, rows)
-        if not table.is_new:
-            editor.remove(self._module.variables[table.name])
         # The optimiser may not fold the cells into the code, where a later run could not find and complete them.
         made = editor.add_variable(
             editor.fresh_name(table.name) if table.is_new else table.name,
@@ -135,6 +140,7 @@ class Homes:
             kind="externally_initialized constant",
             align=_CELL_BYTES,
             attachments=[(records.TABLE, records.write_records(editor, table.columns))],
+            replacing=None if table.is_new else self._module.variables[table.name],
         )
         return made, rows[0].type
 

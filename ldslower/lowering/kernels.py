@@ -1,6 +1,10 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
 from ldslower import records, target
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.launch import signature_of
+from ldslower.analysis.synchronisation import uses_convergence_tokens
+from ldslower.callgraph.calls import computed_calls
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
 from ldslower.ir import types, values
@@ -21,7 +25,14 @@ def shape_of(function: Function, machine: Machine) -> Shape:
     return target.shape_for(machine, function.attributes, function.required_sizes)
 
 
+def _calls_functions(insertions: Insertions) -> bool:
+    kernel = insertions.function
+    return not all(map(intrinsic_named, kernel.called_names)) or computed_calls(kernel, insertions.bodies).has_any
+
+
 class Kernels:
+    """Makes the edits that only kernels get, in one module."""
+
     def __init__(self, editor: Editor, homes: Homes, machine: Machine) -> None:
         self._editor = editor
         self._module = editor.module
@@ -42,6 +53,20 @@ class Kernels:
             name, _NO_BYTES, types.LDS, None, linkage="external", align=edit.dynamic_align, attachments=attachments
         )
 
+    def dynamic_address(self, insertions: Insertions, edit: KernelEdit, symbol: Value) -> Value:
+        """What the kernel's code uses for dynamic LDS.
+
+        The optimiser may move a constant argument into the callee, where the backend takes the symbol for address 0.
+        So a kernel that calls functions uses the plain number, and its frame can then never grow.
+        """
+        if not edit.size or not _calls_functions(insertions):
+            return symbol
+        if any(name != symbol.name for name, _ in edit.dynamic_names):
+            self._editor.change_attributes(
+                insertions.function.header.attributes, add={records.FIXED_SIZE_ATTRIBUTE: ""}
+            )
+        return values.lds_address(edit.size)
+
     def _guard_symbol(self) -> Value:
         if self._guard is None:
             name = self._editor.fresh_name(records.GUARD)
@@ -58,14 +83,19 @@ class Kernels:
             for name in edit.explicit_uses
             if name not in mentioned
         ]
-        if dynamic is not None and not edit.dynamic_names:
+        if (
+            dynamic is not None
+            and dynamic.name not in mentioned
+            and (not edit.dynamic_names or _calls_functions(insertions))
+        ):
+            # The mention tells llc that the frame ends in dynamic LDS, and no later pass can move it to a callee.
             held.append(dynamic)
         if edit.needs_guard and not any(name.startswith(records.GUARD) for name in mentioned):
             held.append(self._guard_symbol())
         for variable in held:
             insertions.into.at_entry().explicit_use(variable)
         untrue = MEMORY_CLAIMS if held else frozenset()
-        if edit.clears and kernel.may_contain("llvm.experimental.convergence."):
+        if edit.clears and uses_convergence_tokens(kernel):
             raise LowerError(
                 f"kernel @{kernel.name} uses convergence control tokens, so --zero-init cannot add its barrier"
             )
@@ -83,8 +113,9 @@ class Kernels:
             added[records.CLEARED_ATTRIBUTE] = ",".join(edit.cleared)
         if dynamic is not None:
             added["amdgpu-lds-size"] = f"{edit.size},{edit.size}"
-        elif edit.size != [*target.declared_frame(kernel.attributes), 0][0]:
-            added["amdgpu-lds-size"] = str(edit.size)
+        elif edit.size != [*(declared := target.declared_frame(kernel.attributes)), 0][0]:
+            # A second number is the most that the frame may be.
+            added["amdgpu-lds-size"] = ",".join(str(max(edit.size, number)) for number in (0, *declared[1:]))
         editor.change_attributes(kernel.header.attributes, untrue, added)
         if edit.kernel_id is not None and self._module.metadata.integers(kernel.attachment(records.KERNEL_ID)) != [
             edit.kernel_id
@@ -96,7 +127,12 @@ class Kernels:
         editor, kernel = self._editor, self._module.functions[edit.name]
         if edit.records != records.read_records(self._module, kernel.attachment(records.FRAME)):
             editor.attach(kernel, records.FRAME, records.write_records(editor, edit.records))
+        relies_on_launch = edit.clears or any(record.kind == "slice" for record in edit.records)
+        if relies_on_launch and kernel.attachment(records.LAUNCH) is None:
+            editor.attach(kernel, records.LAUNCH, editor.node(signature_of(kernel, self._machine)))
+        added = {}
         if edit.promoted_within is not None:
-            editor.change_attributes(
-                kernel.header.attributes, add={records.BUDGET_ATTRIBUTE: str(edit.promoted_within)}
-            )
+            added[records.BUDGET_ATTRIBUTE] = str(edit.promoted_within)
+        if edit.routes is not None:
+            added[records.ROUTES_ATTRIBUTE] = ",".join(edit.routes)
+        editor.change_attributes(kernel.header.attributes, add=added)

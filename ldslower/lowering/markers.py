@@ -1,7 +1,7 @@
 """Lowers the markers by which front ends speak to ldslower."""
 
+from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, LIFETIME_MARKER
 from ldslower.errors import LowerError
-from ldslower.flow.pointers import LIFETIME_MARKER
 from ldslower.ir import types, values
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
@@ -9,8 +9,6 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.records import GUARD
-
-DYNAMIC_MARKER = "ldslower.dynamic_shared_memory"
 
 
 def _calls_of(module: Module, bodies: Bodies, names: set[str]) -> list[Instruction]:

@@ -52,27 +52,25 @@ class _Pending(NamedTuple):
     released: int = 0
     signalled: int = 0
     waited: int = 0
-    is_open: int = 0
-    """1 between a signal and its wait."""
 
     @property
     def variables(self) -> int:
         return self.in_flight | self.accessed | self.released | self.signalled | self.waited
 
     def after(self, step: Step, touched: int) -> "_Pending":
-        in_flight, accessed, released, signalled, waited, is_open = self
+        in_flight, accessed, released, signalled, waited = self
         kind = step.kind
         if kind in ("release", "fence"):
             accessed, released = 0, released | accessed
         if kind in ("signal", "barrier"):
-            released, signalled, is_open = 0, signalled | released, 1
+            released, signalled = 0, signalled | released
         if kind in ("wait", "barrier"):
-            signalled, waited, is_open = 0, waited | signalled, 0
+            signalled, waited = 0, waited | signalled
         if kind in ("acquire", "fence"):
             waited = 0
         accessed |= touched | in_flight
         in_flight = 0 if kind == "drain" else in_flight | _mask(step.copies)
-        return _Pending(in_flight, accessed, released, signalled, waited, is_open)
+        return _Pending(in_flight, accessed, released, signalled, waited)
 
 
 def _mask(indices: Collection[int]) -> int:
@@ -100,6 +98,8 @@ def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequen
 
 @dataclass(frozen=True)
 class Conflicts:
+    """Says which variables of one trace conflict, with any choice of new barriers."""
+
     trace: Trace
 
     @cached_property
@@ -152,15 +152,9 @@ class Conflicts:
         arriving, queue = [_Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
         while queue:
             index, _ = queue.popitem()
-            if steps[index].position in barriers:
-                arriving[index] = _Pending(arriving[index].in_flight, is_open=arriving[index].is_open)
             leaving = arriving[index].after(steps[index], self.touched[index])
             for other in steps[index].successors:
-                kept = (
-                    _Pending(leaving.in_flight, is_open=leaving.is_open)
-                    if steps[other].position in barriers
-                    else leaving
-                )
+                kept = _Pending(leaving.in_flight) if steps[other].position in barriers else leaving
                 merged = _Pending(*(old | new for old, new in zip(arriving[other], kept, strict=True)))
                 if merged != arriving[other]:
                     arriving[other] = merged
@@ -191,10 +185,9 @@ class Conflicts:
         """The places at which a new barrier is allowed, and might part two variables."""
         steps, positions = self.trace.steps, []
         pending = self._pending(())
-        after_skew = _spread(self._successors, [int(step.kind == "skew") for step in steps], [0] * len(steps))
         for index, step in enumerate(steps):
             before, touched = pending[index], self.touched[index]
-            if step.position is None or step.kind not in ("point", "access") or before.is_open or after_skew[index]:
+            if step.position is None or step.kind not in ("point", "access"):
                 continue
             if before.variables and (before.variables != touched or touched.bit_count() > 1):
                 positions.append(step.position)

@@ -69,8 +69,10 @@ class Addressing:
 
     def _check_shaders(self) -> None:
         program = self._program
-        for symbol in sorted(program.reached_by_shaders & program.reached) if program.reached_by_shaders else ():
-            for edge in program.edges.get(symbol, ()):
+        for symbol in (
+            sorted(program.calls.reached_by_shaders & program.calls.reached) if program.calls.reached_by_shaders else ()
+        ):
+            for edge in program.calls.edges.get(symbol, ()):
                 if program.variables.get(edge) in self.holders:
                     raise LowerError(
                         f"@{symbol.name} uses the LDS variable @{edge.name}, and both a kernel and a shader reach it"
@@ -85,7 +87,7 @@ class Addressing:
             or variable.symbol in self._held
         ):
             return False
-        return program.reached_by_shaders.isdisjoint(program.users.get(variable, ()))
+        return program.calls.reached_by_shaders.isdisjoint(program.users.get(variable, ()))
 
     def is_in_table(self, variable: Variable) -> bool:
         is_direct = variable in self.fixed or variable in self.in_kernel
@@ -115,7 +117,7 @@ class Addressing:
                 )
             users = program.users[variable]
             is_local = all(unit is first.kernel.unit for user in users for unit, _ in program.copies[user])
-            if not others and is_local and (strategy == "kernel" or program.open.isdisjoint(users)):
+            if not others and is_local and (strategy == "kernel" or program.calls.open.isdisjoint(users)):
                 self.in_kernel[variable] = first
             elif strategy == "kernel":
                 forced.append(variable)

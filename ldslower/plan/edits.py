@@ -10,6 +10,8 @@ from ldslower.target import Machine
 
 @dataclass(frozen=True)
 class Member:
+    """Bytes of a struct."""
+
     offset: int
     size: int
     name: str
@@ -18,6 +20,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Struct:
+    """A new LDS global that holds variables at fixed offsets."""
+
     name: str
     address: int
     size: int
@@ -27,9 +31,23 @@ class Struct:
     """Of the struct that all kernels share under `--strategy module`."""
     is_external: bool = False
 
+    def overlapping(self) -> dict[str, list[str]]:
+        """Each variable that shares bytes, with the others that it shares them with."""
+        found: dict[str, list[str]] = {}
+        earlier: list[Member] = []
+        for member in sorted(self.members, key=lambda member: member.offset):
+            earlier = [other for other in earlier if other.offset + other.size > member.offset]
+            for other in earlier:
+                found.setdefault(member.name, []).append(other.name)
+                found.setdefault(other.name, []).append(member.name)
+            earlier.append(member)
+        return found
+
 
 @dataclass(frozen=True)
 class Table:
+    """A lookup table, with a row for each kernel id."""
+
     name: str
     is_new: bool
     columns: tuple[Record, ...]
@@ -46,6 +64,8 @@ class Fixed:
     align: int
     external_name: str = ""
     """If set, it becomes an `external hidden` declaration of this name, which ThinLTO can neither copy nor split."""
+    size: int = 0
+    """If not 0, its size in bytes. This module knows it only as an array of unknown bound."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +98,8 @@ class Slices:
 
 @dataclass(frozen=True)
 class KernelEdit:
+    """All that changes in one kernel."""
+
     name: str
     size: int
     is_exact: bool
@@ -97,10 +119,14 @@ class KernelEdit:
     """Variables to fill with zeros at the start, each with its size."""
     cleared: tuple[str, ...] = ()
     """The tags of those, and of the ones that it clears already."""
+    routes: tuple[str, ...] | None = None
+    """See `records.ROUTES_ATTRIBUTE`."""
 
 
 @dataclass(frozen=True)
 class ModulePlan:
+    """All that changes in one module. With its text, that is enough to lower it."""
+
     name: str
     digest: str
     machine: Machine
@@ -127,3 +153,9 @@ class ModulePlan:
     """Variables whose zero initializer the kernels now provide, each with its tag."""
     prepared_digest: str = ""
     """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""
+    unannotated: tuple[str, ...] = ()
+    """Functions whose LDS accesses must carry no alias metadata that we can avoid. See `lowering/direct_loads.py`."""
+    has_variables: bool = True
+    """Does any kernel of the program reach a static variable?"""
+    dead: tuple[str, ...] = ()
+    """The functions that become traps, and those that call them."""

@@ -4,14 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ldslower.decisions import Decision
-from ldslower.errors import LowerError
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.ir.types import round_up
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.options import Options
-from ldslower.pack.packer import Item, Packing, Problem, pack
+from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Packing, Problem, pack
 from ldslower.pack.space import byte_range
+from ldslower.plan.llvm_layout import llvm_layout
 from ldslower.promote.stack import Stack
 from ldslower.records import Record
 from ldslower.target import Shape
@@ -23,6 +24,11 @@ _FAR_TOO_LARGE = 64
 
 @dataclass(eq=False)
 class Frame:
+    """The planner's working state for one kernel. The steps of `planner.make_plan` fill it in, in their order.
+
+    Every variable that the kernel reaches is in just one of `placed`, `held` and `free`, unless it takes no bytes.
+    """
+
     program: Program
     kernel: Kernel
     shape: Shape
@@ -31,7 +37,11 @@ class Frame:
     dynamic_size: int | None
     """What the launch adds; None if that is unknown."""
     dynamic_align: int
+    """The most that the kernel's dynamic variables state; 0 if it has none."""
+    end_align: int = 1
+    """The frame's size is a multiple of this, since dynamic LDS starts there."""
     taken: int = 0
+    """The bytes that are not free, as bits."""
     placed: dict[Variable, int] = field(default_factory=dict)
     """Variables with a symbol and an address of their own, or in the module struct."""
     held: dict[Symbol, Record] = field(default_factory=dict)
@@ -67,7 +77,7 @@ class Frame:
         self.taken |= byte_range(address, variable.size)
 
     def size_at(self, end: int) -> int:
-        return round_up(end, self.dynamic_align or 1)
+        return round_up(end, self.end_align)
 
     def pack(
         self,
@@ -91,7 +101,7 @@ class Frame:
 
     def fits(self, budget: int, block: Item | None, moved: tuple[Variable, int] | None = None) -> bool:
         top, rest, align = self.taken.bit_length(), self._padded_total, self._most_align
-        if moved and not block and max(top, moved[1] + moved[0].size) + rest + align + self.dynamic_align <= budget:
+        if moved and not block and max(top, moved[1] + moved[0].size) + rest + align + self.end_align <= budget:
             return True
         if moved:
             top, rest = max(top, moved[1] + moved[0].size), rest - self.free[moved[0]].padded
@@ -110,13 +120,14 @@ class Frame:
             return size
         shape, total = shape or self.shape, size + self.dynamic_size
         most = shape.granule_budget(total) if granules_only else shape.budget(total)
-        return max(size, min(most, self.limit) - self.dynamic_size)
+        return max(size, min([min(most, self.limit) - self.dynamic_size, *self.kernel.summary.declared_frame[1:]]))
 
     @property
     def is_frozen(self) -> bool:
-        """Might a table in a module that is not here hold the kernel's present size?"""
+        """Might the kernel's code, or a table in a module that is not here, hold the frame's present size?"""
         summary = self.kernel.summary
-        return bool(self.kernel.undefined) and summary.kernel_id is not None and len(summary.declared_frame) == 2
+        is_in_tables = bool(self.kernel.undefined) and summary.kernel_id is not None
+        return len(summary.declared_frame) == 2 and (summary.has_fixed_size or is_in_tables)
 
     def over_limit(self, size: int) -> LowerError:
         kernel, paths = self.kernel, self.program.paths(self.kernel)
@@ -127,12 +138,25 @@ class Frame:
             f"but the limit of {owner} is {self.limit}. Its largest variables:"
         ]
         static = [variable for variable in kernel.variables if variable.kind == "static"]
-        for variable in sorted(static, key=lambda variable: -variable.size)[:_LARGEST_NAMED]:
+        largest = sorted(static, key=lambda variable: -variable.size)[:_LARGEST_NAMED]
+        for variable in largest:
             pinned = "" if variable.address is None else f" at address {variable.address}"
             lines.append(
                 f"  {variable.size:>8} bytes  @{variable.name}{pinned}, by {' -> '.join(paths.to(variable.symbol))}"
             )
+        if reasons := self._why_not_shared([variable.name for variable in largest]):
+            lines += ["They cannot share bytes:", *(f"  {reason}" for reason in reasons)]
         return LowerError("\n".join(lines))
+
+    def _why_not_shared(self, names: list[str]) -> list[str]:
+        subjects: dict[str, list[str]] = {}
+        for name in names:
+            if name in self.always_live:
+                subjects.setdefault(self.always_live[name], []).append(f"@{name}")
+        for first, second, reason in self.kept_apart:
+            if first in names and second in names:
+                subjects.setdefault(reason, []).append(f"@{first} and @{second}")
+        return [f"{', '.join(listed)}: {reason}" for reason, listed in subjects.items()]
 
 
 def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
@@ -153,6 +177,11 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
     if max(highest, total) > _FAR_TOO_LARGE * shape.processor.limit:
         raise frame.over_limit(max(highest, total + sum(pin.size for pin in pins)))
     _place_pins(frame, pins)
+    frame.end_align = dynamic_align or 1
+    if dynamic_align and static and not highest:
+        # Code may count on the alignment that dynamic LDS happens to get from LLVM's layout.
+        end = llvm_layout(static).size
+        frame.end_align = max(dynamic_align, min(end & -end, MOST_SUPER_ALIGN))
     # Bytes that the kernel claims and no pin explains are someone's. With code missing, the holes may be too.
     start = 0 if kernel.undefined else frame.taken.bit_length()
     frame.taken |= byte_range(start, max(declared - start, 0))
@@ -185,7 +214,7 @@ def _place_pins(frame: Frame, pins: list[Variable]) -> None:
             if record.kind == "shared" and symbol not in own:
                 raise LowerError(
                     f"kernel @{kernel.name} reaches @{pin.name}, in which variables share bytes by a proof made for "
-                    "another kernel; lower the modules again from their unlowered form"
+                    f"another kernel; {LOWER_THE_ORIGINALS}"
                 )
             if record.kind == "variable" or symbol in own:
                 frame.held[symbol] = record
@@ -200,7 +229,7 @@ def _collision(frame: Frame, first: Variable, second: Variable) -> str:
             f"  @{pin.name}{where} has bytes {start} to {start + pin.size}, by {' -> '.join(paths.to(pin.symbol))}"
         )
     if first.members or second.members or "llvm.amdgcn." in first.name + second.name:
-        lines.append("If the modules were lowered apart, lower them together instead.")
+        lines.append(f"If the modules were lowered apart, {LOWER_THE_ORIGINALS}.")
     return "\n".join(
         [f"@{first.name} and @{second.name} are pinned to the same bytes in kernel @{frame.kernel.name}:", *lines]
     )
@@ -208,9 +237,9 @@ def _collision(frame: Frame, first: Variable, second: Variable) -> str:
 
 def _check_held(frame: Frame, variable: Variable) -> None:
     program, kernel, record = frame.program, frame.kernel, frame.held[variable.symbol]
-    is_named = variable in kernel.direct or not program.reached.isdisjoint(program.users.get(variable, ()))
+    is_named = variable in kernel.direct or not program.calls.reached.isdisjoint(program.users.get(variable, ()))
     if record.size < variable.size or record.address % variable.align or (record.kind == "shared" and is_named):
         raise LowerError(
             f"an earlier run gave @{variable.name} a place in kernel @{kernel.name} that does not suit its new uses; "
-            "lower the modules again from their unlowered form"
+            f"{LOWER_THE_ORIGINALS}"
         )

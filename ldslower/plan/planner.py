@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ldslower.errors import LowerError
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
@@ -15,6 +15,7 @@ from ldslower.plan.layout import Layout
 from ldslower.plan.model import Plan
 from ldslower.plan.notes import notes_for
 from ldslower.plan.promotion import Promotion
+from ldslower.plan.second_run import confirm
 from ldslower.plan.settle import settle
 from ldslower.plan.sharing import find_sharing
 from ldslower.plan.split import Splitter
@@ -47,12 +48,14 @@ class Planned:
 
 def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
     is_tightest = options.strategy == "table"
-    program = Program(summaries, options.whole_program or len(summaries) > 1, options.super_align and not is_tightest)
+    program = Program(summaries, options.whole_program, options.super_align and not is_tightest)
     _check_initializers(program, options)
     frames = [open_frame(program, kernel, options) for kernel in program.kernels]
+    for frame in frames:
+        confirm(frame)
     addressing = Addressing(program, frames, options, hints.addresses)
     addressing.fix_what_must_be()
-    exposed = {one for one in addressing.in_kernel if not program.open.isdisjoint(program.users[one])}
+    exposed = {one for one in addressing.in_kernel if not program.calls.open.isdisjoint(program.users[one])}
     sizes = {}
     for frame in frames:
         find_sharing(frame, options.overlay, exposed)
@@ -99,9 +102,10 @@ def _tightest_size(frame: Frame, search: bool, may_exceed_limit: bool) -> int:
 def _check_growth(frame: Frame, size: int) -> None:
     kernel = frame.kernel
     if frame.is_frozen and size != kernel.summary.declared_frame[0]:
+        user = "its code" if kernel.summary.has_fixed_size else f"the module that defines @{kernel.undefined[0].name}"
         raise LowerError(
-            f"the frame of kernel @{kernel.name} must grow, but the module that defines @{kernel.undefined[0].name} "
-            "may have been told where its dynamic LDS starts; lower the modules together"
+            f"the frame of kernel @{kernel.name} must grow, but {user} "
+            f"may have been told where its dynamic LDS starts; {LOWER_THE_ORIGINALS}"
         )
 
 
@@ -111,10 +115,14 @@ def _parked(program: Program, addressing: Addressing) -> set[Variable]:
     It aborts on finding them without an address. A table without rows hides them, and a later run can fill it.
     """
     bodies = [kernel.function for kernel in program.kernels]
-    bodies += (one for symbol, found in program.copies.items() if symbol in program.reached for _, one in found)
+    bodies += (one for symbol, found in program.copies.items() if symbol in program.calls.reached for _, one in found)
     if program.is_whole or not any(body.has_computed_call for body in bodies):
         return set()
-    suspects = program.reach.below(program.taken | program.aliased) - program.reached - program.reached_by_shaders
+    suspects = (
+        program.calls.reach.below([*program.calls.taken, *program.aliased])
+        - program.calls.reached
+        - program.calls.reached_by_shaders
+    )
     return {
         variable
         for variable, users in program.users.items()

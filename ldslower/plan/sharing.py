@@ -85,12 +85,12 @@ def _hidden_variables(frame: Frame, trace: Trace) -> set[Variable]:
             unseen.add(symbol)
             continue
         computes = copies[0][1].has_computed_call
-        edges = program.edges.get(symbol, ())
+        edges = program.calls.edges.get(symbol, ())
         unseen.update(edge for edge in edges if edge not in program.variables and (computes or edge not in followed))
-    hidden = {program.variables[symbol] for symbol in program.reach.of(unseen) if symbol in program.variables}
-    if kernel.undefined:
+    hidden = {program.variables[symbol] for symbol in program.calls.reach.of(unseen) if symbol in program.variables}
+    if kernel.may_call_outside:
         for variable in frame.free:
-            if not variable.symbol.scope or not program.open.isdisjoint(program.users.get(variable, ())):
+            if not variable.symbol.scope or not program.calls.open.isdisjoint(program.users.get(variable, ())):
                 hidden.add(variable)
     return hidden
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
@@ -14,15 +15,18 @@ from ldslower.plan.edits import Fixed, KernelEdit, Member, ModulePlan, Place, Sl
 from ldslower.plan.guard import guard_for
 from ldslower.plan.layout import MODULE_STRUCT, Layout, slice_symbol
 from ldslower.plan.promotion import Candidate
+from ldslower.plan.second_run import routes_to_record
 from ldslower.plan.settle import alignment_at
 from ldslower.plan.tables import Tables
 from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import Slot
 from ldslower.records import Record
-from ldslower.summary.model import FRAME_SIZE_INTRINSIC, FunctionSummary, tag_of
+from ldslower.summary.model import tag_of
 
 
 class Splitter:
+    """Knows what the plans of all modules have in common."""
+
     def __init__(
         self,
         program: Program,
@@ -53,19 +57,54 @@ class Splitter:
             for variable, users in program.users.items()
             if self.is_in_table(variable)
             for user in users
-            if user not in program.reached_by_shaders and (user in program.reached or not program.is_whole)
+            if user not in program.calls.reached_by_shaders and (user in program.calls.reached or not program.is_whole)
         }
         sliced = [candidate.symbol for slots in self.callee_slots.values() for candidate in slots]
+        self.has_variables = any(variable.kind == "static" for variable in self.reached_variables)
+        self.unannotated = program.calls.reach.below(
+            layout.frame.kernel.symbol for layout in layouts if _may_gain_direct_loads(layout)
+        )
+        self.traps = {unit: self.unreached(unit) if program.is_whole else [] for unit in program.units}
+        self.dead = program.calls.reach.above(
+            unit.symbols[name] for unit, names in self.traps.items() for name in names if name not in unit.overridden
+        )
         self.untrue = Untrue(program, (user for user, _ in self.lookups), sliced)
 
     def is_in_table(self, variable: Variable) -> bool:
         return self.addressing.is_in_table(variable) or variable in self.parked
 
+    def unreached(self, unit: Unit) -> list[str]:
+        """The module's functions that use LDS without an address, and that nothing reaches in any order of the link."""
+        calls, names = self.program.calls, self.program.names[unit]
+
+        def is_dead(name: str) -> bool:
+            symbol = unit.symbols[name]
+            return name in unit.overridden or not (symbol in calls.reached or symbol in calls.reached_by_shaders)
+
+        def needs_address(variable: Variable) -> bool:
+            return variable.address is None and variable.kind in ("static", "dynamic", "barrier")
+
+        return [
+            function.name
+            for function in unit.summary.functions
+            if not function.kernel and is_dead(function.name)
+            if any(needs_address(names[name][0]) for name in function.mentions if name in names)
+        ]
+
     def module_plan(self, unit: Unit) -> ModulePlan:
         return _ModuleSplit(self, unit).plan()
 
 
+def _may_gain_direct_loads(layout: Layout) -> bool:
+    """Might a later link inline such a load into the kernel, from a module that we cannot give a scope?"""
+    frame = layout.frame
+    is_given_lds = frame.free and not frame.program.taking_pointers.isdisjoint(frame.kernel.undefined)
+    return bool(is_given_lds) and frame.shape.processor.generation in (9, 10)
+
+
 class _ModuleSplit:
+    """Makes the plan of one module, in that module's own names."""
+
     def __init__(self, splitter: Splitter, unit: Unit) -> None:
         self._splitter = splitter
         self._program = splitter.program
@@ -86,9 +125,8 @@ class _ModuleSplit:
         program, unit, summary = self._program, self._unit, self._unit.summary
         kernels = [self._kernel(layout) for layout in self._splitter.layouts[unit]]
         functions = [one for one in summary.functions if one.is_definition and not one.kernel]
-        left_alone = [one.name for one in functions if unit.symbols[one.name] in program.reached_by_shaders]
-        unreached = [one.name for one in functions if self._is_dead(one) and self._uses_lds(one)]
-        traps = unreached if program.is_whole else []
+        left_alone = [one.name for one in functions if unit.symbols[one.name] in program.calls.reached_by_shaders]
+        traps = self._splitter.traps[unit]
         skipped = {*left_alone, *traps}
         used = (name for one in functions if one.name not in skipped for name in (*one.mentions, *one.calls))
         in_functions = [
@@ -109,7 +147,12 @@ class _ModuleSplit:
             storage = self._globals[name].storage
             if variable.address is not None and storage and storage.address is None and variable.kind != "dynamic":
                 # Each module is compiled alone, so each must know the address that another module pins.
-                fixed[variable] = Fixed(name, variable.address, storage.align)
+                fixed[variable] = Fixed(
+                    name,
+                    variable.address,
+                    alignment_at(variable.address, storage.align),
+                    size=self._missing_size(variable),
+                )
         everywhere = [
             Place(
                 name,
@@ -141,21 +184,27 @@ class _ModuleSplit:
             untrue=self._splitter.untrue.within(unit),
             traps=tuple(traps),
             left_alone=tuple(left_alone),
-            unreached=() if program.is_whole else tuple(unreached),
+            unreached=() if program.is_whole else tuple(self._splitter.unreached(unit)),
             cleared=tuple((name, tag_of(unit.symbols[name])) for name in zeroed),
             super_align=summary.super_align,
             prepared_digest=summary.prepared_digest,
+            unannotated=self._defined_among(self._splitter.unannotated),
+            has_variables=self._splitter.has_variables,
+            dead=self._defined_among(self._splitter.dead),
         )
 
-    def _is_dead(self, function: FunctionSummary) -> bool:
-        symbol, program = self._unit.symbols[function.name], self._program
-        return function.name in self._unit.overridden or not (
-            symbol in program.reached or symbol in program.reached_by_shaders
+    def _defined_among(self, symbols: Collection[Symbol]) -> tuple[str, ...]:
+        unit = self._unit
+        defined = (one for one in unit.summary.functions if one.is_definition) if symbols else ()
+        return tuple(
+            one.name
+            for one in defined
+            if (Symbol(unit.scope, one.name) if one.kernel else unit.symbols[one.name]) in symbols
         )
 
-    def _uses_lds(self, function: FunctionSummary) -> bool:
-        variables = [self._names[name][0] for name in function.mentions if name in self._names]
-        return any(one.address is None and one.kind in ("static", "dynamic", "barrier") for one in variables)
+    def _missing_size(self, variable: Variable) -> int:
+        storage = self._globals[variable.symbol.name].storage
+        return variable.size if storage and not storage.size else 0
 
     def _alignment(self, variable: Variable, address: int) -> int:
         wanted = variable.item.super_aligned() if self._splitter.options.super_align else variable.item
@@ -168,7 +217,7 @@ class _ModuleSplit:
         external = ""
         if len(self._program.units) > 1 and self._unit.summary.machine.system in ("amdhsa", "amdpal"):
             external = name_for(f"{unquote(name)}.{self._own_tag}") if variable.symbol.scope else name
-        return Fixed(name, address, self._alignment(variable, address), external)
+        return Fixed(name, address, self._alignment(variable, address), external, self._missing_size(variable))
 
     def _member(self, variable: Variable, offset: int, size: int) -> Member:
         is_here = variable.kind == "static" and self._unit.symbols.get(variable.symbol.name) == variable.symbol
@@ -281,6 +330,8 @@ class _ModuleSplit:
         ]
         dynamic = tuple((name, offset) for name, variable, offset in named if variable.kind == "dynamic")
         has_symbol = any(one.kind == "dynamic" for one in layout.looked_up) or self._needs_one_name(dynamic)
+        # See `Kernels.dynamic_address`.
+        has_symbol |= bool(dynamic and (kernel.function.calls_functions or kernel.function.has_computed_call))
         guard = guard_for(layout, self._splitter.options.promote, has_symbol)
         held = [frame.held[one.symbol] for one in layout.looked_up if one.symbol in frame.held]
         records = dict.fromkeys([*kernel.summary.records, *held, *layout.new_records])
@@ -304,11 +355,14 @@ class _ModuleSplit:
             barriers=frame.barriers,
             clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
             cleared=tuple(sorted(cleared | already)),
+            routes=routes_to_record(
+                frame, bool(layout.shares), {candidate.symbol for candidate, _ in layout.slots if not candidate.is_own}
+            ),
         )
 
     def _needs_one_name(self, dynamic: tuple[tuple[str, int], ...]) -> bool:
         """The backend gives the frame's end to an external global, and takes any two globals for different memory."""
-        entities = [self._globals[name] for name, _ in dynamic if name != FRAME_SIZE_INTRINSIC]
+        entities = [self._globals[name] for name, _ in dynamic if name != FRAME_SIZE]
         return len(entities) > 1 or any(
             entity.is_definition or entity.storage is None or entity.storage.address is not None for entity in entities
         )

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ldslower.errors import LowerError
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
 from ldslower.records import Record
@@ -43,7 +43,7 @@ class Tables:
             if kernel not in self.ids and kernel.undefined and kernel.summary.kernel_id is not None:
                 raise LowerError(
                     f"kernel @{kernel.name} needs a new id, but tables in the module that defines "
-                    f"@{kernel.undefined[0].name} may rely on the old one; lower the modules together"
+                    f"@{kernel.undefined[0].name} may rely on the old one; {LOWER_THE_ORIGINALS}"
                 )
             self._try(kernel, needs[kernel], previous.get(kernel.symbol))
         for kernel in waiting:

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 
 from ldslower import records
-from ldslower.errors import LowerError
+from ldslower.amdgpu.launch import signature_of
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.ir import types
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Variable
@@ -14,12 +15,15 @@ from ldslower.ir.values import Value, base_and_offset
 from ldslower.pack.packer import MOST_SUPER_ALIGN
 from ldslower.records import Record
 from ldslower.summary.model import TableSummary
+from ldslower.target import Machine
 
 _LLVM_TABLE = re.compile(r"llvm\.amdgcn\.(dyn)?lds\.offset\.table")
 _KERNEL_STRUCT = re.compile(r"llvm\.amdgcn\.kernel\.(.*)\.lds(?:\.\d+)*", re.DOTALL)
 
 
 class Earlier:
+    """The frames, the members of structs and the tables that a module came with. All are empty in a first run."""
+
     def __init__(self, module: Module, scope: str) -> None:
         """`scope` tells this module's tables from others of the same name."""
         self._module = module
@@ -31,24 +35,37 @@ class Earlier:
             for name, function in module.functions.items()
             if function.is_kernel
         }
-        frames = {unquote(name): frame for name, frame in self.frames.items() if frame}
+        self._named = {unquote(name): frame for name, frame in self.frames.items() if frame}
+        self._naming: dict[str, list[tuple[Record, ...]]] = defaultdict(list)
+        for name, frame in self.frames.items():
+            for mentioned in {found.name for found in module.functions[name].references} if frame else ():
+                self._naming[mentioned].append(frame)
         for variable in module.variables.values():
             if variable.is_lds:
-                self._read_members(variable, frames)
+                self._read_members(variable)
             elif variable.head.space == types.CONSTANT and variable.is_definition:
                 if variable.may_contain(records.TABLE) and (listing := variable.attachment(records.TABLE)):
                     self._read_table(variable, records.read_records(module, listing))
                 elif found := _LLVM_TABLE.match(variable.name):
                     self._read_llvm_table(variable, scope, is_dynamic=bool(found[1]))
 
-    def _read_members(self, variable: Variable, frames: dict[str, tuple[Record, ...]]) -> None:
+    def _read_members(self, variable: Variable) -> None:
+        """A struct is known by the kernel that names it, or by its own name. Later passes may take either away."""
         if variable.address is None:
             return
         owner = _KERNEL_STRUCT.fullmatch(unquote(variable.name))
         listed = records.read_records(self._module, variable.attachment(records.FRAME))
-        listed += frames.get(owner[1], ()) if owner else ()
-        end = variable.address + variable.tail.type.size
-        self.members[variable.name] += [record for record in listed if variable.address <= record.address < end]
+        listed += self._named.get(owner[1], ()) if owner else ()
+        listed += tuple(record for frame in self._naming.get(variable.name, ()) for record in frame)
+        inside = range(variable.address, variable.address + variable.tail.type.size)
+        self.members[variable.name] += dict.fromkeys(record for record in listed if record.address in inside)
+
+    def recorded_as(self, variable: Variable) -> tuple[str, str] | None:
+        node = variable.attachment(records.RECORDED_AS)
+        match self._module.metadata.fields(node) if node else []:
+            case [str(scope), str(name)]:
+                return scope, name
+        return None
 
     def _cells(self, table: Variable) -> list[list[Value]]:
         type, initializer = table.tail.type, table.tail.initializer
@@ -111,3 +128,19 @@ class Earlier:
 def _field_size(type: types.Type, offset: int) -> int:
     sizes = [field.size for start, field in zip(type.offsets, type.elements, strict=False) if start == offset]
     return max(sizes, default=type.size - offset)
+
+
+def confirm_launch(kernel: Function, machine: Machine) -> None:
+    """Refuses a kernel whose code was written for groups of another shape than it has now."""
+    node = kernel.attachment(records.LAUNCH)
+    then = "".join(map(str, kernel.source.metadata.fields(node))) if node else ""
+    if then and then != (now := signature_of(kernel, machine)):
+        raise LowerError(
+            f"kernel @{kernel.name} was lowered for the work-groups {then}, but now has {now}; {LOWER_THE_ORIGINALS}"
+        )
+
+
+def is_lowered(module: Module) -> bool:
+    """By us or by LLVM."""
+    kernels = (function for function in module.functions.values() if function.is_definition)
+    return bool(records.version_of(module)) or any("amdgpu-lds-size" in kernel.attributes for kernel in kernels)

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.decisions import Decision
 from ldslower.flow.steps import Trace
 from ldslower.promote.model import AllocaSummary
 from ldslower.records import Record
 from ldslower.target import Machine, Shape
-
-FRAME_SIZE_INTRINSIC = "llvm.amdgcn.groupstaticsize"
 
 StorageKind = Literal["static", "dynamic", "barrier", "constant", "guard"]
 
@@ -34,6 +33,9 @@ class Storage:
     """What an earlier lowering put in it."""
     zero_tag: str = ""
     """Set if an earlier lowering took its zero initializer away."""
+    recorded_as: tuple[str, str] | None = None
+    """The scope and name under which an earlier lowering gave kernels their own copies of it."""
+    type_align: int = 1
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class TableSummary:
 
 @dataclass(frozen=True)
 class KernelSummary:
+    """What only a kernel has: its launch, its trace, and what an earlier lowering recorded on it."""
+
     shape: Shape
     declared_frame: tuple[int, ...] = ()
     kernel_id: int | None = None
@@ -73,10 +77,16 @@ class KernelSummary:
     untraced_because: str = ""
     cleared: tuple[str, ...] = ()
     """The tags of the variables that an earlier lowering made it clear."""
+    has_fixed_size: bool = False
+    """Did an earlier lowering write the frame's size into its code, as the address of dynamic LDS?"""
+    routes: tuple[str, ...] | None = None
+    """See `records.ROUTES_ATTRIBUTE`."""
 
 
 @dataclass(frozen=True)
 class FunctionSummary:
+    """A function, defined or declared, by the names that it uses."""
+
     name: str
     linkage: str
     is_definition: bool
@@ -95,10 +105,20 @@ class FunctionSummary:
     kernel: KernelSummary | None = None
     slice_obstacle: str = ""
     """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
+    takes_pointer: bool = False
+    """Of a declaration: can it be given an address in LDS?"""
+    was_dead: bool = False
+    """Did an earlier lowering find that no kernel reaches it, and put a trap into it or a callee?"""
+
+    @property
+    def calls_functions(self) -> bool:
+        return any(name != FRAME_SIZE for name in self.calls)
 
 
 @dataclass(frozen=True)
 class ModuleSummary:
+    """All that planning needs of one module."""
+
     name: str
     digest: str
     """Of the module's text. Empty where the summary never leaves the process."""
@@ -116,3 +136,5 @@ class ModuleSummary:
     shared_layouts: tuple[tuple[Record, ...], ...] = ()
     prepared_digest: str = ""
     """Of the text after markers were lowered and copies shared out. Positions and alloca names refer to that text."""
+    is_lowered: bool = False
+    """Has it been through a lowering, ours or LLVM's?"""

@@ -1,28 +1,26 @@
 """Summarises one module."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
-from heapq import nlargest
-from math import isqrt
 
 from ldslower import records, target
-from ldslower.callgraph.reach import Reach
+from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.offsets import Offset
+from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
 from ldslower.errors import LowerError
-from ldslower.flow.pointers import Pointers
 from ldslower.flow.steps import Trace
-from ldslower.flow.tracer import Tracer
 from ldslower.ir import types
-from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Variable
-from ldslower.ir.module import Module
 from ldslower.ir.values import base_and_offset
 from ldslower.options import Options
+from ldslower.overlay.selection import Selection
+from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.promote.candidates import Candidates
-from ldslower.summary.calls import computed_calls
-from ldslower.summary.earlier import Earlier
+from ldslower.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.summary.model import (
-    FRAME_SIZE_INTRINSIC,
     FunctionSummary,
     GlobalSummary,
     KernelSummary,
@@ -33,22 +31,15 @@ from ldslower.summary.model import (
 )
 from ldslower.target import Machine, Shape
 
-_PAIRS_OF_VARIABLES = 500_000
-"""Reuse weighs every pair of a kernel's variables, so the more kernels a module has, the fewer are traced in each."""
-_MANY_VARIABLES = 64
-_NOT_SEPARATED = "no barrier or branch lies between their accesses"
-_SEPARATORS = ("barrier", "label")
-"""A function whose text has neither word has no barrier and no branch."""
-
 
 def summarize(
-    module: Module,
-    bodies: Bodies,
+    analyses: Analyses,
     name: str,
     machine: Machine,
     options: Options,
     distributed: tuple[Decision, ...] = (),
 ) -> ModuleSummary:
+    module = analyses.module
     records.check_version(module)
     defined = [function for function in module.functions.values() if function.is_definition]
     named = {function.attributes.get("target-cpu") or "" for function in defined}
@@ -60,25 +51,24 @@ def summarize(
     summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
-    summarizer = _Summarizer(module, bodies, machine, options)
+    summarizer = _Summarizer(analyses, machine, options)
     functions = tuple(
         summarizer.function(function)
         for function in module.functions.values()
-        if not _is_built_in(function.name) or function.is_definition
+        if not intrinsic_named(function.name) or function.is_definition
     )
     tables = tuple(summarizer.earlier.tables.values())
-    summary = replace(summary, shared_layouts=records.shared_layouts(module))
+    summary = replace(summary, shared_layouts=records.shared_layouts(module), is_lowered=is_lowered(module))
     return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
 
-def _is_built_in(name: str) -> bool:
-    return name.startswith(("llvm.", "ldslower.lifetime."))
-
-
 class _Summarizer:
-    def __init__(self, module: Module, bodies: Bodies, machine: Machine, options: Options) -> None:
-        self.module = module
-        self.bodies = bodies
+    """Summarises the globals of one module at once, and its functions one by one."""
+
+    def __init__(self, analyses: Analyses, machine: Machine, options: Options) -> None:
+        module = self.module = analyses.module
+        self.bodies = analyses.bodies
+        self._analyses = analyses
         self.machine = machine
         self.options = options
         self.earlier = Earlier(module, tag_of([*module.variables, *module.functions]))
@@ -87,16 +77,12 @@ class _Summarizer:
             for variable in module.variables.values()
             if not variable.is_only_metadata and variable.name not in self.earlier.tables
         )
-        self._known = {summary.name for summary in self.globals} | {FRAME_SIZE_INTRINSIC}
+        self._known = {summary.name for summary in self.globals} | {FRAME_SIZE}
         self._known.update(
-            name for name, found in module.functions.items() if found.is_definition or not _is_built_in(name)
+            name for name, found in module.functions.items() if found.is_definition or not intrinsic_named(name)
         )
-        self._free = self._free_variables()
-        kernels = sum(function.is_kernel for function in module.functions.values())
-        self._most_variables = min(max(isqrt(_PAIRS_OF_VARIABLES // max(kernels, 1)), 8), 256)
-        pointers = Pointers(module, bodies)
-        self._tracer = Tracer(pointers, {name: base for name, (base, _) in self._free.items()})
-        self._candidates = Candidates(pointers)
+        self._selection = Selection(analyses, self._free_variables())
+        self._candidates = Candidates(analyses.pointers)
 
     def _global(self, variable: Variable) -> GlobalSummary:
         names = variable.name, variable.linkage, variable.is_definition, variable.in_comdat
@@ -139,8 +125,40 @@ class _Summarizer:
         members = tuple(self.earlier.members.get(name, ()))
         mark = variable.attachment(records.ZEROED)
         tag = "".join(map(str, self.module.metadata.fields(mark))) if mark else ""
-        states_align = bool(variable.tail.align)
-        return Storage(kind, type.size, variable.align, states_align, variable.address, has_value, members, tag)
+        return Storage(
+            kind,
+            type.size,
+            max(variable.assumed_align, self._claimed_aligns[name]) if _is_movable(variable) else variable.align,
+            states_align=bool(variable.tail.align),
+            address=variable.address,
+            zeroed=has_value,
+            members=members,
+            zero_tag=tag,
+            recorded_as=self.earlier.recorded_as(variable),
+            type_align=type.align,
+        )
+
+    @cached_property
+    def _claimed_aligns(self) -> dict[str, int]:
+        """LLVM's pass super-aligns every variable, so code may count on more alignment than a variable states."""
+        claimed: dict[str, int] = defaultdict(int)
+        most: dict[str, int] = {}
+        for name, variable in self.module.variables.items():
+            if variable.is_lds and variable.tail.type.sized and _is_movable(variable):
+                claimed[name] = variable.assumed_align
+                most[name] = Item(variable.tail.type.size or MOST_SUPER_ALIGN, 1).super_aligned().align
+
+        def may_raise(offset: Offset, align: int) -> bool:
+            return not align or align > claimed[offset.variable]
+
+        for function in self.module.functions.values():
+            names = {found.name for found in function.references if most.get(found.name, 0) > claimed[found.name]}
+            if not names or not function.is_definition:
+                continue
+            for access in self._analyses.offsets.accesses(function, names, may_raise):
+                name = access.offset.variable
+                claimed[name] = max(claimed[name], min(access.claimed_align, most[name]))
+        return claimed
 
     def _free_variables(self) -> dict[str, tuple[str, int]]:
         """Each name for a variable that has no address yet, with the variable's own name and its size."""
@@ -161,11 +179,12 @@ class _Summarizer:
 
     def function(self, function: Function) -> FunctionSummary:
         if not function.is_definition:
-            return FunctionSummary(function.name, function.linkage, is_definition=False)
+            takes_lds = any(parameter.type.space in (types.LDS, types.FLAT) for parameter in function.parameters)
+            return FunctionSummary(function.name, function.linkage, False, takes_pointer=takes_lds)
         computed = computed_calls(function, self.bodies)
         known = [reference for reference in function.references if reference.name in self._known]
         calls = [found.name for found in known if found.called] + [
-            name for name in computed.targets if name in self._known and not self._is_data(name)
+            name for name in computed.targets if name in self._known and self._may_be_callee(name)
         ]
         mentions = dict.fromkeys(found.name for found in known if not found.called)
         shape = self._shape(function) if function.is_kernel or function.may_hold_alloca else None
@@ -184,11 +203,13 @@ class _Summarizer:
             allocas=self._candidates.of(function, shape, self.machine, self.options.promote) if shape else (),
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
             slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
+            was_dead=records.DEAD_ATTRIBUTE in function.attributes,
         )
 
-    def _is_data(self, name: str) -> bool:
-        variable = self.module.variables.get(name)
-        return variable is not None and not variable.is_alias
+    def _may_be_callee(self, name: str) -> bool:
+        """A kernel's address can only be launched, since no indirect call has its calling convention."""
+        variable, function = self.module.variables.get(name), self.module.functions.get(name)
+        return variable.is_alias if variable else function is not None and not function.is_kernel
 
     def _shape(self, function: Function) -> Shape:
         return target.shape_for(self.machine, function.attributes, function.required_sizes)
@@ -196,7 +217,9 @@ class _Summarizer:
     def _kernel(self, kernel: Function, shape: Shape) -> KernelSummary:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
         budget = kernel.attributes.get(records.BUDGET_ATTRIBUTE, "")
-        trace = self._trace(kernel, shape)
+        confirm_launch(kernel, self.machine)
+        trace = self._selection.trace(kernel, shape) if self.options.overlay else "reuse is turned off"
+        routes = kernel.attributes.get(records.ROUTES_ATTRIBUTE)
         return KernelSummary(
             shape,
             tuple(target.declared_frame(kernel.attributes)),
@@ -206,48 +229,15 @@ class _Summarizer:
             any(parameter.type.space == types.LDS for parameter in kernel.parameters),
             trace if isinstance(trace, Trace) else None,
             "" if isinstance(trace, Trace) else trace,
-            tuple(filter(None, kernel.attributes.get(records.CLEARED_ATTRIBUTE, "").split(","))),
+            _tags(kernel.attributes.get(records.CLEARED_ATTRIBUTE, "")),
+            records.FIXED_SIZE_ATTRIBUTE in kernel.attributes,
+            None if routes is None else _tags(routes),
         )
 
-    def _trace(self, kernel: Function, shape: Shape) -> Trace | str:
-        """Traces a kernel where bytes could be saved; otherwise says why not."""
-        if not self.options.overlay:
-            return "reuse is turned off"
-        if len(self._free) < 2:
-            return "the kernel's other variables belong to other modules or have addresses already"
-        # Without a barrier or a branch only a new barrier could help, and that is for variables that cost occupancy.
-        least_worth_a_barrier = 0 if self._most_variables >= _MANY_VARIABLES else shape.budget(0) + 1
-        if not self._has_separators and self._largest_total < least_worth_a_barrier:
-            return _NOT_SEPARATED
-        reached = self._local_reach.of(self._local_edges(kernel))
-        sizes = dict(self._free[name] for name in reached if name in self._free)
-        if len(sizes) < 2:
-            return "the kernel's other variables are used from other modules or have addresses already"
-        total = sum(sizes.values())
-        is_worth_a_barrier = len(sizes) <= self._most_variables and total >= least_worth_a_barrier
-        if not is_worth_a_barrier and reached.isdisjoint(f"#{word}" for word in _SEPARATORS):
-            return _NOT_SEPARATED
-        granule, largest = shape.processor.granule, max(sizes.values())
-        is_same_allocation = types.round_up(total, granule) == types.round_up(largest, granule)
-        if kernel.is_large and is_same_allocation and shape.occupancy(total) == shape.occupancy(largest):
-            return "the kernel is large, and sharing could not save it a granule"
-        return self._tracer.trace(kernel, shape, sizes, self._most_variables)
 
-    @cached_property
-    def _has_separators(self) -> bool:
-        return any(function.may_contain(word) for function in self.module.functions.values() for word in _SEPARATORS)
+def _tags(listed: str) -> tuple[str, ...]:
+    return tuple(filter(None, listed.split(",")))
 
-    @cached_property
-    def _largest_total(self) -> int:
-        """The most bytes that the traced variables of any kernel can have."""
-        return sum(nlargest(self._most_variables, (size for _, size in self._free.values())))
 
-    def _local_edges(self, function: Function) -> list[str]:
-        edges = [found.name for found in function.references if found.called or found.name in self._free]
-        return edges + [f"#{word}" for word in _SEPARATORS if function.may_contain(word)]
-
-    @cached_property
-    def _local_reach(self) -> Reach[str]:
-        functions = self.module.functions.values()
-        edges = {function.name: self._local_edges(function) for function in functions if not function.is_kernel}
-        return Reach(edges, {*self._free, *(f"#{word}" for word in _SEPARATORS)})
+def _is_movable(variable: Variable) -> bool:
+    return variable.address is None and not variable.is_constant and not variable.tail.type.is_named_barrier

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ldslower.distribute.names import DYNAMIC_BASE
+from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, stem_of
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
@@ -49,12 +49,16 @@ def fold(opcode: str, left: int, right: int, bits: int) -> int | None:
 
 @dataclass(frozen=True)
 class Origin:
+    """A value that a pointer may be derived from, and that is not itself derived from another."""
+
     root: Value
     space: int | None
     """The address space behind any casts to flat."""
 
 
 class Facts:
+    """Answers for one function. What it gives is certain, and where nothing is known it gives the least."""
+
     def __init__(self, module: Module, body: Body, raisable: Callable[[Variable], int]) -> None:
         """`raisable` gives the alignment that a variable may be raised to."""
         self.module = module
@@ -200,7 +204,7 @@ class Facts:
             return min(map(look_up, value.operands), default=1)
         operation = self.operation(value)
         opcode, operands = operation.opcode, operation.operands
-        if operation.callee == DYNAMIC_BASE and len(operands) == 1:
+        if operation.callee == DYNAMIC_MARKER and len(operands) == 1:
             return alignment_of(self.constant(operands[0]) or 1)
         if opcode == "getelementptr":
             offset, variable = index_steps(operation.element, operands[1:])
@@ -284,4 +288,4 @@ class Facts:
 
 
 def _is_step_vector(operation: Operation) -> bool:
-    return operation.callee.startswith(("llvm.stepvector", "llvm.experimental.stepvector"))
+    return stem_of(operation.callee) in ("llvm.stepvector", "llvm.experimental.stepvector")

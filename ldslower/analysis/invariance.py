@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
+from ldslower.analysis.instructions import intrinsic_of, is_pure, reads_constant_memory
 from ldslower.flow.control import ControlFlow
-from ldslower.flow.uniformity import is_pure, reads_constant_memory
 from ldslower.ir.values import Value
-
-_FIXED_FOR_A_WORK_ITEM = ("llvm.amdgcn.workitem.id.", "llvm.amdgcn.mbcnt.")
 
 
 class Invariance:
+    """Answers for the values of one function. An answer of True is certain."""
+
     def __init__(self, flow: ControlFlow, invariant_parameters: Collection[str], runs_once: bool) -> None:
         """`runs_once` says that the function is the kernel, so what it computes outside loops is computed once."""
         self._flow = flow
@@ -37,7 +37,8 @@ class Invariance:
                 return False
             if self._runs_once and self._flow.loop_depth.get(definition.block) == 0:
                 continue
-            is_fixed = (definition.callee or "").startswith(_FIXED_FOR_A_WORK_ITEM)
+            intrinsic = intrinsic_of(definition)
+            is_fixed = intrinsic is not None and intrinsic.result == "work-item"
             if not (is_fixed or is_pure(definition) or reads_constant_memory(definition)):
                 return False
             pending += definition.operands

@@ -1,7 +1,8 @@
-"""Finds what a function's calls can reach."""
+"""Finds the functions that a call can run when it does not name them as its callee."""
 
 from typing import NamedTuple
 
+from ldslower.amdgpu.intrinsics import UNKNOWN, intrinsic_named
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -9,32 +10,46 @@ from ldslower.ir.values import Value, base_and_offset
 
 
 class ComputedCalls(NamedTuple):
+    """A function's calls through pointers, inline assembly and intrinsics."""
+
     targets: tuple[str, ...] = ()
+    """Globals that they may run. Some may be data."""
     has_unknown: bool = False
+    """May one of them run any function whose address is taken?"""
     has_any: bool = False
 
 
 def computed_calls(function: Function, bodies: Bodies) -> ComputedCalls:
-    """The calls that do not name their callee."""
-    if function.calls_only_globals:
-        return ComputedCalls()
-    if function.is_large and function.calls_only_globals_and_assembly:
-        # Assembly may call a function that it is given. Take that for any whose address this function mentions.
-        return ComputedCalls(tuple(found.name for found in function.references if not found.called), False, True)
-    if not function.may_call_indirectly:
-        return ComputedCalls()
-    body = bodies[function]
-    found = [_targets(body, call) for call, callee in body.calls.items() if callee is None]
+    intrinsics = list(filter(None, map(intrinsic_named, function.called_names)))
+    found: list[list[str] | None] = []
+    may_call_pointers = not (function.calls_only_globals or function.calls_only_globals_and_assembly)
+    if (may_call_pointers and function.may_call_indirectly) or any(
+        one.callee_operand is not None for one in intrinsics
+    ):
+        body = bodies[function]
+        found += (_targets(body, call) for call, name in body.calls.items() if _calls_a_pointer(call, name))
+    has_assembly = not function.calls_only_globals and function.has_keyword("asm")
+    if has_assembly or any(one is UNKNOWN for one in intrinsics):
+        # Code that we cannot read may call any function that it could be given.
+        names = dict.fromkeys(reference.name for reference in function.references if not reference.called)
+        found.append([name for name in names if not bodies.is_debug_only(function, name)])
     targets = dict.fromkeys(name for names in found for name in names or ())
     return ComputedCalls(tuple(targets), None in found, bool(found))
 
 
+def _calls_a_pointer(call: Instruction, name: str | None) -> bool:
+    if name is None:
+        return call.parts.callee is None or call.parts.callee.kind != "assembly"
+    intrinsic = intrinsic_named(name)
+    return intrinsic is not None and intrinsic.callee_operand is not None
+
+
 def _targets(body: Body, call: Instruction) -> list[str] | None:
-    callee = call.parts.callee
+    callee, intrinsic = call.parts.callee, intrinsic_named(call.callee)
+    if intrinsic is not None and intrinsic.callee_operand is not None:
+        callee = next(iter(call.operands[intrinsic.callee_operand :]), None)
     if callee is None:
         return None
-    if callee.kind == "assembly":
-        return [name for argument in call.operands for name in argument.globals()]
     flowing = _flowing(body, callee)
     listed = call.attachment("callees")
     if flowing is not None or listed is None:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from ldslower.distribute.calls import Indexed
-from ldslower.distribute.facts import MOST_DEPTH, Facts, Origin, fold, signed
+from ldslower.analysis.facts import MOST_DEPTH, Facts, Origin, fold, signed
 from ldslower.ir import types
 from ldslower.ir.operations import Operation
 from ldslower.ir.values import Value, constant, index_steps
@@ -105,16 +104,17 @@ def _binary(operation: Operation, left: _Spread, right: _Spread, bits: int) -> _
     return left.times(1 << right.steps[0], bits) if opcode == "shl" and 0 <= right.steps[0] < bits else None
 
 
-def has_distinct_addresses(facts: Facts, scatter: Indexed) -> bool:
-    spread = _Spreads(facts, scatter.width).of(scatter.pointer)
+def has_distinct_addresses(facts: Facts, pointers: Value, enabled: Value, size: int) -> bool:
+    """Do the accesses of `size` bytes through a vector of pointers, under a mask, all name different bytes?"""
+    spread = _Spreads(facts, pointers.type.count).of(pointers)
     if spread is None:
         return False
     # A flat address into LDS keeps only its low half.
     circle = 1 << min(spread.bits, 32)
-    mask = facts.integers(scatter.mask) or [1] * scatter.width
-    starts = sorted(step % circle for step, enabled in zip(spread.steps, mask, strict=True) if enabled)
+    mask = facts.integers(enabled) or [1] * pointers.type.count
+    starts = sorted(step % circle for step, bit in zip(spread.steps, mask, strict=True) if bit)
     following = [*starts[1:], *(start + circle for start in starts[:1])]
-    return all(end - start >= scatter.element.store_size for start, end in zip(starts, following, strict=True))
+    return all(end - start >= size for start, end in zip(starts, following, strict=True))
 
 
 def are_apart(facts: Facts, first: Value, second: Value) -> bool:

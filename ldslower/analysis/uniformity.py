@@ -8,70 +8,41 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Literal
 
+from ldslower.amdgpu.intrinsics import WORK_ITEM_IDS, stem_of
+from ldslower.amdgpu.launch import Launch
+from ldslower.analysis.facts import Facts
+from ldslower.analysis.instructions import intrinsic_of, is_plain_load, is_pure, reads_constant_memory
 from ldslower.flow.control import EXIT, ControlFlow
-from ldslower.ir import types
+from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import words
-from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS
 from ldslower.ir.values import Value
 
 Scope = Literal["group", "wave"]
 
-_PURE_OPCODES = BINARY | CASTS | COMPARISONS | LISTS | {"getelementptr", "extractvalue", "insertvalue"}
-_PURE_INTRINSICS = words(
-    "abs smin smax umin umax ctpop ctlz cttz bswap bitreverse fshl fshr expect uadd usub sadd ssub umul smul "
-    "fabs fma fmuladd minnum maxnum floor ceil sqrt stepvector ptrmask vector"
-)
-_SAME_FOR_THE_GROUP = (
-    "llvm.amdgcn.workgroup.id.",
-    "llvm.amdgcn.dispatch.",
-    "llvm.amdgcn.implicitarg.ptr",
-    "llvm.amdgcn.kernarg.segment.ptr",
-    "llvm.amdgcn.wavefrontsize",
-    "llvm.amdgcn.groupstaticsize",
-    "llvm.amdgcn.lds.kernel.id",
-)
-_SAME_FOR_THE_WAVE = ("llvm.amdgcn.readfirstlane", "llvm.amdgcn.ballot")
-
-
-def is_pure(instruction: Instruction) -> bool:
-    """Does its result depend on its operands and on the launch alone?"""
-    if instruction.opcode in _PURE_OPCODES:
-        return instruction.parts.understood
-    callee = instruction.callee or ""
-    return callee.startswith(_SAME_FOR_THE_GROUP) or (
-        callee.startswith("llvm.") and callee.split(".")[1] in _PURE_INTRINSICS
-    )
-
-
-def is_plain_load(instruction: Instruction) -> bool:
-    return instruction.opcode == "load" and instruction.pointer is not None and not instruction.parts.flags
-
-
-def reads_constant_memory(instruction: Instruction) -> bool:
-    return is_plain_load(instruction) and instruction.operands[0].type.space == types.CONSTANT
+_GATHERS = ("llvm.masked.gather", "ldslower.gather")
 
 
 class Uniformity:
+    """Answers for one function, which all work-items of the scope are taken to enter together.
+
+    An answer of "uniform" or "reached by all" is certain. `Analyses.uniformity` makes one.
+    """
+
     def __init__(
         self,
         flow: ControlFlow,
+        facts: Facts,
+        keeps_uniformity: Callable[[str | None], bool],
         uniform_parameters: Collection[str],
-        scope: Scope = "group",
-        trust_loads: bool = False,
-        keeps_uniformity: Callable[[str], bool] = lambda callee: False,
+        trusts_loads: bool,
+        wave_of: Launch | None,
     ) -> None:
-        """It is taken that all work-items of the scope enter the function together.
-
-        With `trust_loads`, a plain load from a uniform address in global memory or LDS is uniform. That holds in a
-        race-free program whose work-items synchronise by barriers alone: a write between two of the loads would race.
-        `keeps_uniformity` tells whether a function's result is uniform when all its arguments are.
-        """
         self.flow = flow
-        self._uniform_parameters = uniform_parameters
-        self._scope = scope
-        self._trust_loads = trust_loads
+        self.trusts_loads = trusts_loads
+        self._facts = facts
         self._keeps_uniformity = keeps_uniformity
+        self._uniform_parameters = uniform_parameters
+        self._wave_of = wave_of
         self._explored: set[str] = set()
         self._divergent: set[str] = set()
         self._dependents: dict[str, list[Instruction]] = defaultdict(list)
@@ -98,22 +69,52 @@ class Uniformity:
     def is_reached_by_all(self, instruction: Instruction) -> bool:
         return instruction.block in self.flow.successors and instruction.block not in self.divergent_blocks
 
+    def uniform_parameters_of(self, callee: Function, call: Instruction) -> frozenset[str]:
+        """The parameters that a call makes uniform. A pointer must also name the same memory for all."""
+        if [value.type for value in call.operands] != [value.type for value in callee.parameters]:
+            return frozenset()
+        return frozenset(
+            parameter.name
+            for parameter, argument in zip(callee.parameters, call.operands, strict=True)
+            if "byval" not in parameter.attributes and self.is_uniform(argument)
+            if argument.type.kind != "pointer" or self._facts.is_shared(argument)
+        )
+
     def _deciding_operands(self, instruction: Instruction) -> tuple[Value, ...] | None:
         """The operands whose uniformity makes the instruction uniform; None if nothing does."""
         if instruction.block in self.divergent_blocks or not instruction.parts.understood:
             return None
+        operands = instruction.operands
         if instruction.opcode == "phi":
-            return None if instruction.block in self._joins else instruction.operands
-        if instruction.opcode in ("br", "switch") or is_pure(instruction) or reads_constant_memory(instruction):
-            return instruction.operands
-        if is_plain_load(instruction):
-            shared = instruction.operands[0].type.space in (types.GLOBAL, types.LDS)
-            return instruction.operands if shared and self._trust_loads else None
-        callee = instruction.callee or ""
-        if self._scope == "wave" and callee.startswith(_SAME_FOR_THE_WAVE):
+            return None if instruction.block in self._joins else operands
+        if self._wave_of and self._numbers_the_wave(instruction, self._wave_of):
             return ()
-        is_passed_on = callee.startswith("llvm.amdgcn.readfirstlane") or self._keeps_uniformity(callee)
-        return instruction.operands if is_passed_on else None
+        if instruction.opcode in ("br", "switch") or is_pure(instruction) or reads_constant_memory(instruction):
+            return operands
+        if is_plain_load(instruction) or (stem_of(instruction.callee) in _GATHERS and operands):
+            return operands if self.trusts_loads and self._facts.is_shared(operands[0]) else None
+        intrinsic = intrinsic_of(instruction)
+        if intrinsic is None:
+            return operands if self._keeps_uniformity(instruction.callee) else None
+        if self._wave_of and intrinsic.result in ("first lane", "wave"):
+            return ()
+        return operands if intrinsic.result == "first lane" else None
+
+    def _numbers_the_wave(self, instruction: Instruction, launch: Launch) -> bool:
+        """Is it a work-item's id, without the part that tells the lanes of a wave apart?"""
+        wave, sizes = launch.wave, launch.sizes
+        if wave is None or sizes is None:
+            return False
+        if sizes[1:] != (1, 1) and (sizes[0] % wave or not launch.has_whole_groups):
+            return False
+        if instruction.opcode not in ("lshr", "udiv", "and"):
+            return instruction.callee in WORK_ITEM_IDS[1:]
+        source, number = self._facts.operation(instruction.operands[0]), self._facts.constant(instruction.operands[1])
+        if source.opcode in ("zext", "sext"):
+            source = self._facts.operation(source.operands[0])
+        if source.callee != WORK_ITEM_IDS[0] or number is None:
+            return False
+        return number >= wave.bit_length() - 1 if instruction.opcode == "lshr" else number % wave == 0
 
     def _explore(self, start: Instruction) -> None:
         definitions, pending, seeds = self.flow.body.definitions, [start], []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ldslower.distribute.launch import Launch
+from ldslower.amdgpu.launch import Launch
 from ldslower.ir import types
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.builder import Builder

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ldslower.ir.entities import Function
-from ldslower.target import Machine, Shape, shape_for
+from ldslower.target import Machine, Shape, features_of, shape_for
 from ldslower.workitems import Sizes
 
 _NARROWEST_WAVE = 32
@@ -47,9 +47,9 @@ def _fixed_items(kernel: Function, shape: Shape, is_hsa: bool) -> int | None:
 
 def _wave(function: Function, machine: Machine) -> int | None:
     attributes = function.attributes
-    features = attributes.get("target-features", machine.features)
+    features = features_of(machine, attributes)
     if machine.is_guess and not attributes.get("target-cpu"):
-        return next((wave for wave in (64, 32) if f"+wavefrontsize{wave}" in features), None)
+        return next((wave for wave in (64, 32) if features.get(f"wavefrontsize{wave}")), None)
     return shape_for(machine, attributes, []).wave
 
 
@@ -68,3 +68,11 @@ def launch_of(function: Function, kernels: Sequence[Function], machine: Machine)
         wave=wave,
         sure_lanes=min(count % lanes or lanes for count in items),
     )
+
+
+def signature_of(kernel: Function, machine: Machine) -> str:
+    """What the kernel says about the size of its groups, as text that changes when any of that does."""
+    shape = shape_for(machine, kernel.attributes, kernel.required_sizes)
+    sizes = "x".join(map(str, shape.sizes)) if shape.sizes else "any"
+    grid = "whole" if has_whole_groups(kernel, machine.system == "amdhsa") else "ragged"
+    return f"{shape.fewest_items},{shape.most_items},{sizes},{grid}"

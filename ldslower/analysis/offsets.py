@@ -1,0 +1,104 @@
+"""Finds the accesses whose address is a variable plus an offset, without splitting the function's body.
+
+Only getelementptrs and casts are followed, so accesses are missed. Nothing that must be sound may need them all.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from ldslower.analysis.instructions import filled_address
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.plain import Access, Strides, plain_access, step_bits
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value
+
+_DERIVING = ("getelementptr", "addrspacecast", "bitcast")
+
+
+class Offset(NamedTuple):
+    """An address inside a variable."""
+
+    variable: str
+    bits: int = 0
+    """A number whose lowest set bit divides the offset. It is 0 if the offset is."""
+    is_computed: bool = False
+    """Does it depend on a run-time value?"""
+
+    def align(self, of_variable: int) -> int:
+        bits = self.bits | of_variable
+        return bits & -bits
+
+    def stepped(self, bits: int, is_computed: bool) -> "Offset":
+        return Offset(self.variable, self.bits | bits, self.is_computed or is_computed)
+
+
+class Found(NamedTuple):
+    """A load, a store, an atomic or a direct-to-LDS load."""
+
+    instruction: Instruction
+    offset: Offset
+    plain: Access | None
+    """Set where it could be read without the parser."""
+
+    @property
+    def claimed_align(self) -> int:
+        if self.plain:
+            return self.plain.align
+        access = self.instruction
+        if access.opcode not in ACCESSES:
+            return 1
+        accessed = access.parts.type if access.opcode == "load" else access.operands[access.opcode != "store"].type
+        return access.parts.align or accessed.align
+
+
+class Offsets:
+    """For one module."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies = bodies
+        self._strides = Strides()
+
+    def accesses(
+        self, function: Function, variables: Collection[str], matters: Callable[[Offset, int], bool]
+    ) -> Iterator[Found]:
+        """In order. `matters` may spare the reading of a use, given the alignment that it claims or else 0."""
+        known = {f"@{name}": Offset(name) for name in variables}
+
+        def is_wanted(name: str, claimed: int) -> bool:
+            return name in known and matters(known[name], claimed)
+
+        for instruction in self._bodies.lds_instructions(function, is_wanted):
+            if plain := plain_access(instruction):
+                if offset := known.get(plain.pointer):
+                    yield Found(instruction, offset, plain)
+            elif instruction.opcode in _DERIVING:
+                if instruction.name and (offset := self._of_result(instruction, known)):
+                    known[f"%{instruction.name}"] = offset
+            elif (pointer := _address(instruction)) and (offset := _of_value(pointer, known)):
+                yield Found(instruction, offset, None)
+
+    def _of_result(self, instruction: Instruction, known: dict[str, Offset]) -> Offset | None:
+        is_indexing = instruction.opcode == "getelementptr"
+        if is_indexing and (found := self._strides.of(instruction)):
+            base = known.get(found[0])
+            return base and base.stepped(*found[1:])
+        if not instruction.parts.understood:
+            return None
+        return _derived(instruction.operands, instruction.parts.type if is_indexing else None, known)
+
+
+def _address(instruction: Instruction) -> Value | None:
+    return filled_address(instruction) or instruction.pointer
+
+
+def _of_value(value: Value, known: dict[str, Offset]) -> Offset | None:
+    if value.kind == "expression" and value.name in _DERIVING:
+        return _derived(value.operands, value.element, known)
+    return known.get(value.spelling) if value.kind in ("global", "local") else None
+
+
+def _derived(operands: tuple[Value, ...], element: Type | None, known: dict[str, Offset]) -> Offset | None:
+    base = _of_value(operands[0], known)
+    return base if base is None or element is None else base.stepped(*step_bits(element, operands[1:]))

@@ -1,0 +1,84 @@
+"""The calls within one module, for passes that cannot wait for the link."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from ldslower.callgraph.reach import Reach
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES, Function, Reference
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.module import Module
+
+MOST_CALL_DEPTH = 24
+"""How deep any analysis follows calls. What lies deeper gets the worst answer."""
+
+
+class CallSite(NamedTuple):
+    caller: Function
+    call: Instruction
+
+
+def visible_function(module: Module, name: str | None) -> Function | None:
+    """The function of that name, if no link can replace its body by one that behaves differently."""
+    function = module.functions.get(name or "")
+    if function is None or not function.is_definition or function.linkage in REPLACEABLE_LINKAGES:
+        return None
+    return function
+
+
+def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
+    """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
+    edges = {name: [*function.called_names, *marks_of(function)] for name, function in module.functions.items()}
+    return Reach(edges, marked)
+
+
+class Callers:
+    """Says who calls a module's functions, and whether anyone else might."""
+
+    def __init__(self, module: Module, bodies: Bodies) -> None:
+        self._module = module
+        self._bodies = bodies
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[tuple[Function | None, Reference]]]:
+        mentions: dict[str, list[tuple[Function | None, Reference]]] = defaultdict(list)
+        for function in self._module.functions.values():
+            for reference in function.references:
+                mentions[reference.name].append((function, reference))
+        for variable in self._module.variables.values():
+            for reference in variable.references:
+                mentions[reference.name].append((None, reference))
+        return mentions
+
+    def of(self, name: str) -> list[CallSite]:
+        """The calls that name it as their callee."""
+        return [site for mention in self._mentions.get(name, ()) if (site := self._site(*mention))]
+
+    def _site(self, user: Function | None, reference: Reference) -> CallSite | None:
+        if user is None or not reference.called or not user.is_definition:
+            return None
+        call = self._bodies[user].containing(reference.start)
+        return CallSite(user, call) if call is not None and call.callee == reference.name else None
+
+    def is_address_taken(self, name: str) -> bool:
+        return not all(
+            self._site(user, reference) or (user and user.is_definition and self._is_debug(user, reference))
+            for user, reference in self._mentions.get(name, ())
+        )
+
+    def _is_debug(self, user: Function, reference: Reference) -> bool:
+        holder = self._bodies[user].containing(reference.start)
+        return holder is not None and holder.opcode == "#dbg"
+
+    def why_unknown(self, function: Function) -> str:
+        """Why it may be entered other than by a launch, if it is a kernel, or else by the calls that `of` lists."""
+        name = f"@{function.name}"
+        if function.is_kernel:
+            return f"the kernel {name} is also called as a function" if self.of(function.name) else ""
+        if function.is_shader:
+            return f"{name} is a graphics shader"
+        if function.linkage not in LOCAL_LINKAGES:
+            return f"{name} is not internal, so its callers are not all known"
+        return f"the address of {name} is taken" if self.is_address_taken(function.name) else ""

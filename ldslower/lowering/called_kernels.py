@@ -1,0 +1,26 @@
+"""Gives each kernel that is also called a function to call instead, as clang has done since LLVM 21.
+
+Older versions of clang write such calls for OpenCL. The callee then runs in its caller's frame and work-group, so
+nothing that is done to a kernel may be done to its body.
+"""
+
+from ldslower.callgraph.local import Callers
+from ldslower.ir.body import Bodies
+from ldslower.ir.editor import Editor
+from ldslower.ir.lexer import unquote
+from ldslower.ir.module import Module
+from ldslower.ir.surgery import call_as_function, split_off_body
+
+
+def split_called_kernels(module: Module) -> str:
+    called = {name for function in module.functions.values() for name in function.called_names}
+    kernels = [one for one in module.functions.values() if one.name in called and one.is_definition and one.is_kernel]
+    if not kernels:
+        return module.text
+    editor, callers = Editor(module), Callers(module, Bodies())
+    for kernel in kernels:
+        name = editor.fresh_name(f"{unquote(kernel.name)}.body")
+        split_off_body(editor, kernel, name)
+        for _, call in callers.of(kernel.name):
+            call_as_function(editor, call, name)
+    return editor.text()

@@ -1,0 +1,54 @@
+"""Confirms what an earlier run relied on, before a lowered program is completed, and records it for a later one.
+
+Optimisation keeps a program's meaning, so it cannot spoil a layout. A link or an edit can, by adding calls.
+"""
+
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.link.program import Kernel, Program
+from ldslower.link.symbols import Symbol
+from ldslower.plan.frame import Frame
+from ldslower.summary.model import tag_of
+
+
+def _routes(program: Program, kernel: Kernel, targets: set[Symbol]) -> dict[str, Symbol]:
+    """The exported functions by which a kernel comes to one of `targets`. Only these keep their names for certain."""
+    calls = program.calls
+    functions = (symbol for symbol in calls.reach.below([kernel.symbol]) if symbol in program.copies)
+    return {
+        tag_of(symbol): symbol
+        for symbol in sorted(functions)
+        if not symbol.scope and not targets.isdisjoint(calls.reach.of([symbol]))
+    }
+
+
+def routes_to_record(frame: Frame, shares_bytes: bool, sliced: set[Symbol]) -> tuple[str, ...] | None:
+    """`sliced` are the callees that this run gives slices."""
+    kernel = frame.kernel
+    if not (shares_bytes or sliced or kernel.summary.routes is not None):
+        return None
+    targets = sliced | {variable.symbol for variable in kernel.indirect}
+    return tuple(_routes(frame.program, kernel, targets)) if targets else ()
+
+
+def confirm(frame: Frame) -> None:
+    program, kernel = frame.program, frame.kernel
+    recorded = {Symbol(record.scope, record.name) for record in kernel.summary.records}
+    for variable in kernel.variables:
+        if variable.recorded_as in recorded:
+            raise _refusal(kernel, f"now reaches @{variable.name} by a new way, which does not lead to its own copy")
+    for symbol in kernel.callees:
+        if any(function.was_dead for _, function in program.copies[symbol]):
+            raise _refusal(kernel, f"now reaches @{symbol.name}, which an earlier run took for dead code")
+    if any(variable.kind == "slice" for variable in frame.free):
+        callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+        if obstacle := next(filter(None, (one.slice_obstacle for one in (kernel.function, *callees))), ""):
+            raise _refusal(kernel, f"calls a function whose allocas were moved to LDS, but {obstacle}")
+    if kernel.summary.routes is not None:
+        held = {one.symbol for one in kernel.indirect if one.symbol in frame.held or one.members}
+        for tag, symbol in _routes(program, kernel, held).items() if held else ():
+            if tag not in kernel.summary.routes:
+                raise _refusal(kernel, f"reuses bytes by a proof that did not know of its calls through @{symbol.name}")
+
+
+def _refusal(kernel: Kernel, problem: str) -> LowerError:
+    return LowerError(f"kernel @{kernel.name} {problem}; {LOWER_THE_ORIGINALS}")
