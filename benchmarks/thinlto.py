@@ -22,7 +22,7 @@ from random import Random
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from ldslower import Options
-from ldslower.commands import staged
+from ldslower.driver import staged
 from ldslower.ir.types import DATA_LAYOUT
 
 MODULES = 200

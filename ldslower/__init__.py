@@ -8,7 +8,7 @@ from ldslower.options import Options
 from ldslower.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from ldslower.pipeline import ProgramResult, Result, lower, lower_modules
+    from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
     from ldslower.plan.model import KernelPlan, Placement, Plan
 
 __all__ = [
@@ -31,5 +31,8 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'ldslower' has no attribute '{name}'")
         return getattr(
-            import_module("ldslower.plan.model" if name.endswith(("Plan", "Placement")) else "ldslower.pipeline"), name
+            import_module(
+                "ldslower.plan.model" if name.endswith(("Plan", "Placement")) else "ldslower.driver.pipeline"
+            ),
+            name,
         )

@@ -1,4 +1,4 @@
-"""The command line. It parses arguments and prints; `commands` does the work, and is imported only when needed."""
+"""The command line. It parses arguments and prints; `driver` does the work, and is imported only when needed."""
 
 import gc
 import os
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from ldslower.amdgpu.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
 from ldslower.errors import LowerError
 from ldslower.options import Options, Strategy, Verification
 from ldslower.report.forms import Form, form_of
-from ldslower.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
 from ldslower.version import VERSION
 
 if TYPE_CHECKING:
@@ -146,8 +146,7 @@ def main(
     if report is not None and output is not None and os.path.realpath(report) == os.path.realpath(output):
         raise click.UsageError("--report and -o name the same file.")
     form = None if report is None else _form_of(report)
-    from ldslower import storage
-    from ldslower.commands import lowering
+    from ldslower.driver import lowering, storage
 
     options = Options(**chosen)
     if output is not None:
@@ -156,7 +155,7 @@ def main(
         written = lowering.lower_many(inputs, out_dir or ".", as_text, options, jobs or os.cpu_count() or 1)
     contents = written.contents
     if report and form:
-        from ldslower.commands import reporting
+        from ldslower.driver import reporting
 
         contents = contents | {report: reporting.of_lowering(written, inputs, form, compare, options)}
     storage.write_all(contents, out_dir)
@@ -168,7 +167,7 @@ def main(
 @_together(_target, _llc)
 def check(inputs: tuple[str, ...], **chosen: Any) -> None:
     """Audit lowered modules, taken as linked together."""
-    from ldslower.commands import checking
+    from ldslower.driver import checking
 
     faults = checking.check(inputs, Options(**chosen))
     for fault in faults:
@@ -186,7 +185,7 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
 def show_report(inputs: tuple[str, ...], output: str, form: Form | None, compare: bool, **chosen: Any) -> None:
     """Show where each kernel's LDS goes, in lowered or unlowered modules."""
     form = form or ("text" if output == "-" else _form_of(output))
-    from ldslower.commands import reporting
+    from ldslower.driver import reporting
 
     reporting.report(inputs, output, form, compare, Options(**chosen))
 
@@ -197,7 +196,7 @@ def show_report(inputs: tuple[str, ...], output: str, form: Form | None, compare
 @_together(_target, _analyses, _distribute, _llc)
 def summarize(module: str, output: str, **chosen: Any) -> None:
     """Step 1 of 3: write what the planner needs to know of one module."""
-    from ldslower.commands import staged
+    from ldslower.driver import staged
 
     staged.summarize(module, output, Options(**chosen))
 
@@ -209,7 +208,7 @@ def summarize(module: str, output: str, **chosen: Any) -> None:
 @_together(_layout, _analyses, _verbose)
 def plan(summaries: tuple[str, ...], out_dir: str, previous: str | None, verbose: bool, **chosen: Any) -> None:
     """Step 2 of 3: give out the addresses, from the summaries of all modules."""
-    from ldslower.commands import staged
+    from ldslower.driver import staged
 
     _tell(staged.plan(summaries, out_dir, previous, Options(**chosen)), verbose)
 
@@ -223,7 +222,7 @@ def plan(summaries: tuple[str, ...], out_dir: str, previous: str | None, verbose
 @_together(_as_text, _verify, _llc)
 def apply(module: str, plan_path: str, output: str, as_text: bool, **chosen: Any) -> None:
     """Step 3 of 3: rewrite one module by its plan."""
-    from ldslower.commands import staged
+    from ldslower.driver import staged
 
     staged.apply(module, plan_path, output, as_text, Options(**chosen))
 

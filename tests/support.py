@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import ldslower
+from ldslower.amdgpu.target import Machine
 from ldslower.check.audit import audit
 from ldslower.ir.module import Module
-from ldslower.target import Machine
 
 BARRIER = """
   fence syncscope("workgroup") release

@@ -7,12 +7,12 @@ from itertools import combinations
 import pytest
 
 from ldslower import Options, lower, lower_modules
+from ldslower.amdgpu.target import Machine
 from ldslower.check.audit import audit
-from ldslower.check.rules import Fault, Layout, Lookup, Region, judge
+from ldslower.check.rules import Fault, FrameContents, Lookup, Region, judge
 from ldslower.errors import LowerError
 from ldslower.ir import body
 from ldslower.ir.module import Module
-from ldslower.target import Machine
 from tests.generator import generate
 from tests.tools import shared, tool
 
@@ -123,7 +123,9 @@ def test_the_sweep_finds_the_overlaps_that_comparing_all_pairs_finds():
             and second.address < first.address + first.size
             and not (first.may_share and second.may_share and first.holder and first.holder == second.holder)
         }
-        found = {fault.message.split("overlaps @")[1].split()[0] for fault in judge(Layout("k", 32, 32, regions))}
+        found = {
+            fault.message.split("overlaps @")[1].split()[0] for fault in judge(FrameContents("k", 32, 32, regions))
+        }
         assert found == later, seed
 
 
@@ -133,7 +135,7 @@ def test_a_sound_layout_never_asks_for_a_call_path():
 
     static, dynamic = Region("a", 0, 8, 4, path), Region("d", 8, 0, 8, path)
     barrier = Region("b", 0x802010, 16, 4, path)
-    assert judge(Layout("k", 8, 8, (static,), (barrier,), (dynamic,), (Lookup("a", 0, 0, path),), 0)) == []
+    assert judge(FrameContents("k", 8, 8, (static,), (barrier,), (dynamic,), (Lookup("a", 0, 0, path),), 0)) == []
 
 
 def test_a_fault_is_one_line():

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import ldslower
-from ldslower import LowerError, Options, lower, steps
+from ldslower import LowerError, Options, lower
+from ldslower.driver import steps
 from ldslower.ir import limits
 from tests.support import calls, function, kernel, kernel_plan, lds, module, run, touch
 from tests.tools import ROOT, tool

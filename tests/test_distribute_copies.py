@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 import ldslower
+from ldslower.amdgpu.target import Machine, shape_for
 from ldslower.distribute import distribute, emit_clear
 from ldslower.errors import LowerError
 from ldslower.ir.body import Body
@@ -18,7 +19,6 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.module import Module
 from ldslower.ir.types import I8
 from ldslower.ir.values import symbol
-from ldslower.target import Machine, shape_for
 from tests import harness
 from tests.harness import Program
 from tests.tools import tool

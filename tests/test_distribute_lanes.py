@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
+from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError
-from ldslower.target import Machine
 from tests.harness import Program
 from tests.test_distribute_copies import compile_with, share
 

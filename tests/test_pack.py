@@ -7,10 +7,10 @@ from random import Random
 
 import pytest
 
+from ldslower.amdgpu.target import PROCESSORS, Machine, shape_for
 from ldslower.callgraph.reach import Reach
 from ldslower.pack.packer import Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
-from ldslower.target import PROCESSORS, Machine, shape_for
 from tests.tools import tool
 
 

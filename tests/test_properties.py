@@ -7,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ldslower import LowerError, Options, steps
+from ldslower import LowerError, Options
+from ldslower.driver import steps
 from ldslower.lowering import apply, homes
 from ldslower.overlay.conflicts import Conflicts
 from ldslower.plan import planner, promotion

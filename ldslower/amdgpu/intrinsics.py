@@ -82,6 +82,21 @@ WORK_ITEM_IDS = ("llvm.amdgcn.workitem.id.x", "llvm.amdgcn.workitem.id.y", "llvm
 CONVERGENCE_TOKENS = "llvm.experimental.convergence."
 LIFETIME_MARKER = "ldslower.lifetime."
 DYNAMIC_MARKER = "ldslower.dynamic_shared_memory"
+READ_LANE = "llvm.amdgcn.readlane"
+SIGNED_MAXIMUM = "llvm.smax.i64"
+
+# What `stem_of` gives for the intrinsics whose operands a pass reads or rewrites.
+MEMCPY = ("llvm.memcpy", "llvm.memcpy.inline")
+MEMMOVE = ("llvm.memmove",)
+MEMSET = ("llvm.memset", "llvm.memset.inline")
+COPY_MARKER = ("ldslower.copy",)
+GATHER = ("llvm.masked.gather", "ldslower.gather")
+SCATTER = ("llvm.masked.scatter", "ldslower.scatter")
+STEP_VECTOR = ("llvm.stepvector", "llvm.experimental.stepvector")
+LIFETIME_START, LIFETIME_END = "llvm.lifetime.start", "llvm.lifetime.end"
+INVARIANT_START, INVARIANT_END = "llvm.invariant.start", "llvm.invariant.end"
+OBJECT_SIZE = "llvm.objectsize"
+WAIT_FOR_COUNTERS, WAIT_FOR_COPIES = "llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.asynccnt"
 
 _WRITES = Intrinsic(synchronisation="none", polls=False)
 _READS = replace(_WRITES, memory="reads")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
+from ldslower.amdgpu.workitems import Sizes
 from ldslower.ir.entities import Function
-from ldslower.target import Machine, Shape, features_of, shape_for
-from ldslower.workitems import Sizes
 
 _NARROWEST_WAVE = 32
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from ldslower.amdgpu.launch import Launch
+from ldslower.amdgpu.workitems import Group, attributes_made_untrue
 from ldslower.ir import types
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import resized
 from ldslower.ir.values import Value, constant
-from ldslower.workitems import Group, attributes_made_untrue
 
 UNTRUE_AFTER_SYNCHRONISING = MEMORY_CLAIMS | {"nosync"}
 

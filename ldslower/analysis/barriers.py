@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ldslower.amdgpu.intrinsics import Intrinsic, is_library_barrier, stem_of
+from ldslower.amdgpu import intrinsics
 from ldslower.analysis.instructions import intrinsic_of, is_plain_intrinsic_read, is_volatile
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
@@ -64,13 +64,13 @@ def fence_order(fence: Instruction, spaces: frozenset[str] = frozenset({"local"}
 
 def ends_copies(call: Instruction, generation: int) -> bool:
     """Does a counter wait let none of the wave's asynchronous copies be outstanding?"""
-    name, count = stem_of(call.callee), call.operands[0].integer if call.operands else None
-    if name == "llvm.amdgcn.s.waitcnt":
+    name, count = intrinsics.stem_of(call.callee), call.operands[0].integer if call.operands else None
+    if name == intrinsics.WAIT_FOR_COUNTERS:
         return generation in (9, 10) and count is not None and not count & _VMCNT_BITS
-    return name == "llvm.amdgcn.s.wait.asynccnt" and count == 0
+    return name == intrinsics.WAIT_FOR_COPIES and count == 0
 
 
-def _intrinsic_order(call: Instruction, intrinsic: Intrinsic | None) -> Order | None:
+def _intrinsic_order(call: Instruction, intrinsic: intrinsics.Intrinsic | None) -> Order | None:
     kind = intrinsic.synchronisation if intrinsic else "none"
     if kind in ("signal", "wait") and [operand.integer for operand in call.operands] != [_WORK_GROUP_BARRIER]:
         # At a named barrier the waves wait for each other in ways that we do not model.
@@ -92,7 +92,7 @@ def whole_barrier_at(body: Body, index: int) -> tuple[Instruction, Instruction] 
     return (halves[0], halves[1]) if list(map(order, halves)) == ["signal", "wait"] else None
 
 
-def effect_of_intrinsic(body: Body, call: Instruction, intrinsic: Intrinsic) -> Effect:
+def effect_of_intrinsic(body: Body, call: Instruction, intrinsic: intrinsics.Intrinsic) -> Effect:
     if intrinsic.has_cache_policy and is_plain_intrinsic_read(call):
         return Effect()
     order = _intrinsic_order(call, intrinsic)
@@ -108,7 +108,7 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
     callee = call.parts.callee
     if callee is not None and callee.kind == "assembly":
         return _effect_of_assembly(callee, call)
-    if is_library_barrier(call.callee) and declaration and not declaration.is_definition:
+    if intrinsics.is_library_barrier(call.callee) and declaration and not declaration.is_definition:
         return Effect("barrier")
     attributes = {**(declaration.attributes if declaration else {}), **call.call_attributes}
     touches_nothing = attributes.get("memory") == "(none)" or "readnone" in attributes

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ldslower.amdgpu.launch import Launch, launch_of
+from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation, uses_convergence_tokens
 from ldslower.analysis.uniformity import Scope, Uniformity
@@ -14,7 +15,6 @@ from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
-from ldslower.target import Machine
 
 _MEMBERS = {"group": "work-items of the group", "wave": "lanes of the wave"}
 

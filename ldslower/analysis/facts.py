@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, stem_of
+from ldslower.amdgpu import intrinsics
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
@@ -204,7 +204,7 @@ class Facts:
             return min(map(look_up, value.operands), default=1)
         operation = self.operation(value)
         opcode, operands = operation.opcode, operation.operands
-        if operation.callee == DYNAMIC_MARKER and len(operands) == 1:
+        if operation.callee == intrinsics.DYNAMIC_MARKER and len(operands) == 1:
             return alignment_of(self.constant(operands[0]) or 1)
         if opcode == "getelementptr":
             offset, variable = index_steps(operation.element, operands[1:])
@@ -288,4 +288,4 @@ class Facts:
 
 
 def _is_step_vector(operation: Operation) -> bool:
-    return stem_of(operation.callee) in ("llvm.stepvector", "llvm.experimental.stepvector")
+    return intrinsics.stem_of(operation.callee) in intrinsics.STEP_VECTOR

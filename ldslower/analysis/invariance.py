@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.instructions import intrinsic_of, is_pure, reads_constant_memory
-from ldslower.flow.control import ControlFlow
 from ldslower.ir.values import Value
 
 

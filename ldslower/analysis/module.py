@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection
 
 from ldslower.amdgpu.launch import Launch
+from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.facts import Facts
 from ldslower.analysis.offsets import Offsets
+from ldslower.analysis.pointers import Pointers
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH, Callers, visible_function
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.pointers import Pointers
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module

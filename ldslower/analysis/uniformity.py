@@ -8,18 +8,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Literal
 
-from ldslower.amdgpu.intrinsics import WORK_ITEM_IDS, stem_of
+from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.launch import Launch
+from ldslower.analysis.control import EXIT, ControlFlow
 from ldslower.analysis.facts import Facts
 from ldslower.analysis.instructions import intrinsic_of, is_plain_load, is_pure, reads_constant_memory
-from ldslower.flow.control import EXIT, ControlFlow
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 
 Scope = Literal["group", "wave"]
-
-_GATHERS = ("llvm.masked.gather", "ldslower.gather")
 
 
 class Uniformity:
@@ -91,7 +89,7 @@ class Uniformity:
             return ()
         if instruction.opcode in ("br", "switch") or is_pure(instruction) or reads_constant_memory(instruction):
             return operands
-        if is_plain_load(instruction) or (stem_of(instruction.callee) in _GATHERS and operands):
+        if is_plain_load(instruction) or (intrinsics.stem_of(instruction.callee) in intrinsics.GATHER and operands):
             return operands if self.trusts_loads and self._facts.is_shared(operands[0]) else None
         intrinsic = intrinsic_of(instruction)
         if intrinsic is None:
@@ -108,11 +106,11 @@ class Uniformity:
         if sizes[1:] != (1, 1) and (sizes[0] % wave or not launch.has_whole_groups):
             return False
         if instruction.opcode not in ("lshr", "udiv", "and"):
-            return instruction.callee in WORK_ITEM_IDS[1:]
+            return instruction.callee in intrinsics.WORK_ITEM_IDS[1:]
         source, number = self._facts.operation(instruction.operands[0]), self._facts.constant(instruction.operands[1])
         if source.opcode in ("zext", "sext"):
             source = self._facts.operation(source.operands[0])
-        if source.callee != WORK_ITEM_IDS[0] or number is None:
+        if source.callee != intrinsics.WORK_ITEM_IDS[0] or number is None:
             return False
         return number >= wave.bit_length() - 1 if instruction.opcode == "lshr" else number % wave == 0
 

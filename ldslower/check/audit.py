@@ -20,7 +20,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from ldslower import records
+from ldslower.amdgpu.target import Machine
 from ldslower.check.claims import Claims
 from ldslower.check.frames import Frame, Globals
 from ldslower.check.reach import Reach
@@ -28,9 +28,9 @@ from ldslower.check.rules import Fault, via
 from ldslower.check.symbols import Entity, Program
 from ldslower.check.uses import Mention, Uses, path_names
 from ldslower.check.waits import Waits
+from ldslower.formats import records
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
-from ldslower.target import Machine
 
 _CONSTRUCTOR_LISTS = {
     "llvm.global_ctors": ("amdgcn.device.init", "constructor"),

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ldslower import records
+from ldslower.amdgpu.target import Machine, declared_frame, shape_for
 from ldslower.check.reach import Reach
-from ldslower.check.rules import CallPath, Fault, Layout, Lookup, Region, judge, via
+from ldslower.check.rules import CallPath, Fault, FrameContents, Lookup, Region, judge, via
 from ldslower.check.symbols import Entity, Program
 from ldslower.check.tables import Column
 from ldslower.check.uses import DYNAMIC_REQUEST, Mention, Node, Use, path_names
+from ldslower.formats import records
+from ldslower.formats.records import Record
 from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.types import round_up
 from ldslower.ir.values import Value, base_and_offset
-from ldslower.records import Record
-from ldslower.target import Machine, declared_frame, shape_for
 
 _STRUCT = re.compile(r"llvm\.amdgcn\.kernel\.(.*)\.lds(?:\.\d+)*", re.DOTALL)
 _MOST_MEMBERS_NAMED = 4
@@ -102,7 +102,7 @@ class Frame:
         self._check_copies_of_members()
         self._check_namesakes()
         members = self._member_regions()
-        layout = Layout(
+        layout = FrameContents(
             self._kernel.name,
             self._size,
             self._limit,
@@ -112,7 +112,7 @@ class Frame:
             tuple(self._lookups),
             self._id,
         )
-        inner = judge(Layout(self._kernel.name, self._size, self._limit, members))
+        inner = judge(FrameContents(self._kernel.name, self._size, self._limit, members))
         return judge(layout) + [fault for fault in inner if fault.kind in ("overlap", "alignment")] + self._faults
 
     def _add_mention(self, mention: Mention, path: CallPath) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from ldslower.check.rules import Fault, Layout, Lookup, Region, judge
+from ldslower.check.rules import Fault, FrameContents, Lookup, Region, judge
 from ldslower.check.sharing import sharing_fault
 from ldslower.link.program import Kernel, Paths
 from ldslower.link.symbols import Symbol
@@ -45,7 +45,7 @@ def _layout(
     paths: Paths,
     columns: dict[Symbol, list[tuple[Table, int]]],
     fixed: dict[Symbol, set[int]],
-) -> Layout:
+) -> FrameContents:
     placed = {(one.scope, one.name): one for one in plan.placements}
     kinds: dict[str, list[Region]] = defaultdict(list)
     lookups: list[Lookup] = []
@@ -73,7 +73,7 @@ def _layout(
     lookups += _slice_lookups(plan, slices, paths, columns)
     limit = plan.limit - plan.dynamic_size
     regions = tuple(kinds["static"]), tuple(kinds["barrier"]), tuple(kinds["dynamic"])
-    return Layout(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id)
+    return FrameContents(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id)
 
 
 def _cell(table: Table, column: int, kernel_id: int | None) -> int | None:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ldslower.amdgpu.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 from ldslower.ir.types import BARRIER_BYTES
-from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 
 CallPath = Callable[[], tuple[str, ...]]
 """Gives the functions from the kernel to a user of something. It is called only to word a fault."""
@@ -43,7 +43,7 @@ class Lookup:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FrameContents:
     """All that `judge` knows of one kernel: its frame's size, the processor's limit, and what it reaches."""
 
     kernel: str
@@ -93,7 +93,7 @@ def _with_addresses(regions: tuple[Region, ...]) -> list[tuple[int, Region]]:
     return sorted(placed, key=lambda pair: pair[0])
 
 
-def _placement(layout: Layout) -> Iterator[tuple[str, str]]:
+def _placement(layout: FrameContents) -> Iterator[tuple[str, str]]:
     if layout.frame > layout.limit:
         largest = sorted(layout.regions, key=lambda region: -region.size)[:3]
         listing = "".join(f"; {_named(region)} takes {region.size}" for region in largest)
@@ -109,7 +109,7 @@ def _placement(layout: Layout) -> Iterator[tuple[str, str]]:
             yield "frame", f"{_placed(region, address)} is outside the frame of {layout.frame} bytes"
 
 
-def _overlaps(layout: Layout) -> Iterator[tuple[str, str]]:
+def _overlaps(layout: FrameContents) -> Iterator[tuple[str, str]]:
     """Sweeps upwards. Of the earlier regions, only the furthest-reaching of two different groups can matter."""
     furthest: list[tuple[int, str | int, int, Region]] = []
     for number, (address, region) in enumerate(_with_addresses(layout.regions)):
@@ -127,7 +127,7 @@ def _overlaps(layout: Layout) -> Iterator[tuple[str, str]]:
         furthest = [first, *[one for one in rest if one[1] != first[1]][:1]]
 
 
-def _dynamic(layout: Layout) -> Iterator[tuple[str, str]]:
+def _dynamic(layout: FrameContents) -> Iterator[tuple[str, str]]:
     for address, region in _with_addresses(layout.dynamic):
         # A launch adds its bytes to the frame size, so with a later start the last of them would not be allocated.
         if address != layout.frame:
@@ -136,7 +136,7 @@ def _dynamic(layout: Layout) -> Iterator[tuple[str, str]]:
             yield "dynamic", f"{start}, {where} the frame of {layout.frame} bytes"
 
 
-def _barriers(layout: Layout) -> Iterator[tuple[str, str]]:
+def _barriers(layout: FrameContents) -> Iterator[tuple[str, str]]:
     owners: dict[int, Region] = {}
     for address, region in _with_addresses(layout.barriers):
         index, excess = divmod(address - FIRST_BARRIER_ADDRESS, BARRIER_BYTES)
@@ -150,7 +150,7 @@ def _barriers(layout: Layout) -> Iterator[tuple[str, str]]:
         owners.update(dict.fromkeys(identities, region))
 
 
-def _lookups(layout: Layout) -> Iterator[tuple[str, str]]:
+def _lookups(layout: FrameContents) -> Iterator[tuple[str, str]]:
     if layout.lookups and layout.kernel_id is None:
         yield "kernel-id", f"the kernel has no id with which to look up {_named(layout.lookups[0])}"
         return
@@ -162,7 +162,7 @@ def _lookups(layout: Layout) -> Iterator[tuple[str, str]]:
         yield "cell", f"the cell of {_named(lookup)} for id {layout.kernel_id} {cell}, but {truth}"
 
 
-def judge(layout: Layout) -> list[Fault]:
+def judge(layout: FrameContents) -> list[Fault]:
     """Every broken rule, in a stable order. A region that overlaps several earlier ones is reported once."""
     rules = _placement, _overlaps, _dynamic, _barriers, _lookups
     return [Fault(kind, layout.kernel, message) for rule in rules for kind, message in rule(layout)]

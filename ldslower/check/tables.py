@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ldslower import records
+from ldslower.formats import records
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
@@ -34,7 +34,7 @@ def tables_of(module: Module) -> Iterator["Table"]:
             continue
         if (
             unquote(variable.name).startswith(_NAMES)
-            or (variable.may_contain(records.TABLE) and variable.attachment(records.TABLE))
+            or variable.attachment(records.TABLE)
             or (variable.name.isdigit() and variable.name in looked_up and _holds_only_addresses(module, variable))
         ):
             yield Table(module, variable)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ldslower import records
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.check.reach import Graph
 from ldslower.check.symbols import Entity, Program
 from ldslower.check.tables import Column, Table, columns_read, passed_on, tables_of
+from ldslower.formats import records
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Reference, Variable
 from ldslower.ir.instructions import CALLS, Instruction
@@ -126,7 +126,7 @@ class Uses:
     def _operand_mentions(self, function: Function) -> list[Reference]:
         """The mentions that are neither calls nor wrapped in metadata."""
         mentions = [reference for reference in function.references if not reference.called]
-        if not mentions or not (function.may_contain("#dbg") or function.may_contain("metadata")):
+        if not mentions or not function.may_wrap_values:
             return mentions
         by_name = defaultdict(list)
         for reference in mentions:

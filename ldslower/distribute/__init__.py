@@ -4,12 +4,12 @@ This runs on the text, before the layout is planned. Most modules have nothing t
 imported only when there is work.
 """
 
+from ldslower.amdgpu.target import Machine, Shape
 from ldslower.decisions import Decision
 from ldslower.distribute.names import is_candidate, is_marker
 from ldslower.ir.builder import Builder
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
-from ldslower.target import Machine, Shape
 
 
 def distribute(
@@ -35,7 +35,7 @@ def distribute(
     ]
     if not functions and not any(map(is_marker, callees)):
         return module.text, ()
-    from ldslower.distribute.driver import rewrite
+    from ldslower.distribute.functions import rewrite
 
     return rewrite(module, machine, functions, callees, super_align)
 

@@ -7,7 +7,6 @@ from ldslower.distribute.names import is_marker, kind_of
 from ldslower.errors import LowerError
 from ldslower.ir import types
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import error_at
 from ldslower.ir.operations import claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, constant, zero
@@ -82,7 +81,7 @@ def is_packed(element: Type) -> bool:
 
 
 def _refuse(call: Instruction, problem: str) -> LowerError:
-    return LowerError(str(error_at(call.source.text, call.start, f"@{call.callee} {problem}")))
+    return call.error(f"@{call.callee} {problem}")
 
 
 def read_call(call: Instruction, facts: Facts) -> Copy | Indexed | None:

@@ -1,6 +1,7 @@
 """Zeroes LDS at the start of a kernel."""
 
 from ldslower.amdgpu.launch import Launch, has_whole_groups
+from ldslower.amdgpu.target import Shape
 from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, Team, running_lanes, untrue_for_group, whole_group
 from ldslower.analysis.facts import WIDEST, alignment_of
 from ldslower.distribute.transfer import Side, Transfer, emit_transfer
@@ -8,7 +9,6 @@ from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import outlined
 from ldslower.ir.values import Value, constant
-from ldslower.target import Shape
 
 
 def clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape, is_hsa: bool) -> frozenset[str]:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.launch import Launch
 from ldslower.amdgpu.teams import ALONE, whole_group
 from ldslower.analysis.convergence import Convergence
@@ -16,7 +17,6 @@ from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.barriers import Barriers
 from ldslower.distribute.calls import Copy, Dimension
-from ldslower.distribute.names import kind_of
 from ldslower.distribute.transfer import Side, Transfer, compute, convert, emit_transfer
 from ldslower.ir import types
 from ldslower.ir.builder import Builder, FunctionEditor
@@ -47,7 +47,7 @@ class CopyPlan:
 def plan_copy(convergence: Convergence, function: Function, copy: Copy) -> tuple[CopyPlan | None, Decision]:
     facts = convergence.analyses.facts(function)
     size = _bytes(facts, copy)
-    name = copy.call.callee if copy.is_marker else f"llvm.{kind_of(copy.call.callee)}"
+    name = copy.call.callee if copy.is_marker else intrinsics.stem_of(copy.call.callee)
     subject = f"{name} of {'a run-time size' if size is None else f'{size} bytes'}"
     obstacle = _not_worth_it(copy, size) or _obstacle(convergence, function, copy)
     if obstacle and not copy.is_marker:
@@ -160,7 +160,7 @@ def _transfer(builder: Builder, facts: Facts, plan: CopyPlan) -> Transfer:
 
     def count(value: Value) -> Value:
         if copy.is_marker and value.integer is None:
-            value = builder.call("llvm.smax.i64", types.I64, value, constant(0, types.I64))
+            value = builder.call(intrinsics.SIGNED_MAXIMUM, types.I64, value, constant(0, types.I64))
         return convert(builder, value, counter)
 
     element = _folded(facts, copy.element_bytes)

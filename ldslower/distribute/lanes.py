@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.launch import Launch
 from ldslower.amdgpu.teams import lane_number, least, running_lanes, wave_barrier
 from ldslower.analysis.addresses import are_apart, has_distinct_addresses
@@ -120,7 +121,7 @@ def _is_removable(facts: Facts, instruction: Instruction) -> bool:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LaneEdits:
     superseded: tuple[Instruction, ...]
     dead: tuple[Instruction, ...]
     decisions: dict[Instruction, Decision]
@@ -139,7 +140,7 @@ class LaneRewriter:
         self._by_width: dict[int, Shares] = {}
         self._kept_whole: dict[Instruction, list[str]] = {}
 
-    def rewrite(self, alignment: SuperAlignment) -> Outcome:
+    def rewrite(self, alignment: SuperAlignment) -> LaneEdits:
         plans = self._plans.values()
         for plan in plans:
             if plan.access.is_marker:
@@ -159,7 +160,7 @@ class LaneRewriter:
             self._supply_whole(plan.access, shares.get(call))
             superseded.append(call)
         decisions = {call: self._decision(plan, call in dead) for call, plan in self._plans.items()}
-        return Outcome(tuple(superseded), tuple(dead), decisions)
+        return LaneEdits(tuple(superseded), tuple(dead), decisions)
 
     @staticmethod
     def _is_lane_gather(plan: LanePlan) -> bool:
@@ -280,6 +281,6 @@ def _why_no_lanes(plan: LanePlan) -> str:
 
 
 def _described(function: Function, access: Indexed, done: bool, reason: str) -> Decision:
-    name = access.call.callee if access.is_marker else f"llvm.masked.{kind_of(access.call.callee)}"
+    name = access.call.callee if access.is_marker else intrinsics.stem_of(access.call.callee)
     suffix = ", so each lane does all of it" if access.is_marker and not done else ""
     return Decision(function.name, f"{name} of {access.values.type}", done, reason + suffix)

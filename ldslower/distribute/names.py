@@ -2,18 +2,14 @@
 
 import re
 
-from ldslower.amdgpu.intrinsics import stem_of
+from ldslower.amdgpu import intrinsics
 
 _KINDS = {
-    "ldslower.copy": "copy",
-    "ldslower.scatter": "scatter",
-    "ldslower.gather": "gather",
-    "llvm.memcpy": "memcpy",
-    "llvm.memcpy.inline": "memcpy",
-    "llvm.memset": "memset",
-    "llvm.memset.inline": "memset",
-    "llvm.masked.scatter": "scatter",
-    "llvm.masked.gather": "gather",
+    **dict.fromkeys(intrinsics.COPY_MARKER, "copy"),
+    **dict.fromkeys(intrinsics.MEMCPY, "memcpy"),
+    **dict.fromkeys(intrinsics.MEMSET, "memset"),
+    **dict.fromkeys(intrinsics.SCATTER, "scatter"),
+    **dict.fromkeys(intrinsics.GATHER, "gather"),
 }
 # A flat pointer may point into LDS.
 _MAY_TOUCH_LDS = re.compile(r"\.p[03](?!\d)|^[^\d]*$")
@@ -21,11 +17,11 @@ _MAY_TOUCH_LDS = re.compile(r"\.p[03](?!\d)|^[^\d]*$")
 
 def kind_of(name: str | None) -> str:
     """One of copy, memcpy, memset, scatter and gather, or else empty."""
-    return _KINDS.get(stem_of(name), "")
+    return _KINDS.get(intrinsics.stem_of(name), "")
 
 
 def is_marker(name: str | None) -> bool:
-    return bool(kind_of(name)) and stem_of(name).startswith("ldslower.")
+    return bool(kind_of(name)) and intrinsics.stem_of(name).startswith("ldslower.")
 
 
 def is_candidate(name: str) -> bool:

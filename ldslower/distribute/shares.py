@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu import intrinsics
 from ldslower.analysis.facts import MOST_DEPTH, Facts, alignment_of, signed
 from ldslower.analysis.instructions import is_plain_load
 from ldslower.distribute.calls import Indexed, is_packed
@@ -27,7 +27,7 @@ _ELEMENT_WISE = BINARY | CASTS | COMPARISONS | {"select", "fneg", "getelementptr
 
 
 def is_element_wise(operation: Operation) -> bool:
-    if intrinsic := intrinsic_named(operation.callee):
+    if intrinsic := intrinsics.intrinsic_named(operation.callee):
         return intrinsic.is_element_wise and ".v" in operation.callee
     return operation.opcode in _ELEMENT_WISE
 
@@ -184,7 +184,7 @@ def read_across_lanes(builder: Builder, share: Value, width: int) -> Value:
     own = [units] if count == 1 else [extract(builder, units, index) for index in range(count)]
     registers = [resized(builder, each, types.I32) for each in own]
     read = [
-        builder.call("llvm.amdgcn.readlane", types.I32, register, constant(lane))
+        builder.call(intrinsics.READ_LANE, types.I32, register, constant(lane))
         for lane in range(width)
         for register in registers
     ]

@@ -223,7 +223,7 @@ class Bodies(dict[Function, Body]):
         """Does a function mention a global in debug information alone?"""
         text = function.source.text
         places = [reference.start for reference in function.references if reference.name == name]
-        if not function.may_contain("dbg"):
+        if not function.may_wrap_values:
             return False
         # One mention on a line of ordinary code settles it without splitting the body.
         for place in places if function.source.is_line_based else ():

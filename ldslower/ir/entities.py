@@ -123,20 +123,25 @@ class Variable:
     def is_lds(self) -> bool:
         return self.head.space == types.LDS and not self.is_alias
 
-    def may_contain(self, word: str) -> bool:
+    def _may_contain(self, word: str) -> bool:
         """A quick test that spares parsing a large initializer: False is certain."""
         return self.source.text.find(word, self.head.end, self.end) >= 0
 
     @property
     def in_comdat(self) -> bool:
-        return self.may_contain("comdat") and self.tail.in_comdat
+        return self._may_contain("comdat") and self.tail.in_comdat
+
+    @property
+    def may_hold_integer_pointers(self) -> bool:
+        """Might its initializer have an `inttoptr`? False is certain."""
+        return self._may_contain("inttoptr")
 
     @property
     def is_only_metadata(self) -> bool:
         """Is it a list for the compiler, such as `llvm.used`, that no code can read?"""
         if self.name in ("llvm.used", "llvm.compiler.used"):
             return True
-        return self.may_contain("llvm.metadata") and self.tail.section == "llvm.metadata"
+        return self._may_contain("llvm.metadata") and self.tail.section == "llvm.metadata"
 
     @cached_property
     def tail(self) -> VariableTail:
@@ -179,7 +184,8 @@ class Variable:
         return max(self.tail.type.preferred_align, 16 if self.tail.type.size > 16 else 1)
 
     def attachment(self, kind: str) -> Node | None:
-        return next((found.node for found in self.tail.attachments if found.kind == kind), None)
+        attachments = self.tail.attachments if self._may_contain(kind) else ()
+        return next((found.node for found in attachments if found.kind == kind), None)
 
     @property
     def address(self) -> int | None:
@@ -316,9 +322,14 @@ class Function:
                 yield start
             position = checked = max(checked, found.end())
 
-    def may_contain(self, word: str) -> bool:
+    def _may_contain(self, word: str) -> bool:
         """A quick test for passes that would otherwise parse the body: False is certain."""
         return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
+
+    @property
+    def may_wrap_values(self) -> bool:
+        """Might the body mention a value inside metadata, as debug records do? False is certain."""
+        return self._may_contain("#dbg") or self._may_contain("metadata")
 
     @property
     def is_variadic(self) -> bool:

@@ -4,7 +4,12 @@ from ldslower.errors import LowerError
 from ldslower.ir import limits
 from ldslower.ir.llvm import Llvm, RejectedError, without_partial_layout
 
+STANDARD_STREAM = "-"
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else path
 
 
 def decode(data: bytes, llc: str | None = None) -> str:

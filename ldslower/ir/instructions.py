@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from ldslower.errors import ReadError
+from ldslower.errors import LowerError, ReadError
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList, read_attributes
 from ldslower.ir.entities import Source
-from ldslower.ir.lexer import Tokens, canonical, unquote
+from ldslower.ir.lexer import Tokens, canonical, error_at, unquote
 from ldslower.ir.metadata import Attachment, Node, read_attachment
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS, Parser, address_space, words_before_type
 from ldslower.ir.types import Type
@@ -114,6 +114,10 @@ class Instruction:
     def call_attributes(self) -> dict[str, str]:
         listed = self.parts.attributes
         return {} if listed is None else self.source.groups.resolve(listed)
+
+    def error(self, message: str) -> LowerError:
+        """For the user, with the instruction's line."""
+        return LowerError(str(error_at(self.source.text, self.start, message)))
 
     def attachment(self, kind: str) -> Node | None:
         return next((found.node for found in self.parts.attachments if found.kind == kind), None)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
-from ldslower.callgraph.reach import Reach
 from ldslower.errors import LowerError
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import Symbol, Unit, resolve
@@ -17,7 +17,6 @@ from ldslower.summary.model import FunctionSummary, GlobalSummary, KernelSummary
 ANY_FUNCTION = Symbol("", "#an indirect call")
 """The callee of an indirect call whose targets are unknown. It calls every function whose address is taken."""
 
-_CONSTRUCTOR_LISTS = ("llvm.global_ctors", "llvm.global_dtors")
 _NEEDING_ADDRESSES = ("static", "dynamic", "barrier", "slice")
 
 
@@ -82,14 +81,6 @@ class Program:
             self._fill_in(kernel)
         self._check_constructors()
         self._check_called_kernels()
-
-    @property
-    def reach(self) -> "Reach[Symbol]":
-        return self.calls.reach
-
-    @property
-    def with_unknown_callers(self) -> set[Symbol]:
-        return self.calls.with_unknown_callers
 
     def _collect_definitions(self) -> None:
         for unit in self.units:
@@ -161,7 +152,7 @@ class Program:
                 if name in names:
                     self.in_initializers.setdefault(names[name][0], entity.name)
                 function = self._mention(unit, unit.symbols[entity.name], name)
-                if function and entity.name in _CONSTRUCTOR_LISTS:
+                if function and entity.name in CONSTRUCTOR_LISTS:
                     self.calls.add_entry(function, "constructor")
                     self._constructors.setdefault(function, unit)
 

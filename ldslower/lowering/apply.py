@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from ldslower import records, workitems
+from ldslower.amdgpu import workitems
 from ldslower.analysis.module import Analyses
+from ldslower.formats import records
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
@@ -43,7 +44,7 @@ class _Application:
         self.editor = Editor(module)
         self.homes = Homes(self.editor, plan)
         self.kernels = Kernels(self.editor, self.homes, plan.machine)
-        self.rewriter = Rewriter(self.editor, analyses.pointers)
+        self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}

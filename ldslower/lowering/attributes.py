@@ -5,7 +5,7 @@ from ldslower.ir.body import Bodies, Body
 from ldslower.ir.editor import Editor
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.untrue import reaches_slices
-from ldslower.promote.reuse import drop_claims_of_call
+from ldslower.promote.claims import drop_claims_of_call
 
 
 def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:

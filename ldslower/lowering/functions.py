@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from ldslower import records
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LowerError
+from ldslower.formats import records
 from ldslower.ir import types, values
 from ldslower.ir.body import Bodies
 from ldslower.ir.builder import FunctionEditor

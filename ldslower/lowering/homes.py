@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from ldslower import records
+from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.formats import records
 from ldslower.ir import types, values
 from ldslower.ir.builder import Builder
 from ldslower.ir.debuginfo import located_at
@@ -13,7 +14,6 @@ from ldslower.ir.metadata import Node
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.plan.edits import Fixed, ModulePlan, Place, Struct, Table
-from ldslower.plan.layout import MODULE_STRUCT
 
 _LDS_POINTER = types.pointer(types.LDS)
 _CELL_BYTES = 4

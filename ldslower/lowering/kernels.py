@@ -1,22 +1,22 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
-from ldslower import records, target
+from ldslower.amdgpu import symbols, target
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.launch import signature_of
+from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.synchronisation import uses_convergence_tokens
 from ldslower.callgraph.calls import computed_calls
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
+from ldslower.formats import records
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
-from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.values import Value
 from ldslower.lowering.functions import Insertions
 from ldslower.lowering.homes import Homes
 from ldslower.plan.edits import KernelEdit
-from ldslower.target import Machine, Shape
 
 _NO_BYTES = types.array(0, types.I8)
 
@@ -42,7 +42,7 @@ class Kernels:
 
     def dynamic_symbol(self, edit: KernelEdit) -> Value:
         """The backend looks for this name, and checks its address against the end of the frame."""
-        editor, name = self._editor, name_for(f"llvm.amdgcn.{unquote(edit.name)}.dynlds")
+        editor, name = self._editor, symbols.dynamic_symbol(edit.name)
         existing = self._module.variables.get(name)
         if existing is not None:
             if (existing.address, existing.align) == (edit.size, edit.dynamic_align):

@@ -1,14 +1,15 @@
 """Lowers the markers by which front ends speak to ldslower."""
 
+from ldslower.amdgpu import symbols
 from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, LIFETIME_MARKER
 from ldslower.errors import LowerError
+from ldslower.formats.records import GUARD
 from ldslower.ir import types, values
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
-from ldslower.records import GUARD
 
 
 def _calls_of(module: Module, bodies: Bodies, names: set[str]) -> list[Instruction]:
@@ -30,7 +31,11 @@ def lower_dynamic_marker(module: Module) -> str:
     editor = Editor(module)
     by_align: dict[int, Value] = {}
     for variable in reversed(module.variables.values()):
-        if variable.is_lds and variable.tail.type.size == 0 and not variable.name.startswith((GUARD, "llvm.")):
+        if (
+            variable.is_lds
+            and variable.tail.type.size == 0
+            and not variable.name.startswith((GUARD, symbols.RESERVED_PREFIX))
+        ):
             by_align[variable.align] = values.symbol(variable.name, types.LDS)
     for call in _calls_of(module, Bodies(), {DYNAMIC_MARKER}):
         align = call.operands[0].integer if len(call.operands) == 1 else None

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ldslower.analysis.claims import TYPE_CLAIMS
-from ldslower.flow.pointers import Pointers
+from ldslower.analysis.pointers import Pointers
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor

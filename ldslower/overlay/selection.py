@@ -6,14 +6,14 @@ from heapq import nlargest
 from math import isqrt
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.target import Shape
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.local import direct_reach
 from ldslower.callgraph.reach import Reach
-from ldslower.flow.steps import Trace
-from ldslower.flow.tracer import Tracer
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
-from ldslower.target import Shape
+from ldslower.overlay.trace import Trace
+from ldslower.overlay.tracer import Tracer
 
 _PAIRS_OF_VARIABLES = 500_000
 """Reuse weighs every pair of a kernel's variables, so the more kernels a module has, the fewer are traced in each."""

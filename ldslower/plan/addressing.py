@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from ldslower.amdgpu.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 from ldslower.errors import LowerError
 from ldslower.ir.types import BARRIER_BYTES
 from ldslower.link.program import Program
@@ -13,7 +14,6 @@ from ldslower.options import Options
 from ldslower.pack.packer import Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
 from ldslower.plan.frame import Frame
-from ldslower.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
 
 
 @dataclass(frozen=True)

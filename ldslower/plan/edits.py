@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ldslower.amdgpu.target import Machine
+from ldslower.formats.records import Record
 from ldslower.promote.model import Slot
-from ldslower.records import Record
-from ldslower.target import Machine
 
 
 @dataclass(frozen=True)

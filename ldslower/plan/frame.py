@@ -3,8 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from ldslower.amdgpu import symbols
+from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.records import Record
 from ldslower.ir.types import round_up
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
@@ -14,8 +17,6 @@ from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Packing, Problem, pack
 from ldslower.pack.space import byte_range
 from ldslower.plan.llvm_layout import llvm_layout
 from ldslower.promote.stack import Stack
-from ldslower.records import Record
-from ldslower.target import Shape
 
 _LARGEST_NAMED = 5
 _MOST_ITEMS_REPACKED = 48
@@ -228,7 +229,7 @@ def _collision(frame: Frame, first: Variable, second: Variable) -> str:
         lines.append(
             f"  @{pin.name}{where} has bytes {start} to {start + pin.size}, by {' -> '.join(paths.to(pin.symbol))}"
         )
-    if first.members or second.members or "llvm.amdgcn." in first.name + second.name:
+    if first.members or second.members or symbols.RESERVED_PREFIX in first.name + second.name:
         lines.append(f"If the modules were lowered apart, {LOWER_THE_ORIGINALS}.")
     return "\n".join(
         [f"@{first.name} and @{second.name} are pinned to the same bytes in kernel @{frame.kernel.name}:", *lines]

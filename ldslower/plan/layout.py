@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from ldslower.ir.lexer import unquote
+from ldslower.amdgpu.symbols import MODULE_STRUCT, kernel_struct
+from ldslower.formats.records import Record
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.plan.addressing import Addressing
@@ -15,9 +16,6 @@ from ldslower.plan.promotion import Candidate
 from ldslower.plan.settle import Runs, Settled
 from ldslower.plan.tables import Column
 from ldslower.promote.model import Slot
-from ldslower.records import Record
-
-MODULE_STRUCT = "llvm.amdgcn.module.lds"
 
 
 def slice_symbol(candidate: Candidate) -> Symbol:
@@ -37,7 +35,7 @@ class Layout:
         return Runs(self.frame, self.settled)
 
     def struct_name(self, index: int) -> str:
-        return f"llvm.amdgcn.kernel.{unquote(self.frame.kernel.name)}.lds" + (f".{index}" if index else "")
+        return kernel_struct(self.frame.kernel.name, index)
 
     def slice_address(self, is_own: bool) -> int:
         """Where work-item 0 has the kernel's own allocas, or those of its callees."""

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision
-from ldslower.target import Shape
 
 Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
 """

@@ -15,9 +15,9 @@ from ldslower.plan.layout import Layout
 from ldslower.plan.model import Plan
 from ldslower.plan.notes import notes_for
 from ldslower.plan.promotion import Promotion
+from ldslower.plan.reuse import find_sharing
 from ldslower.plan.second_run import confirm
 from ldslower.plan.settle import settle
-from ldslower.plan.sharing import find_sharing
 from ldslower.plan.split import Splitter
 from ldslower.plan.tables import Tables
 from ldslower.summary.model import ModuleSummary
@@ -70,7 +70,7 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
     layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
     tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids)
-    splitter = Splitter(program, options, addressing, layouts, tables, _parked(program, addressing))
+    splitter = Splitter(program, options, addressing, layouts, tables, _needing_empty_tables(program, addressing))
     modules = tuple(splitter.module_plan(unit) for unit in program.units)
     edits = [edit for module in modules for edit in module.kernels]
     kernels = tuple(layout.plan(edit.kernel_id, edit.is_exact) for layout, edit in zip(layouts, edits, strict=True))
@@ -109,7 +109,7 @@ def _check_growth(frame: Frame, size: int) -> None:
         )
 
 
-def _parked(program: Program, addressing: Addressing) -> set[Variable]:
+def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Variable]:
     """Variables that no kernel reaches, but that LLVM's pass, with its coarser call graph, would think one does.
 
     It aborts on finding them without an address. A table without rows hides them, and a later run can fill it.

@@ -79,11 +79,11 @@ class Promotion:
         for symbol, frames in sorted(reaching.items()):
             (unit, function), *others = program.copies[symbol]
             obstacle = obstacle_to_all
-            if symbol in program.reach.recursive:
+            if symbol in program.calls.reach.recursive:
                 obstacle = "its function is recursive"
             elif others:
                 obstacle = "several modules define its function"
-            elif symbol in program.with_unknown_callers:
+            elif symbol in program.calls.with_unknown_callers:
                 obstacle = "its function may have callers in other modules (see --whole-program)"
             found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
         return found
@@ -147,7 +147,7 @@ class Promotion:
 
     def _busy_bytes(self, candidate: Candidate) -> int:
         """The bytes of the promoted allocas that can be live together with this one."""
-        busy, reach = 0, self._program.reach
+        busy, reach = 0, self._program.calls.reach
         neighbours = {other: slot for frame in candidate.frames for other, slot in self.slots[frame]}
         for other, slot in neighbours.items():
             if other.is_own != candidate.is_own:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.formats.records import Record
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
@@ -13,14 +15,13 @@ from ldslower.pack.packer import MOST_SUPER_ALIGN
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.edits import Fixed, KernelEdit, Member, ModulePlan, Place, Slices, Struct, Table
 from ldslower.plan.guard import guard_for
-from ldslower.plan.layout import MODULE_STRUCT, Layout, slice_symbol
+from ldslower.plan.layout import Layout, slice_symbol
 from ldslower.plan.promotion import Candidate
 from ldslower.plan.second_run import routes_to_record
 from ldslower.plan.settle import alignment_at
 from ldslower.plan.tables import Tables
 from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import Slot
-from ldslower.records import Record
 from ldslower.summary.model import tag_of
 
 
@@ -34,14 +35,14 @@ class Splitter:
         addressing: Addressing,
         layouts: Sequence[Layout],
         tables: Tables,
-        parked: Collection[Variable],
+        empty_tables: Collection[Variable],
     ) -> None:
-        """`parked` are variables that no kernel reaches, but that must not keep a symbol without an address."""
+        """`empty_tables` is for variables that no kernel reaches, but must not keep a symbol without an address."""
         self.program = program
         self.options = options
         self.addressing = addressing
         self.tables = tables
-        self.parked = parked
+        self.empty_tables = empty_tables
         self.has_module_struct = any(MODULE_STRUCT in unit.symbols for unit in program.units)
         self.layouts: dict[Unit, list[Layout]] = {unit: [] for unit in program.units}
         self.callee_slots: dict[Unit, dict[Candidate, Slot]] = {unit: {} for unit in program.units}
@@ -71,7 +72,7 @@ class Splitter:
         self.untrue = Untrue(program, (user for user, _ in self.lookups), sliced)
 
     def is_in_table(self, variable: Variable) -> bool:
-        return self.addressing.is_in_table(variable) or variable in self.parked
+        return self.addressing.is_in_table(variable) or variable in self.empty_tables
 
     def unreached(self, unit: Unit) -> list[str]:
         """The module's functions that use LDS without an address, and that nothing reaches in any order of the link."""

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.records import Record
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
-from ldslower.records import Record
 
 _MOST_IDS = 1 << 20
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ldslower import workitems
+from ldslower.amdgpu import workitems
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
@@ -32,7 +32,7 @@ class Untrue:
         ]
         self._attributes: dict[Symbol, frozenset[str]] = {}
         for attributes, symbols in causes:
-            for symbol in program.reach.above(symbols):
+            for symbol in program.calls.reach.above(symbols):
                 self._attributes[symbol] = self._attributes.get(symbol, frozenset()) | attributes
 
     def within(self, unit: Unit) -> tuple[tuple[tuple[str, ...], tuple[str, ...]], ...]:

@@ -3,8 +3,8 @@
 Some front ends declare no variable, count from address 0, and give the size at launch. A slice would lie on their data.
 """
 
-from ldslower import records
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, KERNEL_ID, stem_of
+from ldslower.formats import records
 from ldslower.ir import types
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
@@ -12,8 +12,8 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.operations import operation_of
 from ldslower.ir.parser import BINARY, CASTS, LISTS
+from ldslower.ir.search import with_numeric_lds_pointers
 from ldslower.ir.values import Value, local
-from ldslower.promote.search import with_numeric_lds_pointers
 
 _COMPUTING = BINARY | CASTS | LISTS | {"phi", "select", "freeze", "getelementptr"}
 
@@ -30,7 +30,7 @@ def tables_of_numbers(module: Module) -> set[str]:
     return {
         name
         for name, variable in module.variables.items()
-        if variable.may_contain("inttoptr") and variable.tail.initializer
+        if variable.may_hold_integer_pointers and variable.tail.initializer
         for value in variable.tail.initializer.walk()
         if value.type.space == types.LDS and not value.is_null and _is_number(value)
     }

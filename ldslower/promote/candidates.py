@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.lifetimes import disjoint_pairs
-from ldslower.flow.pointers import Pointers, Use, Web
+from ldslower.amdgpu.target import BANK_BYTES, Machine, Shape, features_of
+from ldslower.analysis.control import ControlFlow
+from ldslower.analysis.lifetimes import disjoint_pairs
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.pointers import Use, Web
+from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
+from ldslower.promote.claims import has_several_lifetimes
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, TURNED_OFF, AllocaSummary
 from ldslower.promote.obstacles import Obstacles, group_claim
 from ldslower.promote.registers import can_be_vector, register_budget
-from ldslower.promote.reuse import has_several_lifetimes
 from ldslower.promote.uses import Usages
-from ldslower.records import COPY_ATTRIBUTE
-from ldslower.target import BANK_BYTES, Machine, Shape, features_of
 
 _ACCESS_ROLES = ("read", "write", "update")
 _STRUCT_ALIGN = 8
@@ -26,9 +27,10 @@ _MOST_ALLOCAS_WITH_LIFETIMES = 64
 class Candidates:
     """Summarises the allocas of one module. It decides what is safe, and the planner what is worth the room."""
 
-    def __init__(self, pointers: Pointers) -> None:
-        self._pointers = pointers
-        self._usages = Usages(pointers)
+    def __init__(self, analyses: Analyses) -> None:
+        self._analyses = analyses
+        self._pointers = analyses.pointers
+        self._usages = Usages(analyses.pointers)
         self._obstacles: dict[Machine, Obstacles] = {}
 
     def obstacle_to_slices(self, function: Function, machine: Machine) -> str:
@@ -46,7 +48,7 @@ class Candidates:
         allocas = {found.name: found for found in body.instructions if found.opcode == "alloca" and found.name}
         if not allocas:
             return ()
-        flow = ControlFlow(body)
+        flow = self._analyses.flow(function)
         webs = {name: self._pointers.of_local(function, name) for name in allocas}
         summaries = {name: self._summary(function, flow, allocas[name], webs[name]) for name in allocas}
         room = register_budget(function, shape)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ldslower.target import MOST_WORK_ITEMS, Shape
+from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
 
 EVERY_ALLOCA = ""
 """The name of a summary that stands for all the allocas of a function."""

@@ -4,13 +4,13 @@ import math
 from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
+from ldslower.analysis.pointers import Pointers
 from ldslower.callgraph.reach import Reach
-from ldslower.flow.pointers import Pointers
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
 from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
 from ldslower.promote.model import GroupClaim
-from ldslower.target import Machine, Shape, features_of, shape_for
 
 _USER_REGISTERS = 16
 _REGISTER_BYTES = 4

@@ -5,12 +5,12 @@ The limits are those of LLVM 22's AMDGPUPromoteAlloca pass.
 
 from collections.abc import Mapping
 
-from ldslower.amdgpu.intrinsics import stem_of
-from ldslower.flow.pointers import Use, Web
+from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.target import Shape
+from ldslower.analysis.pointers import Use, Web
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
 from ldslower.ir.values import index_steps
-from ldslower.target import Shape
 
 _MOST_REGISTERS = 32
 _SHARE_OF_REGISTERS = 4
@@ -78,10 +78,10 @@ def _suits_a_vector(use: Use, type: Type, element: Type, indices: dict[str, froz
         if accessed.kind == "vector":
             return accessed.bits % element.bits == 0
         return accessed.bits == element.bits or accessed.store_size == type.size
-    stem = stem_of(instruction.callee)
-    if stem in ("llvm.memset", "llvm.memset.inline"):
+    stem = intrinsics.stem_of(instruction.callee)
+    if stem in intrinsics.MEMSET:
         return use.value.name == next(iter(indices)) and instruction.operands[2].integer == type.size
-    if stem in ("llvm.memcpy", "llvm.memcpy.inline", "llvm.memmove"):
+    if stem in intrinsics.MEMCPY + intrinsics.MEMMOVE:
         length = instruction.operands[2].integer
         return length is not None and length % element.size == 0 and not known
     return use.role in ("marker", "note")

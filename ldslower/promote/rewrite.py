@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from ldslower.amdgpu.intrinsics import intrinsic_named, stem_of
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.pointers import Pointers, Use
+from ldslower.amdgpu import intrinsics
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.pointers import Use
+from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
@@ -14,10 +15,9 @@ from ldslower.ir.lexer import unquote
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.promote.candidates import alloca_alignment
+from ldslower.promote.claims import drop_claims, has_several_lifetimes, overlaps_another
 from ldslower.promote.model import Slot
-from ldslower.promote.reuse import drop_claims, has_several_lifetimes, overlaps_another
 from ldslower.promote.versions import Version, Versions
-from ldslower.records import COPY_ATTRIBUTE
 
 
 def _in_lds(type: Type) -> Type:
@@ -28,9 +28,10 @@ def _in_lds(type: Type) -> Type:
 class Rewriter:
     """Rewrites one module: `promote` once for each function with slots, and then `finish`."""
 
-    def __init__(self, editor: Editor, pointers: Pointers) -> None:
+    def __init__(self, editor: Editor, analyses: Analyses) -> None:
         self._editor = editor
-        self._pointers = pointers
+        self._analyses = analyses
+        self._pointers = analyses.pointers
         self._slots: dict[Function, Sequence[Slot]] = {}
         self._names: dict[Version, str] = {}
 
@@ -70,7 +71,7 @@ class Rewriter:
         """The roots whose bytes may serve more than one object."""
         if not function.is_kernel:
             return roots
-        slots, flow = self._slots[function], ControlFlow(self._pointers.bodies[function])
+        slots, flow = self._slots[function], self._analyses.flow(function)
         return [
             slot.alloca
             for slot in slots
@@ -133,13 +134,13 @@ class Rewriter:
 
 def _overloaded(name: str, result: Type, parameters: list[Type]) -> str:
     """The name of an intrinsic for other types."""
-    stem, overloads = stem_of(name), [parameter for parameter in parameters if parameter.space is not None]
-    intrinsic = intrinsic_named(name)
+    stem, overloads = intrinsics.stem_of(name), [parameter for parameter in parameters if parameter.space is not None]
+    intrinsic = intrinsics.intrinsic_named(name)
     # A copy or a fill is also overloaded on the type of its length.
     if intrinsic and intrinsic.volatile_operand is not None:
         overloads.append(parameters[2])
-    elif stem == "llvm.objectsize":
+    elif stem == intrinsics.OBJECT_SIZE:
         overloads.insert(0, result)
-    elif stem == "llvm.invariant.end":
+    elif stem == intrinsics.INVARIANT_END:
         overloads = overloads[-1:]
     return ".".join([stem, *(one.spelling if one.space is None else f"p{one.space}" for one in overloads)])

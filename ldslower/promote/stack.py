@@ -7,10 +7,10 @@ offsets in every kernel's callee part.
 
 from dataclasses import dataclass, replace
 
+from ldslower.amdgpu.target import BANK_BYTES
 from ldslower.ir.types import round_up
 from ldslower.pack.packer import Item
 from ldslower.promote.model import Slot
-from ldslower.target import BANK_BYTES
 
 
 @dataclass(frozen=True)

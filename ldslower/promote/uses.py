@@ -8,10 +8,11 @@ same in every lane and a slice's is not, so nothing may depend on that either.
 from dataclasses import dataclass
 
 from ldslower.analysis.claims import attribute_claims
-from ldslower.flow.pointers import MOST_CALL_DEPTH, Pointers, Use, Web
+from ldslower.analysis.pointers import Pointers, Use, Web
+from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
-from ldslower.promote.search import is_must_tail
+from ldslower.ir.search import is_must_tail
 
 # These speak of the time of one call. The alloca is live throughout it, so no other alloca has its bytes then.
 _TRUE_DURING_A_CALL = frozenset({"noalias", "writable", "dead_on_unwind", "dead_on_return"})

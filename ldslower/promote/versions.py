@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from ldslower.flow.pointers import Pointers
+from ldslower.analysis.pointers import Pointers
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ldslower.decisions import Decision
+from ldslower.ir.files import display_name
 from ldslower.link.program import Kernel, Program
 from ldslower.options import Options
 from ldslower.plan.model import KernelPlan
@@ -12,7 +13,6 @@ from ldslower.report.measure import Measured
 from ldslower.report.model import KernelReport, ModuleReport, NextStep, Report
 from ldslower.report.names import demangled, plain, valid_text
 from ldslower.report.variables import describe_variables
-from ldslower.storage import display_name
 
 
 def build_report(

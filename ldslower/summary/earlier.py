@@ -1,24 +1,20 @@
 """Reads what an earlier lowering, ours or LLVM's, left in a module, so that it can be completed."""
 
-import re
 from collections import defaultdict
 
-from ldslower import records
+from ldslower.amdgpu import symbols
 from ldslower.amdgpu.launch import signature_of
+from ldslower.amdgpu.target import Machine
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats import records
+from ldslower.formats.records import Record
 from ldslower.ir import types
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Variable
-from ldslower.ir.lexer import unquote
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value, base_and_offset
 from ldslower.pack.packer import MOST_SUPER_ALIGN
-from ldslower.records import Record
 from ldslower.summary.model import TableSummary
-from ldslower.target import Machine
-
-_LLVM_TABLE = re.compile(r"llvm\.amdgcn\.(dyn)?lds\.offset\.table")
-_KERNEL_STRUCT = re.compile(r"llvm\.amdgcn\.kernel\.(.*)\.lds(?:\.\d+)*", re.DOTALL)
 
 
 class Earlier:
@@ -35,7 +31,6 @@ class Earlier:
             for name, function in module.functions.items()
             if function.is_kernel
         }
-        self._named = {unquote(name): frame for name, frame in self.frames.items() if frame}
         self._naming: dict[str, list[tuple[Record, ...]]] = defaultdict(list)
         for name, frame in self.frames.items():
             for mentioned in {found.name for found in module.functions[name].references} if frame else ():
@@ -44,18 +39,18 @@ class Earlier:
             if variable.is_lds:
                 self._read_members(variable)
             elif variable.head.space == types.CONSTANT and variable.is_definition:
-                if variable.may_contain(records.TABLE) and (listing := variable.attachment(records.TABLE)):
+                if listing := variable.attachment(records.TABLE):
                     self._read_table(variable, records.read_records(module, listing))
-                elif found := _LLVM_TABLE.match(variable.name):
-                    self._read_llvm_table(variable, scope, is_dynamic=bool(found[1]))
+                elif found := symbols.OFFSET_TABLE.match(variable.name):
+                    self._read_llvm_table(variable, scope, is_dynamic=bool(found["dynamic"]))
 
     def _read_members(self, variable: Variable) -> None:
         """A struct is known by the kernel that names it, or by its own name. Later passes may take either away."""
         if variable.address is None:
             return
-        owner = _KERNEL_STRUCT.fullmatch(unquote(variable.name))
+        owner = symbols.owner_of_struct(variable.name)
         listed = records.read_records(self._module, variable.attachment(records.FRAME))
-        listed += self._named.get(owner[1], ()) if owner else ()
+        listed += self.frames.get(owner or "", ())
         listed += tuple(record for frame in self._naming.get(variable.name, ()) for record in frame)
         inside = range(variable.address, variable.address + variable.tail.type.size)
         self.members[variable.name] += dict.fromkeys(record for record in listed if record.address in inside)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.amdgpu.target import Machine, Shape
 from ldslower.decisions import Decision
-from ldslower.flow.steps import Trace
+from ldslower.formats.records import Record
+from ldslower.overlay.trace import Trace
 from ldslower.promote.model import AllocaSummary
-from ldslower.records import Record
-from ldslower.target import Machine, Shape
 
 StorageKind = Literal["static", "dynamic", "barrier", "constant", "guard"]
 

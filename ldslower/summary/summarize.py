@@ -4,19 +4,21 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from ldslower import records, target
+from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
+from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import Offset
 from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
 from ldslower.errors import LowerError
-from ldslower.flow.steps import Trace
+from ldslower.formats import records
 from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.values import base_and_offset
 from ldslower.options import Options
 from ldslower.overlay.selection import Selection
+from ldslower.overlay.trace import Trace
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.promote.candidates import Candidates
 from ldslower.summary.earlier import Earlier, confirm_launch, is_lowered
@@ -29,7 +31,6 @@ from ldslower.summary.model import (
     StorageKind,
     tag_of,
 )
-from ldslower.target import Machine, Shape
 
 
 def summarize(
@@ -82,7 +83,7 @@ class _Summarizer:
             name for name, found in module.functions.items() if found.is_definition or not intrinsic_named(name)
         )
         self._selection = Selection(analyses, self._free_variables())
-        self._candidates = Candidates(analyses.pointers)
+        self._candidates = Candidates(analyses)
 
     def _global(self, variable: Variable) -> GlobalSummary:
         names = variable.name, variable.linkage, variable.is_definition, variable.in_comdat

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from ldslower.amdgpu.launch import signature_of
+from ldslower.amdgpu.target import Machine
 from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, untrue_for_group
 from ldslower.analysis.convergence import Convergence
 from ldslower.analysis.module import Analyses
@@ -13,6 +14,7 @@ from ldslower.distribute.copies import CopyPlan, plan_copy, rewrite_copies
 from ldslower.distribute.lanes import LanePlan, LaneRewriter, plan_access
 from ldslower.distribute.names import is_marker
 from ldslower.errors import LowerError
+from ldslower.formats.records import LAUNCH
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
@@ -20,8 +22,6 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import erase, hoist_allocas, locate, make_convergent, supersede
 from ldslower.ir.values import Value
-from ldslower.records import LAUNCH
-from ldslower.target import Machine
 
 
 def rewrite(

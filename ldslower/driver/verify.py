@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 
+from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError, ReadError
 from ldslower.ir import limits
 from ldslower.ir.assembly import Compiled
 from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
-from ldslower.target import Machine
 
 STUMBLES = (ReadError, LookupError, AssertionError, AttributeError, ValueError, ArithmeticError, StopIteration)
 

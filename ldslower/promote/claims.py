@@ -6,10 +6,10 @@ again: the markers, which kept the accesses of one lifetime from those of the ne
 
 from collections.abc import Sequence
 
-from ldslower.amdgpu.intrinsics import stem_of
+from ldslower.amdgpu import intrinsics
 from ldslower.analysis.claims import metadata_claims
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.pointers import Pointers, Web
+from ldslower.analysis.control import ControlFlow
+from ldslower.analysis.pointers import Pointers, Web
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
@@ -18,7 +18,9 @@ from ldslower.promote.model import Slot
 
 
 def has_several_lifetimes(flow: ControlFlow, web: Web) -> bool:
-    starts = [use.instruction for use in web.uses if stem_of(use.instruction.callee) == "llvm.lifetime.start"]
+    starts = [
+        use.instruction for use in web.uses if intrinsics.stem_of(use.instruction.callee) == intrinsics.LIFETIME_START
+    ]
     return len(starts) > 1 or any(flow.loop_depth.get(start.block) for start in starts)
 
 
@@ -45,7 +47,7 @@ def drop_claims(editor: Editor, pointers: Pointers, function: Function, root: st
             callee = pointers.module.functions[instruction.callee or ""]
             if use.value.type.space != types.PRIVATE:
                 receivers.append((callee, callee.parameters[use.position].name))
-        elif stem_of(instruction.callee) == "llvm.invariant.start":
+        elif intrinsics.stem_of(instruction.callee) == intrinsics.INVARIANT_START:
             editor.redefine_as_copy(instruction, values.zero(types.pointer()))
         elif use.role in ("read", "write", "update"):
             editor.detach(instruction, metadata_claims(instruction))

@@ -4,33 +4,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ldslower import pipeline, steps, storage
-from ldslower.commands.lowering import apply_to_file, summarize_file
+from ldslower.driver import pipeline, steps, storage, stored
+from ldslower.driver.lowering import apply_to_file, summarize_file
+from ldslower.driver.pipeline import naming
+from ldslower.driver.verify import STUMBLES
 from ldslower.errors import LowerError
-from ldslower.formats import files as formats
+from ldslower.ir.files import display_name
 from ldslower.options import Options
-from ldslower.pipeline import naming
 from ldslower.plan.planner import Hints, Planned
 from ldslower.summary.model import ModuleSummary
-from ldslower.verify import STUMBLES
 
 
 def summarize(path: str, output: str, options: Options) -> None:
-    storage.write_all({output: formats.encode_summary(summarize_file(options, path))})
+    storage.write_all({output: stored.encode_summary(summarize_file(options, path))})
 
 
 def plan(paths: Sequence[str], folder: str, previous: str | None, options: Options) -> Planned:
     summaries = []
     for path in paths:
-        with naming(storage.display_name(path)):
-            summaries.append(formats.decode_summary(storage.read_bytes(path)))
+        with naming(display_name(path)):
+            summaries.append(stored.decode_summary(storage.read_bytes(path)))
             if Path(summaries[-1].name).name != summaries[-1].name:
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
     # On a first build there is no previous plan yet.
-    earlier = [Path(previous, summary.name + formats.PLAN_SUFFIX) for summary in summaries] if previous else []
-    hints = formats.hints_from(
-        [_read_plan(str(path), is_previous=True) for path in earlier if path.exists()], summaries
-    )
+    earlier = [Path(previous, summary.name + stored.PLAN_SUFFIX) for summary in summaries] if previous else []
+    hints = stored.hints_from([_read_plan(str(path), is_previous=True) for path in earlier if path.exists()], summaries)
     with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
         try:
             planned = _plan_within_limits(summaries, options, hints)
@@ -39,7 +37,7 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
                 raise
             # The holes between old addresses must not fail a build that a clean one would pass.
             planned = _plan_within_limits(summaries, options, Hints())
-    storage.write_all({str(Path(folder, name)): data for name, data in formats.encode_plans(planned).items()}, folder)
+    storage.write_all({str(Path(folder, name)): data for name, data in stored.encode_plans(planned).items()}, folder)
     return planned
 
 
@@ -51,18 +49,18 @@ def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hi
 
 def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> None:
     if Path(plan_path).is_dir():
-        plan_path = str(Path(plan_path, Path(path).name + formats.PLAN_SUFFIX))
+        plan_path = str(Path(plan_path, Path(path).name + stored.PLAN_SUFFIX))
     plan = _read_plan(plan_path).module
     lowered, data = apply_to_file(options, as_text, False, (path, output, plan))
     if lowered.was_lowered:
-        with naming(storage.display_name(path)):
+        with naming(display_name(path)):
             steps.audit_second_run({plan.name: lowered.text}, plan.machine)
     storage.write_all({output: data})
 
 
-def _read_plan(path: str, is_previous: bool = False) -> formats.PlanFile:
+def _read_plan(path: str, is_previous: bool = False) -> stored.PlanFile:
     with naming(path):
-        return formats.decode_plan(storage.read_bytes(path), is_previous)
+        return stored.decode_plan(storage.read_bytes(path), is_previous)
 
 
 @contextmanager

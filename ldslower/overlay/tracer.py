@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ldslower.amdgpu.target import Shape
+from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.effects import EVERY_VARIABLE, Activation, Activations, Event
-from ldslower.flow.steps import Kind, Step, Trace
 from ldslower.graphs import networkx
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
-from ldslower.target import Shape
+from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
+from ldslower.overlay.trace import Kind, Step, Trace
 
 MOST_STEPS = 20_000
 """Past this many, callees are no longer inlined."""

@@ -4,20 +4,21 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ldslower import pipeline, steps, storage
-from ldslower.commands.lowering import Written
+from ldslower.driver import pipeline, steps, storage
+from ldslower.driver.lowering import Written
+from ldslower.driver.pipeline import Outcome, naming
+from ldslower.driver.steps import Input
+from ldslower.driver.verify import explaining_all, llvm_for
 from ldslower.errors import LowerError
 from ldslower.ir import files
+from ldslower.ir.files import display_name
 from ldslower.options import Options
-from ldslower.pipeline import Outcome, naming
 from ldslower.plan.model import Plan
 from ldslower.plan.planner import Hints, Planned
 from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
 from ldslower.report.model import Report
-from ldslower.steps import Input
-from ldslower.verify import explaining_all, llvm_for
 
 _NOT_LOWERED = Measured(error="there is none while a kernel is over its limit")
 
@@ -27,14 +28,14 @@ def report(paths: Sequence[str], output: str, form: Form, compare: bool, options
     texts = {name: _read(path, options) for name, path in storage.by_file_name(paths).items()}
     least, options = options.min_occupancy, replace(options, min_occupancy=None, verify="none")
     outputs = dict.fromkeys(texts, _NOT_LOWERED) if compare else {}
-    with naming(storage.display_name(paths[0]), len(paths) == 1):
+    with naming(display_name(paths[0]), len(paths) == 1):
         planned = _plan(texts, options)
         if (compare or options.tune) and not any(map(bytes_over_limit, planned.plan.kernels)):
             outcome = pipeline.run_in_process(texts, options)
             lowered = {name: module.text for name, module in outcome.modules.items()}
             planned, outputs = outcome.planned, _measure_outputs(outcome, lowered, options)
     inputs = _measure(planned, texts if compare else {}, options)
-    for_terminal = output == storage.STANDARD_STREAM and sys.stdout.isatty()
+    for_terminal = output == files.STANDARD_STREAM and sys.stdout.isatty()
     storage.write_all({output: _render(build_report(planned, options, inputs, outputs), form, for_terminal)})
     _check_limits(planned.plan)
     figures = [outputs.get(kernel.module, Measured()).kernels.get(kernel.name) for kernel in planned.plan.kernels]
@@ -55,7 +56,7 @@ def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: boo
 
 
 def _read(path: str, options: Options) -> str:
-    with naming(storage.display_name(path)):
+    with naming(display_name(path)):
         return storage.read_module(path, options.llc)
 
 

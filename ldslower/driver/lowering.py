@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ldslower import pipeline, storage
+from ldslower.driver import pipeline, storage
+from ldslower.driver.pipeline import Outcome, naming
+from ldslower.driver.steps import Input, Lowered
+from ldslower.ir.files import display_name
 from ldslower.options import Options
-from ldslower.pipeline import Outcome, naming
 from ldslower.plan.edits import ModulePlan
-from ldslower.steps import Input, Lowered
 from ldslower.summary.model import ModuleSummary
 
 
@@ -23,7 +24,7 @@ class Written:
 
 
 def lower_one(path: str, output: str, as_text: bool, options: Options) -> Written:
-    with naming(storage.display_name(path)):
+    with naming(display_name(path)):
         name, source = Path(path).name, storage.read_module(path, options.llc)
         outcome = pipeline.run_in_process({name: source}, options)
         data = storage.module_content(outcome.modules[name].text, output, as_text, options.llc)
@@ -31,7 +32,7 @@ def lower_one(path: str, output: str, as_text: bool, options: Options) -> Writte
 
 
 def summarize_file(options: Options, path: str) -> ModuleSummary:
-    with naming(storage.display_name(path)):
+    with naming(display_name(path)):
         return Input(Path(path).name, storage.read_module(path, options.llc), options).summarize(with_digest=True)
 
 
@@ -40,7 +41,7 @@ def apply_to_file(
 ) -> tuple[Lowered, bytes]:
     """The text is left out of the result unless an audit needs it, as it would be copied between processes."""
     path, output, plan = job
-    with naming(storage.display_name(path)):
+    with naming(display_name(path)):
         found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
         found.confirm(plan)
         lowered = found.apply(plan, options)
@@ -49,7 +50,7 @@ def apply_to_file(
 
 
 def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Options, processes: int) -> Written:
-    from ldslower.commands.parallel import run_all
+    from ldslower.driver.parallel import run_all
 
     named = storage.by_file_name(paths)
     summaries = run_all(partial(summarize_file, options), paths, processes, "Reading")

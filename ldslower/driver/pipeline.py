@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from ldslower import steps
+from ldslower.driver import steps
+from ldslower.driver.steps import Input, Lowered
+from ldslower.driver.verify import explaining_all
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Figures
 from ldslower.link.symbols import Symbol
@@ -12,9 +14,7 @@ from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.model import Plan
 from ldslower.plan.planner import Hints, Planned
-from ldslower.steps import Input, Lowered
 from ldslower.summary.model import ModuleSummary
-from ldslower.verify import explaining_all
 
 ApplyAll = Callable[[Sequence[ModulePlan], Options], Sequence[Lowered]]
 

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 
-from ldslower import storage, target
+from ldslower.amdgpu import target
 from ldslower.check.audit import audit
 from ldslower.check.rules import Fault
+from ldslower.driver import storage
+from ldslower.driver.pipeline import naming
+from ldslower.driver.verify import explaining, explaining_all
+from ldslower.ir.files import display_name
 from ldslower.ir.module import Module
 from ldslower.options import Options
-from ldslower.pipeline import naming
-from ldslower.verify import explaining, explaining_all
 
 
 def check(paths: Sequence[str], options: Options) -> list[Fault]:
     modules, machines = {}, []
     for path in paths:
-        with naming(storage.display_name(path)):
+        with naming(display_name(path)):
             text = storage.read_module(path, options.llc)
             with explaining(text, options):
-                module = modules[storage.display_name(path)] = Module(text)
+                module = modules[display_name(path)] = Module(text)
             machines.append(target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr))
     with explaining_all({name: module.text for name, module in modules.items()}, options):
         return audit(modules, machines[0])

@@ -1,17 +1,15 @@
-"""Finds which of a frame's variables may share bytes, and whether a new barrier is worth it."""
+"""Says which of a frame's variables its kernel's trace shows in full, and lets `overlay` pair those up."""
 
-from collections.abc import Callable, Collection
-from itertools import combinations
+from collections.abc import Collection
 
-from ldslower.flow.steps import Trace
 from ldslower.link.variables import Variable
-from ldslower.overlay.conflicts import Conflicts
+from ldslower.overlay.conflicts import Pair
+from ldslower.overlay.sharing import choose_sharing
+from ldslower.overlay.trace import Trace
 from ldslower.plan.frame import Frame
 
 _IS_PLACED = "its address is pinned, or the same in all kernels"
 _IS_HIDDEN = "code that was not followed can reach it: in another module, through a pointer, or by recursion"
-_MOST_VARIABLES_FOR_BARRIERS = 32
-"""Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""
 
 
 def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable]) -> None:
@@ -34,33 +32,21 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
             traced.pop(variable, None)
         elif variable not in traced:
             frame.always_live[variable.name] = _IS_HIDDEN
-    eligible = [variable for variable in traced if variable in frame.free]
+    eligible = {index: variable for variable, index in traced.items() if variable in frame.free}
     if len(eligible) < 2:
         return
-    conflicts = Conflicts(trace)
 
-    def share_with(barriers: Collection[int]) -> None:
-        reasons = conflicts.reasons(barriers)
-        pairs = {(a, b): reasons.get((traced[a], traced[b])) for a, b in combinations(eligible, 2)}
-        frame.compatible = {pair for pair, reason in pairs.items() if reason is None}
-        frame.kept_apart = [(a.name, b.name, reason) for (a, b), reason in pairs.items() if reason]
+    def allow(pairs: frozenset[Pair]) -> None:
+        frame.compatible = {(eligible[first], eligible[second]) for first, second in pairs}
 
-    merits: dict[frozenset[tuple[Variable, Variable]], int] = {}
+    def merit(pairs: frozenset[Pair]) -> int:
+        allow(pairs)
+        return _merit(frame, frame.size_at(frame.pack(search=True).end))
 
-    def merit(barriers: Collection[int]) -> int:
-        share_with(barriers)
-        pairs = frozenset(frame.compatible)
-        if pairs not in merits:
-            merits[pairs] = _merit(frame, frame.size_at(frame.pack(search=True).end))
-        return merits[pairs]
-
-    without = merit(())
-    is_affordable = len(eligible) <= _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)
-    if without < _merit(frame, 0) and is_affordable and (positions := conflicts.barrier_positions()):
-        best = merit(positions)
-        if best > without:
-            frame.barriers = tuple(_fewest(positions, lambda barriers: merit(barriers) >= best))
-        share_with(frame.barriers)
+    sharing = choose_sharing(trace, list(eligible), merit, _merit(frame, 0))
+    allow(sharing.compatible)
+    frame.barriers = sharing.barriers
+    frame.kept_apart = [(eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why]
 
 
 def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareable: Collection[Variable]) -> str:
@@ -101,16 +87,3 @@ def _merit(frame: Frame, size: int) -> int:
     if total > frame.limit:
         return 0
     return 1 if frame.dynamic_size is None else frame.shape.occupancy(total)
-
-
-def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:
-    """Drops ever smaller runs of positions, until no single one can go."""
-    kept, runs = positions, [positions]
-    while runs:
-        run = runs.pop()
-        trial = sorted(set(kept) - set(run))
-        if is_enough(trial):
-            kept = trial
-        elif len(run) > 1:
-            runs += [run[: len(run) // 2], run[len(run) // 2 :]]
-    return kept

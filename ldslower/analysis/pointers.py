@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from ldslower.amdgpu import intrinsics
 from ldslower.analysis.instructions import is_volatile
-from ldslower.callgraph.local import MOST_CALL_DEPTH as MOST_CALL_DEPTH
-from ldslower.callgraph.local import visible_function
+from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction

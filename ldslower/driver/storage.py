@@ -8,16 +8,12 @@ from pathlib import Path
 
 from ldslower.errors import LowerError
 from ldslower.ir import files, limits
+from ldslower.ir.files import STANDARD_STREAM
 
 Content = bytes | str
 
-STANDARD_STREAM = "-"
 _CHUNK = 1 << 16
 _BITCODE_SUFFIXES = (".bc", ".o")
-
-
-def display_name(path: str) -> str:
-    return "<stdin>" if path == STANDARD_STREAM else path
 
 
 def read_bytes(path: str) -> bytes:

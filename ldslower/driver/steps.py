@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ldslower import target
+from ldslower.amdgpu import target
+from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.check.plan import plan_faults
 from ldslower.check.stored import doubt_about
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
+from ldslower.driver.verify import explaining, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.ir.assembly import Compiled
 from ldslower.ir.module import Module
@@ -23,8 +25,6 @@ from ldslower.plan.planner import Hints, Planned, make_plan
 from ldslower.summary.earlier import is_lowered
 from ldslower.summary.model import ModuleSummary
 from ldslower.summary.summarize import summarize
-from ldslower.target import Machine
-from ldslower.verify import explaining, verify
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from ldslower.amdgpu.intrinsics import LIFETIME_MARKER, intrinsic_named
 from ldslower.analysis.barriers import Effect, ends_copies
 from ldslower.analysis.claims import TYPE_CLAIMS, attribute_claims, metadata_claims
 from ldslower.analysis.module import Analyses
+from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.callgraph.local import MOST_CALL_DEPTH
-from ldslower.flow.pointers import Use, Web
-from ldslower.flow.steps import Kind
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.values import base_and_offset
+from ldslower.overlay.trace import Kind
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
 """Which parameters may point into which variables."""

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-from ldslower.amdgpu.intrinsics import stem_of
-from ldslower.flow.control import ControlFlow
-from ldslower.flow.pointers import Web
+from ldslower.amdgpu import intrinsics
+from ldslower.analysis.control import ControlFlow
+from ldslower.analysis.pointers import Web
 from ldslower.ir.instructions import Instruction
-
-_START, _END = "llvm.lifetime.start", "llvm.lifetime.end"
 
 
 def disjoint_pairs(flow: ControlFlow, webs: Mapping[str, Web]) -> set[tuple[str, str]]:
@@ -16,9 +14,16 @@ def disjoint_pairs(flow: ControlFlow, webs: Mapping[str, Web]) -> set[tuple[str,
     marked = set()
     for name, web in webs.items():
         uses = [use for use in web.uses if use.role == "marker"]
-        if uses and all(use.value.name == name and stem_of(use.instruction.callee) in (_START, _END) for use in uses):
+        if uses and all(
+            use.value.name == name
+            and intrinsics.stem_of(use.instruction.callee) in (intrinsics.LIFETIME_START, intrinsics.LIFETIME_END)
+            for use in uses
+        ):
             marked.add(name)
-            markers.update((use.instruction, (name, stem_of(use.instruction.callee) == _START)) for use in uses)
+            markers.update(
+                (use.instruction, (name, intrinsics.stem_of(use.instruction.callee) == intrinsics.LIFETIME_START))
+                for use in uses
+            )
     if len(marked) < 2:
         return set()
     accessed: dict[Instruction, set[str]] = {}

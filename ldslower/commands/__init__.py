@@ -1,1 +1,0 @@
-"""What each command does with files. `cli` only parses the arguments."""

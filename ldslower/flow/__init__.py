@@ -1,1 +1,0 @@
-"""Analyses inside functions: control flow, pointer uses, uniformity, barriers and lifetimes. They only read."""

@@ -1,0 +1,64 @@
+"""Decides which variables of a kernel may share bytes, and whether new barriers are worth their cost."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from ldslower.overlay.conflicts import Conflicts, Pair
+from ldslower.overlay.trace import Trace
+
+_MOST_VARIABLES_FOR_BARRIERS = 32
+"""Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """What is safe once the `barriers` are inserted."""
+
+    barriers: tuple[int, ...]
+    reasons: dict[Pair, str]
+    """For each pair of the eligible variables, why they may not share bytes; empty if they may."""
+
+    @property
+    def compatible(self) -> frozenset[Pair]:
+        return frozenset(pair for pair, reason in self.reasons.items() if not reason)
+
+
+def choose_sharing(
+    trace: Trace, eligible: Sequence[int], merit_of: Callable[[frozenset[Pair]], int], most_merit: int
+) -> Sharing:
+    """`merit_of` rates the frame in which just those pairs may share bytes. It gives 0 if that frame does not fit."""
+    conflicts = Conflicts(trace)
+    merits: dict[frozenset[Pair], int] = {}
+
+    def sharing(barriers: Collection[int]) -> Sharing:
+        reasons = conflicts.reasons(barriers)
+        return Sharing(tuple(barriers), {pair: reasons.get(pair, "") for pair in combinations(eligible, 2)})
+
+    def merit(found: Sharing) -> int:
+        pairs = found.compatible
+        if pairs not in merits:
+            merits[pairs] = merit_of(pairs)
+        return merits[pairs]
+
+    plain = sharing(())
+    without = merit(plain)
+    is_affordable = len(eligible) <= _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)
+    if without < most_merit and is_affordable and (positions := conflicts.barrier_positions()):
+        best = merit(sharing(positions))
+        if best > without:
+            return sharing(_fewest(positions, lambda barriers: merit(sharing(barriers)) >= best))
+    return plain
+
+
+def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:
+    """Drops ever smaller runs of positions, until no single one can go."""
+    kept, runs = positions, [positions]
+    while runs:
+        run = runs.pop()
+        trial = sorted(set(kept) - set(run))
+        if is_enough(trial):
+            kept = trial
+        elif len(run) > 1:
+            runs += [run[: len(run) // 2], run[len(run) // 2 :]]
+    return kept
