@@ -64,6 +64,8 @@ _verbose = click.option("-v", "--verbose", is_flag=True, help="Print a line for 
 
 
 class _Command(click.Command):
+    """Turns a `LowerError` into one message and exit status 1."""
+
     def invoke(self, context: click.Context) -> Any:
         # The process is short, and makes little garbage but many objects for the collector to walk.
         gc.disable()

@@ -11,6 +11,8 @@ Verification = Literal["llc", "ir", "none"]
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The choices for one lowering. A value out of range raises `LowerError` at once."""
+
     mtriple: str | None = None
     mcpu: str | None = None
     mattr: str = ""

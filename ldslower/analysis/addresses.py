@@ -29,6 +29,8 @@ class _Spread:
 
 
 class _Spreads:
+    """Works out, for vectors of one width, how the elements of each differ from one another."""
+
     def __init__(self, facts: Facts, width: int) -> None:
         self._facts = facts
         self._width = width

@@ -16,6 +16,8 @@ MOST_CALL_DEPTH = 24
 
 
 class CallSite(NamedTuple):
+    """One direct call."""
+
     caller: Function
     call: Instruction
 

@@ -17,11 +17,15 @@ _SMALL = 32
 
 @dataclass(eq=False, slots=True)
 class _Group(Generic[Node]):
+    """A set of marked nodes: its `members`, and those of all its `links`."""
+
     members: frozenset[Node]
     links: "frozenset[_Group[Node]]"
 
 
 class Reach(Generic[Node]):
+    """Answers questions about one finished graph, given as the successors of each node."""
+
     def __init__(self, edges: Mapping[Node, Sequence[Node]], marked: Collection[Node]) -> None:
         self._edges = edges
         self.recursive: set[Node] = set()

@@ -10,6 +10,8 @@ from ldslower.ir.values import Value
 
 
 class SuperAlignment:
+    """Collects the alignments that new accesses rely on. `write` then gives them to the variables."""
+
     def __init__(self, module: Module, enabled: bool) -> None:
         self._module = module
         self._enabled = enabled

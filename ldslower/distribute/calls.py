@@ -17,6 +17,8 @@ _ONE = constant(1, types.I64)
 
 @dataclass(frozen=True)
 class Dimension:
+    """One loop of a copy. The strides count elements."""
+
     size: Value
     target_stride: Value
     source_stride: Value

@@ -33,6 +33,8 @@ _MOST_NARROW_BYTES = 1 << 30
 
 @dataclass(frozen=True)
 class CopyPlan:
+    """How one copy is carried out, in pieces of `piece` bytes."""
+
     copy: Copy
     launch: Launch | None
     """None if each work-item copies everything."""

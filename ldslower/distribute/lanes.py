@@ -35,6 +35,8 @@ _MOST_POINTER_BITS = 64
 
 @dataclass(frozen=True)
 class LanePlan:
+    """How one scatter or gather is carried out, or the obstacle to sharing it."""
+
     access: Indexed
     way: Literal["lanes", "turns", "whole"]
     """A lane for each element; the lanes that there are take turns; or each lane does everything."""
@@ -106,6 +108,8 @@ class _InsideLoop(Shares):
 
 
 class _FromWhole(Shares):
+    """Each share is extracted from the whole vector."""
+
     def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
         return None
 
@@ -122,6 +126,8 @@ def _is_removable(facts: Facts, instruction: Instruction) -> bool:
 
 @dataclass(frozen=True)
 class LaneEdits:
+    """The calls whose work new code has taken over, the instructions that nothing needs now, and the reasons."""
+
     superseded: tuple[Instruction, ...]
     dead: tuple[Instruction, ...]
     decisions: dict[Instruction, Decision]

@@ -16,6 +16,8 @@ from ldslower.ir.vectors import joined, several
 
 @dataclass(frozen=True)
 class Side:
+    """The source or the destination of a transfer."""
+
     pointer: Value
     align: int
     """Of the start of every row."""
@@ -25,6 +27,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Transfer:
+    """Rows of contiguous bytes, to be moved in pieces of `piece` bytes."""
+
     target: Side
     source: Side | Value
     """Or the byte to fill with."""

@@ -16,6 +16,8 @@ from ldslower.summary.model import ModuleSummary
 
 @dataclass(frozen=True)
 class Written:
+    """A finished lowering, and the files that it is to write."""
+
     outcome: Outcome
     contents: dict[str, storage.Content]
     """By path. Nothing is on disk yet."""

@@ -21,6 +21,8 @@ ApplyAll = Callable[[Sequence[ModulePlan], Options], Sequence[Lowered]]
 
 @dataclass(frozen=True)
 class Result:
+    """The lowered module, the plan that it follows, and what the command would print as notes."""
+
     text: str
     plan: Plan
     notes: tuple[str, ...]
@@ -28,6 +30,8 @@ class Result:
 
 @dataclass(frozen=True)
 class ProgramResult:
+    """As `Result`, with each lowered module under the name that it was given."""
+
     texts: Mapping[str, str]
     plan: Plan
     notes: tuple[str, ...]
@@ -35,6 +39,8 @@ class ProgramResult:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A plan, and each module after it was applied."""
+
     planned: Planned
     modules: Mapping[str, Lowered]
 

@@ -16,6 +16,8 @@ _ENDINGS = frozenset({"section", "partition", "comdat", "gc", "prefix", "prologu
 
 
 class Attribute(NamedTuple):
+    """One attribute, and the tokens that spell it."""
+
     key: str
     """`nounwind`, `memory`, `target-cpu`, or `#3` for the mention of a group."""
     value: str
@@ -34,6 +36,8 @@ class Attribute(NamedTuple):
 
 
 class AttributeList(NamedTuple):
+    """The attributes as one function or call lists them, with groups not yet expanded."""
+
     items: tuple[Attribute, ...]
     tokens: Tokens
     stop: int

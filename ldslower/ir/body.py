@@ -61,6 +61,8 @@ _STARTS_OF_REAL_CODE = pattern(rf"\s*+(?:%{NAME} = |store )[^#;]*?")
 
 @dataclass(eq=False)
 class Block:
+    """A basic block. Its last instruction is a terminator."""
+
     name: str
     instructions: list[Instruction] = field(default_factory=list, repr=False)
 
@@ -81,6 +83,8 @@ def _instruction(function: Function, found: re.Match[str]) -> Instruction:
 
 
 class Body:
+    """The blocks and instructions of one definition. Debug records are kept apart, so no analysis sees them."""
+
     def __init__(self, function: Function) -> None:
         assert function.body_start is not None
         self.function = function

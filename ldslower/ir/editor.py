@@ -22,6 +22,8 @@ _INDENTED = pattern(r"\s*\n[ \t]+")
 
 @dataclass
 class _AttributeChange:
+    """All changes to one list of attributes, which are written together."""
+
     listed: AttributeList
     dropped: set[str] = field(default_factory=set)
     added: dict[str, str] = field(default_factory=dict)
@@ -29,6 +31,8 @@ class _AttributeChange:
 
 @dataclass
 class _Copy:
+    """A new copy of a function, and the edits that only the copy gets."""
+
     function: Function
     edits: list[Edit] = field(default_factory=list)
 

@@ -61,12 +61,16 @@ def _linkage(words: tuple[str, ...]) -> str:
 
 
 class VariableHead(NamedTuple):
+    """What stands between a global's `=` and its type."""
+
     words: tuple[str, ...]
     space: int
     end: int
 
 
 class VariableTail(NamedTuple):
+    """A global's type and all that follows it."""
+
     type: Type
     initializer: Value | None
     align: int | None
@@ -195,6 +199,8 @@ class Variable:
 
 
 class Header(NamedTuple):
+    """All of a function that stands before its body."""
+
     words: tuple[str, ...]
     result: Type
     tokens: Tokens
@@ -207,6 +213,8 @@ class Header(NamedTuple):
 
 @dataclass(eq=False)
 class Function:
+    """A definition or a declaration. Its instructions are in a `Body`."""
+
     source: Source = field(repr=False)
     name: str
     start: int

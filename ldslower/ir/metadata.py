@@ -24,6 +24,8 @@ Field: TypeAlias = Node | Value | str | int | None
 
 
 class Attachment(NamedTuple):
+    """One `!kind !node` on an instruction or a global."""
+
     kind: str
     tokens: Tokens
     first: int

@@ -33,6 +33,8 @@ _NEXT_MENTION = pattern(
 
 
 class Module:
+    """A text and the places of its entities. It never changes; an `Editor` makes a new text from it."""
+
     def __init__(self, text: str) -> None:
         limits.check_size(len(text))
         text = text.removeprefix("\ufeff")

@@ -15,6 +15,8 @@ _FAST_MATH = words("fast nnan ninf nsz arcp contract afn reassoc")
 
 @dataclass(frozen=True)
 class Operation:
+    """The opcode and operands that compute one value."""
+
     opcode: str = ""
     """Empty for a parameter, a global, a literal, and anything not understood."""
     operands: tuple[Value, ...] = ()

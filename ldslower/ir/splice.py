@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Edit(NamedTuple):
+    """Replaces the characters from `start` up to `end`. If those are equal, it inserts."""
+
     start: int
     end: int
     text: str

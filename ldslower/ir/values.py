@@ -15,6 +15,8 @@ Kind = Literal["local", "global", "literal", "expression", "aggregate", "metadat
 
 @dataclass(slots=True, eq=False)
 class Value:
+    """One operand. Two mentions of the same name are different objects, each with its place in the text."""
+
     kind: Kind
     type: Type
     name: str

@@ -19,7 +19,7 @@ from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes
 from ldslower.lowering.kernels import Kernels, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
-from ldslower.lowering.tidy import remove_moved, tidy_used_lists
+from ldslower.lowering.tidy import orphaned_by, remove_moved, tidy_used_lists
 from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
 from ldslower.promote.rewrite import Rewriter
 
@@ -178,7 +178,8 @@ class _Application:
         for edit in plan.kernels:
             self.kernels.describe(edit)
         names = dict.fromkeys(name for name in (*plan.pins, *waiting) if module.variables[name].is_definition)
-        tidy_used_lists(editor, removed | fixed, self.homes.kept + [values.symbol(name, types.LDS) for name in names])
+        kept = self.homes.kept + [values.symbol(name, types.LDS) for name in names]
+        tidy_used_lists(editor, removed | fixed, kept, orphaned_by(module, set(plan.traps)))
         editor.set_triple(plan.machine.triple)
         if records.version_of(module) < records.FORMAT_VERSION:
             editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Variable
+from ldslower.ir.entities import LOCAL_LINKAGES, Variable
+from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 
 _USED, _COMPILER_USED = "llvm.used", "llvm.compiler.used"
@@ -32,12 +33,23 @@ def remove_moved(editor: Editor, moved: Collection[str], still_mentioned: Collec
     return removed
 
 
-def tidy_used_lists(editor: Editor, dropped: Collection[str], kept: list[Value]) -> None:
+def orphaned_by(module: Module, traps: Collection[str]) -> list[Value]:
+    """The internal functions that only the bodies now replaced by traps mention. llc 19 crashes on an unused one."""
+    lost = {found.name for name in traps for found in module.functions[name].references}
+    for users in (module.functions, module.variables) if lost else ():
+        for name, user in users.items():
+            lost.difference_update(() if name in traps else (found.name for found in user.references))
+    functions = (function for name, function in module.functions.items() if name in lost)
+    return [values.symbol(function.name, types.FLAT) for function in functions if function.linkage in LOCAL_LINKAGES]
+
+
+def tidy_used_lists(editor: Editor, dropped: Collection[str], kept: list[Value], functions: list[Value]) -> None:
     """Takes `dropped` off the lists, and protects `kept` from the optimiser.
 
-    They are listed in an array of their own, because ThinLTO imports no user of an internal name in a used list.
+    `functions` go into the list itself. The variables are listed in an array of their own, because ThinLTO imports
+    no user of an internal name in a used list.
     """
-    module, added = editor.module, []
+    module, added = editor.module, list(functions)
     listed = {found.name for one in module.variables.values() if one.name.startswith(_KEEP) for found in one.references}
     kept = [value for value in kept if value.name not in listed]
     if kept:

@@ -14,6 +14,8 @@ SEARCH_STEPS = 4000
 
 
 class Item(NamedTuple):
+    """Bytes that need an address which is a multiple of `align`."""
+
     size: int
     align: int
 
@@ -28,6 +30,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
+    """Items to place around the bytes that are taken."""
+
     items: tuple[Item, ...]
     taken: int = 0
     """See `space`."""
@@ -37,6 +41,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Packing:
+    """An address for each item of a problem, in the same order."""
+
     addresses: tuple[int, ...]
     end: int
     """One past the last byte that is used or taken."""
@@ -57,6 +63,8 @@ def pack(problem: Problem, search: bool = False) -> Packing:
 
 
 class _Packer:
+    """The search for one problem's packing."""
+
     def __init__(self, problem: Problem) -> None:
         self.items = problem.items
         self.taken = problem.taken

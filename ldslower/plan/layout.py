@@ -25,6 +25,8 @@ def slice_symbol(candidate: Candidate) -> Symbol:
 
 @dataclass(eq=False)
 class Layout:
+    """A frame in which everything has its address. Nothing in it changes any more."""
+
     frame: Frame
     settled: Settled
     addressing: Addressing

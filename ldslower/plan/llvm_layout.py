@@ -10,6 +10,8 @@ from ldslower.link.variables import Variable
 
 
 class LlvmLayout(NamedTuple):
+    """The offset of each variable in that struct."""
+
     addresses: dict[Variable, int]
     size: int
     """With the padding at the struct's end."""

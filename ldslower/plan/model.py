@@ -22,6 +22,8 @@ barrier  A named barrier. Its address encodes its id, and is not in the frame.
 
 @dataclass(frozen=True, slots=True)
 class Placement:
+    """Where one variable or promoted alloca lies in one kernel's frame."""
+
     name: str
     scope: str
     """Empty for an externally visible variable; otherwise a tag of its module."""
@@ -39,6 +41,8 @@ class Placement:
 
 @dataclass(frozen=True)
 class KernelPlan:
+    """One kernel's frame, and the reasons for it. Sizes and addresses are in bytes."""
+
     name: str
     module: str
     shape: Shape
@@ -99,6 +103,8 @@ class KernelPlan:
 
 @dataclass(frozen=True)
 class Plan:
+    """The frames of all kernels, and what became of each copy, scatter and gather."""
+
     kernels: tuple[KernelPlan, ...]
     lookups: int = 0
     """How many pairs of a function and a variable need a table lookup that this run adds."""

@@ -38,6 +38,8 @@ class Hints:
 
 @dataclass(frozen=True)
 class Planned:
+    """One plan in its two forms: by kernel for people, and by module for the rewrite."""
+
     program: Program
     plan: Plan
     """Its kernels are in the order of the program's."""

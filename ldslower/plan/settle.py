@@ -21,6 +21,8 @@ class Run(NamedTuple):
 
 
 class Settled(NamedTuple):
+    """The final addresses and alignments of a frame's free variables, and its final size."""
+
     addresses: dict[Variable, int]
     aligns: dict[Variable, int]
     stack: Stack

@@ -17,6 +17,8 @@ _MOST_IDS = 1 << 20
 
 
 class Column(NamedTuple):
+    """What a cell is for: the address of a variable or a slice, or else the slice's stride."""
+
     symbol: Symbol
     is_stride: bool = False
 
@@ -26,6 +28,8 @@ class Column(NamedTuple):
 
 
 class Tables:
+    """Gives an id to each kernel that reads a table, and keeps every cell that an earlier run wrote."""
+
     def __init__(
         self, program: Program, needs: Mapping[Kernel, Mapping[Column, int]], previous: Mapping[Symbol, int]
     ) -> None:

@@ -9,6 +9,8 @@ from ldslower.ir.llvm import Llvm, RejectedError
 
 @dataclass(frozen=True)
 class Measured:
+    """The figures of each kernel of one module, or the error with which llc refused it."""
+
     kernels: Mapping[str, Figures] = field(default_factory=dict)
     error: str | None = None
 

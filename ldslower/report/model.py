@@ -22,6 +22,8 @@ class Apart:
 
 @dataclass(frozen=True)
 class VariableReport:
+    """One variable or promoted alloca in one kernel."""
+
     name: str
     demangled: str
     address: int
@@ -40,12 +42,16 @@ class VariableReport:
 
 @dataclass(frozen=True)
 class NextStep:
+    """The next higher occupancy, and the bytes that would have to go for it."""
+
     occupancy: int
     bytes_to_free: int
 
 
 @dataclass(frozen=True)
 class KernelReport:
+    """One kernel's frame, what bounds it, and what llc made of it."""
+
     name: str
     demangled: str
     module: str
@@ -72,6 +78,8 @@ class KernelReport:
 
 @dataclass(frozen=True)
 class ModuleReport:
+    """What concerns a module and no single kernel."""
+
     name: str
     llc_input_error: str | None
     llc_output_error: str | None
@@ -80,6 +88,8 @@ class ModuleReport:
 
 @dataclass(frozen=True)
 class Report:
+    """All that any form of the report shows."""
+
     is_compared: bool
     lookups: int
     notes: tuple[str, ...]

@@ -22,6 +22,8 @@ def describe_variables(program: Program, kernel: Kernel, plan: KernelPlan) -> tu
 
 
 class _Describer:
+    """Describes the placements of one kernel."""
+
     def __init__(self, program: Program, kernel: Kernel, plan: KernelPlan) -> None:
         self._program = program
         self._kernel = kernel
