@@ -2,18 +2,27 @@
 
 import subprocess
 import sys
+import tempfile
 import traceback
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 from ldslower import LowerError, Options, lower_modules
 from tests.generator import generate
-from tests.harness import ORDERS, Program
+from tests.harness import ORDERS, Fault, Program
 from tests.support import faults_in
 from tests.tools import tool
 
 STRATEGIES = ("auto", "table", "module", "kernel")
+# What a build may do to our output. A linker internalises all but the kernels before it runs the LTO pipeline, which
+# ends with LLVM's own LDS pass.
+PIPELINES = {
+    "O2": ["-O2"],
+    "O2-internalized": ["-O2", "-amdgpu-internalize-symbols"],
+    "LTO": ["-passes=internalize,lto<O2>", "-internalize-public-api-list=kernel*", "-amdgpu-internalize-symbols"],
+}
 
 
 class WrongResultError(AssertionError):
@@ -31,8 +40,24 @@ def random_options(random, program, strategy):
     )
 
 
-def optimised(text):
-    return subprocess.run([tool("opt-22"), "-O2", "-S"], input=text, capture_output=True, text=True, check=True).stdout
+def through(name, *arguments, text=None):
+    done = subprocess.run([tool(name), "-S", *arguments], input=text, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, f"{name} fails: {done.stderr[:500]}"
+    return done.stdout
+
+
+def linked(texts):
+    if len(texts) == 1:
+        return texts[0]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{index}.ll") for index in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return through("llvm-link-22", *paths)
+
+
+def optimised(texts, pipeline):
+    return through("opt-22", *PIPELINES[pipeline], text=linked(texts))
 
 
 def is_fair_refusal(error, options):
@@ -44,8 +69,11 @@ def is_fair_refusal(error, options):
     return "but the limit of" in str(error) and (options.strategy == "module" or options.dynamic_lds is not None)
 
 
-def check_program(program, options, expected=None, optimise=False, split=None):
-    """Returns the plan, or None if the options cannot serve this program."""
+def check_program(program, options, expected=None, pipeline=None, split=None, again=False):
+    """Returns the plan, or None if the options cannot serve this program.
+
+    The output also goes through `pipeline`, if there is one, and with `again` the result of that is lowered once more.
+    """
     expected = expected or program.results(Program(program.text, lowered=False))
     texts = {f"{index}.ll": text for index, text in enumerate(split or [program.text])}
     try:
@@ -55,13 +83,37 @@ def check_program(program, options, expected=None, optimise=False, split=None):
             return None
         raise
     lowered = list(result.texts.values())
-    for version in (lowered, *([[optimised(text) for text in lowered]] if optimise else [])):
-        compiled = Program(version, lowered=True)
+    check_results(program, lowered, expected, "lowering")
+    if pipeline:
+        later = optimised(lowered, pipeline)
+        check_results(program, later, expected, pipeline)
+        if again:
+            check_second_run(program, later, expected, options)
+    check_stability(texts, result, options)
+    return result.plan
+
+
+def check_results(program, texts, expected, stage):
+    try:
+        compiled = Program(texts, lowered=True, check_claims=True)
         for order in ORDERS:
             if program.results(compiled, order=order) != expected:
                 raise WrongResultError(f"the results differ when work-items run {order}")
-    check_stability(texts, result, options)
-    return result.plan
+    except (Fault, WrongResultError) as error:
+        error.add_note(f"after {stage}")
+        raise
+
+
+def check_second_run(program, text, expected, options):
+    """Optimised output is either completed rightly, or refused with the remedy."""
+    try:
+        result = lower_modules({"optimised.ll": text}, options)
+    except LowerError as error:
+        if "original modules together" not in str(error):
+            raise
+        return
+    if result.texts["optimised.ll"] != text:
+        check_results(program, result.texts["optimised.ll"], expected, "a second run")
 
 
 def check_stability(texts, result, options):
@@ -73,15 +125,16 @@ def check_stability(texts, result, options):
     assert lower_modules(result.texts, replace(options, verify="none")).texts == result.texts, "a second run changes it"
 
 
-def check_seed(seed):
-    """One program under one choice of options. A few also go through opt, llc, or several modules."""
+def check_seed(seed, features=None):
+    """One program under one choice of options. Half also go through opt, and a few through llc or several modules."""
     random = Random(seed)
-    program = generate(random)
+    program = generate(random, features)
     options = random_options(random, program, random.choices(STRATEGIES, (12, 5, 2, 1))[0])
     if seed % 40 == 0:
         options = replace(options, verify="llc")
-    split = program.split(random) if seed % 8 == 3 else None
-    return check_program(program, options, optimise=seed % 10 == 1 and not split, split=split)
+    split = program.split(random) if seed % 7 == 3 else None
+    pipeline = random.choice(["O2", "O2-internalized", "LTO", "LTO"]) if seed % 2 else None
+    return check_program(program, options, pipeline=pipeline, split=split, again=seed % 6 == 1)
 
 
 def features_of(plan):

@@ -16,7 +16,7 @@ from ldslower.plan.tables import Tables
 from tests import properties
 from tests.generator import generate
 from tests.harness import Fault, Program
-from tests.properties import STRATEGIES, check_program, check_seed, features_of, random_options
+from tests.properties import PIPELINES, STRATEGIES, check_program, check_seed, features_of, random_options
 
 
 @settings(max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
@@ -26,7 +26,8 @@ def test_every_strategy_keeps_the_results_also_after_opt(random):
     expected = program.results(Program(program.text, lowered=False))
     optimised = random.choice(STRATEGIES[:3])
     for strategy in STRATEGIES:
-        check_program(program, random_options(random, program, strategy), expected, optimise=strategy == optimised)
+        pipeline = random.choice(list(PIPELINES)) if strategy == optimised else None
+        check_program(program, random_options(random, program, strategy), expected, pipeline)
 
 
 def test_the_start_of_the_long_run_exercises_everything():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from .accesses import FLOAT, I8, I16, I32, I64, Element, access, load, store
+from .claims import SEVERAL
 
 PRIVATE = "ptr addrspace(5)"
 
@@ -16,6 +17,7 @@ class Private:
     length: int
     size: int
     marked: bool
+    target: str  # its name in alias metadata
 
 
 def create(builder):
@@ -24,17 +26,17 @@ def create(builder):
     if builder.chance(75):
         kind, path, size = f"{{ {element.kind}, {kind} }}", "i32 0, i32 1", size + element.size
     name = builder.alloca(kind, element.alignment * builder.random.choice([1, 1, 2]))
-    private = Private(name, kind, path, element, length, size, marked=builder.chance(60))
+    private = Private(name, kind, path, element, length, size, builder.chance(60), builder.world.fresh("private"))
     if private.marked:
         builder.intrinsic("void", "@llvm.lifetime.start.p5", f"{PRIVATE} {name}")
     byte = builder.value(f"trunc i32 {builder.hash} to i8")
     builder.intrinsic("void", "@llvm.memset.p5.i32", f"{PRIVATE} {name}", f"i8 {byte}", f"i32 {size}", "i1 false")
-    access(builder, store, element, PRIVATE, element_pointer(builder, private))
+    access(builder, store, element, PRIVATE, element_pointer(builder, private), private.target)
     return private
 
 
 def retire(builder, private):
-    access(builder, load, private.element, PRIVATE, element_pointer(builder, private))
+    access(builder, load, private.element, PRIVATE, element_pointer(builder, private), private.target)
     if private.marked:
         builder.intrinsic("void", "@llvm.lifetime.end.p5", f"{PRIVATE} {private.name}")
 
@@ -52,11 +54,11 @@ def use(builder, live):
         operands = f"{PRIVATE} {first.name}", f"{PRIVATE} {second.name}", f"i32 {min(first.size, second.size)}"
         builder.intrinsic("void", "@llvm.memcpy.p5.p5.i32", *operands, "i1 false")
         return
-    pointer = element_pointer(builder, first)
+    pointer, target = element_pointer(builder, first), first.target
     if builder.chance(15):
         predicate = builder.random.choice(["eq", "ult"])
         comparison = builder.value(f"icmp {predicate} {PRIVATE} {pointer}, {element_pointer(builder, first)}")
         builder.mix(builder.value(f"zext i1 {comparison} to i32"))
     if builder.features.merged_pointers and first.element == second.element and builder.chance(30):
-        pointer = builder.merge(PRIVATE, pointer, element_pointer(builder, second))
-    access(builder, builder.random.choice([store, load]), first.element, PRIVATE, pointer)
+        pointer, target = builder.merge(PRIVATE, pointer, element_pointer(builder, second)), SEVERAL
+    access(builder, builder.random.choice([store, load]), first.element, PRIVATE, pointer, target)

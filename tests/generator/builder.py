@@ -23,6 +23,7 @@ class Builder:
         self.inputs = set()  # the keys of DENIALS that it reads, also through calls
         self.memory = "none"  # for memory(...); None once it may touch anything
         self.synchronises = False
+        self.vows = []  # further attributes that are true of it
 
     def chance(self, percent):
         return chance(self.random, percent)
@@ -60,6 +61,11 @@ class Builder:
 
     def salted(self):
         return self.value(f"xor i32 {self.hash}, {self.random.randrange(1, 256) * 0x10101}")
+
+    def same_index_twice(self, length):
+        """Two values that are equal, which no optimiser can tell."""
+        index = self.value(f"urem i32 %id, {length}")
+        return index, self.value(f"add i32 {index}, {self.value('lshr i32 %uniform, 8')}")
 
     def begin(self, label):
         self.lines.append(f"{label}:")
@@ -106,9 +112,9 @@ class Builder:
         ]
         self.begin(after)
 
-    def merge(self, kind, first, second):
+    def merge(self, kind, first, second, condition=None):
         """One of two values, by a select or a phi."""
-        condition = self.any_condition()
+        condition = condition or self.any_condition()
         if self.chance(50):
             return self.value(f"select i1 {condition}, {kind} {first}, {kind} {second}")
         blocks = self.branch(condition, lambda: None)
@@ -155,7 +161,7 @@ class Builder:
 
     def promises(self):
         """Attributes that are true of the function as it stands."""
-        promises = ["convergent"] * self.synchronises
+        promises = ["convergent"] * self.synchronises + self.vows
         if self.features.attributes:
             promises += [denial for name, denial in DENIALS.items() if name not in self.inputs]
             promises += [f"memory({self.memory})"] * (self.memory is not None)
@@ -167,9 +173,11 @@ class Builder:
     def body(self):
         return "\n".join(["{", "entry:", *self.allocas, *self.lines, "}"])
 
-    def finish(self, extra=""):
+    def finish(self, extra="", inlining=None, linkage=""):
         self.emit(f"ret i32 {self.hash}")
         head = f"i32 {self.name}({PARAMETERS}{extra})"
-        attributes = self.attributes(*["noinline"] * self.chance(60))
+        inlining = inlining or self.random.choice(["", "", "noinline", "noinline", "noinline"])
+        attributes = self.attributes(*inlining.split())
         declaration = f"declare hidden {head} {self.attributes()}"
-        self.world.add(Symbol(self.name, declaration, f"define LINKAGE {head} {attributes} COMDAT {self.body()}"))
+        definition = f"define LINKAGE {head} {attributes} COMDAT {self.body()}"
+        self.world.add(Symbol(self.name, declaration, definition, linkage=linkage))

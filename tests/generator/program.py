@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from . import scenes
 from .features import Features, chance
 from .statements import Function
 from .symbols import Symbol, one_module, several_modules
@@ -19,7 +20,7 @@ GROUPS = [
 @dataclass(frozen=True)
 class Launch:
     kernel: str
-    arguments: tuple  # the output buffer, and the kernel's %uniform
+    arguments: tuple  # the buffer, with a word for each work-item and a flag to spin on; and the kernel's %uniform
     group: tuple
     dynamic_lds: int
     wave: int
@@ -78,6 +79,8 @@ class World:
 def generate(random, features=None):
     features = (features or Features()).thinned(random)
     groups = [random.choice(GROUPS) for _ in range(random.choice([1, 1, 2, 2, 3, 4]))]
+    if features.spins:
+        groups[0] = random.choice([group for group in GROUPS if math.prod(group) > 64])
     world = World(random, features, max(map(math.prod, groups)))
     shared = [declare_static(world) for _ in range(random.randint(1, 4))]
     if features.dynamic_lds:
@@ -87,7 +90,7 @@ def generate(random, features=None):
         functions.append(build_function(world, shared, functions))
     kernels = [build_kernel(world, shared, functions, group) for group in groups]
     launches = tuple(
-        Launch(name, (bytes(4 * math.prod(group)), random.randrange(8)), group, world.dynamic_bytes, world.wave)
+        Launch(name, (bytes(4 * math.prod(group) + 4), random.randrange(8)), group, world.dynamic_bytes, world.wave)
         for name, group in zip(kernels, groups, strict=True)
     )
     symbols = tuple(world.symbols.values())
@@ -117,7 +120,10 @@ def build_kernel(world, shared, functions, group):
     arrays = [declare_static(world) for _ in range(random.randint(0, 3))] + world.some(shared, 30)
     kernel = Function(world, world.fresh("@kernel"), arrays, world.some(functions, 70))
     number_work_items(kernel, group)
-    kernel.statements(random.randint(2, 5))
+    steps = [lambda kernel: kernel.statements(1)] * random.randint(2, 5) + scenes.choose(kernel, math.prod(group))
+    random.shuffle(steps)
+    for step in steps:
+        step(kernel)
     if chance(random, 60):
         kernel.call_any()
     slot = kernel.value("getelementptr inbounds i32, ptr addrspace(1) %out, i32 %id")

@@ -8,11 +8,12 @@ in when the next statement needs one, and seldom otherwise: so the phases of dif
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from . import allocas
+from . import allocas, copies
 from .accesses import I32, access, load, store
 from .builder import PARAMETERS, Builder
+from .claims import SEVERAL, SILENT
 from .symbols import Symbol
-from .variables import LDS, MARKER, declare_static, element_pointer
+from .variables import LDS, MARKER, base_pointer, declare_static, element_pointer
 
 
 @dataclass
@@ -58,6 +59,8 @@ class Function(Builder):
             (self.surviving_loop, features.loops and together and shallow and self.chance(50)),
             (self.marked_phase, features.markers and together and self.chance(50)),
             (self.read_geometry, self.chance(50)),
+            (self.read_low_bits, features.implied_alignment),
+            (self.merged_fetch, 3 * (features.merged_direct_loads and sum(one.fetched for one in self.arrays) > 1)),
         ]
         options = [statement for statement, weight in choices for _ in range(weight)]
         for _ in range(count):
@@ -97,15 +100,39 @@ class Function(Builder):
 
     # Arrays
 
+    def touch(self, operation, array, owner, extra=None, barrier_first=False):
+        # llc lets an access with alias metadata overtake a direct-to-LDS load. Others' reads come after a barrier.
+        target = SILENT if array.fetched and owner == "%id" else array.name
+        element = array.element
+        aligned = array.implied_alignment
+        if (
+            aligned
+            and not extra
+            and (array.first * element.size) % aligned == (array.stride * element.size) % aligned == 0
+        ):
+            element = element._replace(alignment=aligned)
+        if extra or not (self.features.base_arguments and self.features.calls and self.chance(5 if array.size else 50)):
+            access(self, operation, element, LDS, element_pointer(self, array, owner, extra), target, barrier_first)
+            return
+        callee = Builder(self.world, self.world.fresh("@indexes"))
+        callee.memory = "argmem: readwrite"
+        if barrier_first:
+            callee.emit_barrier()
+        operation(callee, element, LDS, element_pointer(callee, array, "%owner", base="%base"), target)
+        callee.finish(f", {LDS} %base, i32 %owner", "noinline", self.random.choice(["", "hidden"]))
+        self.call(callee.name, [callee], f", {LDS} {base_pointer(self, array, owner)}, i32 {owner}")
+
     def write(self, array, extra=None):
         # In divergent code the one work-item that writes a lone element might be absent.
         if (self.divergent and not array.stride) or not self.make_safe(writes=[array]):
             return
 
         def own():
-            access(self, store, array.element, LDS, element_pointer(self, array, "%id", extra))
+            self.touch(store, array, "%id", extra)
 
-        if array.stride:
+        if array.fetched and self.chance(70):
+            copies.fetch(self, array.element, element_pointer(self, array, copies.first_lane(self)))
+        elif array.stride:
             own()
         else:
             self.branch(self.value("icmp eq i32 %id, 0"), own)
@@ -116,16 +143,16 @@ class Function(Builder):
         if array not in self.state.valid:
             return
         blocked = self.conflicts(peeks=[array])
-        if array.stride and ((blocked and self.divergent) or self.chance(20)):
-            pointer = element_pointer(self, array, "%id")
+        if array.stride and ((blocked and self.divergent) or self.chance(60 if array.fetched else 20)):
             if array.element == I32 and self.chance(30) and self.make_safe(writes=[array]):
+                pointer = element_pointer(self, array, "%id")
                 self.mix(self.value(f'atomicrmw add {LDS} {pointer}, i32 3 syncscope("workgroup") monotonic, align 4'))
                 self.note(writes=[array])
             else:
-                access(self, load, array.element, LDS, pointer)
+                self.touch(load, array, "%id")
         elif not (blocked and self.divergent):
             owner = self.value(f"urem i32 {self.value(f'add i32 %id, {self.random.choice([1, 5, 33, 65])}')}, %count")
-            access(self, load, array.element, LDS, element_pointer(self, array, owner), barrier_first=blocked)
+            self.touch(load, array, owner, barrier_first=blocked)
             if blocked:
                 self.state = State(self.state.valid)
             self.note(peeks=[array])
@@ -162,8 +189,25 @@ class Function(Builder):
         pair = self.random.choice(pairs)
         writes = pair if self.chance(50) and self.make_safe(writes=pair) else ()
         pointer = self.merge(LDS, *(element_pointer(self, array, "%id") for array in pair))
-        access(self, store if writes else load, pair[0].element, LDS, pointer)
+        target = SILENT if any(array.fetched for array in pair) else SEVERAL
+        access(self, store if writes else load, pair[0].element, LDS, pointer, target)
         self.note(writes=writes)
+
+    def merged_fetch(self):
+        """A direct-to-LDS load into one of two arrays. Its address must be the same in all lanes."""
+        arrays = [array for array in self.arrays if array.fetched]
+        pairs = [(one, two) for one in arrays for two in arrays if one != two and one.element == two.element]
+        if not pairs:
+            return
+        pair = self.random.choice(pairs)
+        for array in pair:
+            if array not in self.state.valid:
+                self.write(array)
+        if self.state.valid.issuperset(pair) and self.make_safe(writes=pair):
+            bases = [element_pointer(self, array, copies.first_lane(self)) for array in pair]
+            copies.fetch(self, pair[0].element, self.merge(LDS, *bases, self.uniform_condition()))
+            self.note(writes=pair)
+            self.read(pair[0])
 
     def marked_phase(self):
         """A fresh array, which no other statement can touch outside its markers."""
@@ -191,6 +235,13 @@ class Function(Builder):
             self.mix(self.value(f"zext i1 {holds} to i32"))
         else:
             self.mix(self.read_input(f"workitem.id.{self.random.choice('xyz')}"))
+
+    def read_low_bits(self):
+        """The optimiser folds this to 0, as it turns sums of addresses into `or`."""
+        for array in self.arrays:
+            if array.implied_alignment:
+                address = f"ptrtoint ({LDS} {array.name} to i32)"
+                self.mix(self.value(f"and i32 {address}, {array.implied_alignment - 1}"))
 
     # Allocas
 

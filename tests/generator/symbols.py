@@ -20,6 +20,7 @@ class Symbol:
     is_kernel: bool = False
     aliasee: str = ""
     may_be_copied: bool = True
+    linkage: str = ""  # what it must have, however the program is split
 
     def defined(self, linkage):
         comdat = "" if "linkonce" not in linkage else " comdat" if self.definition.startswith("define") else ", comdat"
@@ -43,7 +44,9 @@ def render(parts):
 
 def one_module(symbols):
     return render(
-        symbol.defined("" if symbol.is_kernel else "internal") if symbol.definition else symbol.declaration
+        symbol.defined("" if symbol.is_kernel else symbol.linkage or "internal")
+        if symbol.definition
+        else symbol.declaration
         for symbol in symbols
     )
 
@@ -57,7 +60,8 @@ def several_modules(symbols, random, count):
             homes[symbol.name] = homes[symbol.aliasee]
         elif symbol.definition:
             homes[symbol.name] = random.randrange(count)
-            if symbol.may_be_copied and symbol.name not in aliased and random.randrange(4) == 3:
+            is_free = symbol.may_be_copied and not symbol.linkage and symbol.name not in aliased
+            if is_free and random.randrange(4) == 3:
                 copied.add(symbol.name)
     needs = [needed(by_name, [name for name in homes if homes[name] == index], copied) for index in range(count)]
     texts = []
@@ -68,8 +72,8 @@ def several_modules(symbols, random, count):
                 parts.append(symbol.defined("linkonce_odr hidden"))
             elif homes.get(symbol.name) != index:
                 parts.append(symbol.declaration)
-            elif symbol.is_kernel:
-                parts.append(symbol.defined(""))
+            elif symbol.is_kernel or symbol.linkage:
+                parts.append(symbol.defined(symbol.linkage))
             elif sum(symbol.name in others for others in needs) > 1:
                 parts.append(symbol.defined(random.choice(["hidden", "hidden", ""])))
             else:
