@@ -156,6 +156,6 @@ class ModulePlan:
     unannotated: tuple[str, ...] = ()
     """Functions whose LDS accesses must carry no alias metadata that we can avoid. See `lowering/direct_loads.py`."""
     has_variables: bool = True
-    """Does any kernel of the program reach a static variable?"""
+    """Does any kernel of the program have bytes in its frame?"""
     dead: tuple[str, ...] = ()
     """The functions that become traps, and those that call them."""

@@ -61,7 +61,7 @@ class Splitter:
             if user not in program.calls.reached_by_shaders and (user in program.calls.reached or not program.is_whole)
         }
         sliced = [candidate.symbol for slots in self.callee_slots.values() for candidate in slots]
-        self.has_variables = any(variable.kind == "static" for variable in self.reached_variables)
+        self.has_variables = any(layout.settled.size for layout in layouts)
         self.unannotated = program.calls.reach.below(
             layout.frame.kernel.symbol for layout in layouts if _may_gain_direct_loads(layout)
         )

@@ -46,6 +46,11 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
     held = records.read_records(module, body.function.attachment(records.FRAME))
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
     numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
+    # Null plus the number of a real pointer is that pointer. `lowering/direct_loads.py` writes such addresses.
+    for value in (local(instruction.name or "", types.UNKNOWN), *instruction.inputs):
+        computed = operation_of(body, value)
+        if computed.opcode == "getelementptr" and any(_has_base(body, index) for index in computed.operands[1:]):
+            numeric = [other for other in numeric if other is not computed.operands[0]]
     if numeric and instruction.opcode in ("phi", "select") and all(value.is_null for value in numeric):
         # Beside a real pointer, null stands for none.
         return not _has_base(body, local(instruction.name or "", types.UNKNOWN))
