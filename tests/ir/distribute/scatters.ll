@@ -191,6 +191,38 @@ define amdgpu_kernel void @line_of_partial_group() !reqd_work_group_size !1 {
   ret void
 }
 
+; @ping adds the id to what @pong gives.
+; COPY-LABEL: define {{.*}} @row_from_a_cycle(
+; COPY: call void @llvm.masked.scatter
+define internal i32 @ping() {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %x = call i32 @pong()
+  %y = add i32 %x, %t
+  ret i32 %y
+}
+define internal i32 @pong() {
+  %x = call i32 @ping()
+  ret i32 %x
+}
+define amdgpu_kernel void @row_from_a_cycle() "uniform-work-group-size"="true" !reqd_work_group_size !0 {
+  %x = call i32 @ping()
+  %row = getelementptr [4 x i32], ptr addrspace(3) @a, i32 %x
+  %places = getelementptr i32, ptr addrspace(3) %row, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  call void @llvm.masked.scatter.v4i32.v4p3(<4 x i32> <i32 1, i32 2, i32 3, i32 4>, <4 x ptr addrspace(3)> align 1 %places, <4 x i1> splat (i1 true))
+  ret void
+}
+
+; What was assumed of @ping while it was being looked at must not stick to @pong.
+; COPY-LABEL: define {{.*}} @row_from_the_cycle_elsewhere(
+; COPY: call void @llvm.masked.scatter
+define amdgpu_kernel void @row_from_the_cycle_elsewhere() "uniform-work-group-size"="true" !reqd_work_group_size !0 {
+  %x = call i32 @pong()
+  %row = getelementptr [4 x i32], ptr addrspace(3) @a, i32 %x
+  %places = getelementptr i32, ptr addrspace(3) %row, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  call void @llvm.masked.scatter.v4i32.v4p3(<4 x i32> <i32 1, i32 2, i32 3, i32 4>, <4 x ptr addrspace(3)> align 1 %places, <4 x i1> splat (i1 true))
+  ret void
+}
+
 ; The lanes that skip the scatter would leave their elements out.
 ; COPY-LABEL: define {{.*}} @some_lanes(
 ; COPY: call void @llvm.masked.scatter

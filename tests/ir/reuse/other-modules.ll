@@ -2,7 +2,7 @@
 ; nothing in that module comes back to the first.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/main.ll %t/other.ll --whole-program --verify none -v --out-dir %t/o 2>&1 | filecheck %s
+; RUN: ldslower %t/main.ll %t/other.ll --whole-program --strategy table --verify none -v --out-dir %t/o 2>&1 | filecheck %s
 
 ; The callee uses no LDS.
 ; CHECK: @unrelated: 4096 bytes
@@ -12,6 +12,8 @@
 ; CHECK: @by_alias: 8192 bytes
 ; The link may keep either copy of the callee, and only the other module's still has the read.
 ; CHECK: @by_other_copy: 8192 bytes
+; The kernel itself reads it, by a name that the other module makes an alias of it.
+; CHECK: @by_second_name: 8192 bytes
 
 ;--- main.ll
 target triple = "amdgcn-amd-amdhsa"
@@ -59,6 +61,16 @@ define amdgpu_kernel void @by_other_copy(ptr addrspace(1) %io) {
   call void @two_copies(ptr addrspace(1) %io)
   ret void
 }
+@first_name = external addrspace(3) global [1024 x i32], align 16
+@second_name = external addrspace(3) global [1024 x i32], align 16
+define amdgpu_kernel void @by_second_name(ptr addrspace(1) %io) {
+  call void @use(ptr addrspace(3) @first_name, ptr addrspace(1) %io)
+  call void @sync()
+  call void @use(ptr addrspace(3) @b, ptr addrspace(1) %io)
+  call void @sync()
+  call void @read(ptr addrspace(3) @second_name, ptr addrspace(1) %io)
+  ret void
+}
 define internal void @use(ptr addrspace(3) %tile, ptr addrspace(1) %io) {
   call void @write(ptr addrspace(3) %tile)
   call void @read(ptr addrspace(3) %tile, ptr addrspace(1) %io)
@@ -90,6 +102,8 @@ target triple = "amdgcn-amd-amdhsa"
 @named = external addrspace(3) global [1024 x i32], align 16
 @other_name = external addrspace(3) global [1024 x i32], align 16
 @in_copy = external addrspace(3) global [1024 x i32], align 16
+@first_name = addrspace(3) global [1024 x i32] poison, align 16
+@second_name = alias [1024 x i32], ptr addrspace(3) @first_name
 define void @nothing(ptr addrspace(1) %io) {
   ret void
 }

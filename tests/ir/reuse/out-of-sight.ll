@@ -2,6 +2,7 @@
 ; code that was not followed can reach the first.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
 ; RUN: ldslower %s --zero-init --whole-program --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --zero-init --whole-program --strategy table --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 
 target triple = "amdgcn-amd-amdhsa"
 @b = internal addrspace(3) global [1024 x i32] poison, align 16

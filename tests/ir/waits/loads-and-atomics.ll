@@ -452,7 +452,20 @@ end:
 ; COPY: ret void
 define internal void @ping(ptr addrspace(1) %flag, i32 %n) {
   call void @pong(ptr addrspace(1) %flag, i32 %n)
-  call void @await(ptr addrspace(1) %flag)
+  call void @await_plainly(ptr addrspace(1) %flag)
+  ret void
+}
+define internal void @await_plainly(ptr addrspace(1) %flag) {
+entry:
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %is_late = icmp uge i32 %t, 64
+  br i1 %is_late, label %loop, label %end
+loop:
+  fence syncscope("workgroup") acquire
+  %x = load i32, ptr addrspace(1) %flag
+  %again = icmp eq i32 %x, 0
+  br i1 %again, label %loop, label %end
+end:
   ret void
 }
 define internal void @pong(ptr addrspace(1) %flag, i32 %n) {
