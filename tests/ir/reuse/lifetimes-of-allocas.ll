@@ -39,7 +39,7 @@ define amdgpu_kernel void @nested(i32 %n) "amdgpu-flat-work-group-size"="64,64" 
   ret void
 }
 
-; %x lives inside the lifetime of %y.
+; The inner one has more accesses here, so it is placed first.
 ; REUSE: @nested_the_other_way: 13056 bytes
 define amdgpu_kernel void @nested_the_other_way(i32 %n) "amdgpu-flat-work-group-size"="64,64" "amdgpu-waves-per-eu"="1,1" {
   %t = call i32 @llvm.amdgcn.workitem.id.x()
@@ -48,8 +48,8 @@ define amdgpu_kernel void @nested_the_other_way(i32 %n) "amdgpu-flat-work-group-
   %in_x = getelementptr i32, ptr addrspace(5) %x, i32 %n
   %in_y = getelementptr i32, ptr addrspace(5) %y, i32 %n
   call void @llvm.lifetime.start.p5(ptr addrspace(5) %y)
-  store i32 %t, ptr addrspace(5) %in_y
   call void @llvm.lifetime.start.p5(ptr addrspace(5) %x)
+  store i32 %t, ptr addrspace(5) %in_x
   store i32 %t, ptr addrspace(5) %in_x
   call void @llvm.lifetime.end.p5(ptr addrspace(5) %x)
   store i32 %t, ptr addrspace(5) %in_y
