@@ -82,6 +82,7 @@ WORK_ITEM_IDS = ("llvm.amdgcn.workitem.id.x", "llvm.amdgcn.workitem.id.y", "llvm
 CONVERGENCE_TOKENS = "llvm.experimental.convergence."
 LIFETIME_MARKER = "ldslower.lifetime."
 DYNAMIC_MARKER = "ldslower.dynamic_shared_memory"
+KERNEL_ARGUMENTS = "llvm.amdgcn.kernarg.segment.ptr"
 READ_LANE = "llvm.amdgcn.readlane"
 SIGNED_MAXIMUM = "llvm.smax.i64"
 

@@ -46,11 +46,7 @@ class Found(NamedTuple):
     def claimed_align(self) -> int:
         if self.plain:
             return self.plain.align
-        access = self.instruction
-        if access.opcode not in ACCESSES:
-            return 1
-        accessed = access.parts.type if access.opcode == "load" else access.operands[access.opcode != "store"].type
-        return access.parts.align or accessed.align
+        return self.instruction.access_align if self.instruction.opcode in ACCESSES else 1
 
 
 class Offsets:

@@ -1,5 +1,6 @@
 """Follows a pointer through one function: what is derived from it, and what is done with it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -84,6 +85,17 @@ class Pointers:
 
     def of_global(self, function: Function, name: str) -> Web:
         return self._web(function, name, True)
+
+    def through_callees(self, webs: Iterable[Web]) -> Iterator[Use]:
+        """The uses in these webs, and those in every callee that is given one of their pointers."""
+        pending, entered = list(webs), set[tuple[Function, int]]()
+        for web in pending:
+            for use in web.uses:
+                yield use
+                callee = self.module.functions[use.instruction.callee or ""] if use.role == "argument" else None
+                if callee is not None and (callee, use.position) not in entered:
+                    entered.add((callee, use.position))
+                    pending.append(self.of_local(callee, callee.parameters[use.position].name))
 
     def _web(self, function: Function, name: str, is_global: bool) -> Web:
         key = function, name, is_global

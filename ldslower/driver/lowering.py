@@ -45,8 +45,7 @@ def apply_to_file(
     path, output, plan = job
     with naming(display_name(path)):
         found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
-        found.confirm(plan)
-        lowered = found.apply(plan, options)
+        lowered = found.apply(found.confirmed(plan), options)
         data = storage.module_bytes(lowered.text, output, as_text, options.llc)
         return lowered if is_audited or lowered.was_lowered else replace(lowered, text=""), data
 

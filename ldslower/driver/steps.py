@@ -9,7 +9,7 @@ from ldslower.amdgpu import target
 from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.check.plan import plan_faults
-from ldslower.check.stored import doubt_about
+from ldslower.check.stored import doubts_about, with_safe_dynamic_addresses
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
 from ldslower.driver.verify import explaining, verify
@@ -66,12 +66,13 @@ class Input:
         prepared = self._prepared[0].module.text
         return self.digest if prepared == self.text else _digest(prepared)
 
-    def confirm(self, plan: ModulePlan) -> None:
+    def confirmed(self, plan: ModulePlan) -> ModulePlan:
         """Refuses a stored plan unless it was made for the very text that it is about to edit."""
         if self.digest != plan.digest:
             problem = f"the plan was made for another module, or another version of {plan.name}"
         elif not plan.prepared_digest:
-            doubt = doubt_about(plan, self.summarize)
+            summary = self.summarize()
+            doubt, plan = next(doubts_about(plan, summary), ""), with_safe_dynamic_addresses(plan, summary)
             problem = doubt and f"the plan comes from format version 1, and it cannot be confirmed that {doubt}"
         elif plan.prepared_digest != self.prepared_digest:
             problem = "the plan was made by an ldslower that prepares this module differently"
@@ -79,6 +80,7 @@ class Input:
             problem = ""
         if problem:
             raise LowerError(f"{problem}; run `ldslower summarize` on this module and then `ldslower plan` again")
+        return plan
 
     @cached_property
     def _prepared(self) -> tuple[Analyses, Machine, tuple[Decision, ...]]:

@@ -29,6 +29,8 @@ CLEARED_ATTRIBUTE = "ldslower-cleared"
 """The tags of the variables that a kernel clears. Any other kernel that comes to reach one must clear it too."""
 RECORDED_AS = "ldslower.recorded_as"
 """On an internal variable that kernels have copies of, but that other functions still name: its scope and name."""
+DYNAMIC = "ldslower.dynamic"
+"""The external names that were taken for dynamic LDS, and replaced."""
 LAUNCH = "ldslower.launch"
 """The shape of the work-group that a kernel's slices, clears or shared-out copies were written for."""
 FIXED_SIZE_ATTRIBUTE = "ldslower-fixed-size"
@@ -93,6 +95,11 @@ def shared_layouts(module: Module) -> tuple[tuple[Record, ...], ...]:
     """More than one, in all of a program's modules, means that unrelated structs have become one."""
     listings = (node for node in module.metadata.named(SHARED) if isinstance(node, Node))
     return tuple(dict.fromkeys(read_records(module, node) for node in listings))
+
+
+def dynamic_names(module: Module) -> tuple[str, ...]:
+    listings = (module.metadata.fields(node) for node in module.metadata.named(DYNAMIC) if isinstance(node, Node))
+    return tuple(dict.fromkeys(name for names in listings for name in names if isinstance(name, str)))
 
 
 def write_records(editor: Editor, records: tuple[Record, ...]) -> Node:

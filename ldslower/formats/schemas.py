@@ -179,6 +179,7 @@ class Summary(_Schema, frozen=True):
     shared_layouts: tuple[Records, ...]
     prepared_digest: str = ""
     is_lowered: bool = False
+    taken_for_dynamic: Names = ()
 
 
 # Plans

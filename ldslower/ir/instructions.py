@@ -103,6 +103,12 @@ class Instruction:
         return self.parts.operands[self.opcode == "store"]
 
     @property
+    def access_align(self) -> int:
+        """What a load, a store or an atomic claims of its address."""
+        accessed = self.parts.type if self.opcode == "load" else self.operands[self.opcode != "store"].type
+        return self.parts.align or accessed.align
+
+    @property
     def alloca_align(self) -> int:
         return self.parts.align or self.parts.type.align
 

@@ -71,7 +71,7 @@ class Program:
         self.taking_pointers: set[Symbol] = set()
         """The declared functions that can be given an address in LDS."""
         self._replaceable: set[Symbol] = set()
-        self._constructors: dict[Symbol, Unit] = {}
+        self.constructors: dict[Symbol, Unit] = {}
         self._kernels_named: dict[Symbol, list[Kernel]] = defaultdict(list)
         self._called_kernels: dict[Kernel, Symbol] = {}
         self._notable: set[Symbol] = set()
@@ -154,7 +154,7 @@ class Program:
                 function = self._mention(unit, unit.symbols[entity.name], name)
                 if function and entity.name in CONSTRUCTOR_LISTS:
                     self.calls.add_entry(function, "constructor")
-                    self._constructors.setdefault(function, unit)
+                    self.constructors.setdefault(function, unit)
 
     def _mention(self, unit: Unit, source: Symbol, name: str) -> Symbol | None:
         """Notes a name that is not called. Returns the function, if it is one."""
@@ -219,11 +219,12 @@ class Program:
 
     def _check_constructors(self) -> None:
         """llc calls them from kernels of its own making, which get no frame from us and must not need one."""
-        for constructor, unit in self._constructors.items():
+        # LLVM's own pass serves them only in a module in which we give no variable an address.
+        is_lowering = self.is_whole or any(kernel.variables for kernel in self.kernels)
+        for constructor, unit in self.constructors.items():
             for symbol in sorted(self.calls.reach.of([constructor])):
                 variable = self.variables.get(symbol)
-                # A variable that no kernel reaches is left to LLVM's own pass, unless its users would become traps.
-                if variable and variable.kind in _NEEDING_ADDRESSES and (self.is_whole or symbol in self.calls.reached):
+                if variable and variable.kind in _NEEDING_ADDRESSES and is_lowering:
                     raise LowerError(
                         f"the global constructor or destructor @{constructor.name} in {unit.name} reaches the LDS "
                         f"variable @{variable.name}; call it from a kernel instead"

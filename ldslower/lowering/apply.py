@@ -95,12 +95,13 @@ class _Application:
     def _kernel(self, kernel: Function, edit: KernelEdit, slices: Slices | None) -> None:
         insertions = Insertions(self.editor, self.bodies, kernel)
         dynamic = self.kernels.dynamic_symbol(edit) if edit.dynamic_align else None
-        constants = {}
-        if dynamic is not None:
-            start = self.kernels.dynamic_address(insertions, edit, dynamic)
-            for name, offset in edit.dynamic_names:
-                if name != dynamic.name:
-                    constants[name] = values.offset_from(start, offset, inbounds=False)
+        # The code gets a plain number. A symbol could be folded, merged with another kernel's, or moved into a callee,
+        # where the backend takes it for address 0.
+        constants = {
+            name: values.lds_address(edit.size + offset)
+            for name, offset in edit.dynamic_names
+            if dynamic is not None and name != dynamic.name
+        }
         self._mentions(insertions, {place.name: place for place in edit.places}, constants)
         self.kernels.set_up(insertions, edit, dynamic)
         self._promote(insertions, slices)
@@ -181,6 +182,7 @@ class _Application:
         kept = self.homes.kept + [values.symbol(name, types.LDS) for name in names]
         tidy_used_lists(editor, removed | fixed, kept, orphaned_by(module, set(plan.traps)))
         editor.set_triple(plan.machine.triple)
+        self._record_dynamic_names()
         if records.version_of(module) < records.FORMAT_VERSION:
             editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))
 
@@ -196,3 +198,16 @@ class _Application:
                 self.editor.attach(variable, records.RECORDED_AS, self.editor.node(scopes[name], name))
                 marked.append(name)
         return marked
+
+    def _record_dynamic_names(self) -> None:
+        """A later link may show that one of these declarations was an array of unknown bound."""
+        module, plan, editor = self.module, self.plan, self.editor
+        dynamic = {name for edit in plan.kernels for name, _ in edit.dynamic_names}
+        dynamic.update(
+            place.name
+            for place in plan.in_functions
+            if place.home == "table" and plan.tables[place.index].columns[0].kind == "dynamic"
+        )
+        declared = (module.variables[name] for name in sorted(dynamic & self.moved & module.variables.keys()))
+        if taken := [variable.name for variable in declared if not variable.is_definition]:
+            editor.add_named_node(records.DYNAMIC, editor.node(*taken))

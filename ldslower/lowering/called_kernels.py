@@ -4,7 +4,9 @@ Older versions of clang write such calls for OpenCL. The callee then runs in its
 nothing that is done to a kernel may be done to its body.
 """
 
-from ldslower.callgraph.local import Callers
+from ldslower.amdgpu.intrinsics import KERNEL_ARGUMENTS
+from ldslower.callgraph.local import Callers, visible_function
+from ldslower.errors import LowerError
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.lexer import unquote
@@ -14,11 +16,19 @@ from ldslower.ir.surgery import call_as_function, split_off_body
 
 def split_called_kernels(module: Module) -> str:
     called = {name for function in module.functions.values() for name in function.called_names}
-    kernels = [one for one in module.functions.values() if one.name in called and one.is_definition and one.is_kernel]
+    kernels = [
+        one
+        for one in module.functions.values()
+        if one.name in called and one.is_kernel and visible_function(module, one.name)
+    ]
     if not kernels:
         return module.text
     editor, callers = Editor(module), Callers(module, Bodies())
     for kernel in kernels:
+        if "noinline" in kernel.attributes and KERNEL_ARGUMENTS in kernel.called_names:
+            raise LowerError(
+                f"the noinline kernel @{kernel.name} reads its argument segment, so it cannot also be called"
+            )
         name = editor.fresh_name(f"{unquote(kernel.name)}.body")
         split_off_body(editor, kernel, name)
         for _, call in callers.of(kernel.name):

@@ -21,12 +21,12 @@ class Insertions:
 
     def __init__(self, editor: Editor, bodies: Bodies, function: Function) -> None:
         self._editor = editor
-        self.bodies = bodies
+        self._bodies = bodies
         self.function = function
 
     @cached_property
     def into(self) -> FunctionEditor:
-        return FunctionEditor(self._editor, self.bodies[self.function])
+        return FunctionEditor(self._editor, self._bodies[self.function])
 
     @cached_property
     def kernel_id(self) -> Value:

@@ -1,11 +1,9 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
 from ldslower.amdgpu import symbols, target
-from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.synchronisation import uses_convergence_tokens
-from ldslower.callgraph.calls import computed_calls
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
 from ldslower.formats import records
@@ -23,11 +21,6 @@ _NO_BYTES = types.array(0, types.I8)
 
 def shape_of(function: Function, machine: Machine) -> Shape:
     return target.shape_for(machine, function.attributes, function.required_sizes)
-
-
-def _calls_functions(insertions: Insertions) -> bool:
-    kernel = insertions.function
-    return not all(map(intrinsic_named, kernel.called_names)) or computed_calls(kernel, insertions.bodies).has_any
 
 
 class Kernels:
@@ -53,20 +46,6 @@ class Kernels:
             name, _NO_BYTES, types.LDS, None, linkage="external", align=edit.dynamic_align, attachments=attachments
         )
 
-    def dynamic_address(self, insertions: Insertions, edit: KernelEdit, symbol: Value) -> Value:
-        """What the kernel's code uses for dynamic LDS.
-
-        The optimiser may move a constant argument into the callee, where the backend takes the symbol for address 0.
-        So a kernel that calls functions uses the plain number, and its frame can then never grow.
-        """
-        if not edit.size or not _calls_functions(insertions):
-            return symbol
-        if any(name != symbol.name for name, _ in edit.dynamic_names):
-            self._editor.change_attributes(
-                insertions.function.header.attributes, add={records.FIXED_SIZE_ATTRIBUTE: ""}
-            )
-        return values.lds_address(edit.size)
-
     def _guard_symbol(self) -> Value:
         if self._guard is None:
             name = self._editor.fresh_name(records.GUARD)
@@ -83,12 +62,8 @@ class Kernels:
             for name in edit.explicit_uses
             if name not in mentioned
         ]
-        if (
-            dynamic is not None
-            and dynamic.name not in mentioned
-            and (not edit.dynamic_names or _calls_functions(insertions))
-        ):
-            # The mention tells llc that the frame ends in dynamic LDS, and no later pass can move it to a callee.
+        if dynamic is not None and dynamic.name not in mentioned:
+            # The mention tells llc that the frame ends in dynamic LDS. No later pass moves or folds it.
             held.append(dynamic)
         if edit.needs_guard and not any(name.startswith(records.GUARD) for name in mentioned):
             held.append(self._guard_symbol())
@@ -113,6 +88,8 @@ class Kernels:
             added[records.CLEARED_ATTRIBUTE] = ",".join(edit.cleared)
         if dynamic is not None:
             added["amdgpu-lds-size"] = f"{edit.size},{edit.size}"
+            if any(name != dynamic.name for name, _ in edit.dynamic_names):
+                added[records.FIXED_SIZE_ATTRIBUTE] = ""
         elif edit.size != [*(declared := target.declared_frame(kernel.attributes)), 0][0]:
             # A second number is the most that the frame may be.
             added["amdgpu-lds-size"] = ",".join(str(max(edit.size, number)) for number in (0, *declared[1:]))

@@ -7,28 +7,22 @@ from ldslower.analysis.pointers import Pointers
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function
 
 
 def drop_from_variables(editor: Editor, pointers: Pointers, names: Collection[str]) -> None:
     """For variables that share bytes, whose types may differ. Only a variable with all accesses in sight shares."""
-    module, entered = pointers.module, set[tuple[Function, int]]()
+    module = pointers.module
     aliases = [variable for variable in module.variables.values() if variable.is_alias] if names else []
     while added := {one.name for one in aliases if any(found.name in names for found in one.references)} - set(names):
         names = {*names, *added}
-    pending = [
+    webs = [
         pointers.of_global(function, name)
         for function in (module.functions.values() if names else ())
         for name in dict.fromkeys(found.name for found in function.references if found.name in names)
         if function.is_definition
     ]
-    for followed in pending:
-        for use in followed.uses:
-            editor.detach(use.instruction, TYPE_CLAIMS)
-            callee = module.functions[use.instruction.callee or ""] if use.role == "argument" else None
-            if callee is not None and (callee, use.position) not in entered:
-                entered.add((callee, use.position))
-                pending.append(pointers.of_local(callee, callee.parameters[use.position].name))
+    for use in pointers.through_callees(webs):
+        editor.detach(use.instruction, TYPE_CLAIMS)
 
 
 def drop_from_function(editor: Editor, body: Body) -> None:

@@ -179,9 +179,9 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
         raise frame.over_limit(max(highest, total + sum(pin.size for pin in pins)))
     _place_pins(frame, pins)
     frame.end_align = dynamic_align or 1
-    if dynamic_align and static and not highest:
-        # Code may count on the alignment that dynamic LDS happens to get from LLVM's layout.
-        end = llvm_layout(static).size
+    if dynamic_align and static:
+        # Code may count on the alignment that dynamic LDS had before, or happens to get from LLVM's layout.
+        end = declared if highest else llvm_layout(static).size
         frame.end_align = max(dynamic_align, min(end & -end, MOST_SUPER_ALIGN))
     # Bytes that the kernel claims and no pin explains are someone's. With code missing, the holes may be too.
     start = 0 if kernel.undefined else frame.taken.bit_length()

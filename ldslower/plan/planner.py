@@ -53,8 +53,7 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     program = Program(summaries, options.whole_program, options.super_align and not is_tightest)
     _check_initializers(program, options)
     frames = [open_frame(program, kernel, options) for kernel in program.kernels]
-    for frame in frames:
-        confirm(frame)
+    confirm(program, frames)
     addressing = Addressing(program, frames, options, hints.addresses)
     addressing.fix_what_must_be()
     exposed = {one for one in addressing.in_kernel if not program.calls.open.isdisjoint(program.users[one])}
@@ -118,7 +117,10 @@ def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Varia
     """
     bodies = [kernel.function for kernel in program.kernels]
     bodies += (one for symbol, found in program.copies.items() if symbol in program.calls.reached for _, one in found)
-    if program.is_whole or not any(body.has_computed_call for body in bodies):
+    # llc calls constructors through pointers.
+    if program.is_whole or not (program.constructors or any(body.has_computed_call for body in bodies)):
+        return set()
+    if not any(kernel.variables for kernel in program.kernels) and program.constructors:
         return set()
     suspects = (
         program.calls.reach.below([*program.calls.taken, *program.aliased])
@@ -128,6 +130,6 @@ def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Varia
     return {
         variable
         for variable, users in program.users.items()
-        if variable.kind == "static" and variable.address is None and variable not in addressing.holders
+        if variable.kind in ("static", "dynamic") and variable.address is None and variable not in addressing.holders
         if not suspects.isdisjoint(users)
     }

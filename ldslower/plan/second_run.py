@@ -30,7 +30,19 @@ def routes_to_record(frame: Frame, shares_bytes: bool, sliced: set[Symbol]) -> t
     return tuple(_routes(frame.program, kernel, targets)) if targets else ()
 
 
-def confirm(frame: Frame) -> None:
+def confirm(program: Program, frames: list[Frame]) -> None:
+    if taken := {Symbol("", name) for unit in program.units for name in unit.summary.taken_for_dynamic}:
+        sized = {symbol for symbol, variable in program.variables.items() if variable.kind == "static"}
+        sized.update(Symbol(one.scope, one.name) for kernel in program.kernels for one in kernel.summary.records)
+        if both := taken & sized:
+            raise LowerError(
+                f"an earlier run took @{min(both).name} for dynamic LDS, but it has a size; {LOWER_THE_ORIGINALS}"
+            )
+    for frame in frames:
+        _confirm_kernel(frame)
+
+
+def _confirm_kernel(frame: Frame) -> None:
     program, kernel = frame.program, frame.kernel
     recorded = {Symbol(record.scope, record.name) for record in kernel.summary.records}
     for variable in kernel.variables:

@@ -331,8 +331,8 @@ class _ModuleSplit:
         ]
         dynamic = tuple((name, offset) for name, variable, offset in named if variable.kind == "dynamic")
         has_symbol = any(one.kind == "dynamic" for one in layout.looked_up) or self._needs_one_name(dynamic)
-        # See `Kernels.dynamic_address`.
-        has_symbol |= bool(dynamic and (kernel.function.calls_functions or kernel.function.has_computed_call))
+        # LTO may move the user's own symbol into a callee, where the backend takes it for address 0.
+        has_symbol |= bool(dynamic) and kernel.function.calls_functions
         guard = guard_for(layout, self._splitter.options.promote, has_symbol)
         held = [frame.held[one.symbol] for one in layout.looked_up if one.symbol in frame.held]
         records = dict.fromkeys([*kernel.summary.records, *held, *layout.new_records])

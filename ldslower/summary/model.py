@@ -112,7 +112,7 @@ class FunctionSummary:
 
     @property
     def calls_functions(self) -> bool:
-        return any(name != FRAME_SIZE for name in self.calls)
+        return self.has_computed_call or any(name != FRAME_SIZE for name in self.calls)
 
 
 @dataclass(frozen=True)
@@ -138,3 +138,5 @@ class ModuleSummary:
     """Of the text after markers were lowered and copies shared out. Positions and alloca names refer to that text."""
     is_lowered: bool = False
     """Has it been through a lowering, ours or LLVM's?"""
+    taken_for_dynamic: tuple[str, ...] = ()
+    """The external names that an earlier lowering replaced by the address of dynamic LDS."""

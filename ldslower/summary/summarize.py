@@ -1,14 +1,11 @@
 """Summarises one module."""
 
-from collections import defaultdict
 from dataclasses import replace
-from functools import cached_property
 
 from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.module import Analyses
-from ldslower.analysis.offsets import Offset
 from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
 from ldslower.errors import LowerError
@@ -19,8 +16,8 @@ from ldslower.ir.values import base_and_offset
 from ldslower.options import Options
 from ldslower.overlay.selection import Selection
 from ldslower.overlay.trace import Trace
-from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.promote.candidates import Candidates
+from ldslower.summary.alignment import needed_alignments
 from ldslower.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.summary.model import (
     FunctionSummary,
@@ -59,7 +56,12 @@ def summarize(
         if not intrinsic_named(function.name) or function.is_definition
     )
     tables = tuple(summarizer.earlier.tables.values())
-    summary = replace(summary, shared_layouts=records.shared_layouts(module), is_lowered=is_lowered(module))
+    summary = replace(
+        summary,
+        shared_layouts=records.shared_layouts(module),
+        is_lowered=is_lowered(module),
+        taken_for_dynamic=records.dynamic_names(module),
+    )
     return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
 
@@ -69,7 +71,7 @@ class _Summarizer:
     def __init__(self, analyses: Analyses, machine: Machine, options: Options) -> None:
         module = self.module = analyses.module
         self.bodies = analyses.bodies
-        self._analyses = analyses
+        self._aligns = needed_alignments(analyses)
         self.machine = machine
         self.options = options
         self.earlier = Earlier(module, tag_of([*module.variables, *module.functions]))
@@ -129,7 +131,7 @@ class _Summarizer:
         return Storage(
             kind,
             type.size,
-            max(variable.assumed_align, self._claimed_aligns[name]) if _is_movable(variable) else variable.align,
+            self._aligns.get(name, variable.align),
             states_align=bool(variable.tail.align),
             address=variable.address,
             zeroed=has_value,
@@ -138,28 +140,6 @@ class _Summarizer:
             recorded_as=self.earlier.recorded_as(variable),
             type_align=type.align,
         )
-
-    @cached_property
-    def _claimed_aligns(self) -> dict[str, int]:
-        """LLVM's pass super-aligns every variable, so code may count on more alignment than a variable states."""
-        claimed: dict[str, int] = defaultdict(int)
-        most: dict[str, int] = {}
-        for name, variable in self.module.variables.items():
-            if variable.is_lds and variable.tail.type.sized and _is_movable(variable):
-                claimed[name] = variable.assumed_align
-                most[name] = Item(variable.tail.type.size or MOST_SUPER_ALIGN, 1).super_aligned().align
-
-        def may_raise(offset: Offset, align: int) -> bool:
-            return not align or align > claimed[offset.variable]
-
-        for function in self.module.functions.values():
-            names = {found.name for found in function.references if most.get(found.name, 0) > claimed[found.name]}
-            if not names or not function.is_definition:
-                continue
-            for access in self._analyses.offsets.accesses(function, names, may_raise):
-                name = access.offset.variable
-                claimed[name] = max(claimed[name], min(access.claimed_align, most[name]))
-        return claimed
 
     def _free_variables(self) -> dict[str, tuple[str, int]]:
         """Each name for a variable that has no address yet, with the variable's own name and its size."""
@@ -238,7 +218,3 @@ class _Summarizer:
 
 def _tags(listed: str) -> tuple[str, ...]:
     return tuple(filter(None, listed.split(",")))
-
-
-def _is_movable(variable: Variable) -> bool:
-    return variable.address is None and not variable.is_constant and not variable.tail.type.is_named_barrier
