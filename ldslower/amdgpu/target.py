@@ -30,6 +30,11 @@ class Processor:
     pairs_units: bool = False
     """Do two compute units share a doubled pool, unless `+cumode` parts them?"""
 
+    @property
+    def has_direct_loads(self) -> bool:
+        """Can it load from memory straight into LDS, with `s_waitcnt vmcnt` to wait for that?"""
+        return self.generation in (9, 10)
+
 
 _FAMILIES = {
     Processor(6, 32_768, 256, 10): "generic gfx600 gfx601 gfx602 tahiti pitcairn verde oland hainan",

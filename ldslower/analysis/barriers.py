@@ -1,9 +1,11 @@
 """What one fence, barrier, counter wait or unseen call does to order the work-items of a group."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.target import Processor
 from ldslower.analysis.instructions import intrinsic_of, is_plain_intrinsic_read, is_volatile
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
@@ -42,6 +44,10 @@ class Effect:
     """The function that it calls, where its body is known. What that does is not included here."""
 
     @property
+    def is_fence(self) -> bool:
+        return self.order in ("release", "acquire", "fence")
+
+    @property
     def is_barrier(self) -> bool:
         """Might it be one, or a half of one?"""
         return self.order in ("barrier", "signal", "wait", "unknown")
@@ -62,11 +68,11 @@ def fence_order(fence: Instruction, spaces: frozenset[str] = frozenset({"local"}
     return _ORDERINGS.get(fence.parts.ordering)
 
 
-def ends_copies(call: Instruction, generation: int) -> bool:
+def ends_copies(call: Instruction, processor: Processor) -> bool:
     """Does a counter wait let none of the wave's asynchronous copies be outstanding?"""
     name, count = intrinsics.stem_of(call.callee), call.operands[0].integer if call.operands else None
     if name == intrinsics.WAIT_FOR_COUNTERS:
-        return generation in (9, 10) and count is not None and not count & _VMCNT_BITS
+        return processor.has_direct_loads and count is not None and not count & _VMCNT_BITS
     return name == intrinsics.WAIT_FOR_COPIES and count == 0
 
 
@@ -103,6 +109,18 @@ def effect_of_intrinsic(body: Body, call: Instruction, intrinsic: intrinsics.Int
     return Effect(order, polls, is_ordinary_read, f"a call to @{call.callee}" if order == "unknown" else "")
 
 
+def _touches_nothing(attributes: Mapping[str, str]) -> bool:
+    return attributes.get("memory") == "(none)" or "readnone" in attributes
+
+
+def _only_reads(attributes: Mapping[str, str]) -> bool:
+    return _touches_nothing(attributes) or attributes.get("memory") == "(read)" or "readonly" in attributes
+
+
+def may_write_memory(declaration: Function) -> bool:
+    return not _only_reads(declaration.attributes) and not intrinsics.is_library_barrier(declaration.name)
+
+
 def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Effect:
     """Of inline assembly, or of a callee whose body is not known. Only attributes say what that does not do."""
     callee = call.parts.callee
@@ -111,8 +129,7 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
     if intrinsics.is_library_barrier(call.callee) and declaration and not declaration.is_definition:
         return Effect("barrier")
     attributes = {**(declaration.attributes if declaration else {}), **call.call_attributes}
-    touches_nothing = attributes.get("memory") == "(none)" or "readnone" in attributes
-    only_reads = touches_nothing or attributes.get("memory") == "(read)" or "readonly" in attributes
+    touches_nothing, only_reads = _touches_nothing(attributes), _only_reads(attributes)
     returns = "willreturn" in attributes
     # A barrier without fences is convergent, but `nosync` allows it.
     has_no_barrier = (touches_nothing and returns) or (

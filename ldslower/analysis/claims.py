@@ -38,3 +38,22 @@ def attribute_claims(pointer: Value) -> frozenset[str]:
     """The attributes of a parameter or an argument that may be false of shared bytes, such as `noalias`."""
     flags = ("inbounds", "nuw", "nusw", "inrange") if pointer.kind == "expression" else ()
     return frozenset(pointer.attributes).difference(_HARMLESS_ATTRIBUTES, flags)
+
+
+def claims_against_sharing(instruction: Instruction) -> frozenset[str]:
+    """For variables. `!noalias` is left out, since no access to a variable that shares bytes is in a scope."""
+    return metadata_claims(instruction) - {"noalias"}
+
+
+def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:
+    """For a call above a slice, whose metadata inlining spreads over the callee's accesses.
+
+    Its `!alias.scope` stays. It claims nothing against accesses that have lost their `!noalias`, and llc would not
+    wait for a direct-to-LDS load in the callee without it.
+    """
+    return metadata_claims(call) - {"alias.scope"}
+
+
+def lasting_claims(pointer: Value) -> frozenset[str]:
+    """For an alloca. It is live throughout a call that takes it, so what speaks only of that call stays true."""
+    return attribute_claims(pointer) - {"noalias", "writable", "dead_on_unwind", "dead_on_return"}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ldslower.amdgpu.launch import Launch, launch_of
 from ldslower.amdgpu.target import Machine
+from ldslower.analysis.instructions import matches_parameters
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation, uses_convergence_tokens
 from ldslower.analysis.uniformity import Scope, Uniformity
@@ -93,7 +94,7 @@ class Convergence:
                 return entry
             if not entry.uniformity.is_reached_by_all(call):
                 return f"not all {_MEMBERS[scope]} are known to reach the call in @{caller.name}"
-            if [value.type for value in call.operands] != [value.type for value in function.parameters]:
+            if not matches_parameters(call, function):
                 return f"the call in @{caller.name} does not match the parameters of @{function.name}"
             uniform &= entry.uniformity.uniform_parameters_of(function, call)
             kernels += entry.kernels

@@ -258,11 +258,7 @@ class Facts:
             return (repeated,)
         if pointer.kind == "aggregate":
             return pointer.operands
-        if operation.opcode in ("getelementptr", "addrspacecast", "bitcast"):
-            return operation.operands[:1]
-        if operation.opcode == "select":
-            return operation.operands[1:]
-        return operation.operands if operation.opcode == "phi" else ()
+        return operation.bases
 
     def is_lds(self, pointer: Value) -> bool:
         return {origin.space for origin in self.origins(pointer)} == {types.LDS}

@@ -2,6 +2,7 @@
 
 from ldslower.amdgpu.intrinsics import Intrinsic, intrinsic_named
 from ldslower.ir import types
+from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS
 from ldslower.ir.values import Value
@@ -51,7 +52,7 @@ def is_quiet(instruction: Instruction) -> bool:
     if intrinsic := intrinsic_of(instruction):
         is_inert = intrinsic.memory == "none" and intrinsic.synchronisation == "none"
         # A lifetime marker changes what its bytes hold.
-        return is_inert and not intrinsic.aborts and "marker" not in intrinsic.pointers
+        return is_inert and not intrinsic.aborts and not is_lifetime_marker(instruction)
     return instruction.opcode in ("alloca", "phi") or is_pure(instruction) or reads_constant_memory(instruction)
 
 
@@ -61,3 +62,17 @@ def filled_address(instruction: Instruction) -> Value | None:
     if intrinsic is None or not intrinsic.fills_lds:
         return None
     return next((value for value in instruction.operands if value.type.space == types.LDS), None)
+
+
+def has_direct_loads(function: Function) -> bool:
+    return any(intrinsic.fills_lds for intrinsic in filter(None, map(intrinsic_named, function.called_names)))
+
+
+def matches_parameters(call: Instruction, callee: Function) -> bool:
+    """With opaque pointers a call may have any arguments, whatever its callee takes."""
+    return [value.type for value in call.operands] == [value.type for value in callee.parameters]
+
+
+def is_lifetime_marker(instruction: Instruction) -> bool:
+    intrinsic = intrinsic_of(instruction)
+    return intrinsic is not None and "marker" in intrinsic.pointers

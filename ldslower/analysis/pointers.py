@@ -6,18 +6,17 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ldslower.amdgpu import intrinsics
-from ldslower.analysis.instructions import is_volatile
+from ldslower.analysis.instructions import is_volatile, matches_parameters
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.module import Module
+from ldslower.ir.operations import PASSING
 from ldslower.ir.values import Value
 
 Role = intrinsics.Role | Literal["compare", "argument", "return"]
 """`argument` gives the pointer to a function whose body is known. For the others, see `intrinsics.Role`."""
-
-_DERIVING = frozenset({"bitcast", "addrspacecast", "phi", "select", "freeze"})
 
 
 class Use(NamedTuple):
@@ -156,7 +155,7 @@ class Pointers:
             return self._role_in_call(instruction, position)
         if instruction.pointer is instruction.inputs[position]:
             return "read" if opcode == "load" else "write" if opcode == "store" else "update"
-        if opcode in _DERIVING or (opcode in ("getelementptr", "extractelement") and position == 0):
+        if opcode in PASSING or (opcode in ("getelementptr", "extractelement") and position == 0):
             return "derive"
         return "compare" if opcode == "icmp" else "return" if opcode == "ret" else "escape"
 
@@ -167,9 +166,7 @@ class Pointers:
         if intrinsic := intrinsics.intrinsic_named(name):
             return intrinsic.role(position)
         callee = visible_function(self.module, name)
-        if callee is None or [value.type for value in callee.parameters] != [
-            value.type for value in instruction.operands
-        ]:
+        if callee is None or not matches_parameters(instruction, callee):
             return "escape"
         return "argument"
 

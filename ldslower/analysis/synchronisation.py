@@ -11,6 +11,7 @@ read counts only in a loop that looks like a spin.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from ldslower.amdgpu.intrinsics import CONVERGENCE_TOKENS, intrinsic_named
@@ -161,6 +162,19 @@ class Synchronisation:
                 yield source
         if any(_depends_on_memory(source, effects) for source in deciding):
             yield from (call for call in flow.body.calls if call.block in loop and is_plain_intrinsic_read(call))
+        # A fence in a loop without a barrier has little use but to make a read see another wave's store.
+        fences = [found for found, effect in effects.items() if found.block in loop and self._has_fence(effect)]
+        conditions = (value for name in (loop if fences else ()) for value in flow.terminator(name).operands)
+        if any(
+            found in effects or _depends_on_memory(found, effects) for found in _sources(flow.body, conditions, loop)
+        ):
+            yield from fences
+
+    def _has_fence(self, effect: Effect) -> bool:
+        return effect.is_fence or (effect.callee is not None and self._anywhere(self._holds_fence, effect.callee))
+
+    def _holds_fence(self, function: Function) -> bool:
+        return any(effect.is_fence for effect in self.effects(function).values())
 
     def _reads_shared_memory(self, function: Function, instruction: Instruction) -> bool:
         if is_plain_load(instruction):
@@ -205,7 +219,9 @@ class Synchronisation:
         """The instructions after which the waves may be out of step, in order."""
         flow = uniformity.flow
         function = flow.body.function
-        effects = {**self.effects(function), **dict.fromkeys(self._plain_spins(function), Effect(polls=True))}
+        effects = dict(self.effects(function))
+        for read in self._plain_spins(function):
+            effects[read] = replace(effects.get(read, _NO_EFFECT), polls=True)
         for instruction in sorted(effects, key=lambda found: found.index):
             if instruction.block in flow.successors and (hazard := self._hazard(uniformity, instruction, effects)):
                 yield instruction, hazard

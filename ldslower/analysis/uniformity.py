@@ -12,7 +12,13 @@ from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.launch import Launch
 from ldslower.analysis.control import EXIT, ControlFlow
 from ldslower.analysis.facts import Facts
-from ldslower.analysis.instructions import intrinsic_of, is_plain_load, is_pure, reads_constant_memory
+from ldslower.analysis.instructions import (
+    intrinsic_of,
+    is_plain_load,
+    is_pure,
+    matches_parameters,
+    reads_constant_memory,
+)
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
@@ -69,7 +75,7 @@ class Uniformity:
 
     def uniform_parameters_of(self, callee: Function, call: Instruction) -> frozenset[str]:
         """The parameters that a call makes uniform. A pointer must also name the same memory for all."""
-        if [value.type for value in call.operands] != [value.type for value in callee.parameters]:
+        if not matches_parameters(call, callee):
             return frozenset()
         return frozenset(
             parameter.name

@@ -6,6 +6,7 @@ from ldslower.amdgpu.intrinsics import UNKNOWN, intrinsic_named
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
+from ldslower.ir.operations import operation_of
 from ldslower.ir.values import Value, base_and_offset
 
 
@@ -67,12 +68,10 @@ def _flowing(body: Body, callee: Value) -> list[str] | None:
             names.append(value.name)
         elif value.kind == "local" and value.name not in seen:
             seen.add(value.name)
-            definition = body.definitions.get(value.name)
-            if definition is None or not definition.parts.understood:
+            passed_on = operation_of(body, value).passed_on
+            if not passed_on:
                 return None
-            if definition.opcode not in ("select", "phi", "bitcast", "addrspacecast", "freeze"):
-                return None
-            pending += definition.operands[definition.opcode == "select" :]
+            pending += passed_on
         elif value.kind != "local" and not value.is_null and not value.is_undefined:
             return None
     return names

@@ -6,6 +6,7 @@ from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine
 from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, untrue_for_group
 from ldslower.analysis.convergence import Convergence
+from ldslower.analysis.instructions import is_lifetime_marker
 from ldslower.analysis.module import Analyses
 from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
@@ -88,7 +89,7 @@ class _Driver:
             locate(owner.before(instruction), instruction)
         splits = [each for each in replaced if each.block == facts.body.entry.name and owner.before(each).has_split]
         if splits:
-            hoist_allocas(owner, min(splits, key=lambda call: call.index))
+            hoist_allocas(owner, min(splits, key=lambda call: call.index), is_lifetime_marker)
         for call in superseded:
             supersede(owner, call)
         for instruction in outcome.dead:

@@ -153,7 +153,7 @@ class Function(_Schema, frozen=True):
     allocas: tuple[Alloca, ...]
     kernel: Kernel | None
     slice_obstacle: str = ""
-    takes_pointer: bool = True
+    may_fill_lds: bool = True
     was_dead: bool = False
 
 

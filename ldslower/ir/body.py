@@ -20,6 +20,7 @@ _ALSO_CONSTANTS = BINARY | CASTS | COMPARISONS | LISTS | {"getelementptr"}
 _ONLY_INSTRUCTIONS = TERMINATORS | {"load", "store", "fence", "alloca", "phi", "call", "atomicrmw", "cmpxchg"}
 _ONLY_INSTRUCTIONS |= {"extractvalue", "insertvalue", "va_arg", "landingpad", "catchpad", "cleanuppad"}
 _ONLY_INSTRUCTIONS |= {"tail", "musttail", "notail", "uselistorder"}
+_OPCODES = _ONLY_INSTRUCTIONS | _ALSO_CONSTANTS | CALLS
 
 
 def _one_of(choices: frozenset[str]) -> str:
@@ -255,8 +256,8 @@ class Bodies(dict[Function, Body]):
         """In order: the instructions that use wanted LDS pointers, all after a flat one is made, and maybe others.
 
         `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. Splitting a body
-        costs far more than reading the few lines that spell the address space. An instruction that is broken over
-        several lines may be missed, so nothing that must be sound may rest on this.
+        costs far more than reading the few lines that spell the address space. Nothing that must be sound
+        may rest on this.
         """
         assert function.body_start is not None
         if not function.source.is_line_based:
@@ -268,13 +269,18 @@ class Bodies(dict[Function, Body]):
             if at < done or not is_wanted(mention[1] + canonical(mention[2]), int(mention[3] or 0)):
                 continue
             done = max(text.rfind("\n", done, at), done)
+            covering = None
             while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
-                done = found.end()
-                if not found["opcode"] or not found.start("all") <= at < done:
-                    continue
-                instruction = _instruction(function, found)
+                done, covering = found.end(), found
+            if covering is None or (covering["opcode"] and covering["opcode"] not in _OPCODES):
+                # The line starts in the middle of an instruction, or has only a comment.
+                if ";" not in text[text.rfind("\n", 0, at) : at]:
+                    yield from (each for each in self[function].instructions if each.end > at)
+                    return
+            elif covering["opcode"] and covering.start("all") <= at < done:
+                instruction = _instruction(function, covering)
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
-                    yield from (each for each in self[function].instructions if each.start >= instruction.start)
+                    yield from (each for each in self[function].instructions if each.end > at)
                     return
                 yield instruction
             done = max(done, at)

@@ -4,6 +4,7 @@ The backend defines no symbol for an LDS global, so the linker resolves a locati
 must therefore stand in the expression.
 """
 
+from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Variable
 from ldslower.ir.metadata import Node
@@ -30,3 +31,14 @@ def _moved(editor: Editor, node: Node, address: int) -> Node | None:
     operations = [item for item in expression[2 : expression.index(")")] if item != ","]
     listed = ", ".join(["DW_OP_plus_uconst", str(address), *operations])
     return editor.spelled_node(f"!DIGlobalVariableExpression(var: {described}, expr: !DIExpression({listed}))")
+
+
+def strip_debug_information(editor: Editor, body: Body) -> None:
+    """For the copy of a function, since one subprogram cannot describe two."""
+    described = [found for found in body.function.header.attachments if found.kind == "dbg"]
+    for attachment in described:
+        editor.splice(attachment.span, "")
+    for instruction in body.instructions if described else ():
+        editor.detach(instruction, frozenset({"dbg", "DIAssignID"}))
+    for record in body.records:
+        editor.splice((record.start, record.end), "")

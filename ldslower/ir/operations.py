@@ -10,6 +10,8 @@ from ldslower.ir.parser import COMPARISONS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 
+PASSING = words("bitcast addrspacecast phi select freeze")
+"""The opcodes whose result is one of their operands, at most with another type."""
 _FAST_MATH = words("fast nnan ninf nsz arcp contract afn reassoc")
 
 
@@ -25,6 +27,16 @@ class Operation:
     """The type that a getelementptr indexes."""
     callee: str = ""
     instruction: Instruction | None = None
+
+    @property
+    def passed_on(self) -> tuple[Value, ...]:
+        """The operands one of which is the result; none unless the opcode is in `PASSING`."""
+        return self.operands[self.opcode == "select" :] if self.opcode in PASSING else ()
+
+    @property
+    def bases(self) -> tuple[Value, ...]:
+        """The pointers from one of which the result is derived."""
+        return self.operands[:1] if self.opcode == "getelementptr" else self.passed_on
 
 
 def operation_of(body: Body, value: Value) -> Operation:

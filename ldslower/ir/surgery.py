@@ -1,5 +1,7 @@
 """Removes and moves instructions without disturbing the numbering or the debug information."""
 
+from collections.abc import Callable
+
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.builder import Builder, FunctionEditor
@@ -40,10 +42,10 @@ def erase(owner: FunctionEditor, instruction: Instruction) -> None:
                 owner.editor.replace(mention, poison(mention.type))
 
 
-def hoist_allocas(owner: FunctionEditor, split: Instruction) -> None:
+def hoist_allocas(owner: FunctionEditor, split: Instruction, is_marker: Callable[[Instruction], bool]) -> None:
     """Keeps allocas static when the entry block is split before `split`, by moving the later ones to its top.
 
-    It must come before anything is removed.
+    It must come before anything is removed. `is_marker` tells the lifetime markers, which need the alloca itself.
     """
     editor, body, hoisted = owner.editor, owner.body, []
     for alloca in body.entry.instructions[split.index :]:
@@ -58,7 +60,7 @@ def hoist_allocas(owner: FunctionEditor, split: Instruction) -> None:
         moved = local(name, types.pointer(alloca.parts.space))
         editor.redefine(alloca, moved)
         for user in [*body.users(alloca.name), *body.records_of({alloca.name})]:
-            if user.opcode == "#dbg" or (user.callee or "").startswith("llvm.lifetime."):
+            if user.opcode == "#dbg" or is_marker(user):
                 for mention in _mentions(user, alloca.name):
                     editor.replace(mention, moved)
     owner.at_entry().lines[:0] = hoisted

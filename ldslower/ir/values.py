@@ -102,10 +102,6 @@ def poison(type: Type) -> Value:
     return Value("literal", type, "poison")
 
 
-def null(type: Type) -> Value:
-    return Value("literal", type, "null")
-
-
 def zero(type: Type) -> Value:
     return Value("literal", type, "zeroinitializer")
 

@@ -38,6 +38,8 @@ class Kernel:
     """The functions that it reaches and that no module defines."""
     may_call_outside: bool = False
     """Might a later link make it run code that is not here: an undefined or weak function, or through a pointer?"""
+    callees_may_fill_lds: bool = False
+    """Does a function that it reaches hold a direct-to-LDS load, or might it after a later link?"""
 
     @property
     def name(self) -> str:
@@ -68,13 +70,13 @@ class Program:
         """The functions, kernels apart, that name each variable."""
         self.in_initializers: dict[Variable, str] = {}
         self.calls = CallGraph(ANY_FUNCTION, self.is_whole, whole_program)
-        self.taking_pointers: set[Symbol] = set()
-        """The declared functions that can be given an address in LDS."""
+        self._declared_filling: set[Symbol] = set()
         self._replaceable: set[Symbol] = set()
         self.constructors: dict[Symbol, Unit] = {}
         self._kernels_named: dict[Symbol, list[Kernel]] = defaultdict(list)
         self._called_kernels: dict[Kernel, Symbol] = {}
         self._notable: set[Symbol] = set()
+        self._filling: set[Symbol] = set()
         self._collect_definitions()
         self._build_graph()
         for kernel in self.kernels:
@@ -94,7 +96,7 @@ class Program:
                     self.kernels.append(Kernel(unit, entity, entity.kernel, Symbol(unit.scope, entity.name)))
                 else:
                     self.copies.setdefault(symbol, []).extend([(unit, entity)] * can_win)
-                    self.taking_pointers.update([symbol] * entity.takes_pointer)
+                    self._declared_filling.update([symbol] * (entity.may_fill_lds and not entity.is_definition))
                 is_code = symbol in self.copies or symbol in self.aliased
                 if can_win and is_code and entity.linkage in REPLACEABLE_LINKAGES and not self.is_whole:
                     self._replaceable.add(symbol)
@@ -127,7 +129,14 @@ class Program:
             for symbol, copies in self.copies.items()
             if not copies or any(one.allocas or one.slice_obstacle or one.was_dead for _, one in copies)
         }
-        calls.finish({*self._notable, *self._replaceable, *self.variables, *[ANY_FUNCTION] * (not self.is_whole)})
+        self._filling = self._replaceable | {
+            symbol
+            for symbol, copies in self.copies.items()
+            if any(one.may_fill_lds for _, one in copies) or (not copies and symbol in self._declared_filling)
+        }
+        calls.finish(
+            {*self._notable, *self._filling, *self._replaceable, *self.variables, *[ANY_FUNCTION] * (not self.is_whole)}
+        )
 
     def _bases(self, symbol: Symbol) -> list[Symbol]:
         """The symbol, and all that it may stand for as an alias."""
@@ -205,6 +214,7 @@ class Program:
             elif symbol in self._notable:
                 (kernel.callees if self.copies[symbol] else kernel.undefined).append(symbol)
             kernel.may_call_outside |= symbol == ANY_FUNCTION or symbol in self._replaceable
+            kernel.callees_may_fill_lds |= symbol in self._filling
         kernel.may_call_outside |= bool(kernel.undefined)
         if kernel.may_call_outside and not self.is_whole:
             # The missing code may call back into this module, and must then find the kernel's own copy.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ldslower.amdgpu import workitems
+from ldslower.analysis.instructions import has_direct_loads
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.ir import types, values
@@ -13,7 +14,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
-from ldslower.lowering.direct_loads import has_direct_loads, keep_waits
+from ldslower.lowering.direct_loads import keep_waits
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes

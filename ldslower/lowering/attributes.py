@@ -1,11 +1,11 @@
 """Drops the attributes and metadata that no longer hold, from functions and from the calls of them."""
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.claims import claims_to_drop_from_call
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.editor import Editor
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.untrue import reaches_slices
-from ldslower.promote.claims import drop_claims_of_call
 
 
 def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:
@@ -33,4 +33,4 @@ def _drop_claims_above_slices(editor: Editor, body: Body, dropped: dict[str, fro
         callee = editor.module.functions.get(name or "")
         is_known = callee is not None and callee.is_definition
         if reaches_slices(dropped.get(name or "", frozenset())) if is_known else not intrinsic_named(name):
-            drop_claims_of_call(editor, call)
+            editor.detach(call, claims_to_drop_from_call(call))

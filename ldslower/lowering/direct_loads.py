@@ -6,25 +6,25 @@ write four bytes, although each lane writes its own. And of the loads with equal
 
 So each load gets a scope, and an address that alias analysis cannot relate to any variable. The scopes alone then
 decide which accesses wait. The address is the same number as before, so it costs no instruction.
+
+llc 19 tracks only a few distinct scopes, and then misses the other loads. `plan/split.py` keeps scopes off the accesses
+of kernels that could have more.
 """
 
 from functools import cache
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
-from ldslower.analysis.instructions import filled_address
+from ldslower.analysis.instructions import filled_address, has_direct_loads
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function
-from ldslower.ir.metadata import Node
+from ldslower.ir.metadata import Field, Node
 from ldslower.ir.module import Module
-from ldslower.ir.operations import operation_of
-from ldslower.ir.values import null
+from ldslower.ir.values import lds_address
 
-
-def has_direct_loads(function: Function) -> bool:
-    return any(intrinsic.fills_lds for intrinsic in filter(None, map(intrinsic_named, function.called_names)))
+_DOMAIN = "ldslower.direct_loads"
+_BASE = 16
+"""Any number would do but 0. LLVM takes an address that is based on null to lie in no object at all."""
 
 
 def keep_waits(lowered: Module) -> str:
@@ -33,21 +33,26 @@ def keep_waits(lowered: Module) -> str:
 
     @cache
     def neutral_scope() -> Node:
-        """No access lists it as `!noalias`, so it claims nothing."""
-        return editor.node(editor.distinct_node(editor.distinct_node("ldslower.direct_loads")))
+        """No access lists it as `!noalias`, so it claims nothing. Two loads that are merged keep it in common."""
+        return editor.node(editor.distinct_node(editor.distinct_node(_DOMAIN)))
 
     for function in filter(has_direct_loads, lowered.functions.values()):
         body, owner = Body(function), None
         for load in body.calls:
-            address = filled_address(load)
-            if address is None:
+            address, scopes = filled_address(load), load.attachment("alias.scope")
+            if address is None or (scopes and _has_neutral_scope(lowered, scopes)):
                 continue
-            if load.attachment("alias.scope") is None:
-                editor.attach(load, "alias.scope", neutral_scope())
-            computed = operation_of(body, address)
-            if computed.opcode != "getelementptr" or not computed.operands[0].is_null:
-                owner = owner or FunctionEditor(editor, body)
-                builder = owner.before(load)
-                number = builder.cast("ptrtoint", address, types.I32)
-                editor.replace(address, builder.index(types.I8, null(address.type), number))
+            editor.attach(load, "alias.scope", editor.joined(scopes, neutral_scope()) if scopes else neutral_scope())
+            owner = owner or FunctionEditor(editor, body)
+            builder = owner.before(load)
+            offset = builder.binary("sub", builder.cast("ptrtoint", address, types.I32), _BASE)
+            editor.replace(address, builder.index(types.I8, lds_address(_BASE), offset))
     return editor.text()
+
+
+def _has_neutral_scope(module: Module, listed: Node) -> bool:
+    """The list holds scopes, a scope holds its domain, and a domain holds its name."""
+    nodes: list[Field] = [listed]
+    for _ in range(3):
+        nodes = [field for node in nodes if isinstance(node, Node) for field in module.metadata.fields(node)]
+    return _DOMAIN in nodes

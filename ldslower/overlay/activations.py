@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ldslower.amdgpu.intrinsics import LIFETIME_MARKER, intrinsic_named
+from ldslower.amdgpu.target import Processor
 from ldslower.analysis.barriers import Effect, ends_copies
-from ldslower.analysis.claims import TYPE_CLAIMS, attribute_claims, metadata_claims
+from ldslower.analysis.claims import TYPE_CLAIMS, attribute_claims, claims_against_sharing
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.synchronisation import Synchronisation
@@ -22,9 +23,6 @@ Bindings: TypeAlias = frozenset[tuple[int, str]]
 
 EVERY_VARIABLE = ""
 """A key of `always_live` that stands for all variables."""
-
-_TOLERATED_CLAIMS = TYPE_CLAIMS | {"noalias"}
-"""The rewrite drops type claims. `!noalias` says nothing of a variable none of whose accesses is in a scope."""
 
 
 @dataclass(eq=False)
@@ -63,18 +61,18 @@ class Activations:
         self._pointers = analyses.pointers
         self._synchronisation = synchronisation
         self._variables = variables
-        self._known: dict[tuple[Function, Bindings, int], Activation] = {}
+        self._known: dict[tuple[Function, Bindings, Processor], Activation] = {}
         self._open: set[Function] = set()
 
-    def of(self, function: Function, bindings: Bindings, generation: int) -> Activation:
-        key = function, bindings, generation
+    def of(self, function: Function, bindings: Bindings, processor: Processor) -> Activation:
+        key = function, bindings, processor
         if key not in self._known:
             self._open.add(function)
-            self._known[key] = self._activate(function, bindings, generation)
+            self._known[key] = self._activate(function, bindings, processor)
             self._open.discard(function)
         return self._known[key]
 
-    def _activate(self, function: Function, bindings: Bindings, generation: int) -> Activation:
+    def _activate(self, function: Function, bindings: Bindings, processor: Processor) -> Activation:
         activation = Activation(function)
         events: dict[Instruction, Event] = defaultdict(Event)
         for position, variable in sorted(bindings):
@@ -86,18 +84,18 @@ class Activations:
             self._record(activation, events, self._variables[name], self._pointers.of_global(function, name), False)
         for instruction, effect in self._synchronisation.effects(function).items():
             if effect.order == "counter":
-                if ends_copies(instruction, generation):
+                if ends_copies(instruction, processor):
                     events[instruction].kind = "drain"
             elif effect.order:
                 events[instruction].kind = "skew" if effect.order == "unknown" else effect.order
             if effect.order not in (None, "counter") or effect.callee:
                 events[instruction].has_barrier = self._synchronisation.has_barrier(effect)
             is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
-            if is_ordering and (claims := metadata_claims(instruction) - {"noalias"}):
+            if is_ordering and (claims := claims_against_sharing(instruction)):
                 # Accesses could be moved across it.
                 activation.always_live.setdefault(EVERY_VARIABLE, f"a barrier in @{function.name} has !{min(claims)}")
             if effect.callee or effect.order == "unknown":
-                self._call(activation, events[instruction], instruction, effect, generation)
+                self._call(activation, events[instruction], instruction, effect, processor)
         followed = {event.callee.function.name for event in events.values() if event.callee}
         activation.unfollowed.update(
             name for name in function.called_names if name not in followed and not intrinsic_named(name)
@@ -133,7 +131,7 @@ class Activations:
         is_ours = (use.instruction.callee or "").startswith(LIFETIME_MARKER)
         return is_ours and base.kind == "global" and base.name == variable and offset == 0
 
-    def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, generation: int) -> None:
+    def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, processor: Processor) -> None:
         callee, where = effect.callee, f"@{caller.function.name}"
         if callee is None:
             if call.parts.callee is not None and call.parts.callee.kind == "assembly":
@@ -145,9 +143,9 @@ class Activations:
                 reason = f"it is given to @{callee.name}, which is recursive or called too deep"
                 caller.always_live.setdefault(variable, reason)
         else:
-            event.callee = self.of(callee, frozenset(event.arguments), generation)
+            event.callee = self.of(callee, frozenset(event.arguments), processor)
             # Inlining spreads a call's metadata over the callee's accesses.
-            if claims := metadata_claims(call) - {"noalias"}:
+            if claims := claims_against_sharing(call):
                 for variable in sorted(event.callee.total.reads | event.callee.total.writes):
                     caller.always_live.setdefault(
                         variable, f"a call in {where} that accesses it carries !{min(claims)}"
@@ -174,7 +172,7 @@ def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> str:
     if use.role in ("read", "write", "update", "copy"):
         if use.is_volatile:
             return "it has a volatile access"
-        if claims := metadata_claims(use.instruction) - _TOLERATED_CLAIMS:
+        if claims := claims_against_sharing(use.instruction) - TYPE_CLAIMS:
             return f"an access to it carries !{min(claims)}"
     if use.role == "argument" and (claims := attribute_claims(use.value)):
         return f"it is passed as a {min(claims)} argument"

@@ -52,7 +52,7 @@ class Tracer:
 
     def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int) -> Trace:
         """Of the variables in `sizes`, the `most` largest are traced."""
-        root = self._activations.of(kernel, frozenset(), shape.processor.generation)
+        root = self._activations.of(kernel, frozenset(), shape.processor)
         activations = _all_activations(root)
         reasons: dict[str, str] = {}
         for activation in activations:

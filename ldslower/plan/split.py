@@ -24,6 +24,8 @@ from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import Slot
 from ldslower.summary.model import tag_of
 
+_MOST_TRACKED_SCOPES = 7
+
 
 class Splitter:
     """Knows what the plans of all modules have in common."""
@@ -63,7 +65,7 @@ class Splitter:
         sliced = [candidate.symbol for slots in self.callee_slots.values() for candidate in slots]
         self.has_variables = any(layout.settled.size for layout in layouts)
         self.unannotated = program.calls.reach.below(
-            layout.frame.kernel.symbol for layout in layouts if _may_gain_direct_loads(layout)
+            layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
         )
         self.traps = {unit: self.unreached(unit) if program.is_whole else [] for unit in program.units}
         self.dead = program.calls.reach.above(
@@ -96,11 +98,17 @@ class Splitter:
         return _ModuleSplit(self, unit).plan()
 
 
-def _may_gain_direct_loads(layout: Layout) -> bool:
-    """Might a later link inline such a load into the kernel, from a module that we cannot give a scope?"""
-    frame = layout.frame
-    is_given_lds = frame.free and not frame.program.taking_pointers.isdisjoint(frame.kernel.undefined)
-    return bool(is_given_lds) and frame.shape.processor.generation in (9, 10)
+def _must_wait_for_every_load(layout: Layout) -> bool:
+    """Might the kernel come to hold a direct-to-LDS load that has no scope, or more scopes than llc 19 tracks?
+
+    Inlining gives each copy of a callee's load a scope of its own.
+    """
+    frame, kernel = layout.frame, layout.frame.kernel
+    has_too_many = kernel.function.may_fill_lds and len(frame.free) > _MOST_TRACKED_SCOPES
+    has_variables = any(
+        variable.kind == "static" for variable in (*frame.free, *frame.placed) if variable.address is None
+    )
+    return frame.shape.processor.has_direct_loads and has_variables and (has_too_many or kernel.callees_may_fill_lds)
 
 
 class _ModuleSplit:

@@ -15,7 +15,7 @@ from ldslower.ir.parser import BINARY, CASTS, LISTS
 from ldslower.ir.search import with_numeric_lds_pointers
 from ldslower.ir.values import Value, local
 
-_COMPUTING = BINARY | CASTS | LISTS | {"phi", "select", "freeze", "getelementptr"}
+_COMPUTING = BINARY | CASTS | LISTS
 
 
 def addresses_lds_by_number(module: Module, bodies: Bodies, function: Function) -> bool:
@@ -46,7 +46,7 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
     held = records.read_records(module, body.function.attachment(records.FRAME))
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
     numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
-    # Null plus the number of a real pointer is that pointer. `lowering/direct_loads.py` writes such addresses.
+    # A number plus that of a real pointer is based on the pointer. `lowering/direct_loads.py` writes such addresses.
     for value in (local(instruction.name or "", types.UNKNOWN), *instruction.inputs):
         computed = operation_of(body, value)
         if computed.opcode == "getelementptr" and any(_has_base(body, index) for index in computed.operands[1:]):
@@ -78,9 +78,8 @@ def _has_base(body: Body, start: Value) -> bool:
                 continue
             seen.add(value.name)
         operation = operation_of(body, value)
-        if operation.opcode in _COMPUTING:
-            operands = operation.operands
-            pending += operands[:1] if operation.opcode == "getelementptr" else operands[operation.opcode == "select" :]
+        if operation.bases or operation.opcode in _COMPUTING:
+            pending += operation.bases or operation.operands
         elif operation.opcode == "load" and value.type.space is None:
             if _is_table_cell(body, operation.operands[0]):
                 return True

@@ -7,13 +7,12 @@ again: the markers, which kept the accesses of one lifetime from those of the ne
 from collections.abc import Sequence
 
 from ldslower.amdgpu import intrinsics
-from ldslower.analysis.claims import metadata_claims
+from ldslower.analysis.claims import claims_to_drop_from_call, metadata_claims
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.pointers import Pointers, Web
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
 from ldslower.promote.model import Slot
 
 
@@ -28,22 +27,13 @@ def overlaps_another(slot: Slot, slots: Sequence[Slot]) -> bool:
     return any(other is not slot and -other.size < other.offset - slot.offset < slot.size for other in slots)
 
 
-def drop_claims_of_call(editor: Editor, call: Instruction) -> None:
-    """Inlining spreads a call's metadata over the callee's accesses.
-
-    Its `!alias.scope` stays. It claims nothing against accesses that have lost their `!noalias`, and llc would not
-    wait for a direct-to-LDS load in the callee without it.
-    """
-    editor.detach(call, metadata_claims(call) - {"alias.scope"})
-
-
 def drop_claims(editor: Editor, pointers: Pointers, function: Function, root: str) -> list[tuple[Function, str]]:
     """Drops those of one function about one pointer. Returns the parameters that receive it as a flat pointer."""
     receivers = []
     for use in pointers.of_local(function, root).uses:
         instruction = use.instruction
         if use.role == "argument":
-            drop_claims_of_call(editor, instruction)
+            editor.detach(instruction, claims_to_drop_from_call(instruction))
             callee = pointers.module.functions[instruction.callee or ""]
             if use.value.type.space != types.PRIVATE:
                 receivers.append((callee, callee.parameters[use.position].name))

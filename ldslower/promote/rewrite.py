@@ -8,6 +8,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use
 from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types, values
+from ldslower.ir.debuginfo import strip_debug_information
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -56,6 +57,7 @@ class Rewriter:
             with editor.only_in(function, copies.get(version)):
                 if version in copies:
                     editor.append_attribute(function.header.attributes, COPY_ATTRIBUTE)
+                    strip_debug_information(editor, self._pointers.bodies[function])
                 for order in self._pointers.bodies[function].use_list_orders:
                     editor.remove(order)
                 self._retype(version, versions.calls[version])

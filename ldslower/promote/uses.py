@@ -7,15 +7,13 @@ same in every lane and a slice's is not, so nothing may depend on that either.
 
 from dataclasses import dataclass
 
-from ldslower.analysis.claims import attribute_claims
+from ldslower.analysis.claims import lasting_claims
 from ldslower.analysis.pointers import Pointers, Use, Web
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.search import is_must_tail
 
-# These speak of the time of one call. The alloca is live throughout it, so no other alloca has its bytes then.
-_TRUE_DURING_A_CALL = frozenset({"noalias", "writable", "dead_on_unwind", "dead_on_return"})
 _FINAL_LINKAGES = LOCAL_LINKAGES | {"external"}
 
 
@@ -61,14 +59,12 @@ class Usages:
             return f"it is passed to @{callee.name} as inreg, which needs the same address in every lane"
         if "inreg" in callee.header.words + use.instruction.parts.flags and callee.header.result.space is not None:
             return f"it may be returned from @{callee.name} as inreg, which needs the same address in every lane"
-        if unknown := (attribute_claims(parameter) | attribute_claims(use.value)) - _TRUE_DURING_A_CALL:
+        if unknown := lasting_claims(parameter) | lasting_claims(use.value):
             return f"it is passed to @{callee.name} as {min(unknown)}"
         if callee.is_kernel or callee.is_shader or callee.is_variadic or "naked" in callee.attributes:
             return f"it is given to @{callee.name}, whose signature cannot change"
         if use.value.type.space != types.PRIVATE:
             return ""
-        if callee.attachment("dbg"):
-            return f"@{callee.name} would have to be copied, and it has debug information"
         body = self._pointers.bodies[callee]
         if any(map(is_must_tail, body.calls)):
             return f"it is given to @{callee.name}, whose signature cannot change"

@@ -105,8 +105,8 @@ class FunctionSummary:
     kernel: KernelSummary | None = None
     slice_obstacle: str = ""
     """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
-    takes_pointer: bool = False
-    """Of a declaration: can it be given an address in LDS?"""
+    may_fill_lds: bool = False
+    """Does it hold a direct-to-LDS load, or might the body that a link gives it?"""
     was_dead: bool = False
     """Did an earlier lowering find that no kernel reaches it, and put a trap into it or a callee?"""
 

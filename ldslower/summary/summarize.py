@@ -5,6 +5,8 @@ from dataclasses import replace
 from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape
+from ldslower.analysis.barriers import may_write_memory
+from ldslower.analysis.instructions import has_direct_loads
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
@@ -160,8 +162,7 @@ class _Summarizer:
 
     def function(self, function: Function) -> FunctionSummary:
         if not function.is_definition:
-            takes_lds = any(parameter.type.space in (types.LDS, types.FLAT) for parameter in function.parameters)
-            return FunctionSummary(function.name, function.linkage, False, takes_pointer=takes_lds)
+            return FunctionSummary(function.name, function.linkage, False, may_fill_lds=may_write_memory(function))
         computed = computed_calls(function, self.bodies)
         known = [reference for reference in function.references if reference.name in self._known]
         calls = [found.name for found in known if found.called] + [
@@ -184,6 +185,7 @@ class _Summarizer:
             allocas=self._candidates.of(function, shape, self.machine, self.options.promote) if shape else (),
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
             slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
+            may_fill_lds=has_direct_loads(function),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
         )
 

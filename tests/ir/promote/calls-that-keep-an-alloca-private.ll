@@ -1,5 +1,5 @@
-; A slice's address differs by lane and is of another type. Each kernel but the first two passes its alloca in a way
-; that allows only the private address.
+; A slice's address differs by lane and is of another type. Each kernel but the first two and @debug_information
+; passes its alloca in a way that allows only the private address.
 ; RUN: ldslower %s --verify ir -o - | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
@@ -140,7 +140,7 @@ define amdgpu_kernel void @returned(ptr addrspace(1) %out, i32 %i) #0 {
 }
 
 ; CHECK-LABEL: @debug_information(
-; CHECK: %a = alloca
+; CHECK: %a = getelementptr
 define amdgpu_kernel void @debug_information(ptr addrspace(1) %out, i32 %i) #0 {
   %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
   %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i

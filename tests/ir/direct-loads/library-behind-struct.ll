@@ -1,0 +1,41 @@
+; A library that ldslower is not given holds the load, and gets its address inside a struct.
+; Right: the read waits after LTO.
+; RUN: split-file-22 %s %t
+; RUN: ldslower %t/a.ll -o - | llvm-link-22 - %t/b.ll | opt-22 -passes='internalize,default<O2>' -internalize-public-api-list=k | llc-22 | filecheck %s
+
+; CHECK: {{load_lds|buffer_load.* lds}}
+; CHECK: s_waitcnt vmcnt(0)
+; CHECK-NOT: {{load_lds|buffer_load.* lds}}
+; CHECK: ds_read
+
+;--- a.ll
+target triple = "amdgcn-amd-amdhsa"
+attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="64,64" }
+attributes #1 = { "target-cpu"="gfx942" }
+@a = internal addrspace(3) global [64 x i32] poison, align 4
+@b = internal addrspace(3) global [64 x i32] poison, align 4
+declare void @fetch(ptr addrspace(1), { ptr addrspace(3), i32 })
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) #0 {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %g = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %t
+  call void @fetch(ptr addrspace(1) %g, { ptr addrspace(3), i32 } { ptr addrspace(3) @a, i32 4 })
+  call void @fetch(ptr addrspace(1) %g, { ptr addrspace(3), i32 } { ptr addrspace(3) @b, i32 4 })
+  %p = getelementptr inbounds i32, ptr addrspace(3) @a, i32 %t
+  %x = load i32, ptr addrspace(3) %p, align 4
+  %q = getelementptr inbounds i32, ptr addrspace(3) @b, i32 %t
+  %y = load i32, ptr addrspace(3) %q, align 4
+  %z = add i32 %x, %y
+  %o = getelementptr inbounds i32, ptr addrspace(1) %out, i32 %t
+  store i32 %z, ptr addrspace(1) %o, align 4
+  ret void
+}
+
+;--- b.ll
+target triple = "amdgcn-amd-amdhsa"
+attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="64,64" }
+attributes #1 = { "target-cpu"="gfx942" }
+define void @fetch(ptr addrspace(1) %g, { ptr addrspace(3), i32 } %v) #1 {
+  %l = extractvalue { ptr addrspace(3), i32 } %v, 0
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %g, ptr addrspace(3) %l, i32 4, i32 0, i32 0)
+  ret void
+}
