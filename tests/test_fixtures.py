@@ -1,6 +1,7 @@
 """Runs the `; RUN:` lines of every file under tests/ir. `%s` is the file, and `%t` a name for scratch files.
 
 A case of several modules is one file, which `split-file-22 %s %t` takes apart. `execute` is tests/execute.py.
+`holds PATTERN [FILE...]` is a grep that leaves out comments.
 """
 
 import re
@@ -20,6 +21,7 @@ set -o pipefail
 ldslower() {{ {shlex.quote(sys.executable)} -m ldslower "$@"; }}
 filecheck() {{ grep -Ev '^; *[A-Z][A-Z0-9-]*:' | {shlex.quote(sys.executable)} -m filecheck "$@"; }}
 execute() {{ (cd {shlex.quote(str(ROOT))} && {shlex.quote(sys.executable)} -m tests.execute "$@"); }}
+holds() {{ pattern=$1; shift; cat "$@" | grep -v '^ *;' | grep -e "$pattern" > /dev/null; }}
 not() {{ "$@"; test $? = 1; }}
 """
 

@@ -145,8 +145,9 @@ def test_a_function_that_no_kernel_reaches(tmp_path, strategy, hip):
 @pytest.mark.parametrize("hip", [False, True])
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_generated_programs(tmp_path, seed, hip):
-    # With HIP's flags, LLVM 22 breaks function pointers across modules, LDS or not.
-    program = generate(Random(seed), Features(function_pointers=not hip))
+    # With HIP's flags, LLVM 22 breaks function pointers across modules, LDS or not. It also fails to link the weak
+    # callees of spins, and the constant that direct-to-LDS loads read.
+    program = generate(Random(seed), Features(function_pointers=not hip, spins=not hip, direct_loads=not hip))
     texts = {f"part{index}": text for index, text in enumerate(program.split(Random(seed)))}
     strategy = STRATEGIES[seed % len(STRATEGIES)]
     try:

@@ -1,7 +1,7 @@
 ; opt -O2 takes a definition without `align` to have its preferred alignment, 16 here.
 ; Right: @b lies at a multiple of 16. With one work-item, out is 3, 103.
 ; RUN: for s in auto table; do opt-22 -O2 -S %s | ldslower - --strategy $s -o %t.ll && execute %t.ll --group 1 --count 2 --expect '3 + 100 * t' || exit; done
-; RUN: ldslower %s --no-super-align -o - | grep -q '"amdgpu-lds-size"="20\(52\|60\)"'
+; RUN: ldslower %s --no-super-align -o - | holds '"amdgpu-lds-size"="20\(52\|60\)"'
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [257 x i32] poison

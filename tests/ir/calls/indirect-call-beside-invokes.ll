@@ -1,6 +1,6 @@
 ; A count of the word `call` once hid the indirect call behind the direct invokes.
 ; Right: the kernel holds @own.
-; RUN: ldslower %s --verify ir -o - | grep -q '"amdgpu-lds-size"="256"'
+; RUN: ldslower %s --verify ir -o - | holds '"amdgpu-lds-size"="256"'
 
 target triple = "amdgcn-amd-amdhsa"
 @own = internal addrspace(3) global [64 x i32] poison, align 4

@@ -1,6 +1,6 @@
 ; llvm.amdgcn.call.whole.wave is a call.
 ; Right: 320 bytes, as with llc alone.
-; RUN: ldslower %s --mcpu gfx1200 -o %t.ll && ldslower check --mcpu gfx1200 %t.ll && grep -q '"amdgpu-lds-size"="320"' %t.ll
+; RUN: ldslower %s --mcpu gfx1200 -o %t.ll && ldslower check --mcpu gfx1200 %t.ll && holds '"amdgpu-lds-size"="320"' %t.ll
 
 target triple = "amdgcn-amd-amdpal"
 @own = internal addrspace(3) global [64 x i32] poison, align 4

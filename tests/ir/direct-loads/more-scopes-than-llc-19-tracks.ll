@@ -1,8 +1,8 @@
 ; The kernel fills more variables than llc 19 tracks scopes.
 ; Right: the read waits for all the loads.
-; RUN: ldslower %s -o - | llc-19 | filecheck %s
+; RUN: ldslower %s --no-overlay -o - | llc-19 | filecheck %s
 
-; CHECK: {{load_lds|buffer_load.* lds}}
+; CHECK-COUNT-11: {{buffer_load.* lds}}
 ; CHECK: s_waitcnt vmcnt(0)
 ; CHECK-NOT: {{load_lds|buffer_load.* lds}}
 ; CHECK: ds_read

@@ -1,7 +1,7 @@
 ; Dynamic LDS is declared less aligned than its accesses claim, as with `extern __shared__ char[]`.
 ; Right: it starts at 72, as it does with llc alone, also where the claim is out of sight.
 ; RUN: for s in auto table; do ldslower %s --mcpu gfx90a --strategy $s -o - | llc-22 -mcpu=gfx90a | filecheck %s || exit; done
-; RUN: sed 's/monotonic, align 8/monotonic, align 4/' %s | ldslower - --mcpu gfx90a --verify ir -o - | grep -q '"amdgpu-lds-size"="72'
+; RUN: sed 's/monotonic, align 8/monotonic, align 4/' %s | ldslower - --mcpu gfx90a --verify ir -o - | holds '"amdgpu-lds-size"="72'
 
 ; CHECK: .amdhsa_group_segment_fixed_size 72
 

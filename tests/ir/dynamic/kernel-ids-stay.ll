@@ -1,7 +1,7 @@
 ; If dynamic LDS moved into a callee, LLVM's pass would run again and renumber the kernels.
 ; Right: it adds no table.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll -o - | opt-22 -O2 | opt-22 -passes=amdgpu-lower-module-lds -S -o %t/c.ll && not grep -q offset.table %t/c.ll
+; RUN: ldslower %t/a.ll -o - | opt-22 -O2 | opt-22 -passes=amdgpu-lower-module-lds -S -o %t/c.ll && not holds offset.table %t/c.ll
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

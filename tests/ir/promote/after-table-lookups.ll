@@ -1,6 +1,6 @@
 ; A table lookup, ours or LLVM's, makes a pointer of an integer. It is not an address by number, and a later run still
 ; promotes.
-; RUN: ldslower %s --no-promote --strategy table --verify none -o %t.ll && grep -q inttoptr %t.ll
+; RUN: ldslower %s --no-promote --strategy table --verify none -o %t.ll && holds inttoptr %t.ll
 ; RUN: ldslower %t.ll --verify ir -o - | filecheck %s
 ; RUN: opt-22 -S -passes=amdgpu-lower-module-lds -amdgpu-lower-module-lds-strategy=table %s | ldslower - --verify ir -o - | filecheck %s
 

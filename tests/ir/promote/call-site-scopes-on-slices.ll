@@ -1,5 +1,5 @@
 ; Both calls use one slice. If inlining spread the calls' scopes over its accesses, both stores would precede both loads.
-; RUN: ldslower %s --verify ir -o %t.ll && not grep -q '%a = alloca' <(grep -v '^;' %t.ll)
+; RUN: ldslower %s --verify ir -o %t.ll && not holds '%a = alloca' <(grep -v '^;' %t.ll)
 ; RUN: llc-22 %t.ll -o - | filecheck %s
 ; RUN: opt-22 -S -O2 %t.ll -o %t.optimised.ll && execute %t.optimised.ll --expect 1000
 ; CHECK: ds_write

@@ -1,10 +1,12 @@
-; LLVM 19 lets a kernel be called. A kernel's signature belongs to the host, so it gets no copy.
+; LLVM 19 lets a kernel be called. A kernel's signature belongs to the host, so only
+; its body, now a function, takes the slice.
 ; RUN: ldslower %s --verify none -o - | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @k(
-; CHECK: %a = alloca
+; CHECK: call {{.*}}@inner.body{{.*}}(ptr addrspace(3) %a)
+; CHECK: define spir_kernel void @inner(ptr addrspace(5) %p)
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %i) #0 {
   %a = alloca { i32, [3 x i32] }, align 4, addrspace(5)
   %a.at = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i

@@ -3,7 +3,7 @@
 ; RUN: ldslower %s --verify ir -o %t.ll && filecheck %s < %t.ll
 ; RUN: llc-22 %t.ll -o - | grep -c 'group_segment_fixed_size 0' | grep -qx 3
 ; RUN: ldslower %t.ll --verify none -o - | cmp - %t.ll
-; RUN: ldslower %s --verify none --mattr=+tgsplit -o - | not grep -q '^ *%a = getelementptr'
+; RUN: ldslower %s --verify none --mattr=+tgsplit -o - | not holds '^ *%a = getelementptr'
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,6 +1,6 @@
 ; From gfx103x on LDS is handed out in blocks of 1024 bytes. Five groups of 22784 bytes fit, and five of 25856 do not.
 ; RUN: for cpu in gfx1030 gfx1100 gfx1200; do ldslower %s --mcpu $cpu --verify none -o - | filecheck %s || exit 1; done
-; RUN: ldslower %s --mcpu gfx1010 --verify none -o - | not grep -q '^ *%a = alloca'
+; RUN: ldslower %s --mcpu gfx1010 --verify none -o - | not holds '^ *%a = alloca'
 ; CHECK: %a = alloca
 ; CHECK: "amdgpu-lds-size"="22784"
 

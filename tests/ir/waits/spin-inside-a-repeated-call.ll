@@ -1,6 +1,6 @@
 ; Wave 1 waits in a callee, whose result also ends a loop, until wave 0 stores the flag after the memset.
 ; Right: no barrier is added, and the kernel ends.
-; RUN: ldslower %s --distribute -o %t.ll && not grep -q s.barrier %t.ll && execute %t.ll --group 128 --expect 0
+; RUN: ldslower %s --distribute -o %t.ll && not holds s.barrier %t.ll && execute %t.ll --group 128 --expect 0
 
 target triple = "amdgcn-amd-amdhsa"
 attributes #0 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="128,128" }
