@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ldslower.amdgpu import symbols
+from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
@@ -167,7 +168,13 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
     uses_dynamic = bool(dynamic_align) or kernel.summary.has_lds_arguments
     limit = shape.processor.limit if options.max_lds is None else min(shape.processor.limit, options.max_lds)
     frame = Frame(
-        program, kernel, shape, limit, uses_dynamic, options.dynamic_lds if uses_dynamic else 0, dynamic_align
+        program,
+        kernel,
+        shape,
+        limit,
+        uses_dynamic,
+        setting_for(kernel.name, options.dynamic_sizes) if uses_dynamic else 0,
+        dynamic_align,
     )
     pins = [variable for variable in variables if variable.kind == "static" and variable.address is not None]
     static = [variable for variable in variables if variable.kind == "static" and variable.address is None]

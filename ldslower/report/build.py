@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from ldslower.amdgpu.patterns import setting_for
 from ldslower.decisions import Decision
 from ldslower.ir.files import display_name
+from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.link.program import Kernel, Program
 from ldslower.options import Options
 from ldslower.plan.model import KernelPlan
 from ldslower.plan.planner import Planned
 from ldslower.report.measure import Measured
 from ldslower.report.model import KernelReport, ModuleReport, NextStep, Report
-from ldslower.report.names import demangled, plain, valid_text
 from ldslower.report.variables import describe_variables
 
 
@@ -45,7 +46,7 @@ def _kernel(
         processor=plan.shape.processor_name,
         work_items=plan.shape.most_items,
         size=plan.size,
-        dynamic_size=options.dynamic_lds if plan.uses_dynamic else 0,
+        dynamic_size=setting_for(plan.name, options.dynamic_sizes) if plan.uses_dynamic else 0,
         is_exact=plan.is_exact,
         lower_bound=plan.lower_bound,
         budget=min(plan.budget, max(0, plan.limit - plan.dynamic_size)),

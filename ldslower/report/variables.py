@@ -3,12 +3,12 @@
 from collections import defaultdict
 from functools import cached_property
 
+from ldslower.ir.names import demangled, plain
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
 from ldslower.overlay.conflicts import Conflicts
 from ldslower.plan.model import KernelPlan, Placement
 from ldslower.report.model import Apart, VariableReport
-from ldslower.report.names import demangled, plain
 
 # For the pairs that may share bytes, and do not.
 _NO_GAIN = "sharing would not make the frame smaller"

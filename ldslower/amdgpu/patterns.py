@@ -1,0 +1,40 @@
+"""Finds the kernels that the user means by a glob."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import TypeVar
+
+from ldslower.ir.lexer import unquote
+from ldslower.ir.names import demangled
+
+Setting = TypeVar("Setting")
+
+
+@lru_cache(maxsize=1 << 14)
+def _spellings(kernel: str) -> tuple[str, ...]:
+    """The symbol, the demangled name, and that name without its result and its parameters."""
+    symbol, whole = unquote(kernel), demangled(kernel)
+    depth, stop = 0, len(whole)
+    for index in reversed(range(len(whole))) if whole.endswith(")") else ():
+        depth += (whole[index] == ")") - (whole[index] == "(")
+        if not depth:
+            stop = index
+            break
+    return symbol, whole, whole.removeprefix("void "), whole[:stop].removeprefix("void ")
+
+
+def matches(pattern: str, kernel: str) -> bool:
+    """A name that is given exactly matches too, although brackets mean something else in a glob."""
+    return any(name == pattern or fnmatchcase(name, pattern) for name in _spellings(kernel))
+
+
+def setting_for(kernel: str, settings: Iterable[tuple[str | None, Setting]]) -> Setting | None:
+    """That of the last pattern that matches; failing that, the last one that has None for a pattern."""
+    matched = default = None
+    for pattern, setting in settings:
+        if pattern is None:
+            default = setting
+        elif matches(pattern, kernel):
+            matched = setting
+    return default if matched is None else matched

@@ -1,0 +1,51 @@
+"""What all commands have in common: how they start, fail and print."""
+
+import gc
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ldslower.errors import LowerError
+from ldslower.report.forms import Form, form_of
+
+if TYPE_CHECKING:
+    from ldslower.plan.planner import Planned
+
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+_MOST_NOTES = 20
+
+
+class Command(click.Command):
+    """Turns a `LowerError` into one message and exit status 1."""
+
+    def invoke(self, context: click.Context) -> Any:
+        # The process is short, and makes little garbage but many objects for the collector to walk.
+        gc.disable()
+        try:
+            return super().invoke(context)
+        except LowerError as error:
+            click.echo(f"ldslower: error: {printable(str(error))}", err=True)
+            context.exit(1)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text)
+
+
+def report_form(path: str) -> Form:
+    form = form_of(path)
+    if form is None:
+        raise click.UsageError(f"The name of a report must end in .txt, .json or .html, unlike {printable(path)}.")
+    return form
+
+
+def tell(planned: "Planned", verbose: bool) -> None:
+    shown = planned.notes if verbose else planned.notes[:_MOST_NOTES]
+    hidden = len(planned.notes) - len(shown)
+    for note in (*shown, *[f"{hidden} more notes; -v shows them all"] * bool(hidden)):
+        click.echo(f"ldslower: note: {printable(note)}", err=True)
+    for kernel in planned.plan.kernels if verbose else ():
+        click.echo(printable(kernel.describe()), err=True)

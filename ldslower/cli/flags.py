@@ -1,0 +1,78 @@
+"""The options that several commands take."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from ldslower.amdgpu.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
+from ldslower.errors import LowerError
+from ldslower.options import Options, Strategy, Verification
+
+if TYPE_CHECKING:
+    pass
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_BYTES = click.IntRange(min=0)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply_all(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply_all
+
+
+def _checked(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    chosen: dict[str, Any] = {str(parameter.name): values}
+    try:
+        Options(**chosen)
+    except LowerError as error:
+        raise click.BadParameter(str(error)) from None
+    return values if values or parameter.name == "launch" else None
+
+
+target = together(
+    click.option("--mtriple", "-mtriple", metavar="TRIPLE", help=f"Default: the module's, or {DEFAULT_TRIPLE}."),
+    click.option(
+        "--mcpu", "-mcpu", metavar="NAME", help=f"For functions without a target-cpu. Default: {DEFAULT_PROCESSOR}."
+    ),
+    click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="Added to every function's features."),
+)
+analyses = together(
+    click.option("--super-align/--no-super-align", default=True, help="Align variables for the widest accesses."),
+    click.option("--promote/--no-promote", default=True, help="Move allocas into LDS, or leave them to llc."),
+    click.option("--overlay/--no-overlay", default=True, help="Reuse bytes between variables never live together."),
+    click.option("--max-lds", type=_BYTES, metavar="BYTES", help="A limit lower than the processor's."),
+    click.option(
+        "--dynamic-lds",
+        multiple=True,
+        metavar="[KERNEL=]BYTES",
+        callback=_checked,
+        help="What a launch adds to kernels that take more. Repeatable.",
+    ),
+    click.option(
+        "--launch",
+        multiple=True,
+        metavar="KERNEL=X[xY[xZ]]",
+        callback=_checked,
+        help="The work-group of the kernels that match a glob. Repeatable.",
+    ),
+    click.option("--ignore-unmatched", is_flag=True, help="Accept a KERNEL pattern that matches no kernel."),
+)
+distribute = click.option("--distribute", is_flag=True, help="Share copies, scatters and gathers out over work-items.")
+layout = together(
+    click.option(
+        "--strategy", type=click.Choice(get_args(Strategy)), default="auto", help="How functions find variables."
+    ),
+    click.option("--zero-init", is_flag=True, help="Accept zeroinitializer, and clear at the start of kernels."),
+    click.option("--whole-program", is_flag=True, help="Nothing else will be linked."),
+    click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
+)
+tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")
+llc = click.option("--llc", metavar="PATH", help="Use this llc instead of the LLVM inside llvmlite.")
+verify = click.option("--verify", type=click.Choice(get_args(Verification)), default="llc", help="Default: llc.")
+as_text = click.option("-S", "as_text", is_flag=True, help="Write text, even to a name that ends in .bc or .o.")
+verbose = click.option("-v", "--verbose", is_flag=True, help="Print a line for each kernel.")

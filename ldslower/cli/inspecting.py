@@ -1,0 +1,39 @@
+"""The commands that only read modules: `check` and `report`."""
+
+from typing import Any, get_args
+
+import click
+
+from ldslower.cli import flags
+from ldslower.cli.base import SETTINGS, Command, report_form
+from ldslower.errors import LowerError
+from ldslower.options import Options
+from ldslower.report.forms import Form
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
+@flags.together(flags.target, flags.llc)
+def check(inputs: tuple[str, ...], **chosen: Any) -> None:
+    """Audit lowered modules, taken as linked together."""
+    from ldslower.driver import checking
+
+    faults = checking.check(inputs, Options(**chosen))
+    for fault in faults:
+        click.echo(fault)
+    if faults:
+        raise LowerError(f"the layout has {len(faults)} fault{'s' * (len(faults) > 1)}")
+
+
+@click.command("report", cls=Command, context_settings=SETTINGS)
+@click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
+@click.option("-o", "--output", default="-", metavar="FILE", help="Save it, as .txt, .json or .html.")
+@click.option("--format", "form", type=click.Choice(get_args(Form)), help="Default: by the suffix of -o, or text.")
+@click.option("--compare", is_flag=True, help="Add llc's figures for the input and for the output.")
+@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.llc)
+def show_report(inputs: tuple[str, ...], output: str, form: Form | None, compare: bool, **chosen: Any) -> None:
+    """Show where each kernel's LDS goes, in lowered or unlowered modules."""
+    form = form or ("text" if output == "-" else report_form(output))
+    from ldslower.driver import reporting
+
+    reporting.report(inputs, output, form, compare, Options(**chosen))

@@ -1,0 +1,46 @@
+"""The three steps of a lowering, as commands for build systems."""
+
+from typing import Any
+
+import click
+
+from ldslower.cli import flags
+from ldslower.cli.base import SETTINGS, Command, tell
+from ldslower.options import Options
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("module")
+@click.option("-o", "--output", required=True, metavar="FILE", help="The summary, by convention MODULE.lds.json.")
+@flags.together(flags.target, flags.analyses, flags.distribute, flags.llc)
+def summarize(module: str, output: str, **chosen: Any) -> None:
+    """Step 1 of 3: write what the planner needs to know of one module."""
+    from ldslower.driver import staged
+
+    staged.summarize(module, output, Options(**chosen))
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("summaries", nargs=-1, required=True, metavar="SUMMARY...")
+@click.option("--out-dir", required=True, metavar="DIR", help="Gets MODULE.plan.json for each module.")
+@click.option("--previous", metavar="DIR", help="Keep the addresses of the plans there, where they still fit.")
+@flags.together(flags.layout, flags.analyses, flags.verbose)
+def plan(summaries: tuple[str, ...], out_dir: str, previous: str | None, verbose: bool, **chosen: Any) -> None:
+    """Step 2 of 3: give out the addresses, from the summaries of all modules."""
+    from ldslower.driver import staged
+
+    tell(staged.plan(summaries, out_dir, previous, Options(**chosen)), verbose)
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("module")
+@click.option(
+    "--plan", "plan_path", required=True, metavar="PATH", help="The module's plan, or the folder that has it."
+)
+@click.option("-o", "--output", required=True, metavar="FILE", help="The lowered module; - for standard output.")
+@flags.together(flags.as_text, flags.verify, flags.llc)
+def apply(module: str, plan_path: str, output: str, as_text: bool, **chosen: Any) -> None:
+    """Step 3 of 3: rewrite one module by its plan."""
+    from ldslower.driver import staged
+
+    staged.apply(module, plan_path, output, as_text, Options(**chosen))
