@@ -7,25 +7,12 @@ from typing import Any
 
 import click
 
-from ldslower.amdgpu.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
 from ldslower.cli import flags, inspecting, staged
-from ldslower.cli.base import SETTINGS, Command, printable, report_form, tell
-from ldslower.errors import LowerError
-from ldslower.options import Options, Strategy, Verification
-from ldslower.report.forms import Form, form_of
+from ldslower.cli.base import SETTINGS, Command, report_form, tell
+from ldslower.options import Options
 from ldslower.version import VERSION
 
-__all__ = [
-    "DEFAULT_PROCESSOR",
-    "DEFAULT_TRIPLE",
-    "Form",
-    "LowerError",
-    "Strategy",
-    "Verification",
-    "form_of",
-    "main",
-    "printable",
-]
+__all__ = ["main"]
 
 _LISTED = (
     inspecting.show_report,
