@@ -1,17 +1,140 @@
-"""Keeps the DWARF locations of LDS variables.
+"""Debug information: where the source has an instruction or a variable, and the DWARF locations of LDS variables.
 
-The backend defines no symbol for an LDS global, so the linker resolves a location's symbol to 0. The whole address
-must therefore stand in the expression.
+What is read here is for people. No decision may rest on it, so that `-g` never changes a layout.
 """
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Variable
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.metadata import Node
+from ldslower.ir.module import Module
+from ldslower.ir.names import plain, valid_text
+
+_NEWLINE = pattern(r"\n")
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A place in the source or, where debug information gives none, a line of the IR."""
+
+    file: str
+    """As the compiler was given it. For a line of the IR, the name of the module."""
+    line: int
+    column: int = 0
+    """0 if it is not known."""
+    in_source: bool = True
+    inlined_at: tuple["Position", ...] = ()
+    """The calls through which the code was inlined, from the nearest to the one in the function that now holds it."""
+
+    def __str__(self) -> str:
+        if not self.file:
+            return f"line {self.line}"
+        return f"{self.file}:{self.line}" + (f":{self.column}" if self.column else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """What a variable, an alloca or a function is called, and where. Without debug information both are the IR's."""
+
+    name: str
+    position: Position
+
+
+class Locator:
+    """Finds the positions in one module. It reads nothing until it is asked, and each node only once."""
+
+    def __init__(self, module: Module, name: str = "") -> None:
+        """`name` stands for the file in positions that are lines of the IR."""
+        self._module = module
+        self._name = name
+        self._nodes: dict[str, tuple[str, dict[str, str]]] = {}
+
+    def position(self, instruction: Instruction) -> Position:
+        """Where the instruction was written. That can be in a callee which has since been inlined."""
+        node = instruction.attachment("dbg")
+        spelling, chain = node.spelling if node else "", {}
+        while spelling and spelling not in chain:
+            location = self._fields(spelling, "DILocation")
+            chain[spelling] = self._position(location)
+            spelling = location.get("inlinedAt", "")
+        # Code that the optimiser merged from several lines has line 0. The call that it came from is the next best.
+        known = [position for position in chain.values() if position]
+        return replace(known[0], inlined_at=tuple(known[1:])) if known else self._in_ir(instruction.start)
+
+    def variable(self, variable: Variable) -> Declaration:
+        node = variable.attachment("dbg")
+        expression = self._fields(node.spelling, "DIGlobalVariableExpression") if node else {}
+        described = self._fields(expression.get("var", ""), "DIGlobalVariable")
+        return self._declaration(described, plain(variable.name), variable.start)
+
+    def function(self, function: Function) -> Declaration:
+        node = function.attachment("dbg")
+        described = self._fields(node.spelling, "DISubprogram") if node else {}
+        return self._declaration(described, plain(function.name), function.start)
+
+    def alloca(self, body: Body, alloca: Instruction) -> Declaration:
+        assert alloca.name is not None
+        described = next(filter(None, map(self._variable_in_memory, body.records_of({alloca.name}))), {})
+        return self._declaration(described, plain(f"%{alloca.name}"), alloca.start)
+
+    def _variable_in_memory(self, record: Instruction) -> dict[str, str]:
+        """The variable whose address a debug record gives. A plain `dbg_value` describes a pointer to it instead."""
+        items = Tokens(self._module.text, record.operands_start, record.end).items
+        if self._module.text.endswith("value", record.start, record.operands_start) and "DW_OP_deref" not in items:
+            return {}
+        nodes = (item for item in items if item.startswith("!") and item[1:].isdigit())
+        return next(filter(None, (self._fields(node, "DILocalVariable") for node in nodes)), {})
+
+    def _declaration(self, described: dict[str, str], name_in_ir: str, offset: int) -> Declaration:
+        name = valid_text(unquote(described.get("name", "")))
+        return Declaration(name or name_in_ir, self._position(described) or self._in_ir(offset))
+
+    def _position(self, fields: dict[str, str]) -> Position | None:
+        line, column = (_number(fields.get(label, "")) for label in ("line", "column"))
+        file = self._file(fields) if line else ""
+        return Position(file, line, column) if file else None
+
+    def _file(self, fields: dict[str, str]) -> str:
+        """The file that a node names, or else the nearest scope around it."""
+        seen = set()
+        while "file" not in fields and (scope := fields.get("scope")) and scope not in seen:
+            seen.add(scope)
+            fields = self._fields(scope)
+        return valid_text(unquote(self._fields(fields.get("file", ""), "DIFile").get("filename", "")))
+
+    def _fields(self, spelling: str, kind: str | None = None) -> dict[str, str]:
+        """The fields of a node; none if it is missing or of another kind."""
+        if not spelling.startswith(("!", "distinct")):
+            return {}
+        if spelling not in self._nodes:
+            self._nodes[spelling] = self._module.metadata.specialised(Node(spelling))
+        found, fields = self._nodes[spelling]
+        return fields if kind in (None, found) else {}
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in _NEWLINE.finditer(self._module.text)]
+
+    def _in_ir(self, offset: int) -> Position:
+        return Position(self._name, bisect_left(self._line_ends, offset) + 1, in_source=False)
+
+
+def _number(spelling: str) -> int:
+    return int(spelling) if spelling.isascii() and spelling.isdigit() and len(spelling) <= 20 else 0
 
 
 def located_at(editor: Editor, variable: Variable, address: int) -> list[Node]:
-    """The variable's `!dbg` attachments, rewritten to describe it at an absolute address."""
+    """The variable's `!dbg` attachments, rewritten to describe it at an absolute address.
+
+    The backend defines no symbol for an LDS global, so the linker resolves a location's symbol to 0. The whole address
+    must therefore stand in the expression.
+    """
     nodes = [attachment.node for attachment in variable.tail.attachments if attachment.kind == "dbg"]
     return [moved for node in nodes if (moved := _moved(editor, node, address))]
 

@@ -147,6 +147,22 @@ class Metadata:
                 tokens.accept(",")
         return fields
 
+    def specialised(self, node: Node) -> tuple[str, dict[str, str]]:
+        """The kind of a node such as `!DIFile(filename: "a.c")`, and each of its labelled fields as it is spelled."""
+        tokens = self.tokens(node)
+        kind, fields = tokens.take()[1:], {}
+        if not tokens.accept("("):
+            return "", {}
+        while not tokens.accept(")"):
+            label = tokens.take() if tokens.peek(1) == ":" else ""
+            tokens.accept(":")
+            first = tokens.index
+            while tokens.peek() not in (",", ")"):
+                tokens.skip_group()
+            fields[label] = " ".join(tokens.items[first : tokens.index])
+            tokens.accept(",")
+        return kind, fields
+
     def named(self, name: str) -> list[Field]:
         return self.fields(Node(f"!{name}"))
 
