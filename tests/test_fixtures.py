@@ -21,6 +21,7 @@ set -o pipefail
 ldslower() {{ {shlex.quote(sys.executable)} -m ldslower "$@"; }}
 filecheck() {{ grep -Ev '^; *[A-Z][A-Z0-9-]*:' | {shlex.quote(sys.executable)} -m filecheck "$@"; }}
 execute() {{ (cd {shlex.quote(str(ROOT))} && {shlex.quote(sys.executable)} -m tests.execute "$@"); }}
+emulate() {{ (cd {shlex.quote(str(ROOT))} && {shlex.quote(sys.executable)} -m tests.emulate "$@"); }}
 holds() {{ pattern=$1; shift; cat "$@" | grep -v '^ *;' | grep -e "$pattern" > /dev/null; }}
 not() {{ "$@"; test $? = 1; }}
 """
