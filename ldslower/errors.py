@@ -10,3 +10,8 @@ class LowerError(Exception):
 
 class ReadError(LowerError):
     """Text that our reader cannot follow. LLVM may be able to say more about it."""
+
+
+def printable(text: str) -> str:
+    """Spells out the control characters, so that a name in a message cannot command the terminal."""
+    return "".join(letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ldslower.cli import flags, inspecting, staged
+from ldslower.cli import compiler, flags, inspecting, staged
 from ldslower.cli.base import SETTINGS, Command, report_form, tell
 from ldslower.options import Options
 from ldslower.version import VERSION
@@ -15,6 +15,7 @@ from ldslower.version import VERSION
 __all__ = ["main"]
 
 _LISTED = (
+    compiler.cc,
     inspecting.show_report,
     inspecting.check,
     staged.summarize,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, printable
 from ldslower.report.forms import Form, form_of
 
 if TYPE_CHECKING:
@@ -29,10 +29,6 @@ class Command(click.Command):
         finally:
             gc.freeze()
             gc.enable()
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text)
 
 
 def report_form(path: str) -> Form:
