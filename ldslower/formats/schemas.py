@@ -92,6 +92,9 @@ class Step(_Schema, frozen=True):
     rewrites: Numbers
     copies: Numbers
     position: int | None
+    extent: Literal["", "instruction", "call", "branch"] = ""
+    site: tuple[int, int] | None = None
+    accesses: tuple[tuple[int, tuple[int, int]], ...] = ()
 
 
 class Trace(_Schema, frozen=True):

@@ -12,6 +12,7 @@ from ldslower.errors import LowerError
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import Symbol, Unit, resolve
 from ldslower.link.variables import Variable, Variables
+from ldslower.overlay.witnesses import Witnesses
 from ldslower.summary.model import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
 
 ANY_FUNCTION = Symbol("", "#an indirect call")
@@ -248,6 +249,14 @@ class Program:
                     f"@{caller.name} calls the kernel @{kernel.name} from another module or indirectly, "
                     "and that kernel may need LDS of its own; move its body into a function that both call"
                 )
+
+    def witnesses(self, kernel: Kernel, barriers: tuple[int, ...]) -> Witnesses | None:
+        """What explains the conflicts among a traced kernel's variables, once `barriers` are added."""
+        if (trace := kernel.summary.trace) is None:
+            return None
+        return Witnesses(
+            trace, kernel.name, [self.names[kernel.unit][name][0].name for name in trace.variables], barriers
+        )
 
     def paths(self, kernel: Kernel) -> "Paths":
         return Paths(self, kernel)

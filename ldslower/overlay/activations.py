@@ -15,6 +15,7 @@ from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.sites import site
 from ldslower.ir.values import base_and_offset
 from ldslower.overlay.trace import Kind
 
@@ -93,7 +94,8 @@ class Activations:
             is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
             if is_ordering and (claims := claims_against_sharing(instruction)):
                 # Accesses could be moved across it.
-                activation.always_live.setdefault(EVERY_VARIABLE, f"a barrier in @{function.name} has !{min(claims)}")
+                reason = f"the barrier at {site(function.name, instruction.index)} has !{min(claims)}"
+                activation.always_live.setdefault(EVERY_VARIABLE, reason)
             if effect.callee or effect.order == "unknown":
                 self._call(activation, events[instruction], instruction, effect, processor)
         followed = {event.callee.function.name for event in events.values() if event.callee}
@@ -110,7 +112,8 @@ class Activations:
     ) -> None:
         for use in web.uses:
             if reason := _hides_accesses(use, web, is_parameter):
-                activation.always_live.setdefault(variable, f"{reason} in @{activation.function.name}")
+                where = site(activation.function.name, use.instruction.index)
+                activation.always_live.setdefault(variable, f"{reason} at {where}")
             if use.role in ("read", "update", "copy"):
                 events[use.instruction].reads.add(variable)
             if use.role in ("write", "update", "copy"):
@@ -132,15 +135,16 @@ class Activations:
         return is_ours and base.kind == "global" and base.name == variable and offset == 0
 
     def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, processor: Processor) -> None:
-        callee, where = effect.callee, f"@{caller.function.name}"
+        callee, where = effect.callee, site(caller.function.name, call.index)
         if callee is None:
             if call.parts.callee is not None and call.parts.callee.kind == "assembly":
-                caller.always_live.setdefault(EVERY_VARIABLE, f"{where} holds inline assembly")
+                caller.always_live.setdefault(EVERY_VARIABLE, f"there is inline assembly at {where}")
         elif callee in self._open or len(self._open) >= MOST_CALL_DEPTH:
             caller.unfollowed.add(callee.name)
             event.kind = "skew" if event.has_barrier else "access"
             for _, variable in sorted(event.arguments):
-                reason = f"it is given to @{callee.name}, which is recursive or called too deep"
+                trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"
+                reason = f"at {where} it is given to @{callee.name}, which is {trouble}"
                 caller.always_live.setdefault(variable, reason)
         else:
             event.callee = self.of(callee, frozenset(event.arguments), processor)
@@ -148,7 +152,7 @@ class Activations:
             if claims := claims_against_sharing(call):
                 for variable in sorted(event.callee.total.reads | event.callee.total.writes):
                     caller.always_live.setdefault(
-                        variable, f"a call in {where} that accesses it carries !{min(claims)}"
+                        variable, f"the call at {where} accesses it and carries !{min(claims)}"
                     )
 
     @staticmethod

@@ -33,18 +33,27 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ldslower.graphs import reverse_postorder
-from ldslower.overlay.trace import Step, Trace
+from ldslower.overlay.trace import Extent, Step, Trace
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""
 
-TOGETHER = "they are accessed together: in one instruction, one call, or under a divergent branch"
-SKEWED = "they are accessed after a barrier or an unseen call that some waves may not reach"
+_SKEWED: dict[Extent, str] = {
+    "branch": "they are accessed after a barrier that some waves may not reach",
+    "call": "they are accessed after a call in which some waves may pass an unseen barrier",
+    "": "they are accessed after a place at which some waves may fall out of step",
+}
+_TOGETHER: dict[Extent, str] = {
+    "instruction": "they are accessed together, by one instruction",
+    "call": "they are accessed together, in one call",
+    "branch": "they are accessed together, under a divergent branch",
+    "": "they are accessed together",
+}
 LIVE = "one holds a value that is still needed while the other is accessed"
 PENDING = "no barrier with its fences lies between their accesses"
 
 
-class _Pending(NamedTuple):
+class Pending(NamedTuple):
     """Sets of variables, as bits, by how far their last access is from being ordered."""
 
     in_flight: int = 0
@@ -57,7 +66,7 @@ class _Pending(NamedTuple):
     def variables(self) -> int:
         return self.in_flight | self.accessed | self.released | self.signalled | self.waited
 
-    def after(self, step: Step, touched: int) -> "_Pending":
+    def after(self, step: Step, touched: int) -> "Pending":
         in_flight, accessed, released, signalled, waited = self
         kind = step.kind
         if kind in ("release", "fence"):
@@ -70,7 +79,12 @@ class _Pending(NamedTuple):
             waited = 0
         accessed |= touched | in_flight
         in_flight = 0 if kind == "drain" else in_flight | _mask(step.copies)
-        return _Pending(in_flight, accessed, released, signalled, waited)
+        return Pending(in_flight, accessed, released, signalled, waited)
+
+
+def cause_in(step: Step) -> str:
+    """Why two variables conflict that are both accessed in this step."""
+    return _SKEWED.get(step.extent, _SKEWED["call"]) if step.kind == "skew" else _TOGETHER[step.extent]
 
 
 def _mask(indices: Collection[int]) -> int:
@@ -146,16 +160,16 @@ class Conflicts:
         through = [held[index] & wanted[index] & ~lost[index] for index in range(len(steps))]
         return [_mask([index for index in range(count) if values_of[index] & bits]) for bits in through]
 
-    def _pending(self, barriers: Collection[int]) -> list[_Pending]:
+    def _pending(self, barriers: Collection[int]) -> list[Pending]:
         """The state on the way into each step, with a new barrier before each of the positions `barriers`."""
         steps, barriers = self.trace.steps, set(barriers)
-        arriving, queue = [_Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
+        arriving, queue = [Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
         while queue:
             index, _ = queue.popitem()
             leaving = arriving[index].after(steps[index], self.touched[index])
             for other in steps[index].successors:
-                kept = _Pending(leaving.in_flight) if steps[other].position in barriers else leaving
-                merged = _Pending(*(old | new for old, new in zip(arriving[other], kept, strict=True)))
+                kept = Pending(leaving.in_flight) if steps[other].position in barriers else leaving
+                merged = Pending(*(old | new for old, new in zip(arriving[other], kept, strict=True)))
                 if merged != arriving[other]:
                     arriving[other] = merged
                     queue[other] = None
@@ -163,16 +177,17 @@ class Conflicts:
 
     def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, str]:
         """Each pair that conflicts, with the reason that is hardest to mend."""
-        found: dict[str, set[tuple[int, int]]] = {SKEWED: set(), TOGETHER: set(), LIVE: set(), PENDING: set()}
+        causes = (*_SKEWED.values(), *_TOGETHER.values(), LIVE, PENDING)
+        found: dict[str, set[tuple[int, int]]] = {cause: set() for cause in causes}
         for step, touched, live, pending in zip(
             self.trace.steps, self.touched, self.live, self._pending(barriers), strict=True
         ):
-            found[SKEWED if step.kind == "skew" else TOGETHER].add((touched, touched))
+            found[cause_in(step)].add((touched, touched))
             found[LIVE].add((touched | pending.in_flight, live))
             found[PENDING].add((touched, pending.variables))
         reasons: dict[Pair, str] = {}
         for reason, meetings in found.items():
-            others = [0] * len(self.trace.variables)
+            others = [0] * len(self.trace.variables) if meetings else []
             for accessed, met in meetings:
                 for index in _members(accessed):
                     others[index] |= met

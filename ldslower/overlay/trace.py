@@ -14,6 +14,12 @@ marker   The user's word that the values in `writes` are not needed any more.
 skew     A barrier that only some waves may reach. From here on the waves may be any number of barriers apart.
 """
 
+Extent = Literal["", "instruction", "call", "branch"]
+"""What a step stands for: one instruction, one call, or all the code under a divergent branch. Empty if unknown."""
+
+Site = tuple[int, int]
+"""A function and an instruction's index in it. Function 0 is the kernel, and the others are the trace's `followed`."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -29,6 +35,12 @@ class Step:
     """Accessed by an asynchronous copy that starts here. They are in `reads` and `writes` too."""
     position: int | None = None
     """The instruction of the kernel before which a barrier could go, to come just before this step."""
+    extent: Extent = ""
+    """This field and those below only serve to word reasons."""
+    site: Site | None = None
+    """The instruction, the call or the branch. For a skew under a branch, the barrier."""
+    accesses: tuple[tuple[int, Site], ...] = ()
+    """For each variable that the step accesses, one place where it does: a read, if there is one."""
 
 
 @dataclass(frozen=True)

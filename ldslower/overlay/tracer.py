@@ -13,10 +13,13 @@ from ldslower.graphs import networkx
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
-from ldslower.overlay.trace import Kind, Step, Trace
+from ldslower.overlay.trace import Extent, Kind, Site, Step, Trace
 
 MOST_STEPS = 20_000
 """Past this many, callees are no longer inlined."""
+
+_Place = tuple[str, int]
+"""A function's name and an instruction's index in it."""
 
 
 @dataclass(eq=False)
@@ -31,9 +34,14 @@ class _Node:
     """Those of `writes` that are not known to hit the same bytes each time."""
     copies: set[str] = field(default_factory=set)
     successors: list["_Node"] = field(default_factory=list)
+    extent: Extent = ""
+    place: _Place | None = None
+    accesses: dict[str, _Place] = field(default_factory=dict)
 
-    def absorb(self, event: Event, repeats: bool) -> None:
+    def absorb(self, event: Event, place: _Place, repeats: bool) -> None:
         source = event.callee.total if event.callee else event
+        for name in (source.reads - self.reads) | (source.writes - self.accesses.keys()):
+            self.accesses[name] = place
         self.reads |= source.reads
         self.writes |= source.writes
         self.copies |= source.copies
@@ -63,11 +71,12 @@ class Tracer:
         always_live.update(dict.fromkeys(by_size[most:], f"only the {most} largest are traced"))
         variables = tuple(sorted(by_size[:most]))
         functions = list(dict.fromkeys(activation.function for activation in activations))
+        followed = sorted(function.name for function in functions[1:])
         steps: tuple[Step, ...] = (Step("point"),)
         if len(variables) > 1:
-            steps = _Walk(self._analyses, self._synchronisation, kernel).steps(root, variables)
+            entry = _Walk(self._analyses, self._synchronisation, kernel).graph(root)
+            steps = _numbered(entry, variables, (kernel.name, *followed))
         unfollowed = sorted({name for activation in activations for name in activation.unfollowed})
-        followed = sorted(function.name for function in functions[1:])
         return Trace(variables, steps, tuple(sorted(always_live.items())), tuple(followed), tuple(unfollowed))
 
 
@@ -90,6 +99,9 @@ class _Context:
     by_barriers_alone: bool
     """Do the kernel's work-items wait for each other nowhere else?"""
 
+    def place(self, instruction: Instruction) -> _Place:
+        return self.uniformity.flow.body.function.name, instruction.index
+
     def repeats(self, instruction: Instruction) -> bool:
         if instruction.opcode != "store" or instruction.parts.flags or instruction.pointer is None:
             return False
@@ -107,11 +119,11 @@ class _Walk:
         self._by_barriers_alone = not synchronisation.may_wait(kernel)
         self._count = 0
 
-    def steps(self, root: Activation, variables: tuple[str, ...]) -> tuple[Step, ...]:
+    def graph(self, root: Activation) -> _Node:
         parameters = frozenset(parameter.name for parameter in root.function.parameters)
         entry = _Node()
         self._inline(root, entry, parameters, parameters)
-        return _numbered(entry, variables)
+        return entry
 
     def _position(self, context: _Context, instruction: Instruction) -> int | None:
         """The instruction's index, if it is the kernel's own and a barrier may go before it."""
@@ -167,7 +179,8 @@ class _Walk:
             invariant = frozenset(parameter.name for parameter, value in pairs if context.invariance.holds_for(value))
             return self._inline(callee, self._link(tail, _Node(position=position)), uniform, invariant)
         node = _Node("skew" if callee and event.has_barrier else event.kind, position)
-        node.absorb(event, context.repeats(instruction))
+        node.extent, node.place = "call" if callee else "instruction", context.place(instruction)
+        node.absorb(event, node.place, context.repeats(instruction))
         same = (node.reads, node.writes, node.varying, node.copies) == (
             tail.reads,
             tail.writes,
@@ -180,14 +193,15 @@ class _Walk:
 
     @staticmethod
     def _region(context: _Context, region: set[str], events: dict[str, list[tuple[Instruction, Event]]]) -> _Node:
-        node = _Node("access")
-        held = [pair for name in region for pair in events[name]]
+        node = _Node("access", extent="branch", place=context.place(_first_branch(context.uniformity, region)))
+        held = sorted((pair for name in region for pair in events[name]), key=lambda pair: pair[0].index)
         same_path = any(event.writes for _, event in held) and _takes_same_path(context, region)
         for instruction, event in held:
-            if event.has_barrier:
-                node.kind = "skew"
+            if event.has_barrier and node.kind != "skew":
+                node.kind, node.place = "skew", context.place(instruction)
+                node.extent = "call" if event.kind == "skew" else "branch"
             if event.kind != "marker":
-                node.absorb(event, same_path and context.repeats(instruction))
+                node.absorb(event, context.place(instruction), same_path and context.repeats(instruction))
         return node
 
 
@@ -198,6 +212,13 @@ def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[se
     for name in uniformity.divergent_blocks | uniformity.divergent_branches:
         networkx.add_path(graph, [other for other in (name, *flow.successors[name]) if other in graph])
     return networkx.connected_components(graph)
+
+
+def _first_branch(uniformity: Uniformity, region: set[str]) -> Instruction:
+    """The divergent branch that leads into a region, or else the first one in it."""
+    flow = uniformity.flow
+    before = {other for name in region for other in flow.predecessors[name]} & uniformity.divergent_branches
+    return min(map(flow.terminator, before - region or before or region), key=lambda branch: branch.index)
 
 
 def _takes_same_path(context: _Context, region: set[str]) -> bool:
@@ -215,9 +236,13 @@ def _takes_same_path(context: _Context, region: set[str]) -> bool:
     )
 
 
-def _numbered(entry: _Node, variables: tuple[str, ...]) -> tuple[Step, ...]:
+def _numbered(entry: _Node, variables: tuple[str, ...], functions: tuple[str, ...]) -> tuple[Step, ...]:
     """Leaves out the nodes at which nothing happens and that only lead on to one other."""
     index_of = {name: index for index, name in enumerate(variables)}
+    function_numbers = {name: number for number, name in enumerate(functions)}
+
+    def site(place: _Place) -> Site:
+        return function_numbers[place[0]], place[1]
 
     def indices(names: set[str]) -> tuple[int, ...]:
         return tuple(sorted(index_of[name] for name in names if name in index_of))
@@ -240,11 +265,19 @@ def _numbered(entry: _Node, variables: tuple[str, ...]) -> tuple[Step, ...]:
                 numbers[successor] = len(order)
                 order.append(successor)
         rewrites = node.writes - node.varying if node.kind == "access" else set()
-        accessed = map(indices, (node.reads, node.writes, rewrites, node.copies))
-        reads, writes, rewritten, copies = accessed
+        accesses = {index_of[name]: site(place) for name, place in node.accesses.items() if name in index_of}
         steps.append(
             Step(
-                node.kind, tuple(map(numbers.__getitem__, successors)), reads, writes, rewritten, copies, node.position
+                node.kind,
+                successors=tuple(map(numbers.__getitem__, successors)),
+                reads=indices(node.reads),
+                writes=indices(node.writes),
+                rewrites=indices(rewrites),
+                copies=indices(node.copies),
+                position=node.position,
+                extent=node.extent,
+                site=node.place and site(node.place),
+                accesses=() if node.kind == "marker" else tuple(sorted(accesses.items())),
             )
         )
     return tuple(steps)

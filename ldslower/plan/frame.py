@@ -155,9 +155,10 @@ class Frame:
         for name in names:
             if name in self.always_live:
                 subjects.setdefault(self.always_live[name], []).append(f"@{name}")
+        witnesses = self.program.witnesses(self.kernel, self.barriers)
         for first, second, reason in self.kept_apart:
-            if first in names and second in names:
-                subjects.setdefault(reason, []).append(f"@{first} and @{second}")
+            if witnesses and first in names and second in names:
+                subjects.setdefault(witnesses.explain(first, second, reason), []).append(f"@{first} and @{second}")
         return [f"{', '.join(listed)}: {reason}" for reason, listed in subjects.items()]
 
 

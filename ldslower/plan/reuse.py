@@ -1,15 +1,21 @@
 """Says which of a frame's variables its kernel's trace shows in full, and lets `overlay` pair those up."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
+from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.overlay.conflicts import Pair
 from ldslower.overlay.sharing import choose_sharing
 from ldslower.overlay.trace import Trace
 from ldslower.plan.frame import Frame
 
-_IS_PLACED = "its address is pinned, or the same in all kernels"
-_IS_HIDDEN = "code that was not followed can reach it: in another module, through a pointer, or by recursion"
+_NOT_TRACED = "code that was not followed can reach it"
+_BY_POINTER = "a function that is called through a pointer can reach it"
+_BY_RECURSION = "a recursive function can reach it"
+_BY_COPIES = "a function that several modules define can reach it"
+_BY_OTHER_MODULE = "a function in another module can reach it"
+_BY_LATER_LINK = "code that a later link adds could reach it (see --whole-program)"
 
 
 def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable]) -> None:
@@ -20,7 +26,7 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
         return
     if trace is None or not enabled:
         reason = kernel.summary.untraced_because if enabled else "reuse is turned off"
-        frame.always_live = {one.name: reason if one in frame.free else _IS_PLACED for one in static}
+        frame.always_live = {one.name: reason if one in frame.free else _why_placed(one) for one in static}
         return
     names = frame.program.names[kernel.unit]
     traced = {names[name][0]: index for index, name in enumerate(trace.variables)}
@@ -31,7 +37,7 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
             frame.always_live[variable.name] = reason
             traced.pop(variable, None)
         elif variable not in traced:
-            frame.always_live[variable.name] = _IS_HIDDEN
+            frame.always_live[variable.name] = _NOT_TRACED
     eligible = {index: variable for variable, index in traced.items() if variable in frame.free}
     if len(eligible) < 2:
         return
@@ -49,36 +55,60 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
     frame.kept_apart = [(eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why]
 
 
-def _obstacle(frame: Frame, variable: Variable, hidden: set[Variable], unshareable: Collection[Variable]) -> str:
+def _why_placed(variable: Variable) -> str:
+    return "it has the same address in all kernels" if variable.address is None else "its address is pinned"
+
+
+def _obstacle(frame: Frame, variable: Variable, hidden: dict[Variable, str], unshareable: Collection[Variable]) -> str:
     if variable not in frame.free:
-        return _IS_PLACED
+        return _why_placed(variable)
     if variable.zero_tags:
         return "it is cleared when the kernel starts"
     if variable in unshareable:
         return "other kernels may come to call a function that addresses it directly"
-    is_hidden = variable in hidden or variable.has_table or variable.has_foreign_alias or variable.has_untraced_name
-    return _IS_HIDDEN if is_hidden else ""
+    if variable.has_table:
+        return "functions look it up in the table of an earlier lowering"
+    if variable.has_foreign_alias or variable.has_untraced_name:
+        return "a module names it by an alias that only the link resolves"
+    return hidden.get(variable, "")
 
 
-def _hidden_variables(frame: Frame, trace: Trace) -> set[Variable]:
-    """Those that the kernel can reach by a route that its trace does not show."""
+def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, str]:
+    """Those that the kernel can reach by a route that its trace does not show, each with one such route."""
     program, kernel = frame.program, frame.kernel
     followed = {kernel.unit.symbols[name] for name in trace.followed}
-    unseen = {kernel.unit.symbols[name] for name in trace.unfollowed if name in kernel.unit.symbols}
+    unseen: dict[str, set[Symbol]] = defaultdict(set)
+    for symbol in (kernel.unit.symbols[name] for name in trace.unfollowed if name in kernel.unit.symbols):
+        unseen[_why_unfollowed(frame, symbol)].add(symbol)
     for symbol in (kernel.symbol, *followed):
         copies = [(kernel.unit, kernel.function)] if symbol == kernel.symbol else program.copies.get(symbol, [])
         if len(copies) != 1:
-            unseen.add(symbol)
+            unseen[_why_unfollowed(frame, symbol)].add(symbol)
             continue
         computes = copies[0][1].has_computed_call
-        edges = program.calls.edges.get(symbol, ())
-        unseen.update(edge for edge in edges if edge not in program.variables and (computes or edge not in followed))
-    hidden = {program.variables[symbol] for symbol in program.calls.reach.of(unseen) if symbol in program.variables}
+        for edge in program.calls.edges.get(symbol, ()):
+            if edge not in program.variables and (computes or edge not in followed):
+                is_by_pointer = computes and edge.name not in trace.unfollowed
+                unseen[_BY_POINTER if is_by_pointer else _why_unfollowed(frame, edge)].add(edge)
+    hidden: dict[Variable, str] = {}
+    for reason, symbols in sorted(unseen.items()):
+        for symbol in program.calls.reach.of(symbols):
+            if symbol in program.variables:
+                hidden.setdefault(program.variables[symbol], reason)
     if kernel.may_call_outside:
         for variable in frame.free:
             if not variable.symbol.scope or not program.calls.open.isdisjoint(program.users.get(variable, ())):
-                hidden.add(variable)
+                hidden.setdefault(variable, _BY_LATER_LINK)
     return hidden
+
+
+def _why_unfollowed(frame: Frame, function: Symbol) -> str:
+    copies = frame.program.copies.get(function, [])
+    if len(copies) > 1:
+        return _BY_COPIES
+    if copies and copies[0][0] is not frame.kernel.unit:
+        return _BY_OTHER_MODULE
+    return _BY_RECURSION if function in frame.program.calls.reach.recursive else _NOT_TRACED
 
 
 def _merit(frame: Frame, size: int) -> int:

@@ -13,6 +13,7 @@ from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.search import is_must_tail
+from ldslower.ir.sites import site
 
 _FINAL_LINKAGES = LOCAL_LINKAGES | {"external"}
 
@@ -48,7 +49,8 @@ class Usages:
     def in_callee(self, use: Use) -> Usage:
         callee = self._pointers.module.functions[use.instruction.callee or ""]
         if callee in self._open or len(self._open) > MOST_CALL_DEPTH:
-            return Usage(f"it is given to @{callee.name}, which is recursive or called too deep")
+            trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"
+            return Usage(f"it is given to @{callee.name}, which is {trouble}")
         if obstacle := self._obstacle_in_call(use, callee):
             return Usage(obstacle)
         return self.of(callee, callee.parameters[use.position].name, is_parameter=True)
@@ -76,7 +78,7 @@ class Usages:
         accesses, enters_flat, replaceable, not_null = 0, False, "", False
         for use in web.uses:
             if obstacle := _obstacle(use, web, is_parameter):
-                return Usage(f"{obstacle} in @{function.name}" if is_parameter else obstacle)
+                return Usage(f"{obstacle} at {site(function.name, use.instruction.index)}")
             is_private = use.value.type.space == types.PRIVATE
             accesses += use.role in ("read", "write", "update")
             not_null |= is_private and use.role == "compare" and _may_meet_null(use, web)

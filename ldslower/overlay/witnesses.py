@@ -1,0 +1,159 @@
+"""Finds the accesses that make two variables conflict. Only reports and errors ask, and no decision rests on it."""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ldslower.ir.sites import site
+from ldslower.overlay.conflicts import LIVE, PENDING, Conflicts, Pending, cause_in
+from ldslower.overlay.trace import Site, Step, Trace
+
+
+class _Unordered(NamedTuple):
+    """An access that is still pending at some later step."""
+
+    source: int
+    """The step of the access."""
+    state: Pending
+    barrier: int | None
+    """The step of a barrier on the way that did not order it."""
+
+
+class Witnesses:
+    """For the trace of one kernel."""
+
+    def __init__(self, trace: Trace, kernel: str, names: Sequence[str], barriers: Collection[int]) -> None:
+        """`names` says what to call each of the trace's variables. `barriers` are those that the plan adds."""
+        self.conflicts = Conflicts(trace)
+        self._steps = trace.steps
+        self._functions = (kernel, *trace.followed)
+        self._names = names
+        self._barriers = barriers
+        self._unordered: dict[int, dict[int, _Unordered]] = {}
+
+    def explain(self, first: str, second: str, cause: str) -> str:
+        """Says where `cause`, as `Conflicts.reasons` gave it, applies. A summary of version 1 does not tell."""
+        if not any(step.site for step in self._steps):
+            return cause
+        one, other = sorted(map(self._names.index, (first, second)))
+        if cause == LIVE:
+            sentences = [self._live(one, other), self._live(other, one)]
+        elif cause == PENDING:
+            sentences = [self._pending(one, other), self._pending(other, one)]
+        else:
+            sentences = [self._together(one, other, cause)]
+        return next((sentence for found in sentences for sentence in found), cause)
+
+    def _together(self, one: int, other: int, cause: str) -> Iterator[str]:
+        for index, step in enumerate(self._steps):
+            if cause_in(step) != cause or not (self._touches(index, one) and self._touches(index, other)):
+                continue
+            place = self._site(step.site)
+            if step.kind != "skew" and step.extent == "instruction":
+                yield f"the one access at {place} can reach both"
+            elif step.kind != "skew" and step.extent == "call":
+                yield f"the one call at {place} accesses both"
+            else:
+                accesses = " and ".join(self._access(self._next_access(index, each), each) for each in (one, other))
+                if step.kind != "skew":
+                    yield f"{accesses} lie under the divergent branch at {place}"
+                elif step.extent == "branch":
+                    yield f"{accesses} may follow the barrier at {place}, which some waves may not reach"
+                else:
+                    yield f"{accesses} may follow the call at {place}, in which some waves may pass an unseen barrier"
+
+    def _live(self, held: int, accessed: int) -> Iterator[str]:
+        for index, live in enumerate(self.conflicts.live):
+            if not live >> held & 1:
+                continue
+            if self._touches(index, accessed):
+                access = self._access(self._next_access(index, accessed), accessed)
+            elif (found := self._unordered_at(accessed).get(index)) and found.state.in_flight:
+                access = f"the asynchronous copy at {self._place(found.source, accessed)}"
+            else:
+                continue
+            read = self._place(self._next_read(index, held), held)
+            yield f"@{self._names[held]} holds a value across {access} that is still needed at {read}"
+
+    def _pending(self, earlier: int, later: int) -> Iterator[str]:
+        for index, (source, state, barrier) in self._unordered_at(earlier).items():
+            if not self._touches(index, later):
+                continue
+            first = self._access(self._next_access(source, earlier), earlier)
+            second = self._access(self._next_access(index, later), later)
+            if state.in_flight:
+                yield f"{first} is an asynchronous copy, and is not waited for before {second}"
+            elif barrier is None or state.signalled:
+                yield f"no barrier lies between {first} and {second}"
+            else:
+                fence = "acquire fence for LDS after" if state.waited else "release fence for LDS before"
+                place = self._site(self._steps[barrier].site)
+                yield f"the barrier at {place} has no {fence} it, so it does not order {first} and {second}"
+
+    def _unordered_at(self, variable: int) -> dict[int, _Unordered]:
+        """For each step at which an access to the variable can be pending, one of the nearest such accesses."""
+        if variable not in self._unordered:
+            self._unordered[variable] = {}
+            for index, found in self._follow(variable):
+                known = self._unordered[variable].setdefault(index, found)
+                if found.state.in_flight and not known.state.in_flight:
+                    self._unordered[variable][index] = found
+        return self._unordered[variable]
+
+    def _follow(self, variable: int) -> Iterator[tuple[int, _Unordered]]:
+        """Takes each access forwards, breadth first, until it is ordered."""
+        bit, seen = 1 << variable, set()
+        queue = deque(
+            (index, _Unordered(index, Pending(bit if variable in step.copies else 0, bit), None))
+            for index, step in enumerate(self._steps)
+            if self._touches(index, variable)
+        )
+        while queue:
+            index, (source, leaving, barrier) = queue.popleft()
+            for successor in self._steps[index].successors:
+                step = self._steps[successor]
+                arriving = Pending(leaving.in_flight) if step.position in self._barriers else leaving
+                if arriving.variables and (successor, arriving) not in seen:
+                    seen.add((successor, arriving))
+                    yield successor, _Unordered(source, arriving, barrier)
+                    passed = successor if step.kind in ("barrier", "wait") else barrier
+                    queue.append((successor, _Unordered(source, arriving.after(Step(step.kind), 0), passed)))
+
+    def _touches(self, index: int, variable: int) -> bool:
+        return bool(self.conflicts.touched[index] >> variable & 1)
+
+    def _onwards(self, start: int, allowed: Collection[int]) -> Iterator[int]:
+        """The steps from `start` on, nearest first, as far as they are `allowed`."""
+        order, seen = [start], {start}
+        for index in order:
+            yield index
+            fresh = [other for other in self._steps[index].successors if other in allowed and other not in seen]
+            seen.update(fresh)
+            order += fresh
+
+    def _next_access(self, start: int, variable: int) -> int:
+        """A skew counts as every access that follows it. This finds the first of them."""
+        found = (at for at in self._onwards(start, range(len(self._steps))) if variable in self._accesses[at])
+        return next(found, start)
+
+    def _next_read(self, start: int, variable: int) -> int:
+        """A step that reads the value which the variable holds at `start`."""
+        reading = {at for at, step in enumerate(self._steps) if variable in step.reads}
+        reading.update(at for at, step in enumerate(self._steps) if step.kind == "skew" and self._touches(at, variable))
+        holding = {at for at, live in enumerate(self.conflicts.live) if live >> variable & 1}
+        found = (at for at in self._onwards(start, holding | reading) if at in reading)
+        return self._next_access(next(found, start), variable)
+
+    @cached_property
+    def _accesses(self) -> list[dict[int, Site]]:
+        return [dict(step.accesses) for step in self._steps]
+
+    def _access(self, index: int, variable: int) -> str:
+        return f"the access to @{self._names[variable]} at {self._place(index, variable)}"
+
+    def _place(self, index: int, variable: int) -> str:
+        return self._site(self._accesses[index].get(variable))
+
+    def _site(self, found: Site | None) -> str:
+        return site(self._functions[found[0]], found[1]) if found else "an unknown place"
