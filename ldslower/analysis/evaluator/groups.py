@@ -1,0 +1,50 @@
+"""The shape of the work-group: the user's, the kernel's own, or a guess."""
+
+import math
+from collections.abc import Collection
+
+from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
+from ldslower.analysis.evaluator.lanes import MADE_UP
+from ldslower.analysis.evaluator.trace import Group, Trace
+
+_USUAL_ITEMS = 256
+_MOST_GUESSES = 4
+
+
+def candidates(shape: Shape, launch: tuple[int, int, int] | None, axes: Collection[int]) -> list[Group]:
+    """One group if it is known, or else guesses, the likeliest first. `axes` are those whose ids the kernel reads."""
+    is_fixed = shape.fewest_items == shape.most_items
+    sizes = launch or shape.sizes
+    if sizes is None and is_fixed and set(axes) <= {0}:
+        sizes = shape.most_items, 1, 1
+    if sizes is not None and math.prod(sizes) <= MOST_WORK_ITEMS:
+        return [Group(sizes, shape.wave, shape.processor_name, is_guess=False)]
+    first = shape.most_items if is_fixed or shape.most_items < MOST_WORK_ITEMS else _USUAL_ITEMS
+    counts = dict.fromkeys(max(count, shape.fewest_items) for count in (first, min(first, 64), min(first, 32)))
+    guesses = dict.fromkeys(sizes for count in counts for sizes in _arrangements(count, shape.wave, axes))
+    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in guesses][: 2 * _MOST_GUESSES]
+
+
+def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[tuple[int, int, int]]:
+    if set(axes) <= {0}:
+        return [(count, 1, 1)]
+    square = 1 << count.bit_length() // 2
+    flat = [(width, count // width, 1) for width in (square, wave, 32) if count % width == 0]
+    # Code that reads all three ids mostly computes a flat id from them, and is launched in one dimension.
+    return [(count, 1, 1), *flat] if 2 in axes else [*flat, (count, 1, 1)]
+
+
+def misfits(trace: Trace) -> int:
+    """How many instructions suggest that the group is not the one that the kernel was written for.
+
+    In too large a group, accesses leave their variables. In one of the wrong shape, work-items write over each other.
+    """
+    sites = set()
+    for access in trace.accesses:
+        pattern, size = access.pattern, access.region.size
+        if (access.depends | access.control) & MADE_UP or not pattern.highest - pattern.lowest:
+            continue
+        is_outside = access.first < 0 or (size is not None and access.last >= size)
+        if is_outside or (access.kind == "write" and pattern.has_repeats and access.differs_at_one_address()):
+            sites.add(access.site)
+    return len(sites)

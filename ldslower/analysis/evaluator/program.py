@@ -1,0 +1,166 @@
+"""A function, reduced to the instructions that its LDS accesses depend on and made ready to run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.control import ControlFlow
+from ldslower.analysis.evaluator.arithmetic import Compute, operation
+from ldslower.analysis.evaluator.builtins import is_builtin
+from ldslower.analysis.evaluator.schedule import Schedule
+from ldslower.ir import types
+from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
+from ldslower.ir.values import Value
+
+Key = str | Value | None
+"""How an operand is found: a local's name, or a constant. None stands for one that is not computed."""
+
+FOLLOWED_SPACES = frozenset({types.LDS, types.PRIVATE, types.FLAT})
+_ACTING = ACCESSES | CALLS | {"alloca", "fence", "br", "switch", "ret"}
+_MOST_FLOAT_STEPS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One instruction that is run."""
+
+    instruction: Instruction
+    keys: tuple[Key, ...]
+    compute: Compute | None
+    """None if it does more than compute a result from its operands."""
+    is_used: bool
+    leaves: str | None
+    """The header of the outermost loop after which its result is still used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The steps of one basic block."""
+
+    phis: list[tuple[Step, dict[str, Key]]]
+    """Each with its operand for every predecessor."""
+    steps: list[Step]
+    last: Instruction
+
+
+def key_of(value: Value) -> Key:
+    return value.name if value.kind == "local" else value
+
+
+def _is_float(type: types.Type) -> bool:
+    return (type.elements[0] if type.kind == "vector" else type).kind == "float"
+
+
+class Program:
+    """Blocks are prepared when they are first run."""
+
+    def __init__(self, flow: ControlFlow) -> None:
+        self.flow = flow
+        self.schedule = Schedule(flow)
+        self.is_optimised = "optnone" not in flow.body.function.attributes
+        self.lds_instructions: list[Instruction] = []
+        """Those that access memory through an LDS pointer. Flat pointers are known only once they are evaluated."""
+        self._blocks: dict[str, Block] = {}
+        self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
+        self._used: set[Instruction] = set()
+        self._leaves: dict[Instruction, str] = {}
+        for name in flow.order:
+            for instruction in flow.body.blocks[name].instructions:
+                if instruction.opcode in _ACTING and (inputs := self._needs(instruction)) is not None:
+                    self._inputs[instruction] = inputs
+        self._close()
+
+    def _needs(self, instruction: Instruction) -> tuple[Value | None, ...] | None:
+        """The operands of an instruction that must run for its effect; None if it need not."""
+        opcode = instruction.opcode
+        if opcode in CALLS:
+            return self._call_needs(instruction)
+        if opcode not in ACCESSES:
+            return None if opcode == "alloca" else instruction.operands
+        space = instruction.pointer.type.space if instruction.pointer else None
+        if space == types.LDS:
+            self.lds_instructions.append(instruction)
+        if space not in FOLLOWED_SPACES or (opcode == "load" and space == types.PRIVATE):
+            return None
+        if opcode == "store" and not self._is_cheap(instruction.operands[0], _MOST_FLOAT_STEPS):
+            return None, instruction.pointer
+        return instruction.operands
+
+    def _call_needs(self, call: Instruction) -> tuple[Value | None, ...] | None:
+        intrinsic = intrinsic_named(self.flow.body.calls[call])
+        if intrinsic is None:
+            return call.inputs[: len(call.operands) + 1]
+        if intrinsic.memory == "none":
+            return None
+        spaces = {value.type.space for value in call.operands}
+        if types.LDS in spaces:
+            self.lds_instructions.append(call)
+        return call.operands if intrinsic.synchronisation != "none" or spaces & FOLLOWED_SPACES else None
+
+    def _is_cheap(self, value: Value, steps: int) -> bool:
+        """Most of a kernel is floating-point arithmetic, which leads to no address. A stored sum is not followed."""
+        source = self.flow.body.definitions.get(value.name) if value.kind == "local" else None
+        if source is None or source.opcode == "load" or not _is_float(value.type):
+            return True
+        return steps > 0 and all(self._is_cheap(operand, steps - 1) for operand in source.operands)
+
+    def _close(self) -> None:
+        definitions, around, loops = self.flow.body.definitions, self.schedule.around, self.schedule.loops
+        pending = list(self._inputs)
+        while pending:
+            user = pending.pop()
+            for position, value in enumerate(self._inputs[user]):
+                source = definitions.get(value.name) if value is not None and value.kind == "local" else None
+                if source is None or source.block not in around:
+                    continue
+                self._used.add(source)
+                # A phi takes its operand as the work-items leave the predecessor.
+                place = user.parts.labels[position].name if user.opcode == "phi" else user.block
+                for header in around[source.block]:
+                    if header == self._leaves.get(source):
+                        break
+                    if place not in loops[header]:
+                        self._leaves[source] = header
+                        break
+                if source not in self._inputs:
+                    self._inputs[source] = source.operands if source.parts.understood else ()
+                    pending.append(source)
+
+    @cached_property
+    def leaving(self) -> dict[str, list[str]]:
+        """The results that are used after each loop, by its header."""
+        leaving: dict[str, list[str]] = {header: [] for header in self.schedule.loops}
+        for instruction, outermost in self._leaves.items():
+            headers = self.schedule.around[instruction.block]
+            for header in headers[headers.index(outermost) :]:
+                leaving[header].append(instruction.name or "")
+        return leaving
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return [parameter.name for parameter in self.flow.body.function.parameters]
+
+    def block(self, name: str) -> Block:
+        if name not in self._blocks:
+            instructions = self.flow.body.blocks[name].instructions
+            kept = (found for found in instructions if found in self._inputs and found.parts.understood)
+            steps = [self._step(found) for found in kept if found.opcode not in ("br", "switch", "ret")]
+            phis = [
+                (step, {label.name: key for label, key in zip(step.instruction.parts.labels, step.keys, strict=True)})
+                for step in steps
+                if step.instruction.opcode == "phi"
+            ]
+            self._blocks[name] = Block(phis, steps[len(phis) :], instructions[-1])
+        return self._blocks[name]
+
+    def _step(self, instruction: Instruction) -> Step:
+        parts, compute = instruction.parts, None
+        if instruction.opcode in CALLS:
+            intrinsic = intrinsic_named(instruction.callee)
+            is_computed = intrinsic and (intrinsic.is_pure or "derive" in intrinsic.pointers)
+            if instruction.callee and is_computed and not is_builtin(instruction.callee):
+                compute = operation(instruction.callee, parts.operands, parts.type)
+        elif instruction.opcode not in _ACTING and instruction.opcode != "phi":
+            compute = operation(instruction.opcode, parts.operands, parts.type, parts.flags, parts.indices)
+        keys = tuple(value and key_of(value) for value in self._inputs[instruction])
+        return Step(instruction, keys, compute, instruction in self._used, self._leaves.get(instruction))

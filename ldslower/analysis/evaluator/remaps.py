@@ -1,0 +1,138 @@
+"""What a variable's accesses would cost if its bytes lay elsewhere, and the search for the best such layout."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.analysis.evaluator.cycles import Batch, Cost, batches_of
+from ldslower.analysis.evaluator.lanes import Numbers
+from ldslower.analysis.evaluator.trace import Group
+from ldslower.analysis.evaluator.widths import Transfer
+from ldslower.ir.types import Type
+
+_GRANULES = (BANK_BYTES, 8, WIDEST_ACCESS)
+_PLAIN_ROWS = (128, 256, 512, 1024)
+_MOST_SEARCHED_LANES = 1 << 14
+_NEARLY_AS_GOOD = 1.05
+
+
+@dataclass(frozen=True)
+class Padding:
+    """`pad` unused bytes follow each `row` bytes."""
+
+    row: int
+    pad: int
+
+    @property
+    def granule(self) -> int:
+        """Aligned chunks of so many bytes stay whole and aligned."""
+        bits = self.row | self.pad | WIDEST_ACCESS
+        return bits & -bits
+
+    def moved(self, offsets: Numbers) -> Numbers:
+        return offsets + offsets // self.row * self.pad
+
+    def added_bytes(self, size: int) -> int:
+        return max(size - 1, 0) // self.row * self.pad
+
+
+@dataclass(frozen=True)
+class Swizzle:
+    """The number of a chunk of `granule` bytes is XORed with `bits` bits of the offset, from bit `shift` up."""
+
+    shift: int
+    bits: int
+    granule: int
+
+    def moved(self, offsets: Numbers) -> Numbers:
+        return offsets ^ (offsets >> self.shift & (1 << self.bits) - 1) * self.granule
+
+
+Remap = TypeVar("Remap", bound=Padding | Swizzle)
+
+
+class Accesses:
+    """The accesses of one variable, which starts `base` bytes into their region."""
+
+    def __init__(self, transfers: Sequence[Transfer], group: Group, base: int = 0) -> None:
+        self._transfers, self._group, self._base = transfers, group, base
+        self._prepared: dict[int, list[tuple[Batch, Numbers, Numbers]]] = {}
+
+    def cost(self, remap: Padding | Swizzle | None = None) -> Cost:
+        """An access that is wider than the remap's granule is split, as it would have to be."""
+        granule = remap.granule if remap else WIDEST_ACCESS
+        if granule not in self._prepared:
+            self._prepared[granule] = [
+                (
+                    batch,
+                    np.concatenate([one.offsets for one in part]) - self._base,
+                    np.array([one.count for one in part]),
+                )
+                for part, batch in batches_of(_no_wider_than(self._transfers, granule), self._group)
+            ]
+        total = Cost()
+        for batch, offsets, counts in self._prepared[granule]:
+            cycles, ideal = batch.cycles(remap.moved(offsets) if remap else offsets)
+            total += Cost(int(cycles @ counts), int(ideal @ counts))
+        return total
+
+    def best(self, remaps: Iterable[Remap]) -> tuple[Remap, Cost] | None:
+        """The first that is nearly as good as any, and its cost; None if none saves a cycle.
+
+        Of many accesses, a part is enough to choose by. The cost is that of all.
+        """
+        step = 1 + sum(len(transfer.items) for transfer in self._transfers) // _MOST_SEARCHED_LANES
+        few = self if step == 1 else Accesses(_scattered(self._transfers, step), self._group, self._base)
+        cycles = {remap: few.cost(remap).cycles for remap in remaps}
+        if not cycles:
+            return None
+        enough = min(cycles.values()) * _NEARLY_AS_GOOD
+        chosen = next(remap for remap, count in cycles.items() if count <= enough)
+        cost = self.cost(chosen)
+        return (chosen, cost) if cost.cycles < self.cost().cycles else None
+
+
+def _scattered(transfers: Sequence[Transfer], step: int) -> list[Transfer]:
+    """One in `step`, at multiples of the golden ratio, since a fixed stride could keep in step with a loop."""
+    places = range(max(len(transfers) // step, 1))
+    return [transfers[int(place * 0.6180339887 % 1 * len(transfers))] for place in places]
+
+
+def _no_wider_than(transfers: Iterable[Transfer], granule: int) -> Iterator[Transfer]:
+    for transfer in transfers:
+        if transfer.size <= granule:
+            yield transfer
+            continue
+        for done in range(0, transfer.size, granule):
+            yield replace(transfer, start=transfer.start + done, size=min(granule, transfer.size - done))
+
+
+def rows_of(type: Type | None) -> list[int]:
+    """The sizes of an array's rows, or of its elements if they are structs, the outermost first."""
+    rows = []
+    while type is not None and type.kind == "array" and type.elements[0].kind in ("array", "struct"):
+        type = type.elements[0]
+        rows.append(type.size)
+    return rows
+
+
+def paddings_for(type: Type | None, least_granule: int = BANK_BYTES) -> list[Padding]:
+    """The simplest first: those that lengthen a declared row, and those that keep the widest accesses whole."""
+    rows = dict.fromkeys([*reversed(rows_of(type)), *_PLAIN_ROWS])
+    found = [Padding(row, pad) for row in rows for pad in (*_GRANULES, 32) if row >= 2 * pad]
+    return [padding for padding in found if padding.granule >= least_granule]
+
+
+def swizzles_for(least_granule: int = BANK_BYTES) -> list[Swizzle]:
+    """Each is one-to-one on aligned blocks of 256 bytes, since it reads only bits above those that it changes."""
+    return [
+        Swizzle(shift, bits, granule)
+        for bits in range(1, 7)
+        for granule in reversed(_GRANULES)
+        for shift in range(7, 13)
+        if granule >= least_granule and granule << bits <= min(256, 1 << shift)
+    ]

@@ -1,0 +1,342 @@
+"""Runs one work-group through a kernel and its callees, in lockstep."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from ldslower.amdgpu import intrinsics
+from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
+from ldslower.analysis.evaluator.arithmetic import unmodelled
+from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
+from ldslower.analysis.evaluator.lanes import (
+    ALL_ONES,
+    DATA,
+    MADE_UP,
+    NOT_COMPUTED,
+    POLLED,
+    SAMPLED,
+    STEERED,
+    UNKNOWN,
+    Lanes,
+    Mask,
+    blend,
+    steering,
+)
+from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, Block, Key, Program, Step, key_of
+from ldslower.analysis.evaluator.state import State
+from ldslower.analysis.evaluator.symbols import Symbols
+from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.ir import types
+from ldslower.ir.body import Body
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.operations import claimed_alignment
+
+MOST_WORK = 60_000
+"""For one run, in instructions. Once half is spent, every loop ends after `_FEWEST_TRIPS`."""
+_MOST_TRIPS = 64
+_MOST_SAMPLED_TRIPS = 8
+"""For a loop whose count is made up anyway."""
+_FEWEST_TRIPS = 2
+_MOST_COPIED_BYTES = 512
+_WIDEST_COPY = 16
+
+
+class _OutOfWorkError(Exception):
+    """The run has used up `MOST_WORK`."""
+
+
+class _Values(dict[Key, Lanes]):
+    """The locals of one call. Constants are added as they are asked for."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols = symbols
+
+    def __missing__(self, key: Key) -> Lanes:
+        if key is None or isinstance(key, str):
+            return NOT_COMPUTED
+        value = self[key] = self._symbols.constant(key)
+        return value
+
+
+@dataclass(slots=True)
+class _Loop:
+    """One entry into a loop."""
+
+    entrants: int
+    trips: int = 1
+    depends: int = 0
+    """What the branches that may leave it depend on."""
+
+
+@dataclass(slots=True)
+class _Call:
+    """One call of a function by some of the work-items."""
+
+    program: Program
+    values: _Values
+    outer_control: int
+    waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
+    """By priority: a block, and the work-items that have come to it, with the values of its phis."""
+    branches: dict[str, int] = field(default_factory=dict)
+    """What the branches that are still open depend on, by the block at which they join."""
+    loops: dict[str, _Loop] = field(default_factory=dict)
+    result: Lanes | None = None
+
+
+class Run:
+    """It is used once."""
+
+    def __init__(self, state: State, program_of: Callable[[Function], Program]) -> None:
+        self._state = state
+        self._program_of = program_of
+        self._builtins = Builtins(state.world)
+        self._bodies: list[Body] = []
+
+    def start(self) -> None:
+        world = self._state.world
+        try:
+            self._call(world.kernel, world.arguments())
+        except _OutOfWorkError:
+            self._state.trace.is_complete = False
+
+    # Control flow
+
+    def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
+        state, program = self._state, self._program_of(function)
+        call = _Call(program, _Values(state.world.symbols), state.control)
+        call.values.update(zip(program.parameters, arguments, strict=False))
+        call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
+        mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
+        self._bodies.append(program.flow.body)
+        while call.waiting:
+            priority = min(call.waiting)
+            name, arrivals = call.waiting.pop(priority)
+            block = program.block(name)
+            self._enter(call, name, block, arrivals, is_next_trip=priority[0] % 2 == 1)
+            self._steps(call, block)
+            self._leave(call, name, block.last)
+        self._bodies.pop()
+        state.private.release(top)
+        state.enter(mask)
+        state.control, state.is_optimised = call.outer_control, was_optimised
+        return call.result or NOT_COMPUTED
+
+    def _enter(
+        self, call: _Call, name: str, block: Block, arrivals: list[tuple[Mask, list[Lanes]]], is_next_trip: bool
+    ) -> None:
+        state = self._state
+        state.work += 2 + len(block.steps) + len(block.phis)
+        if state.work > MOST_WORK:
+            raise _OutOfWorkError
+        (mask, values), *others = arrivals
+        for other, incoming in others:
+            mask, values = mask | other, [blend(other, *pair) for pair in zip(incoming, values, strict=True)]
+        state.enter(mask)
+        state.is_optimised = call.program.is_optimised
+        depends = call.branches.pop(name, 0) & ~UNKNOWN
+        state.control = reduce(or_, call.branches.values(), call.outer_control)
+        if is_next_trip and name in call.loops:
+            call.loops[name].trips += 1
+        elif name in call.program.schedule.loops:
+            call.loops[name] = _Loop(len(state.items))
+        for (step, _), value in zip(block.phis, values, strict=True):
+            self._define(call, step, value.tainted(depends))
+
+    def _define(self, call: _Call, step: Step, value: Lanes) -> None:
+        """Work-items that have left a loop keep the value of their last trip."""
+        name, loop = step.instruction.name, call.loops.get(step.leaves or "")
+        if loop is not None and loop.entrants > len(self._state.items) and name in call.values:
+            value = blend(self._state.mask, value, call.values[name])
+        call.values[name] = value
+
+    def _steps(self, call: _Call, block: Block) -> None:
+        values = call.values
+        for step in block.steps:
+            operands = [values[key] for key in step.keys]
+            value = step.compute(*operands) if step.compute else self._perform(step, operands)
+            if step.leaves:
+                self._define(call, step, value)
+            elif step.is_used:
+                values[step.instruction.name] = value
+
+    def _is_overdue(self, loop: _Loop) -> bool:
+        if self._state.work > MOST_WORK // 2:
+            return loop.trips >= _FEWEST_TRIPS
+        return loop.trips >= (_MOST_SAMPLED_TRIPS if loop.depends & MADE_UP else _MOST_TRIPS)
+
+    def _leave(self, call: _Call, name: str, last: Instruction) -> None:
+        state, schedule = self._state, call.program.schedule
+        successors = call.program.flow.successors[name]
+        if last.opcode == "ret" and last.operands:
+            value = call.values[key_of(last.operands[0])].tainted(reduce(or_, call.branches.values(), 0))
+            call.result = value if call.result is None else blend(state.mask, value, call.result)
+        if len(successors) < 2 or last.opcode not in ("br", "switch") or not last.parts.understood:
+            for successor in successors[:1]:
+                self._go(call, name, successor, state.mask)
+            return
+        condition = call.values[key_of(last.operands[0])]
+        depends, targets = condition.depends, self._targets(call, last, condition)
+        state.trace.depends |= depends
+        if depends & POLLED:
+            state.branch_on_poll()
+        if depends & DATA and isinstance(condition.bits, int) and not depends & UNKNOWN:
+            # Whatever the data is, the whole group goes one way, so this is one of the executions that can happen.
+            depends = depends & ~DATA | SAMPLED
+        for header in reversed(schedule.around[name]):
+            outside = [successor for successor in successors if successor not in schedule.loops[header]]
+            if outside and (loop := call.loops.get(header)):
+                loop.depends |= depends
+                is_staying = any(target not in outside for target, _ in targets)
+                if is_staying and self._is_overdue(loop) and self._may_cut(call, header, name, loop):
+                    targets, state.stretch = [(outside[0], state.mask)], state.stretch + 1
+                    depends, loop.depends = depends | SAMPLED, loop.depends | STEERED
+                if loop.depends and any(target in outside for target, _ in targets):
+                    self._taint_results(call, header, loop)
+                break
+        if depends:
+            call.branches[schedule.join[name]] = call.branches.get(schedule.join[name], 0) | depends & ~POLLED
+        for target, mask in targets:
+            self._go(call, name, target, mask)
+
+    def _taint_results(self, call: _Call, header: str, loop: _Loop) -> None:
+        """What a loop leaves behind depends on when it ended."""
+        for name in call.program.leaving[header]:
+            if name in call.values:
+                call.values[name] = call.values[name].tainted(steering(loop.depends))
+
+    def _may_cut(self, call: _Call, header: str, name: str, loop: _Loop) -> bool:
+        """A loop is left by its own test if it has one, since a `break` or a failed assertion may skip what follows."""
+        if name == header or header in call.program.flow.successors[name]:
+            return True
+        return self._is_overdue(_Loop(loop.entrants, loop.trips - 1, loop.depends))
+
+    def _targets(self, call: _Call, last: Instruction, condition: Lanes) -> list[tuple[str, Mask]]:
+        labels, mask, bits = [label.name for label in last.parts.labels], self._state.mask, condition.bits
+        cases = [0] if last.opcode == "br" else [call.values[key_of(case)].bits for case in last.operands[1:]]
+        if isinstance(bits, int):
+            return [(labels[cases.index(bits) + 1 if bits in cases else 0], mask)]
+        targets: list[tuple[str, Mask]] = []
+        left = len(self._state.items)
+        for case, label in zip(cases, labels[1:], strict=True):
+            taken = mask & (bits == case)
+            if (count := int(np.count_nonzero(taken))) == left:
+                return [*targets, (label, mask)]
+            if count:
+                targets.append((label, taken))
+                mask, left = mask & ~taken, left - count
+        return [*targets, (labels[0], mask)]
+
+    def _go(self, call: _Call, source: str, target: str, mask: Mask) -> None:
+        schedule = call.program.schedule
+        is_back = source in schedule.loops.get(target, ())
+        # Of loops that end at the same block, the inner one goes round first.
+        priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
+        values = [call.values[incoming.get(source)] for _, incoming in call.program.block(target).phis]
+        call.waiting.setdefault(priority, (target, []))[1].append((mask, values))
+
+    # Effects
+
+    def _perform(self, step: Step, operands: list[Lanes]) -> Lanes:
+        state, instruction = self._state, step.instruction
+        opcode, parts = instruction.opcode, instruction.parts
+        if opcode == "load":
+            space = parts.operands[0].type.space
+            return state.load(instruction, operands[0], space, parts.type, instruction.access_align, step.is_used)
+        if opcode == "store":
+            value, pointer = parts.operands
+            state.store(instruction, operands[1], pointer.type.space, value.type, instruction.access_align, operands[0])
+        elif opcode in CALLS:
+            return self._any_call(instruction, operands)
+        elif opcode == "alloca":
+            count = operands[0].bits if operands and isinstance(operands[0].bits, int) else 1
+            return Lanes(state.private.allocate(parts.type.size * count, instruction.alloca_align))
+        elif opcode == "fence":
+            self._synchronise(instruction, fence_order(instruction))
+        else:
+            return state.update(instruction, operands[0], operands[1])
+        return NOT_COMPUTED
+
+    def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
+        """Of a split barrier, the release belongs before the signal, and the waves meet at the wait."""
+        state = self._state
+        is_whole = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
+        if order == "release" or is_whole:
+            state.fence(instruction, "release")
+        if order in ("barrier", "wait"):
+            state.fence(instruction, "barrier")
+            state.barrier()
+        if order == "acquire" or is_whole:
+            state.fence(instruction, "acquire")
+        if order == "unknown":
+            state.unseen_synchronisation()
+
+    def _any_call(self, call: Instruction, operands: list[Lanes]) -> Lanes:
+        state = self._state
+        if intrinsic := intrinsics.intrinsic_named(call.callee):
+            return self._intrinsic(call, intrinsic, operands)
+        *arguments, address = operands
+        if call.callee in LIBRARY and (answer := self._builtins.call(call, arguments, state.mask)):
+            return answer
+        is_named = isinstance(address.bits, int) and not address.depends & UNKNOWN
+        callee = state.world.symbols.globals.get(address.bits >> 32) if is_named else None
+        function = callee if isinstance(callee, Function) else None
+        if function is not None and function.is_definition and len(state.calls) < MOST_CALL_DEPTH:
+            state.calls = (call, *state.calls)
+            result = self._call(function, arguments)
+            state.calls = state.calls[1:]
+            return result
+        effect = effect_of_unseen_call(call, function)
+        self._synchronise(call, effect.order)
+        if call.parts.callee and call.parts.callee.kind == "assembly" and effect.order is None and not effect.polls:
+            # Assembly without code only hides its operand from the optimiser.
+            return arguments[0] if arguments and call.operands[0].type == call.parts.type else NOT_COMPUTED
+        return self._unseen(call, arguments, is_pure=not effect.polls)
+
+    def _intrinsic(self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes]) -> Lanes:
+        state, stem = self._state, intrinsics.stem_of(call.callee)
+        if intrinsic.synchronisation != "none":
+            self._synchronise(call, effect_of_intrinsic(self._bodies[-1], call, intrinsic).order)
+        elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
+            self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
+            return NOT_COMPUTED
+        elif intrinsic.pointers == ("read",):
+            return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
+        elif answer := self._builtins.call(call, operands, state.mask):
+            return answer
+        return self._unseen(call, operands, is_pure=False)
+
+    def _unseen(self, call: Instruction, operands: list[Lanes], is_pure: bool) -> Lanes:
+        for value, pointer in zip(call.operands, operands, strict=False):
+            if value.type.kind == "pointer" and value.type.space in FOLLOWED_SPACES and not is_pure:
+                self._state.clobber(pointer, value.type.space, _MOST_COPIED_BYTES)
+        if call.name is None:
+            return NOT_COMPUTED
+        # Even a function without operands may tell the work-items apart.
+        lane = Lanes(self._state.world.items, UNKNOWN)
+        return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
+
+    def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
+        """In pieces, as llc expands it."""
+        state, (target, source, length) = self._state, operands[:3]
+        spaces = [value.type.space for value in call.operands[:2]]
+        if not isinstance(length.bits, int) or length.bits > _MOST_COPIED_BYTES or length.depends & DATA:
+            state.clobber(target, spaces[0], length.bits if isinstance(length.bits, int) else ALL_ONES)
+            return
+        aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
+        offset = 0
+        while offset < length.bits:
+            size = min(_WIDEST_COPY, 1 << (length.bits - offset).bit_length() - 1)
+            type = types.vector(size // 4, types.I32) if size > 4 else types.integer(8 * size)
+            to, start = (
+                Lanes(each.bits + offset & ALL_ONES, each.depends | length.depends) for each in (target, source)
+            )
+            if is_fill:
+                value = Lanes(source.bits * (0x01010101 >> 8 * max(4 - size, 0)), source.depends)
+            else:
+                value = state.load(call, start, spaces[1], type, min(aligns[1], size))
+            state.store(call, to, spaces[0], type, min(aligns[0], size), value)
+            offset += size

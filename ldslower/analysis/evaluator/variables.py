@@ -1,0 +1,61 @@
+"""Says which variable an access means, in modules that are lowered and in those that are not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ldslower.amdgpu.target import declared_frame
+from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Region
+from ldslower.formats import records
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.module import Module
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A variable, or what stands for one: a pointer parameter, dynamic LDS, or the slices of a promoted alloca."""
+
+    name: str
+    """As in the IR, without `@`. A parameter or an alloca has its `%`."""
+    region: Region
+    start: int
+    """Where it starts in the region."""
+    size: int | None
+    variable: Variable | None = None
+    """Its global, if the module still has one."""
+
+
+class Holders:
+    """Those of one kernel."""
+
+    def __init__(self, module: Module, kernel: Function, reached: Iterable[Variable], region: Region) -> None:
+        """`region` is that of everything with an address."""
+        self._region = region
+        self._frame = next(iter(declared_frame(kernel.attributes)), None)
+        recorded = records.read_records(module, kernel.attachment(records.FRAME))
+        self._addressed = [
+            Holder(one.name, region, one.address, None if one.stride else one.size, module.variables.get(one.name))
+            for one in recorded
+        ]
+        self._addressed += [
+            Holder(variable.name, region, variable.address, variable.tail.type.size, variable)
+            for variable in reached
+            if variable.address is not None and variable.tail.type.size
+        ]
+        self._recorded = len(recorded)
+
+    def at(self, region: Region, first: int, last: int) -> Holder:
+        """For the bytes of one access. Of variables that share bytes, it is the smallest that has them all."""
+        if region is not self._region:
+            return Holder(region.name, region, 0, region.size, region.variable)
+        if self._frame is not None and first >= self._frame:
+            return Holder(DYNAMIC_NAME, region, self._frame, None if region.size is None else region.size - self._frame)
+        # A struct holds the recorded variables, so it comes last.
+        for holders in (self._addressed[: self._recorded], self._addressed[self._recorded :]):
+            ranks = {
+                holder: (holder.size is None, last >= holder.start + (holder.size or 0), -holder.start, holder.size)
+                for holder in holders
+                if holder.start <= first and (holder.size is None or first < holder.start + holder.size)
+            }
+            if ranks:
+                return min(ranks, key=ranks.__getitem__)
+        return Holder("the frame", region, 0, region.size)

@@ -1,0 +1,155 @@
+"""All that lies outside the work-group: its launch, its arguments and global memory. Most of that is made up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ldslower.analysis.evaluator.lanes import (
+    DATA,
+    FIRST_SAMPLE,
+    GUESSED,
+    SAMPLED,
+    Bits,
+    Lanes,
+    build,
+    ones,
+    scramble,
+)
+from ldslower.analysis.evaluator.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
+from ldslower.analysis.evaluator.trace import Trace
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.types import Type
+
+# The numbers of the buffers that are not globals.
+DISPATCH_PACKET, IMPLICIT_ARGUMENTS, ARGUMENTS = 1, 2, 3
+_FIRST_BY_REFERENCE, _FIRST_BUFFER, _LOADED_POINTERS = 0x100, 0x4000, 0x30000
+
+GROUPS = 4
+"""The made-up size of the grid, in each dimension."""
+_MOST_NAMED_SAMPLES = 64
+_MOST_TABLE_READS = 64
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One way to make up what the module does not say."""
+
+    number: int
+    """The first integer argument."""
+    step: int
+    """What each further one adds."""
+    group: int
+    """The group's id in x."""
+    data_bits: int
+    """How many bits of a loaded integer are noise. The others are 0."""
+
+
+SAMPLES = (Sample(4096, 0, 0, 32), Sample(3, 2, 1, 4), Sample(1, 0, 0, 1))
+"""Large sizes let a group pass its bounds checks. Small numbers serve as strides, counts and flags."""
+
+
+class World:
+    """Gives the same answer whenever it is asked the same, as memory that nobody writes would."""
+
+    def __init__(self, kernel: Function, symbols: Symbols, trace: Trace, sample: Sample) -> None:
+        self.kernel = kernel
+        self.symbols = symbols
+        self.sample = sample
+        self.group = group = trace.group
+        self._samples = trace.samples
+        self.items = np.arange(group.count, dtype=np.uint64)
+        x, y, _ = group.sizes
+        along = self.items % x, self.items // x % y, self.items // (x * y)
+        self.ids = [Lanes(ids if size > 1 else 0) for ids, size in zip(along, group.sizes, strict=True)]
+        self._headers = self._launch_headers()
+
+    def sampled(self, name: str, value: int) -> Lanes:
+        if name not in self._samples and len(self._samples) >= _MOST_NAMED_SAMPLES:
+            return Lanes(value, SAMPLED)
+        value = self._samples.setdefault(name, value)
+        return Lanes(value, SAMPLED | FIRST_SAMPLE << list(self._samples).index(name))
+
+    def size(self, axis: int) -> Lanes:
+        return Lanes(self.group.sizes[axis], GUESSED if self.group.is_guess else 0)
+
+    def group_id(self, axis: int) -> Lanes:
+        return self.sampled(f"group id {'xyz'[axis]}", 0 if axis else self.sample.group)
+
+    def arguments(self) -> list[Lanes]:
+        return [self._argument(position) for position in range(len(self.kernel.parameters))]
+
+    def _argument(self, position: int) -> Lanes:
+        parameter = self.kernel.parameters[position]
+        if "byref" in parameter.attributes:
+            return Lanes(_FIRST_BY_REFERENCE + position << 32)
+        if parameter.type.space == types.LDS:
+            before = sum(other.type.space == types.LDS for other in self.kernel.parameters[:position])
+            return Lanes(FIRST_PARAMETER + before % MOST_PARAMETERS << self.symbols.region_bits)
+        return build(parameter.type, lambda offset, type: self._field(position, offset, type))
+
+    def _field(self, position: int, offset: int, type: Type) -> Lanes:
+        """A scalar argument, or a part of one. A position past the parameters stands for the whole segment."""
+        if type.kind == "pointer":
+            return Lanes((_FIRST_BUFFER + (position * 64 + offset // 8) % 0x8000) << 32 & ones(type.bits), SAMPLED)
+        number = self.sample.number + self.sample.step * (position + offset // 4)
+        if type.kind != "integer":
+            return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
+        parameters = self.kernel.parameters
+        name = f"%{parameters[position].name}" if position < len(parameters) else "the arguments"
+        value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0)
+        return self.sampled(f"byte {offset} of {name}" if offset else name, value)
+
+    def _launch_headers(self) -> dict[int, Lanes]:
+        """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""
+        fields = [(DISPATCH_PACKET, 2, 2, Lanes(3, SAMPLED)), (IMPLICIT_ARGUMENTS, 64, 2, Lanes(3, SAMPLED))]
+        for axis, size in enumerate(self.group.sizes):
+            fields += [
+                (DISPATCH_PACKET, 4 + 2 * axis, 2, self.size(axis)),
+                (DISPATCH_PACKET, 12 + 4 * axis, 4, Lanes(size * GROUPS, SAMPLED)),
+                (IMPLICIT_ARGUMENTS, 4 * axis, 4, Lanes(GROUPS, SAMPLED)),
+                (IMPLICIT_ARGUMENTS, 12 + 2 * axis, 2, self.size(axis)),
+                (IMPLICIT_ARGUMENTS, 40 + 8 * axis, 8, Lanes(0, SAMPLED)),
+            ]
+        return {
+            (buffer << 32) + offset + byte: Lanes(value.bits >> 8 * byte & 255, value.depends)
+            for buffer, offset, size, value in fields
+            for byte in range(size)
+        }
+
+    def load(self, address: Bits, type: Type) -> Lanes:
+        """A scalar from global or constant memory. It does not yet depend on what its address depends on."""
+        if isinstance(address, int):
+            return self._shared(address, type)
+        if int(address[0]) >> 32 >= FIRST_GLOBAL and self.symbols.read(int(address[0]), type.store_size):
+            distinct, places = np.unique(address, return_inverse=True)
+            if len(distinct) <= _MOST_TABLE_READS:
+                found = [self.symbols.read(int(each), type.store_size) for each in distinct]
+                bits = np.array([each.bits if each else 0 for each in found], np.uint64)[places]
+                return Lanes(bits, 0 if all(each and not each.depends for each in found) else DATA)
+        return self._noise(address, type)
+
+    def _noise(self, address: Bits, type: Type) -> Lanes:
+        bits = scramble(address)
+        if type.kind == "pointer" and type.bits == 64:
+            return Lanes(_LOADED_POINTERS + (bits & 0xFFFF) << 32, DATA)
+        return Lanes(bits & ones(min(type.bits, self.sample.data_bits) if type.kind == "integer" else type.bits), DATA)
+
+    def _shared(self, address: int, type: Type) -> Lanes:
+        buffer, offset = address >> 32, address & ones(32)
+        if buffer in (DISPATCH_PACKET, IMPLICIT_ARGUMENTS):
+            bits = depends = 0
+            for byte in range(min(type.store_size, 8)):
+                if found := self._headers.get(address + byte):
+                    bits, depends = bits | found.bits << 8 * byte, depends | found.depends
+            return Lanes(bits, depends)
+        if buffer == ARGUMENTS:
+            return self._field(len(self.kernel.parameters), offset, type)
+        if 0 <= buffer - _FIRST_BY_REFERENCE < len(self.kernel.parameters):
+            return self._field(buffer - _FIRST_BY_REFERENCE, offset, type)
+        if known := self.symbols.read(address, type.store_size):
+            return known
+        if type.kind != "integer" or type.bits < 32:
+            return self._noise(address, type)
+        # What a whole group reads is often a size, or where its share of the work starts and ends. So these ascend.
+        return Lanes(self.sample.number * (1 + offset // type.store_size % 64) & ones(type.bits), DATA)
