@@ -161,9 +161,8 @@ def test_a_thinlto_summary_in_the_text_does_not_go_stale():
     assert not re.search(r"^\^\d", lowered(files(CALLER, text)).texts["b.ll"], re.MULTILINE)
 
 
-def test_two_inputs_of_one_name_are_an_error():
-    paths = save({"a.ll": CALLER}, "one") + save({"a.ll": LIBRARY}, "two")
-    assert "one/a.ll and two/a.ll have the same file name" in refusal(*paths, "--out-dir", "out")
+def test_one_input_given_twice_is_an_error():
+    assert "one/a.ll is given twice" in refusal(*save({"a.ll": CALLER}, "one"), "./one/a.ll", "--out-dir", "out")
 
 
 def test_neither_jobs_nor_the_order_of_inputs_nor_the_hash_seed_changes_a_byte():

@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 from ldslower.cli import compiler, flags, inspecting, staged
-from ldslower.cli.base import SETTINGS, Command, report_form, tell
+from ldslower.cli.argument_files import expanded
+from ldslower.cli.base import SETTINGS, Command, one_error, report_form, tell
 from ldslower.options import Options
+from ldslower.stopping import stoppable
 from ldslower.version import VERSION
 
 __all__ = ["main"]
@@ -25,14 +27,24 @@ _LISTED = (
 _COMMANDS = {str(command.name): command for command in _LISTED}
 
 
+def _names_a_program(words: list[str]) -> bool:
+    """Have the words reached the program that a command runs? Its `@FILE` is its own, even without `--`."""
+    command = _COMMANDS.get(words[0]) if words else None
+    if command is None or command.context_settings.get("allow_interspersed_args", True):
+        return False
+    given = command.make_context(words[0], words[1:], resilient_parsing=True).params
+    return any(given.get(str(one.name)) for one in command.params if isinstance(one, click.Argument))
+
+
 class _Main(Command):
     """Lowers, unless the first argument names another command."""
 
     def main(self, args: Sequence[str] | None = None, prog_name: str | None = None, *rest: Any, **extra: Any) -> Any:
-        arguments = list(sys.argv[1:] if args is None else args)
+        with stoppable(), one_error():
+            arguments = expanded(sys.argv[1:] if args is None else args, _names_a_program)
         if arguments and arguments[0] in _COMMANDS:
             return _COMMANDS[arguments[0]].main(arguments[1:], f"ldslower {arguments[0]}", *rest, **extra)
-        return super().main(args, prog_name, *rest, **extra)
+        return super().main(arguments, prog_name, *rest, **extra)
 
     def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Other commands (ldslower COMMAND --help)"):
@@ -64,7 +76,10 @@ def main(
     verbose: bool,
     **chosen: Any,
 ) -> None:
-    """Lay out the LDS of AMDGPU LLVM modules, given as text or bitcode; - is standard input."""
+    """Lay out the LDS of AMDGPU LLVM modules, given as text or bitcode; - is standard input.
+
+    In every command, @FILE stands for the arguments in FILE.
+    """
     if (output is None) == (out_dir is None):
         raise click.UsageError("Give -o FILE for one module, or --out-dir DIR for several.")
     if output is not None and len(inputs) > 1:

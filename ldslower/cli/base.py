@@ -1,12 +1,17 @@
 """What all commands have in common: how they start, fail and print."""
 
 import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ldslower.errors import LowerError, printable
 from ldslower.report.forms import Form, form_of
+from ldslower.stopping import stoppable
 
 if TYPE_CHECKING:
     from ldslower.plan.planner import Planned
@@ -15,17 +20,31 @@ SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 _MOST_NOTES = 20
 
 
-class Command(click.Command):
+@contextmanager
+def one_error() -> Iterator[None]:
     """Turns a `LowerError` into one message and exit status 1."""
+    try:
+        yield
+    except LowerError as error:
+        click.echo(f"ldslower: error: {printable(str(error))}", err=True)
+        sys.exit(1)
+
+
+class Command(click.Command):
+    """Ends without a traceback on bad input, and on a signal."""
+
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        with stoppable(), one_error():
+            return super().main(*arguments, **settings)
 
     def invoke(self, context: click.Context) -> Any:
+        for name in context.params.get("inputs", ()):
+            if name.startswith("@") and not os.path.lexists(name):
+                raise LowerError(f"{name}: there is neither a file of arguments {name[1:]} nor a module {name}")
         # The process is short, and makes little garbage but many objects for the collector to walk.
         gc.disable()
         try:
             return super().invoke(context)
-        except LowerError as error:
-            click.echo(f"ldslower: error: {printable(str(error))}", err=True)
-            context.exit(1)
         finally:
             gc.freeze()
             gc.enable()

@@ -1,16 +1,13 @@
 """The options that several commands take."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 
 from ldslower.amdgpu.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
 from ldslower.errors import LowerError
 from ldslower.options import Options, Strategy, Verification
-
-if TYPE_CHECKING:
-    pass
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _BYTES = click.IntRange(min=0)
@@ -32,6 +29,14 @@ def _checked(context: click.Context, parameter: click.Parameter, values: tuple[s
     except LowerError as error:
         raise click.BadParameter(str(error)) from None
     return values if values or parameter.name == "launch" else None
+
+
+def _an_llc(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path:
+        from ldslower.ir.llvm import check_llc
+
+        check_llc(path)
+    return path
 
 
 target = together(
@@ -72,7 +77,7 @@ layout = together(
     click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
 )
 tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")
-llc = click.option("--llc", metavar="PATH", help="Use this llc instead of the LLVM inside llvmlite.")
+llc = click.option("--llc", metavar="PATH", callback=_an_llc, help="Use this llc instead of the LLVM inside llvmlite.")
 verify = click.option("--verify", type=click.Choice(get_args(Verification)), default="llc", help="Default: llc.")
 as_text = click.option("-S", "as_text", is_flag=True, help="Write text, even to a name that ends in .bc or .o.")
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print a line for each kernel.")

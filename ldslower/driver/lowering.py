@@ -33,9 +33,10 @@ def lower_one(path: str, output: str, as_text: bool, options: Options) -> Writte
         return Written(outcome, {output: data}, source)
 
 
-def summarize_file(options: Options, path: str) -> ModuleSummary:
+def summarize_file(options: Options, job: tuple[str, str]) -> ModuleSummary:
+    name, path = job
     with naming(display_name(path)):
-        return Input(Path(path).name, storage.read_module(path, options.llc), options).summarize(with_digest=True)
+        return Input(name, storage.read_module(path, options.llc), options).summarize(with_digest=True)
 
 
 def apply_to_file(
@@ -54,7 +55,7 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
     from ldslower.driver.parallel import run_all
 
     named = storage.by_file_name(paths)
-    summaries = run_all(partial(summarize_file, options), paths, processes, "Reading")
+    summaries = run_all(partial(summarize_file, options), list(named.items()), processes, "Reading")
     is_audited = any(summary.is_lowered for summary in summaries)
     encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
 

@@ -1,6 +1,7 @@
 """Runs one job for each module, in worker processes, with a progress bar on a terminal."""
 
 import gc
+import multiprocessing
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 import click
 
+from ldslower import stopping
 from ldslower.errors import LowerError
 
 Job = TypeVar("Job")
@@ -18,13 +20,31 @@ def run_all(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int, la
     """The results come in the order of the jobs, and so does the first error."""
     if min(processes, len(jobs)) <= 1:
         return _collect(map(work, jobs), len(jobs), label)
-    pool = ProcessPoolExecutor(min(processes, len(jobs)), initializer=gc.enable)
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(min(processes, len(jobs)), initializer=_start_worker)
     try:
-        return _collect(pool.map(work, jobs), len(jobs), label)
+        with stopping.uninterrupted():
+            futures = [pool.submit(_do, work, job) for job in jobs]
+        return _collect((future.result() for future in futures), len(jobs), label)
     except BrokenExecutor:
         raise LowerError("a worker process was killed, perhaps for lack of memory; try a lower -j") from None
+    except BaseException:
+        # After an error or a signal nobody needs the jobs that are under way. The pool then fails those that wait.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
+
+
+def _start_worker() -> None:
+    stopping.start_worker()
+    gc.enable()
+
+
+def _do(work: Callable[[Job], Done], job: Job) -> Done:
+    with stopping.stoppable():
+        return work(job)
 
 
 def _collect(results: Iterable[Done], count: int, label: str) -> list[Done]:

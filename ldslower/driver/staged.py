@@ -1,7 +1,9 @@
 """`summarize`, `plan` and `apply`: the steps of a lowering as separate commands, for build systems."""
 
+import glob
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ldslower.driver import pipeline, steps, storage, stored
@@ -16,7 +18,7 @@ from ldslower.summary.model import ModuleSummary
 
 
 def summarize(path: str, output: str, options: Options) -> None:
-    storage.write_all({output: stored.encode_summary(summarize_file(options, path))})
+    storage.write_all({output: stored.encode_summary(summarize_file(options, (Path(path).name, path)))})
 
 
 def plan(paths: Sequence[str], folder: str, previous: str | None, options: Options) -> Planned:
@@ -26,6 +28,10 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
             summaries.append(stored.decode_summary(storage.read_bytes(path)))
             if Path(summaries[-1].name).name != summaries[-1].name:
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
+    # Modules of one name are told apart by the folders of their summaries.
+    places = [str(Path(path).parent / summary.name) for path, summary in zip(paths, summaries, strict=True)]
+    if len(set(places)) == len(places):
+        summaries = [replace(one, name=name) for one, name in zip(summaries, storage.by_file_name(places), strict=True)]
     # On a first build there is no previous plan yet.
     earlier = [Path(previous, summary.name + stored.PLAN_SUFFIX) for summary in summaries] if previous else []
     hints = stored.hints_from([_read_plan(str(path), is_previous=True) for path in earlier if path.exists()], summaries)
@@ -49,13 +55,28 @@ def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hi
 
 def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> None:
     if Path(plan_path).is_dir():
-        plan_path = str(Path(plan_path, Path(path).name + stored.PLAN_SUFFIX))
+        plan_path = _plan_in(Path(plan_path), path, options)
     plan = _read_plan(plan_path).module
     lowered, data = apply_to_file(options, as_text, False, (path, output, plan))
     if lowered.was_lowered:
         with naming(display_name(path)):
             steps.audit_second_run({plan.name: lowered.text}, plan.machine)
     storage.write_all({output: data})
+
+
+def _plan_in(folder: Path, path: str, options: Options) -> str:
+    """The plan of the module's name. Among the plans of namesakes, it is the one made for the module's text."""
+    usual = folder / (Path(path).name + stored.PLAN_SUFFIX)
+    plans = sorted(folder.glob(f"*{storage.FOLDER_MARK}{glob.escape(usual.name)}"))
+    if not plans:
+        return str(usual)
+    with naming(display_name(path)):
+        digest = steps.Input(path, storage.read_module(path, options.llc), options).digest
+    plans += [usual] if usual.exists() else []
+    fitting = [str(plan) for plan in plans if _read_plan(str(plan)).module.digest == digest]
+    if len(fitting) > 1:
+        raise LowerError(f"{' and '.join(fitting)} are plans for the text of {path}; name one of them with --plan")
+    return fitting[0] if fitting else str(plans[-1])
 
 
 def _read_plan(path: str, is_previous: bool = False) -> stored.PlanFile:

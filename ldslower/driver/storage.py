@@ -3,15 +3,20 @@
 import os
 import shutil
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from ldslower import stopping
 from ldslower.errors import LowerError
 from ldslower.ir import files, limits
 from ldslower.ir.files import STANDARD_STREAM
 
 Content = bytes | str
 
+FOLDER_MARK = "+"
+
+_MOST_LINKS = 40
 _CHUNK = 1 << 16
 _BITCODE_SUFFIXES = (".bc", ".o")
 
@@ -40,13 +45,28 @@ def module_bytes(text: str, path: str, as_text: bool, llc: str | None) -> bytes:
 
 
 def by_file_name(paths: Iterable[str]) -> dict[str, str]:
+    """Each path under its file name. Namesakes get the folders in which they differ put first, as in `one+a.ll`."""
+    paths = list(paths)
+    namesakes = defaultdict(list)
+    for path in paths:
+        namesakes[Path(path).name].append(_absolute(path).parent)
     named: dict[str, str] = {}
     for path in paths:
         name = Path(path).name
-        if name in named:
-            raise LowerError(f"{named[name]} and {path} have the same file name; rename one of them")
-        named[name] = path
+        if len(namesakes[name]) > 1:
+            name = FOLDER_MARK.join(_absolute(path).relative_to(os.path.commonpath(namesakes[name])).parts)
+        if name not in named:
+            named[name] = path
+        elif _absolute(named[name]) == _absolute(path):
+            raise LowerError(f"{files.display_name(path)} is given twice")
+        else:
+            raise LowerError(f"{named[name]} and {path} would both be called {name}; rename one of them")
     return named
+
+
+def _absolute(path: str) -> Path:
+    """Symbolic links are kept, since names should come from the folders that the user sees."""
+    return Path(os.path.normpath(Path(path).absolute()))
 
 
 def module_content(text: str, path: str, as_text: bool, llc: str | None) -> Content:
@@ -70,6 +90,40 @@ def _write(path: Path, content: Content) -> None:
         stream.writelines(_chunks(content))
 
 
+def _descriptor(path: str) -> int | None:
+    """The open file that a name such as /dev/stdout stands for. Opened anew, it would lose what it holds."""
+    place, descriptors = Path(path), os.path.realpath("/dev/fd")
+    for _ in range(_MOST_LINKS):
+        if place.name.isdecimal() and os.path.realpath(place.parent) == descriptors:
+            return int(place.name)
+        if not place.is_symlink():
+            break
+        place = place.parent / place.readlink()
+    return None
+
+
+def _is_stream(path: str) -> bool:
+    if path == STANDARD_STREAM or _descriptor(path) is not None:
+        return True
+    if Path(path).is_dir():
+        raise LowerError(f"cannot write {path}: it is a folder")
+    if path.endswith(("/", "/.")):
+        raise LowerError(f"cannot write {path}: it names a folder, not a file")
+    return Path(path).exists() and not Path(path).is_file()
+
+
+def _write_stream(path: str, content: Content) -> None:
+    if path == STANDARD_STREAM:
+        for chunk in _chunks(content):
+            sys.stdout.buffer.write(chunk)
+        sys.stdout.buffer.flush()
+    elif (descriptor := _descriptor(path)) is not None:
+        with os.fdopen(descriptor, "wb", closefd=False) as stream:
+            stream.writelines(_chunks(content))
+    else:
+        _write(Path(path), content)
+
+
 def write_all(contents: Mapping[str, Content], folder: str | None = None) -> None:
     """A file that has its content already is not touched, so that build systems see nothing to do."""
     staged: dict[Path, Path] = {}
@@ -79,26 +133,19 @@ def write_all(contents: Mapping[str, Content], folder: str | None = None) -> Non
         if folder is not None:
             Path(folder).mkdir(parents=True, exist_ok=True)
         for index, (path, data) in enumerate(contents.items()):
-            target = Path(path)
-            if path != STANDARD_STREAM and target.is_dir():
-                raise LowerError(f"cannot write {path}: it is a folder")
-            if path == STANDARD_STREAM or (target.exists() and not target.is_file()):
+            if _is_stream(path):
                 streams[path] = data
-            elif not (target.exists() and _holds(target, data)):
-                target = target.resolve()
+            elif not (Path(path).exists() and _holds(Path(path), data)):
+                target = Path(os.path.realpath(path))
                 staged[target] = target.with_name(f".ldslower-{os.getpid()}-{index}.tmp")
                 _write(staged[target], data)
                 if target.exists():
                     shutil.copymode(target, staged[target])
         for path, data in streams.items():
-            if path == STANDARD_STREAM:
-                for chunk in _chunks(data):
-                    sys.stdout.buffer.write(chunk)
-                sys.stdout.buffer.flush()
-            else:
-                _write(Path(path), data)
-        for target, temporary in staged.items():
-            temporary.replace(target)
+            _write_stream(path, data)
+        with stopping.uninterrupted():
+            for target, temporary in staged.items():
+                temporary.replace(target)
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -7,8 +7,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from ldslower import stopping
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Compiled, read_assembly
 from ldslower.ir.lexer import GAP, STRING, pattern, quote
@@ -24,6 +26,7 @@ _PLACE = re.compile(r"(?:<string>|<stdin>):(\d+):(\d+): (?:error: )?")
 _NOISE = re.compile(r"^(?:LLVM (?:IR|bitcode) parsing error\n|\S*llc\S*: (?:error: )?)+", re.MULTILINE)
 _CRASH_REPORT = re.compile(r"PLEASE submit a bug report|Stack dump:")
 _MOST_MESSAGE_LINES = 6
+_EMPTY_KERNEL = "define amdgpu_kernel void @empty() { ret void }"
 
 
 class RejectedError(LowerError):
@@ -70,6 +73,7 @@ class Llvm:
 
     def _llc_command(self) -> list[str]:
         assert self.llc is not None
+        check_llc(self.llc)
         return [self.llc, f"-mtriple={self.triple}", f"-mcpu={self.processor}", f"-mattr={self.features}", "-o", "-"]
 
     def _beside_llc(self, name: str) -> list[str] | None:
@@ -77,6 +81,20 @@ class Llvm:
         llc = shutil.which(self.llc) if self.llc else None
         program = shutil.which(name, path=str(Path(llc).resolve().parent)) if llc else None
         return [program, "-o", "-"] if program else None
+
+
+@cache
+def check_llc(path: str) -> None:
+    """Has it compile an empty kernel. A program that merely succeeds would otherwise pass every module as verified."""
+    try:
+        output, _ = _run([path, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-"], _EMPTY_KERNEL)
+    except RejectedError as error:
+        problem = f"an empty kernel fails in it: {str(error).splitlines()[0]}"
+    else:
+        if b"s_endpgm" in output:
+            return
+        problem = "it makes no code of an empty kernel"
+    raise LowerError(f"{path} is not an llc with the AMDGPU backend; {problem}")
 
 
 def _worker(*arguments: str) -> list[str]:
@@ -119,13 +137,14 @@ def _run(command: list[str], given: str | bytes) -> tuple[bytes, str]:
         with tempfile.TemporaryFile() as stream:
             stream.write(given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given)
             stream.seek(0)
-            done = subprocess.run(command, stdin=stream, capture_output=True, check=False)
+            with stopping.child(command, stdin=stream, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+                output, messages = process.communicate()
     except OSError as error:
-        raise LowerError(f"cannot run {command[0]}: {error.strerror}") from None
-    if done.returncode != 0:
-        messages = done.stderr.decode("utf-8", "backslashreplace")
-        raise RejectedError(_message(messages, given) or f"it ended with status {done.returncode}")
-    return done.stdout, done.stderr.decode("utf-8", "surrogateescape")
+        raise LowerError(f"cannot write a temporary file for LLVM: {error.strerror}") from None
+    if process.returncode != 0:
+        complaint = _message(messages.decode("utf-8", "backslashreplace"), given)
+        raise RejectedError(complaint or f"it ended with status {process.returncode}")
+    return output, messages.decode("utf-8", "surrogateescape")
 
 
 def _message(messages: str, given: str | bytes) -> str:
