@@ -1,5 +1,10 @@
-"""What must hold for every generated program. The long run is `python -m tests.properties FIRST_SEED COUNT`."""
+"""What must hold for every generated program.
 
+The long run is `python -m tests.properties [--machine] FIRST_SEED COUNT`. With `--machine` the programs run as machine
+code in the emulator, and otherwise as IR on the CPU.
+"""
+
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -10,7 +15,8 @@ from pathlib import Path
 from random import Random
 
 from ldslower import LowerError, Options, lower_modules
-from tests.generator import generate
+from tests import emulator
+from tests.generator import LLVM_CAN_LOWER, generate
 from tests.harness import ORDERS, Fault, Program
 from tests.support import faults_in
 from tests.tools import tool
@@ -137,6 +143,60 @@ def check_seed(seed, features=None):
     return check_program(program, options, pipeline=pipeline, split=split, again=seed % 6 == 1)
 
 
+def check_machine_code(program, texts, expected, stage):
+    """Returns the counts of what was executed."""
+    counts = Counter()
+    try:
+        code = emulator.compile_modules(texts, program.processor)
+        for launch in program.launches:
+            run = code.run_in_all_orders(launch.kernel, launch.arguments, launch.group, dynamic_lds=launch.dynamic_lds)
+            if run.buffers[0] != expected[launch.kernel]:
+                raise WrongResultError(f"the machine code of @{launch.kernel} gives other results than the IR")
+            # In machine code, a spin on a flag in LDS looks like a race.
+            if run.races and not program.features.spins:
+                raise emulator.Race(f"@{launch.kernel} has races: {run.races}")
+            counts += run.counts
+    except (emulator.Fault, WrongResultError) as error:
+        error.add_note(f"after {stage}")
+        raise
+    return counts
+
+
+def check_machine_seed(seed):
+    """Holds the machine code of one program to the results of its original IR, and returns what that exercised.
+
+    An even seed gives a program that LLVM can lower, which also runs as llc alone compiles it. Each program runs after
+    lowering, and again after one of the pipelines.
+    """
+    random = Random(seed)
+    program = generate(random, None if seed % 2 else LLVM_CAN_LOWER, emulator.PROCESSORS)
+    options = random_options(random, program, random.choices(STRATEGIES, (12, 5, 2, 1))[0])
+    expected = program.results(Program(program.text, lowered=False))
+    seen = set() if seed % 2 else {verdict_on_llc(program, expected)}
+    texts = program.split(random) if seed % 7 == 3 else [program.text]
+    try:
+        result = lower_modules({f"{index}.ll": text for index, text in enumerate(texts)}, options)
+    except LowerError as error:
+        if is_fair_refusal(error, options):
+            return seen | features_of(None)
+        raise
+    lowered, pipeline = list(result.texts.values()), random.choice(["O2", *PIPELINES])
+    counts = check_machine_code(program, lowered, expected, "lowering")
+    check_machine_code(program, [optimised(lowered, pipeline)], expected, pipeline)
+    return seen | features_of(result.plan) | counts.keys() & {"direct loads", "flat to lds", "barriers"}
+
+
+def verdict_on_llc(program, expected):
+    """LLVM's own faults, such as lost waits, are no failure of ours."""
+    try:
+        check_machine_code(program, [program.text], expected, "llc alone")
+    except emulator.Unsupported:
+        raise
+    except (emulator.Fault, WrongResultError):
+        return "wrong with llc alone"
+    return "right with llc alone"
+
+
 def features_of(plan):
     """What a plan exercises, so that a run can show that it was not idle."""
     if plan is None:
@@ -150,11 +210,15 @@ def features_of(plan):
     return found
 
 
-def main(first, count):
-    seen = Counter()
-    for seed in range(first, first + count):
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.properties")
+    parser.add_argument("first", type=int, help="the first seed")
+    parser.add_argument("count", type=int)
+    parser.add_argument("--machine", action="store_true", help="run machine code in the emulator")
+    given, seen = parser.parse_args(), Counter()
+    for seed in range(given.first, given.first + given.count):
         try:
-            seen.update(features_of(check_seed(seed)))
+            seen.update(check_machine_seed(seed) if given.machine else features_of(check_seed(seed)))
         except Exception:
             seen["FAILED"] += 1
             print(f"seed {seed}: {traceback.format_exc(limit=-2)}", flush=True)
@@ -163,4 +227,4 @@ def main(first, count):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())

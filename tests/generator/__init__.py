@@ -5,8 +5,8 @@
     assert program.results(Program(lowered_text), order="backwards") == expected
     texts = program.split(Random(seed), 3)                     # the same program as three modules
 
-`program.launches` has each kernel's `Launch`. All of a program's LDS, dynamic LDS included, fits the limit of
-`program.processor` even if nothing shares bytes.
+A third argument of `generate` lists the processors to choose from. `program.launches` has each kernel's `Launch`. All
+of a program's LDS, dynamic LDS included, fits the limit of `program.processor` even if nothing shares bytes.
 """
 
 from .features import LLVM_CAN_LOWER, Features

@@ -54,10 +54,10 @@ class GeneratedProgram:
 class World:
     """What the functions of one program have in common."""
 
-    def __init__(self, random, features, capacity):
+    def __init__(self, random, features, capacity, processors):
         self.random, self.features = random, features
         self.capacity = capacity  # the work-items of the largest group
-        self.processor = random.choice(list(WAVE_SIZES))
+        self.processor = random.choice(processors)
         self.wave = WAVE_SIZES[self.processor]
         self.symbols = {}
         self.serial = 0
@@ -76,12 +76,12 @@ class World:
         return [item for item in items if chance(self.random, percent)]
 
 
-def generate(random, features=None):
+def generate(random, features=None, processors=tuple(WAVE_SIZES)):
     features = (features or Features()).thinned(random)
     groups = [random.choice(GROUPS) for _ in range(random.choice([1, 1, 2, 2, 3, 4]))]
     if features.spins:
         groups[0] = random.choice([group for group in GROUPS if math.prod(group) > 64])
-    world = World(random, features, max(map(math.prod, groups)))
+    world = World(random, features, max(map(math.prod, groups)), processors)
     shared = [declare_static(world) for _ in range(random.randint(1, 4))]
     if features.dynamic_lds:
         shared += declare_dynamic(world)
