@@ -10,13 +10,12 @@ of `execute`. A race between waves is a failure even if it changes no result, un
 
 import argparse
 import math
-import re
 import struct
 from pathlib import Path
 
 import numpy as np
 
-from tests.emulator import PROCESSORS, CodeObject, Fault, compile_modules
+from tests.emulator import PROCESSORS, CodeObject, Fault, compile_modules, processor_of
 
 ELEMENTS = 4096
 _RAW_BUFFER = 0x20000
@@ -27,8 +26,7 @@ def load(paths, processor, llc):
     if paths[0].read_bytes().startswith(b"\x7fELF"):
         return CodeObject(paths[0])
     texts = [path.read_text() for path in paths]
-    named = re.search(r'"target-cpu"="(\w+)"', "".join(texts))
-    return compile_modules(texts, named[1] if named else processor, llc)
+    return compile_modules(texts, processor_of(texts, processor), llc)
 
 
 def arguments_for(parameters, numbers):

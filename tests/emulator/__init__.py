@@ -24,7 +24,7 @@ It models no time, caches, hazards that need `s_nop`, or rounding modes. An inst
 know raises `Unsupported`. `banks.py` says how bank cycles are counted.
 """
 
-from .build import compile_modules
+from .build import BuildError, compile_modules, processor_of
 from .code import CodeObject
 from .faults import Fault, Hang, MissingWait, OutOfBounds, Race, Trap, Unsupported
 from .image import PROCESSORS
@@ -35,6 +35,7 @@ from .schedule import ORDERS
 __all__ = [
     "ORDERS",
     "PROCESSORS",
+    "BuildError",
     "CodeObject",
     "Fault",
     "GlobalMemory",
@@ -46,4 +47,5 @@ __all__ = [
     "Trap",
     "Unsupported",
     "compile_modules",
+    "processor_of",
 ]

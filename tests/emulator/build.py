@@ -1,5 +1,6 @@
 """Compiles and links IR, as a build would."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -7,6 +8,15 @@ from pathlib import Path
 from tests.tools import tool
 
 from .code import CodeObject
+
+
+class BuildError(Exception):
+    """llc or the linker refused a module."""
+
+
+def processor_of(texts, default="gfx942"):
+    named = re.search(r'"target-cpu"="(\w+)"', "".join(texts))
+    return named[1] if named else default
 
 
 def compile_modules(texts, processor, llc="llc-22", flags=()):
@@ -23,4 +33,5 @@ def compile_modules(texts, processor, llc="llc-22", flags=()):
 
 def _run(name, *arguments, text=None):
     done = subprocess.run([tool(name), *arguments], input=text, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, f"{name} fails: {done.stderr[:1000]}"
+    if done.returncode:
+        raise BuildError(f"{name} fails: {done.stderr[:1000]}")

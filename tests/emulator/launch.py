@@ -53,6 +53,7 @@ class Run:
     scratch_size: int
     counts: Counter  # "instructions", "barriers", "LDS accesses", "direct loads", "flat to lds" and others
     notes: Counter  # by (what happened, offset of the instruction)
+    executed: list  # the sorted text of the instructions that ran, which tells whether two runs had the same code
 
     @property
     def contents(self):
@@ -79,10 +80,10 @@ def run_launch(launch, image, decoder):
     memory.put(image.data + bytes(_OVERREAD))
     segment, buffers = _argument_segment(launch, memory)
     user_registers = _user_registers(launch, memory, memory.put(segment + bytes(_OVERREAD)))
-    random, counts, notes = np.random.default_rng(launch.seed), Counter(), Counter()
+    random, counts, notes, visited = np.random.default_rng(launch.seed), Counter(), Counter(), set()
     every_group = (ids[::-1] for ids in itertools.product(*map(range, launch.grid[::-1])))
     for ids in launch.only or every_group:
-        group = Group(memory, Lds(random.integers(0, 256, launch.lds_size, np.uint8)), counts, notes)
+        group = Group(memory, Lds(random.integers(0, 256, launch.lds_size, np.uint8)), counts, notes, visited)
         waves = [Wave(group, number, kernel, random) for number in range(-(-math.prod(launch.group) // 64))]
         for wave in waves:
             _set_scalar_inputs(wave, kernel, user_registers, ids, image.processor)
@@ -90,7 +91,13 @@ def run_launch(launch, image, decoder):
         with np.errstate(all="ignore"):
             run_group(waves, decoder, launch.order, random, launch.fuel)
     results = [_read_back(memory, address, given) for address, given in buffers]
-    return Run(results, kernel.lds_size, kernel.scratch_size, counts, notes)
+    executed = sorted(_without_distance(image.listing[address][0]) for address in visited)
+    return Run(results, kernel.lds_size, kernel.scratch_size, counts, notes, executed)
+
+
+def _without_distance(text):
+    """The distance to another symbol, which is added to the program counter, depends on the rest of the module."""
+    return text.rpartition(",")[0] if text.startswith(("s_add_u32", "s_addc_u32")) else text
 
 
 def _read_back(memory, address, given):

@@ -37,13 +37,14 @@ def _ordered(waves, order, random):
 
 
 def _take_turn(wave, decoder):
-    stop, count, pending = None, 0, wave.loads.registers
+    stop, count, pending, visit = None, 0, wave.loads.registers, wave.group.visited.add
     try:
         while stop is None and count < _TURN:
             wave.address = wave.next_address
             execute, registers, wave.next_address = decoder[wave.address]
             if pending and not pending.keys().isdisjoint(registers):
                 wave.loads.refuse(registers)
+            visit(wave.address)
             stop = execute(wave)
             count += 1
     except Fault as fault:

@@ -26,6 +26,7 @@ class Group:
     lds: Lds
     counts: Counter
     notes: Counter
+    visited: set  # the addresses of the instructions that have run
 
 
 class Wave:
