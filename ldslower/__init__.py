@@ -1,4 +1,7 @@
-"""Lays out the local data share (LDS) of AMDGPU LLVM modules. See docs/reference.md."""
+"""Lays out the local data share (LDS) of AMDGPU LLVM modules. See docs/reference.md.
+
+PYTEST_DONT_REWRITE keeps pytest from warning when a program imports this package before pytest loads the plugin.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,10 +11,13 @@ from ldslower.options import Options
 from ldslower.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from ldslower.check.rules import Fault
+    from ldslower.driver.checking import audit
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
     from ldslower.plan.model import KernelPlan, Placement, Plan
 
 __all__ = [
+    "Fault",
     "KernelPlan",
     "LowerError",
     "Options",
@@ -20,19 +26,23 @@ __all__ = [
     "ProgramResult",
     "Result",
     "__version__",
+    "audit",
     "lower",
     "lower_modules",
 ]
 
+_HOMES = {
+    "Fault": "check.rules",
+    "KernelPlan": "plan.model",
+    "Placement": "plan.model",
+    "Plan": "plan.model",
+    "audit": "driver.checking",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # `ldslower --help` imports this package, and should not wait for the whole compiler.
+        # `ldslower --help` and the pytest plugin import this package, and should not wait for the whole compiler.
         if name not in __all__:
             raise AttributeError(f"module 'ldslower' has no attribute '{name}'")
-        return getattr(
-            import_module(
-                "ldslower.plan.model" if name.endswith(("Plan", "Placement")) else "ldslower.driver.pipeline"
-            ),
-            name,
-        )
+        return getattr(import_module(f"ldslower.{_HOMES.get(name, 'driver.pipeline')}"), name)

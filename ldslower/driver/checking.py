@@ -1,25 +1,39 @@
 """`check`: audits lowered modules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ldslower.amdgpu import target
-from ldslower.check.audit import audit
+from ldslower.check import audit as auditing
 from ldslower.check.rules import Fault
 from ldslower.driver import storage
 from ldslower.driver.pipeline import naming
 from ldslower.driver.verify import explaining, explaining_all
+from ldslower.errors import LowerError
 from ldslower.ir.files import display_name
 from ldslower.ir.module import Module
 from ldslower.options import Options
 
 
-def check(paths: Sequence[str], options: Options) -> list[Fault]:
+def audit(text: str | Mapping[str, str], options: Options | None = None) -> list[Fault]:
+    """The faults of a lowered module, or of several by their names, taken as linked. Bad input raises `LowerError`."""
+    options = options or Options()
+    is_lone = isinstance(text, str)
+    texts = {"module": text} if isinstance(text, str) else text
+    if not texts:
+        raise LowerError("there is no module to audit")
     modules, machines = {}, []
+    for name, one in texts.items():
+        with naming(name, not is_lone):
+            with explaining(one, options):
+                module = modules[name] = Module(one)
+            machines.append(target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr))
+    with explaining_all({"" if is_lone else name: module.text for name, module in modules.items()}, options):
+        return auditing.audit(modules, machines[0])
+
+
+def check(paths: Sequence[str], options: Options) -> list[Fault]:
+    texts = {}
     for path in paths:
         with naming(display_name(path)):
-            text = storage.read_module(path, options.llc)
-            with explaining(text, options):
-                module = modules[display_name(path)] = Module(text)
-            machines.append(target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr))
-    with explaining_all({name: module.text for name, module in modules.items()}, options):
-        return audit(modules, machines[0])
+            texts[display_name(path)] = storage.read_module(path, options.llc)
+    return audit(texts, options)

@@ -1,0 +1,25 @@
+"""The pytest plugin; docs/pytest.md is its manual.
+
+pytest loads this module in every project that has ldslower installed. So it only declares the options, and imports
+the rest of the plugin when `ldslower_fixtures` asks for it.
+"""
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("ldslower_fixtures", "Folders in which each .ll file is a test.", type="paths")
+    parser.addini("ldslower_options", "ldslower's options for the fixtures without RUN lines.", type="args")
+    parser.addini("ldslower_prelude", "Bash files that define commands for RUN lines.", type="paths")
+    parser.getgroup("ldslower").addoption(
+        "--ldslower-update", action="store_true", help="Write the baseline of each selected fixture without RUN lines."
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getini("ldslower_fixtures"):
+        from ldslower.testing.collection import Fixtures
+
+        config.pluginmanager.register(Fixtures(config), "ldslower-fixtures")
+    elif config.getoption("ldslower_update"):
+        raise pytest.UsageError("--ldslower-update needs the ini option ldslower_fixtures, which names the folders.")

@@ -1,0 +1,106 @@
+"""Makes a test of each `.ll` file in the folders of `ldslower_fixtures`."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+import pytest
+
+from ldslower.errors import LowerError
+from ldslower.testing import run_lines
+from ldslower.testing.fixture import Fixture, MissingToolError
+
+_NOTE = "ldslower"
+"""The name of the user property that carries a line for the summary, also from a worker of pytest-xdist."""
+
+
+class Fixtures:
+    """The hooks that are active once a project has named its folders."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._folders = [Path(os.path.normpath(folder)) for folder in config.getini("ldslower_fixtures")]
+        self._entered: set[Path] = set()
+        for folder in self._folders:
+            if not folder.is_dir():
+                raise pytest.UsageError(f"ldslower_fixtures: {folder} is not a folder. Quote a name that has spaces.")
+        for prelude in config.getini("ldslower_prelude"):
+            if not prelude.is_file():
+                raise pytest.UsageError(f"ldslower_prelude: {prelude} is not a file.")
+        if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
+            # A plain `pytest` runs the fixtures, even where `testpaths` does not lead to them.
+            for folder in sorted(self._folders):
+                if not any(folder.is_relative_to(config.rootpath / argument) for argument in config.args):
+                    config.args = [*config.args, str(folder)]
+
+    def _holds(self, path: Path) -> bool:
+        return any(path.is_relative_to(folder) for folder in self._folders)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """Enters a folder that pytest passes over, such as `build`, but only on the way to the fixtures."""
+        is_behind_one = collection_path.parent in self._entered
+        if not any(folder.is_relative_to(collection_path) for folder in self._folders):
+            return True if is_behind_one and not self._holds(collection_path) else None
+        if is_behind_one or any(fnmatch(collection_path.name, one) for one in config.getini("norecursedirs")):
+            self._entered.add(collection_path)
+            return False
+        return None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        is_fixture = file_path.suffix.lower() == ".ll" and self._holds(file_path)
+        return FixtureFile.from_parent(parent, path=file_path) if is_fixture else None
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        lines = sorted(
+            f"{report.location[0]}: {note}"
+            for report in terminalreporter.stats.get("passed", ())
+            for name, note in getattr(report, "user_properties", ())
+            if name == _NOTE
+        )
+        if lines:
+            terminalreporter.section("ldslower")
+            terminalreporter.write_line("\n".join(lines))
+
+
+class FixtureFile(pytest.File):
+    """One `.ll` file, which holds one test."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        fixture = Fixture.read(self.path)
+
+        def test(request: pytest.FixtureRequest, tmp_path: Path) -> None:
+            _conclude(fixture, request, tmp_path)
+
+        yield FixtureTest.from_parent(self, name="run" if fixture.directives("RUN") else "baseline", callobj=test)
+
+
+class FixtureTest(pytest.Function):
+    """It is a function to pytest so that it gets `tmp_path`, and the project's own automatic fixtures."""
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
+
+
+def _conclude(fixture: Fixture, request: pytest.FixtureRequest, scratch: Path) -> None:
+    """Runs the test, and turns what went wrong into a failure or a skip without a traceback."""
+    config = request.config
+    try:
+        if fixture.directives("RUN"):
+            run_lines.run(fixture, scratch, config.rootpath, config.getini("ldslower_prelude"))
+            return
+        from ldslower.testing import lowering
+
+        with contextlib.chdir(config.rootpath):
+            note = lowering.run(fixture, config.getini("ldslower_options"), config.getoption("ldslower_update"))
+        if note:
+            request.node.user_properties.append((_NOTE, note))
+        return
+    except MissingToolError as error:
+        if not os.environ.get("LDSLOWER_REQUIRE_TOOLS"):
+            pytest.skip(str(error))
+        failure = str(error)
+    except LowerError as error:
+        failure = str(error)
+    pytest.fail(failure.encode("utf-8", "backslashreplace").decode(), pytrace=False)

@@ -1,0 +1,71 @@
+"""Says how kernels differ from their baseline."""
+
+from collections.abc import Iterator, Mapping
+
+from ldslower.formats.baselines import Kernel, Variable
+from ldslower.ir.names import demangled
+
+
+def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[str]:
+    """The lines of a failure. A kernel without a baseline is one too, since nothing would guard it."""
+    lines = []
+    for name, kernel in new.items():
+        shown = f"@{name}" if demangled(name) == name else demangled(name)
+        if name not in old:
+            lines.append(f"{shown} is not in the baseline")
+        elif old[name].processor != kernel.processor:
+            lines.append(f"{shown} is for {kernel.processor}, but its baseline is for {old[name].processor}")
+        elif worse := _worse_figures(old[name], kernel):
+            lines.append(f"{shown} is worse than its baseline:")
+            lines += [f"  {line}" for line in _figure_lines(old[name], kernel, worse)]
+            changes = list(_variable_lines(old[name].variables, kernel.variables))
+            lines += [f"  {line}" for line in changes or ["no variable changed"]]
+    return lines
+
+
+def slack(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> str:
+    """What an update would tighten, if there are no regressions."""
+    better = sum(bool(_worse_figures(kernel, old[name])) for name, kernel in new.items())
+    counts = {"better": better, "gone": len(old.keys() - new.keys())}
+    return " and ".join(
+        f"{count} {'kernel is' if count == 1 else 'kernels are'} {what}" for what, count in counts.items() if count
+    )
+
+
+def _worse_figures(old: Kernel, new: Kernel) -> set[str]:
+    # Scratch that is unknown counts as more than any amount.
+    has_more_scratch = old.scratch is not None and (new.scratch is None or new.scratch > old.scratch)
+    verdicts = {"LDS": new.lds > old.lds, "scratch": has_more_scratch, "occupancy": new.occupancy < old.occupancy}
+    return {figure for figure, is_worse in verdicts.items() if is_worse}
+
+
+def _figure_lines(old: Kernel, new: Kernel, worse: set[str]) -> Iterator[str]:
+    figures = {
+        "LDS": (old.lds, new.lds),
+        "scratch": (old.scratch, new.scratch),
+        "occupancy": (old.occupancy, new.occupancy),
+    }
+    for figure, values in figures.items():
+        before, after = ("unknown" if value is None else value for value in values)
+        yield f"{figure:9} {before} -> {after}" + "  (worse)" * (figure in worse)
+
+
+def _variable_lines(old: Mapping[str, Variable], new: Mapping[str, Variable]) -> Iterator[str]:
+    """Variables that only moved are listed if nothing else explains the change, since one that grows moves many."""
+    causes = [line for name in sorted({*old, *new}) for line in _changes(name, old.get(name), new.get(name))]
+    yield from causes
+    for name in () if causes else new:
+        if old[name].address != new[name].address:
+            yield f"{name} moved from {old[name].address} to {new[name].address}"
+
+
+def _changes(name: str, old: Variable | None, new: Variable | None) -> Iterator[str]:
+    if old is None and new is not None:
+        yield f"{name} is new in LDS, with {new.size} bytes"
+    elif old is not None and new is None:
+        yield f"{name} is no longer in LDS, where it had {old.size} bytes"
+    elif old is not None and new is not None:
+        if old.size != new.size:
+            yield f"{name} went from {old.size} to {new.size} bytes"
+        if parted := [other for other in old.shares_with if other not in new.shares_with]:
+            yield f"{name} no longer shares bytes with {', '.join(parted)}"

@@ -1,0 +1,11 @@
+# The commands that our fixtures have beyond those of docs/pytest.md.
+root=$PWD
+
+execute() { (cd "$root" && "$LDSLOWER_PYTHON" -m tests.execute "$@"); }
+emulate() { needs llc-22 ld.lld-22 && (cd "$root" && "$LDSLOWER_PYTHON" -m tests.emulate "$@"); }
+
+# `holds PATTERN [FILE...]` is a grep that leaves out comments.
+holds() { local pattern=$1; shift; cat "$@" | grep -v '^ *;' | grep -e "$pattern" > /dev/null; }
+
+# Stricter than LLVM's, so that a mistyped option, which gives status 2, does not pass for a refusal.
+not() { "$@"; test $? = 1; }
