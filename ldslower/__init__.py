@@ -13,11 +13,14 @@ from ldslower.version import VERSION as __version__
 if TYPE_CHECKING:
     from ldslower.check.rules import Fault
     from ldslower.driver.checking import audit
+    from ldslower.driver.linting import diagnose
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
+    from ldslower.lint.findings import Finding
     from ldslower.plan.model import KernelPlan, Placement, Plan
 
 __all__ = [
     "Fault",
+    "Finding",
     "KernelPlan",
     "LowerError",
     "Options",
@@ -27,16 +30,19 @@ __all__ = [
     "Result",
     "__version__",
     "audit",
+    "diagnose",
     "lower",
     "lower_modules",
 ]
 
 _HOMES = {
     "Fault": "check.rules",
+    "Finding": "lint.findings",
     "KernelPlan": "plan.model",
     "Placement": "plan.model",
     "Plan": "plan.model",
     "audit": "driver.checking",
+    "diagnose": "driver.linting",
 }
 
 if not TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ldslower.cli import compiler, flags, inspecting, staged
+from ldslower.cli import compiler, flags, inspecting, linting, staged
 from ldslower.cli.argument_files import expanded
 from ldslower.cli.base import SETTINGS, Command, one_error, report_form, tell
 from ldslower.options import Options
@@ -19,6 +19,7 @@ __all__ = ["main"]
 _LISTED = (
     compiler.cc,
     inspecting.show_report,
+    linting.lint,
     inspecting.check,
     staged.summarize,
     staged.plan,

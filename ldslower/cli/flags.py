@@ -46,11 +46,7 @@ target = together(
     ),
     click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="Added to every function's features."),
 )
-analyses = together(
-    click.option("--super-align/--no-super-align", default=True, help="Align variables for the widest accesses."),
-    click.option("--promote/--no-promote", default=True, help="Move allocas into LDS, or leave them to llc."),
-    click.option("--overlay/--no-overlay", default=True, help="Reuse bytes between variables never live together."),
-    click.option("--max-lds", type=_BYTES, metavar="BYTES", help="A limit lower than the processor's."),
+launches = together(
     click.option(
         "--dynamic-lds",
         multiple=True,
@@ -66,6 +62,13 @@ analyses = together(
         help="The work-group of the kernels that match a glob. Repeatable.",
     ),
     click.option("--ignore-unmatched", is_flag=True, help="Accept a KERNEL pattern that matches no kernel."),
+)
+analyses = together(
+    click.option("--super-align/--no-super-align", default=True, help="Align variables for the widest accesses."),
+    click.option("--promote/--no-promote", default=True, help="Move allocas into LDS, or leave them to llc."),
+    click.option("--overlay/--no-overlay", default=True, help="Reuse bytes between variables never live together."),
+    click.option("--max-lds", type=_BYTES, metavar="BYTES", help="A limit lower than the processor's."),
+    launches,
 )
 distribute = click.option("--distribute", is_flag=True, help="Share copies, scatters and gathers out over work-items.")
 layout = together(

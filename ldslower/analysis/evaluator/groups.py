@@ -41,10 +41,9 @@ def misfits(trace: Trace) -> int:
     """
     sites = set()
     for access in trace.accesses:
-        pattern, size = access.pattern, access.region.size
+        pattern = access.pattern
         if (access.depends | access.control) & MADE_UP or not pattern.highest - pattern.lowest:
             continue
-        is_outside = access.first < 0 or (size is not None and access.last >= size)
-        if is_outside or (access.kind == "write" and pattern.has_repeats and access.differs_at_one_address()):
+        if access.is_outside or (access.kind == "write" and pattern.has_repeats and access.differs_at_one_address()):
             sites.add(access.site)
     return len(sites)

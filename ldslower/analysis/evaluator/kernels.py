@@ -191,7 +191,14 @@ class Evaluation:
     @cached_property
     def coverage(self) -> float:
         """The share of the kernel's LDS instructions, with its callees', whose addresses `trace` has."""
-        seen = _evaluated(self.trace.accesses)
+        return self._share(_evaluated(self.trace.accesses))
+
+    @property
+    def reached(self) -> float:
+        """As `coverage`, but for all the traces that were made."""
+        return self._share(_evaluated([access for trace in self._traces.values() for access in trace.accesses]))
+
+    def _share(self, seen: set[Instruction]) -> float:
         return len(seen) / len(seen | self._instructions) if seen else float(not self._instructions)
 
     def transfers_in(self, trace: Trace) -> list[Transfer]:
@@ -206,11 +213,20 @@ class Evaluation:
         first, last = access.start + access.pattern.lowest, access.start + access.pattern.highest + access.size - 1
         return self._holders.at(access.region, first, last)
 
+    def holder_at(self, region: Region, offset: int) -> Holder:
+        return self._holders.at(region, offset, offset)
+
     @cached_property
     def sites(self) -> list[SiteCost]:
         """Those that lose the most cycles come first."""
+        return self._sites(self.transfers)
+
+    def sites_in(self, trace: Trace) -> list[SiteCost]:
+        return self._sites(self.transfers_in(trace))
+
+    def _sites(self, transfers: list[Transfer]) -> list[SiteCost]:
         executions: dict[tuple[Site, Region], list[tuple[Transfer, Cost]]] = defaultdict(list)
-        for transfer, cost in zip(self.transfers, costs_of(self.transfers, self.group), strict=True):
+        for transfer, cost in zip(transfers, costs_of(transfers, self.group), strict=True):
             executions[transfer.site, transfer.region].append((transfer, cost))
         sites = []
         for (site, _), listed in executions.items():

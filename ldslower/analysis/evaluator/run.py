@@ -79,6 +79,7 @@ class _Call:
     program: Program
     values: _Values
     outer_control: int
+    is_in_loop: bool
     waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
     """By priority: a block, and the work-items that have come to it, with the values of its phis."""
     branches: dict[str, int] = field(default_factory=dict)
@@ -107,7 +108,7 @@ class Run:
 
     def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
         state, program = self._state, self._program_of(function)
-        call = _Call(program, _Values(state.world.symbols), state.control)
+        call = _Call(program, _Values(state.world.symbols), state.control, state.is_in_loop)
         call.values.update(zip(program.parameters, arguments, strict=False))
         call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
@@ -122,7 +123,7 @@ class Run:
         self._bodies.pop()
         state.private.release(top)
         state.enter(mask)
-        state.control, state.is_optimised = call.outer_control, was_optimised
+        state.control, state.is_optimised, state.is_in_loop = call.outer_control, was_optimised, call.is_in_loop
         return call.result or NOT_COMPUTED
 
     def _enter(
@@ -137,6 +138,7 @@ class Run:
             mask, values = mask | other, [blend(other, *pair) for pair in zip(incoming, values, strict=True)]
         state.enter(mask)
         state.is_optimised = call.program.is_optimised
+        state.is_in_loop = call.is_in_loop or bool(call.program.schedule.around[name])
         depends = call.branches.pop(name, 0) & ~UNKNOWN
         state.control = reduce(or_, call.branches.values(), call.outer_control)
         if is_next_trip and name in call.loops:

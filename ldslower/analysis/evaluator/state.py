@@ -34,6 +34,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.types import Type
 
 _ACCESS_WORK = 4
+_MOST_POLLED_READS = 4
 
 
 class State:
@@ -50,6 +51,7 @@ class State:
         self.work = 0
         self.stretch = 0
         self.run = 0
+        self.is_in_loop = False
         self.is_optimised = True
         """Does llc merge accesses in the running function?"""
         self._patterns: dict[tuple[bytes, bytes], Pattern] = {}
@@ -57,6 +59,7 @@ class State:
         self._shared = SharedMemory()
         self._starts = np.arange(0, trace.group.count, trace.group.wave)
         self._barriers: Numbers = np.zeros(len(self._starts), np.int64)
+        self._last_barrier: Site = ()
         self._has_polled = False
         self._is_out_of_step = False
         self._noise = scramble(world.items)
@@ -75,7 +78,7 @@ class State:
     def barrier(self) -> None:
         """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""
         arrives = np.logical_or.reduceat(self.mask, self._starts)
-        self._barriers = self._barriers + arrives
+        self._barriers, self._last_barrier = self._barriers + arrives, self.trace.fences[-1].site
         self._has_polled = False
         if self.control & (DATA | STEERED) and not arrives.all():
             self._is_out_of_step = True
@@ -87,6 +90,9 @@ class State:
     def branch_on_poll(self) -> None:
         """The wave may have waited for another, so that nothing up to the next barrier is known to race."""
         self._has_polled = True
+        for access in reversed(self.trace.accesses[-_MOST_POLLED_READS:]):
+            if access.kind == "read" and access.site[0].is_volatile:
+                access.control |= STEERED
 
     # Memory
 
@@ -152,7 +158,7 @@ class State:
         self.work += _ACCESS_WORK
         self.trace.depends |= pointer.depends
         site, is_flat = (instruction, *self.calls), space == types.FLAT
-        when = pointer.depends, control, self._barriers, self.stretch, self.run
+        when = pointer.depends, control, self._barriers, self._last_barrier, self.stretch, self.run
         found = [
             Access(site, kind, region, pattern, start, size, align, is_flat, *when, [])
             for number, pattern, start in self._places(
@@ -182,7 +188,9 @@ class State:
             if is_used:
                 value = self._read(inner, address, mask, type, accesses)
                 result = value if result is NOT_COMPUTED else blend(mask, value, result)
-                if inner != types.PRIVATE and (instruction.parts.ordering or instruction.is_volatile):
+                # Outside a loop, `volatile` is the mark of code that relies on lockstep, and not of a wait.
+                may_poll = instruction.parts.ordering or (instruction.is_volatile and self.is_in_loop)
+                if inner != types.PRIVATE and may_poll:
                     result = result.tainted(POLLED)
         return result.tainted(pointer.depends)
 

@@ -67,6 +67,11 @@ class Pattern:
     highest: int
 
     @cached_property
+    def bits(self) -> int:
+        """A number whose lowest set bit divides every step."""
+        return int(np.bitwise_or.reduce(self.steps))
+
+    @cached_property
     def has_repeats(self) -> bool:
         return len(set(self.steps.tolist())) < len(self.steps)
 
@@ -90,6 +95,8 @@ class Access:
     """What the branches that lead to it depend on."""
     barriers: Numbers
     """How many barriers each wave has passed. Accesses share one array until that changes."""
+    opened_by: Site
+    """The barrier that came last; empty before the first."""
     stretch: int
     """Accesses of different stretches may be ordered by something that the evaluator skipped or could not see."""
     run: int
@@ -113,6 +120,10 @@ class Access:
     @property
     def last(self) -> int:
         return self.start + self.pattern.highest + self.size - 1
+
+    @property
+    def is_outside(self) -> bool:
+        return self.first < 0 or (self.region.size is not None and self.last >= self.region.size)
 
     @property
     def is_atomic(self) -> bool:

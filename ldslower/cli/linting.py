@@ -1,0 +1,75 @@
+"""The command `lint`."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ldslower.cli import flags
+from ldslower.cli.base import SETTINGS, Command
+from ldslower.errors import LowerError, printable
+from ldslower.lint.rules import RULES, Selection
+from ldslower.options import Options
+
+if TYPE_CHECKING:
+    from ldslower.lint.findings import Examined
+
+_CHOICE = "[KERNEL=]RULE[,RULE]"
+
+
+@click.command(cls=Command, context_settings=SETTINGS, epilog=f"The rules are {', '.join(RULES)}.")
+@click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
+@click.option("--select", multiple=True, metavar=_CHOICE, help="Apply only these rules. Repeatable.")
+@click.option("--ignore", multiple=True, metavar=_CHOICE, help="Leave these rules out, or all. Repeatable.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@flags.together(flags.target, flags.launches, flags.llc)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Modules at a time. Default: one for each core."
+)
+@flags.verbose
+def lint(
+    inputs: tuple[str, ...],
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    form: str,
+    jobs: int | None,
+    verbose: bool,
+    **chosen: Any,
+) -> None:
+    """Find races, bank conflicts and accesses out of bounds in LDS, without a GPU.
+
+    The exit status is 1 for a race or an access out of bounds that does not rest on a guessed launch.
+    """
+    try:
+        selection = Selection.of(select, ignore)
+    except LowerError as error:
+        raise click.UsageError(printable(str(error))) from None
+    # NumPy would start a thread for each core, for linear algebra that nothing here uses.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from ldslower.driver import linting
+    from ldslower.lint.findings import lines_of
+
+    diagnosis = linting.lint(inputs, Options(**chosen), selection, jobs or os.cpu_count() or 1)
+    for line in [diagnosis.as_json()] if form == "json" else lines_of(diagnosis.findings):
+        click.echo(line)
+    if form == "text":
+        _tell_extent(diagnosis.kernels, verbose)
+    if any(finding.is_error for finding in diagnosis.findings):
+        click.get_current_context().exit(1)
+
+
+def _tell_extent(kernels: Sequence["Examined"], verbose: bool) -> None:
+    """Silence would pass for a clean result, also where little was looked at."""
+    for kernel in kernels if verbose else ():
+        launch = "x".join(map(str, kernel.launch)) + " (a guess)" * kernel.is_guess
+        extent = f"{kernel.coverage:.0%} of its LDS instructions reached" + ", cut short" * (not kernel.is_complete)
+        click.echo(printable(f"{kernel.module}: {kernel.kernel}: launch {launch}, {extent}"), err=True)
+    counts = {
+        "a guessed launch (see --launch)": sum(kernel.is_guess for kernel in kernels),
+        "LDS instructions that were not reached": sum(kernel.coverage < 1 for kernel in kernels),
+    }
+    parts = [f"{count} with {what}" for what, count in counts.items() if count]
+    if parts and not verbose:
+        examined = f"{len(kernels)} kernel{'s' * (len(kernels) > 1)}"
+        click.echo(f"ldslower: note: examined {examined}, {' and '.join(parts)}; -v lists them", err=True)

@@ -1,0 +1,75 @@
+"""`lint`, and the API's `diagnose`."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from ldslower.amdgpu.patterns import matches
+from ldslower.amdgpu.target import machine_for
+from ldslower.driver import storage
+from ldslower.driver.verify import explaining
+from ldslower.errors import LowerError
+from ldslower.formats import records
+from ldslower.ir import files
+from ldslower.ir.module import Module
+from ldslower.lint.examine import examine
+from ldslower.lint.findings import Diagnosis, Finding
+from ldslower.lint.rules import Selection
+from ldslower.options import Options
+
+
+def diagnose(
+    text: str | bytes,
+    options: Options | None = None,
+    *,
+    name: str = "<module>",
+    select: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+) -> list[Finding]:
+    """The races, bank conflicts, accesses out of bounds and unfenced barriers of one module, lowered or not.
+
+    `name` is the file of the findings that have no debug information. `select` and `ignore` take what the options of
+    `ldslower lint` take. Bad input raises `LowerError`.
+    """
+    options, selection = options or Options(), Selection.of(select, ignore)
+    text = text if isinstance(text, str) else files.decode(text, options.llc)
+    diagnosis, kernels = _of_text(text, name, options, selection)
+    _check_patterns(kernels, options, selection)
+    return list(diagnosis.findings)
+
+
+def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int) -> Diagnosis:
+    """The modules are independent of each other."""
+    work = partial(_of_file, options, selection)
+    if len(paths) == 1 or files.STANDARD_STREAM in paths:
+        results = list(map(work, paths))
+    else:
+        from ldslower.driver.parallel import run_all
+
+        results = run_all(work, paths, jobs, "Linting")
+    _check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
+    return sum((diagnosis for diagnosis, _ in results), Diagnosis())
+
+
+def _of_file(options: Options, selection: Selection, path: str) -> tuple[Diagnosis, list[str]]:
+    name = files.display_name(path)
+    try:
+        return _of_text(storage.read_module(path, options.llc), name, options, selection)
+    except LowerError as error:
+        raise LowerError(f"{name}: {error}") from error
+
+
+def _of_text(text: str, name: str, options: Options, selection: Selection) -> tuple[Diagnosis, list[str]]:
+    """Also gives the names of all kernels, with LDS or without."""
+    with explaining(text, options):
+        module = Module(text)
+        records.check_version(module)
+        machine = machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
+        kernels = [found.name for found in module.functions.values() if found.is_definition and found.is_kernel]
+        return examine(module, name, machine, options, selection), kernels
+
+
+def _check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:
+    given = [pattern for pattern, _ in (*options.launches, *options.dynamic_sizes)] + list(selection.patterns)
+    for pattern in () if options.ignore_unmatched else given:
+        if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
+            raise LowerError(f"no kernel matches {pattern!r}; --ignore-unmatched accepts that")

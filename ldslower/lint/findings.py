@@ -1,0 +1,100 @@
+"""What lint finds, and its forms as text and as JSON. The fields of these classes are the JSON format."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+from ldslower.errors import printable
+from ldslower.lint.rules import Rule
+
+FORMAT_VERSION = 1
+CALLED_FROM = "called from here"
+
+
+@dataclass(frozen=True)
+class Note:
+    """Another place that a finding concerns."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+    def __str__(self) -> str:
+        return printable(f"{_place(self.file, self.line, self.column)}: note: {self.message}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault in one kernel. `str` gives its line in a compiler's style."""
+
+    rule: Rule
+    kernel: str
+    """The symbol."""
+    variable: str
+    file: str
+    """The source's if there is debug information, and otherwise the module's."""
+    line: int
+    column: int
+    """0 if it is not known."""
+    message: str
+    is_error: bool
+    """Is it a race or an access out of bounds that does not rest on a guessed launch? Then `lint` exits with 1."""
+    rests_on_guess: bool
+    module: str
+    notes: tuple[Note, ...] = ()
+
+    def __str__(self) -> str:
+        return printable(f"{_place(self.file, self.line, self.column)}: warning: {self.message} [{self.rule}]")
+
+
+@dataclass(frozen=True)
+class Examined:
+    """How one kernel was evaluated, and how much of it."""
+
+    kernel: str
+    module: str
+    launch: tuple[int, int, int]
+    is_guess: bool
+    coverage: float
+    """The share of its LDS instructions that were reached, with an address."""
+    is_complete: bool
+    """False if the bound on work ended the evaluation before the kernel's end."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The result for one or more modules."""
+
+    findings: tuple[Finding, ...] = ()
+    kernels: tuple[Examined, ...] = ()
+
+    def __add__(self, other: "Diagnosis") -> "Diagnosis":
+        return Diagnosis(self.findings + other.findings, self.kernels + other.kernels)
+
+    def as_json(self) -> str:
+        return json.dumps({"format": "ldslower-lint", "version": FORMAT_VERSION, **asdict(self)}, indent=1)
+
+
+def _place(file: str, line: int, column: int) -> str:
+    return f"{file}:{line}:{column or 1}"
+
+
+def lines_of(findings: Sequence[Finding]) -> Iterator[str]:
+    """The instances of a template share their faults, so one finding stands for those at the same places."""
+
+    def key(finding: Finding) -> object:
+        others = [(note.file, note.line, note.column) for note in finding.notes if note.message != CALLED_FROM]
+        return finding.rule, finding.file, finding.line, finding.column, finding.is_error, *others
+
+    kernels = Counter(place for place, _ in {(key(finding), (finding.module, finding.kernel)) for finding in findings})
+    shown_for: dict[object, tuple[str, str]] = {}
+    for finding in findings:
+        if shown_for.setdefault(key(finding), (finding.module, finding.kernel)) != (finding.module, finding.kernel):
+            continue
+        yield str(finding)
+        yield from map(str, finding.notes)
+        if others := kernels.pop(key(finding), 1) - 1:
+            more = f"{others} more kernel{'s have' if others > 1 else ' has'} a finding here; --format json lists all"
+            yield str(Note(finding.file, finding.line, finding.column, more))

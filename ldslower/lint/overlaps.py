@@ -1,0 +1,82 @@
+"""Finds the bytes that two waves both touch, among accesses that nothing orders."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from ldslower.analysis.evaluator.lanes import Numbers
+from ldslower.analysis.evaluator.trace import Access
+
+_MOST_CELLS = 1 << 18
+_MOST_PAIRS = 500
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The places at which work-items of two accesses meet. At each index, the two are of different waves."""
+
+    write: Access
+    other: Access
+    offsets: Numbers
+    writers: Numbers
+    others: Numbers
+
+
+class _Cells:
+    """Memory in cells of the largest size of which every access covers whole ones."""
+
+    def __init__(self, accesses: Sequence[Access], wave: int) -> None:
+        bits = reduce(or_, (access.start | access.size | access.pattern.bits for access in accesses))
+        self.size = bits & -bits
+        self.first = min(access.first for access in accesses)
+        self.count = (max(access.last for access in accesses) - self.first) // self.size + 1
+        self.wave = wave
+
+    def of(self, access: Access) -> tuple[Numbers, Numbers]:
+        """Each cell that it touches, and the work-item that does."""
+        cells, width = (access.pattern.steps + (access.start - self.first)) // self.size, access.size // self.size
+        if width == 1:
+            return cells, access.items
+        return (cells[:, None] + np.arange(width)).ravel(), np.repeat(access.items, width)
+
+    def meet(self, write: Access, other: Access) -> Overlap | None:
+        """Of many work-items that write one cell, the first and the last stand for all."""
+        (written, writers), (touched, items) = self.of(write), self.of(other)
+        owners = np.full((2, self.count), -1)
+        owners[0, written[::-1]], owners[1, written] = writers[::-1], writers
+        found = owners[:, touched]
+        which, places = np.nonzero((found >= 0) & (found // self.wave != items // self.wave))
+        if not len(places):
+            return None
+        return Overlap(write, other, touched[places] * self.size + self.first, found[which, places], items[places])
+
+
+def overlaps(writes: Sequence[Access], others: Sequence[Access], wave: int) -> Iterator[Overlap]:
+    """All are in one region. Two atomics are no pair, and only so many pairs are looked at."""
+    if not writes or not others:
+        return
+    first, last = min(write.first for write in writes), max(write.last for write in writes)
+    others = [other for other in others if other.first <= last and other.last >= first]
+    cells = _Cells([*writes, *others], wave)
+    if not others or cells.count > _MOST_CELLS:
+        return
+    waves_that_write = np.zeros(cells.count, np.int64)
+    for write in writes:
+        written, writers = cells.of(write)
+        np.bitwise_or.at(waves_that_write, written, 1 << writers // wave)
+    pairs = 0
+    for other in others:
+        touched, items = cells.of(other)
+        suspects = touched[waves_that_write[touched] & ~(1 << items // wave) != 0] * cells.size + cells.first
+        if not len(suspects):
+            continue
+        first, last = int(suspects.min()), int(suspects.max())
+        for write in writes:
+            if write.first <= last and write.last >= first and not (write.is_atomic and other.is_atomic):
+                if (pairs := pairs + 1) > _MOST_PAIRS:
+                    return
+                if overlap := cells.meet(write, other):
+                    yield overlap

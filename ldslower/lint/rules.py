@@ -1,0 +1,50 @@
+"""The names of the rules, and the user's choice among them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ldslower.errors import LowerError
+
+Rule = Literal["race", "bank-conflict", "out-of-bounds", "unfenced-barrier"]
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+_Choices = tuple[tuple[str | None, frozenset[str]], ...]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each choice is a pattern for kernels, or None for all, with its rules."""
+
+    selected: _Choices = ()
+    ignored: _Choices = ()
+
+    @classmethod
+    def of(cls, select: str | Iterable[str], ignore: str | Iterable[str]) -> "Selection":
+        """Each argument is written `[KERNEL=]RULE[,RULE...]`, where `all` stands for every rule."""
+        return cls(_choices(select), _choices(ignore))
+
+    @property
+    def patterns(self) -> list[str]:
+        return [pattern for pattern, _ in (*self.selected, *self.ignored) if pattern is not None]
+
+    def rules_for(self, kernel: str) -> list[Rule]:
+        """A kernel for which nothing is selected gets all rules. What is ignored is then taken away."""
+        from ldslower.amdgpu.patterns import matches
+
+        selected, ignored = (
+            {rule for pattern, rules in choices if pattern is None or matches(pattern, kernel) for rule in rules}
+            for choices in (self.selected, self.ignored)
+        )
+        return [rule for rule in RULES if (rule in selected or not selected) and rule not in ignored]
+
+
+def _choices(arguments: str | Iterable[str]) -> _Choices:
+    choices = []
+    for argument in [arguments] if isinstance(arguments, str) else arguments:
+        pattern, _, listed = argument.rpartition("=")
+        rules = frozenset(RULES if listed == "all" else listed.split(","))
+        if unknown := sorted(rules.difference(RULES)):
+            raise LowerError(f"there is no rule {unknown[0]!r}; the rules are {', '.join(RULES)}")
+        choices.append((pattern or None, rules))
+    return tuple(choices)

@@ -1,0 +1,97 @@
+"""One kernel as the rules see it, and the words that their messages share."""
+
+from collections.abc import Iterable
+
+from ldslower.analysis.evaluator.kernels import Evaluation
+from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Site, Trace
+from ldslower.analysis.evaluator.variables import Holder
+from ldslower.ir.debuginfo import Locator, Position
+from ldslower.ir.names import demangled, plain
+from ldslower.lint.findings import CALLED_FROM, Finding, Note
+from ldslower.lint.rules import Rule
+
+_LONGEST_NAME = 60
+_MOST_SAMPLES_NAMED = 4
+
+
+class Subject:
+    """Makes the findings of one kernel."""
+
+    def __init__(self, evaluation: Evaluation, locator: Locator, module: str) -> None:
+        self.evaluation = evaluation
+        self._locator = locator
+        self._module = module
+
+    def position(self, site: Site) -> Position:
+        return self._locator.position(site[0])
+
+    def path(self, site: Site) -> tuple[Position, ...]:
+        """The instruction, and the calls that lead to it, inlined or not. The last one is in the kernel."""
+        positions = [self._locator.position(instruction) for instruction in site]
+        return tuple(each for position in positions for each in (position, *position.inlined_at))
+
+    def variable(self, holder: Holder) -> str:
+        """Its name in the source, if that is known."""
+        if holder.variable is None:
+            return plain(holder.name)
+        return self._locator.variable(holder.variable).name
+
+    def quoted(self, holder: Holder) -> str:
+        if holder.name == DYNAMIC_NAME:
+            return DYNAMIC_NAME
+        name = self.variable(holder)
+        # A static variable of a C++ function is named after the whole function.
+        return f"'{_shortened(demangled(name).rpartition('::')[2] if name.startswith('_ZZ') else demangled(name))}'"
+
+    def work_item(self, item: int) -> str:
+        group = self.evaluation.group
+        ids = group.ids(item)[: str(group).count("x") + 1]
+        return f"work-item {ids[0] if len(ids) == 1 else ids}"
+
+    def finding(
+        self,
+        rule: Rule,
+        site: Site,
+        holder: Holder,
+        message: str,
+        rests_on_guess: bool,
+        others: Iterable[tuple[Site, str]] = (),
+    ) -> Finding:
+        """`others` are the further instructions that it concerns, each with what to say of it."""
+        kernel, position = self.evaluation.kernel.name, self.position(site)
+        message = f"in {_shortened(demangled(kernel).removeprefix('void '))}: {message}"
+        if rests_on_guess:
+            message += f" (the launch {self.evaluation.group} is a guess; give the real one with --launch)"
+        notes = self._callers(site)
+        for other, text in others:
+            notes += [_note(self.position(other), text), *self._callers(other)]
+        return Finding(
+            rule=rule,
+            kernel=plain(kernel),
+            variable=self.variable(holder),
+            file=position.file,
+            line=position.line,
+            column=position.column,
+            message=message,
+            is_error=rule in ("race", "out-of-bounds") and not rests_on_guess,
+            rests_on_guess=rests_on_guess,
+            module=self._module,
+            notes=tuple(notes),
+        )
+
+    def _callers(self, site: Site) -> list[Note]:
+        return [_note(position, CALLED_FROM) for position in self.path(site)[1:]]
+
+
+def _note(position: Position, message: str) -> Note:
+    return Note(position.file, position.line, position.column, message)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+
+
+def sampled_values(trace: Trace, depends: int) -> str:
+    """A clause that names the made-up values of an instance; empty if there are none."""
+    named = [f"{name} = {value}" for name, value in trace.samples_in(depends).items()]
+    return f", with {', '.join(named[:_MOST_SAMPLES_NAMED])}" if named else ""

@@ -1,0 +1,16 @@
+; The last steps of a reduction rely on lockstep among 64 lanes, which only a wave of 64 has.
+; RUN: ldslower lint %s --mcpu gfx942 | not holds warning
+; RUN: ldslower lint %s --mcpu gfx1100 --mattr +wavefrontsize64 | not holds warning
+; RUN: not ldslower lint %s --mcpu gfx1100 | filecheck %s
+; CHECK: this read of 'sums' races{{.*}}work-item 0 in wave 0{{.*}}work-item 32 in wave 1{{.*}}32 lanes here, not 64
+target triple = "amdgcn-amd-amdhsa"
+@sums = internal addrspace(3) global [128 x i32] poison, align 4
+define amdgpu_kernel void @k(ptr addrspace(1) %io) "amdgpu-flat-work-group-size"="64,64" {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(3) @sums, i32 %t
+  store volatile i32 %t, ptr addrspace(3) %own
+  %far = getelementptr i32, ptr addrspace(3) %own, i32 32
+  %x = load volatile i32, ptr addrspace(3) %far
+  store i32 %x, ptr addrspace(1) %io
+  ret void
+}

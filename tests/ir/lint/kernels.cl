@@ -1,0 +1,162 @@
+// Kernels with faults and without. tests/test_lint.py compiles them at -O0 and -O2, and also lowers them.
+// A comment of the form `expect: RULE` marks the line of a finding. No other line may have one.
+#define GROUP(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define ID ((int)get_local_id(0))
+
+kernel GROUP(256, 1) void read_after_write(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  io[ID] = tile[255 - ID]; // expect: race
+}
+
+kernel GROUP(256, 1) void fenced(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  SYNC;
+  io[ID] = tile[255 - ID];
+}
+
+kernel GROUP(256, 1) void within_a_wave(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  io[ID] = tile[ID ^ 1];
+}
+
+kernel GROUP(256, 1) void many_writers(global int *io) {
+  local int last;
+  last = io[ID]; // expect: race
+  SYNC;
+  io[ID] = last;
+}
+
+kernel GROUP(256, 1) void writers_of_one_value(global int *io, int n) {
+  local volatile int flag, count, shared;
+  flag = 1;
+  count = n * 2;
+  shared = io[7];
+  int own = flag;
+  SYNC;
+  io[ID] = own + count + shared;
+}
+
+kernel GROUP(256, 1) void atomics(global int *io) {
+  local atomic_int sum;
+  if (ID == 0)
+    *(local int *)&sum = 0;
+  SYNC;
+  __opencl_atomic_fetch_add(&sum, ID, memory_order_relaxed, memory_scope_work_group);
+  io[ID] = __opencl_atomic_load(&sum, memory_order_relaxed, memory_scope_work_group);
+}
+
+kernel GROUP(256, 1) void scatter_by_data(global int *io) {
+  local int tile[256];
+  tile[io[ID] & 255] = ID;
+  SYNC;
+  io[ID] = tile[ID];
+}
+
+kernel GROUP(256, 1) void finder_writes(global int *io, int key) {
+  local volatile int place;
+  if (io[ID] == key)
+    place = ID;
+  SYNC;
+  io[ID] = place;
+}
+
+kernel GROUP(256, 1) void partitioned_by_an_argument(global int *io, local int *all, int n) {
+  all[ID] = io[ID];
+  all[n + ID] = -ID;
+  SYNC;
+  io[ID] = all[255 - ID];
+}
+
+kernel GROUP(128, 1) void spins_on_a_flag(global int *io) {
+  local volatile int ready, message;
+  if (ID == 0)
+    ready = 0;
+  SYNC;
+  if (ID == 0) {
+    message = io[0];
+    ready = 1;
+  } else if (ID == 64) {
+    while (!ready) {
+    }
+    io[1] = message;
+  }
+}
+
+kernel GROUP(128, 1) void waves_meet_at_different_barriers(global int *io) {
+  local volatile int tile[64];
+  if (ID < 64) {
+    SYNC;
+    io[ID] = tile[ID];
+  } else {
+    tile[ID - 64] = io[ID];
+    SYNC;
+  }
+}
+
+__attribute__((noinline)) int sum_of(int value, volatile int *room) {
+  room[ID] = value; // expect: race
+  SYNC;
+  for (int step = 128; step; step /= 2) {
+    if (ID < step)
+      room[ID] += room[ID + step];
+    SYNC;
+  }
+  return room[0];
+}
+
+kernel GROUP(256, 1) void two_reductions_through_a_flat_pointer(global int *io) {
+  local int room[256];
+  io[ID] = sum_of(io[ID], room) + sum_of(io[ID + 256], room);
+}
+
+kernel GROUP(256, 1) void behind_a_guard_on_floats(global float *io, float limit) {
+  local float tile[256];
+  if (io[1000] * limit != 3.5f)
+    return;
+  tile[ID] = io[ID];
+  io[ID] = tile[255 - ID]; // expect: race
+}
+
+kernel GROUP(256, 1) void halo_too_short(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  SYNC;
+  io[ID] = tile[ID + 1]; // expect: out-of-bounds
+}
+
+kernel GROUP(256, 1) void bounded_by_an_argument(global int *io, int n) {
+  local int tile[100];
+  if (ID < n)
+    tile[ID] = io[ID];
+  SYNC;
+  io[ID] = tile[n];
+}
+
+kernel GROUP(16, 16) void array_of_structs(global float *io) {
+  local struct { float x, y, z, w, rest[4]; } points[256];
+  int id = get_local_id(1) * 16 + ID;
+  points[id].x = io[id]; // expect: bank-conflict
+  SYNC;
+  io[id] = points[0].x;
+}
+
+kernel GROUP(256, 1) void table_read_by_data(global int *io) {
+  local int table[1024];
+  for (int at = ID; at < 1024; at += 256)
+    table[at] = io[at];
+  SYNC;
+  io[ID] = table[io[ID] & 1023] + table[io[ID + 256] & 1023] + table[io[ID + 512] & 1023];
+}
+
+kernel GROUP(256, 1) void fenced_for_global_memory_only(global int *io) {
+  local volatile int tile[256];
+  tile[ID] = io[ID];
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "global");
+  __builtin_amdgcn_s_barrier(); // expect: unfenced-barrier
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "global");
+  io[ID] = tile[255 - ID];
+}

@@ -1,0 +1,114 @@
+"""`lint` and `diagnose`. The fixtures in tests/ir/lint hold the wording of single cases."""
+
+import json
+import re
+import subprocess
+import sys
+from functools import cache
+
+import pytest
+from click.testing import CliRunner
+
+import ldslower
+from ldslower import LowerError, Options
+from ldslower.cli import main
+from tests.tools import ROOT, tool
+
+FIXTURES = ROOT / "tests" / "ir" / "lint"
+SOURCE = FIXTURES / "kernels.cl"
+RACY = FIXTURES / "missing-barrier-in-loop.ll"
+
+
+@cache
+def compiled(level):
+    flags = ["-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-w", "-g", level]
+    command = [tool("clang-22"), *flags, "-S", "-emit-llvm", "-o", "-", str(SOURCE)]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def expected():
+    lines = enumerate(SOURCE.read_text().splitlines(), 1)
+    return {(number, found[1]) for number, line in lines if (found := re.search(r"// expect: ([a-z-]+)$", line))}
+
+
+def lint(*arguments, **given):
+    return CliRunner().invoke(main, ["lint", *map(str, arguments)], **given)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("strategy", [None, "auto", "table"])
+def test_findings_are_at_the_marked_lines_and_nowhere_else(level, strategy):
+    text = compiled(level)
+    if strategy:
+        text = ldslower.lower(text, Options(strategy=strategy, verify="none")).text
+    findings = ldslower.diagnose(text)
+    assert {(finding.line, finding.rule) for finding in findings} == expected()
+    assert all(finding.file.endswith("kernels.cl") and finding.column for finding in findings)
+    assert {finding.variable.rpartition(".")[2] for finding in findings} == {"tile", "last", "room", "points"}
+
+
+def test_rules_are_selected_and_ignored_by_kernel():
+    def found(**choice):
+        return {(finding.kernel, finding.rule) for finding in ldslower.diagnose(compiled("-O2"), **choice)}
+
+    everything = found()
+    races = {pair for pair in everything if pair[1] == "race"}
+    assert found(select="race") == races
+    assert found(ignore=["race"]) == everything - races
+    assert found(ignore=["many_*=race,bank-conflict"]) == everything - {("many_writers", "race")}
+    assert found(select="halo*=race", ignore="array_of_structs=all") == {
+        pair for pair in everything if pair[0] not in ("halo_too_short", "array_of_structs")
+    }
+
+
+def test_json_keeps_the_fields_of_version_1():
+    sample = json.loads((ROOT / "tests" / "formats" / "1" / "lint.json").read_text())
+    result = lint("-", "--format", "json", "--mcpu", "gfx1100", input=RACY.read_text())
+    document = json.loads(result.stdout)
+    assert result.exit_code == 1
+    assert (document["format"], document["version"]) == (sample["format"], sample["version"]) == ("ldslower-lint", 1)
+    for listing in ("findings", "kernels"):
+        for field, value in sample[listing][0].items():
+            assert field in ("message", "notes") or document[listing][0][field] == value
+            assert type(document[listing][0][field]) is type(value)
+
+
+def test_an_ignored_race_does_not_fail():
+    result = lint(RACY, "--ignore", "k=race")
+    assert (result.exit_code, result.stdout) == (0, "")
+
+
+def test_modules_are_independent_and_keep_their_order():
+    other = FIXTURES / "column-reads-hit-one-bank.ll"
+    command = [sys.executable, "-m", "ldslower", "lint", "-j2", "--format", "json", other, RACY]
+    findings = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["findings"]
+    assert [(found["module"], found["rule"]) for found in findings] == [
+        (str(other), "bank-conflict"),
+        (str(RACY), "race"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["--select", "races"], 2, "there is no rule 'races'"),
+        (["--ignore", "other=race"], 1, "no kernel matches"),
+        (["--launch", "other=64"], 1, "no kernel matches"),
+        (["--launch", "k=4096"], 1, "4096"),
+        (["missing.ll"], 1, "missing.ll"),
+    ],
+)
+def test_bad_arguments_get_one_error(arguments, status, words):
+    result = lint(RACY, "-j1", *arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert words in result.stderr
+
+
+def test_bad_input_raises():
+    with pytest.raises(LowerError):
+        ldslower.diagnose("this is no module")
+
+
+def test_numpy_is_not_imported_to_lower():
+    program = "import sys, ldslower, ldslower.cli; ldslower.lower; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
