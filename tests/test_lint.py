@@ -94,7 +94,6 @@ def test_modules_are_independent_and_keep_their_order():
         (["--select", "races"], 2, "there is no rule 'races'"),
         (["--ignore", "other=race"], 1, "no kernel matches"),
         (["--launch", "other=64"], 1, "no kernel matches"),
-        (["--launch", "k=4096"], 1, "4096"),
         (["missing.ll"], 1, "missing.ll"),
     ],
 )

@@ -7,7 +7,7 @@ cycles as its busiest bank has distinct words to give or take, so the ideal is o
 from dataclasses import dataclass
 from functools import cache
 
-from ldslower.amdgpu.target import BANK_BYTES, PROCESSORS
+from ldslower.amdgpu.target import BANK_BYTES, processor_named
 
 WIDEST_ACCESS = 16
 MOST_PHASES = 8
@@ -43,7 +43,7 @@ def phases_of(processor: str, size: int, is_read: bool) -> Phases:
     rounded = next(width for width in (BANK_BYTES, 8, WIDEST_ACCESS) if size <= width)
     if processor == "gfx950" and is_read and size != 12:
         return _interleaved(64, _INTERLEAVED_GFX950) if rounded == WIDEST_ACCESS else _adjacent(64, rounded)
-    if is_read and rounded == WIDEST_ACCESS and PROCESSORS[processor].generation < 12:
+    if is_read and rounded == WIDEST_ACCESS and processor_named(processor).generation < 12:
         return _interleaved(32, _INTERLEAVED)
     return _adjacent(32, rounded)
 
@@ -62,4 +62,4 @@ def next_width(remaining: int, align: int, unaligned: bool) -> int:
 
 def takes_unaligned_addresses(processor: str, system: str) -> bool:
     """HSA turns that mode on, and LDS has had it since gfx9."""
-    return system == "amdhsa" and PROCESSORS[processor].generation >= 9
+    return system == "amdhsa" and processor_named(processor).generation >= 9

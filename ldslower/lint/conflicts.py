@@ -42,7 +42,7 @@ def _avoidable(evaluation: Evaluation) -> Iterator[SiteCost]:
             continue
         if site.depends_on == "samples":
             if ways_elsewhere is None:
-                others = [trace for trace in evaluation.all_traces() if trace is not evaluation.trace]
+                others = [trace for trace in evaluation.varied_traces if trace is not evaluation.trace]
                 ways_elsewhere = [{found.site: found.cost for found in evaluation.sites_in(one)} for one in others]
             costs = [found[site.site] for found in ways_elsewhere if site.site in found]
             if not costs or any(2 * cost.lost * site.cost.ideal < site.cost.lost * cost.ideal for cost in costs):
@@ -69,10 +69,10 @@ def _finding(subject: Subject, sites: list[SiteCost]) -> Finding:
     together = f"with {others} more access{'es' * (others > 1)} to it, it" if others else "it"
     article = "an" if picture.ways in (8, 11, 18) else "a"
     message = (
-        f"this {picture.size}-byte {worst.worst.kind} of {subject.quoted(holder)} has {article} {picture.ways}-way bank "
-        f"conflict on {worst.group.processor}: lanes {one} and {other} want bytes {first} and {second}, in one bank; "
-        f"{together} takes {cost.cycles / evaluation.cost.cycles:.0%} of the kernel's LDS cycles, {cost.cycles} where "
-        f"{cost.ideal} would do; {_remedy(evaluation, holder, cost.lost)}"
+        f"this {picture.size}-byte {worst.worst.kind} of {subject.quoted(holder)} has {article} {picture.ways}-way "
+        f"bank conflict on {worst.group.processor}: lanes {one} and {other} want bytes {first} and {second} of one "
+        f"bank; {together} takes {cost.cycles / evaluation.cost.cycles:.0%} of the kernel's LDS cycles, "
+        f"{cost.cycles} where {cost.ideal} would do; {_remedy(evaluation, holder, cost.lost)}"
     )
     return subject.finding("bank-conflict", worst.site, holder, message, worst.group.is_guess)
 

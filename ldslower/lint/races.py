@@ -1,7 +1,7 @@
 """`race`: two waves touch one byte, one of them writing, with no barrier between.
 
 The lanes of one wave run in lockstep, so only different waves can race. What is made up must not make a race up: an
-address may not depend on data, and one that depends on a sampled value must race for every sample.
+address may not depend on data, and one that depends on a sampled value must race for large and for small ones.
 """
 
 from collections import defaultdict
@@ -36,7 +36,7 @@ def findings(subject: Subject) -> Iterator[Finding]:
     if subject.evaluation.group.waves < 2:
         return
     seen: dict[object, int] = defaultdict(int)
-    for race in _confirmed(list(subject.evaluation.all_traces())):
+    for race in _confirmed(subject.evaluation.varied_traces):
         # Unrolling makes many instructions of one line, and one missing barrier makes many pairs race.
         places = frozenset(subject.path(access.site) for access in (race.earlier, race.later))
         holder = subject.evaluation.holder_at(race.later.region, race.offset)
@@ -54,7 +54,8 @@ def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
             races.setdefault(frozenset((race.earlier.site, race.later.site)), race)
     for races in found:
         for sites, race in races.items():
-            if not (race.earlier.depends | race.later.depends) & SAMPLED or all(sites in other for other in found):
+            is_sampled = (race.earlier.depends | race.later.depends) & SAMPLED
+            if not is_sampled or all(sites in other for other in found[:2]):
                 yield race
 
 

@@ -10,7 +10,6 @@ for kernel in evaluator.kernels:
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,7 +25,7 @@ from ldslower.analysis.evaluator.cycles import Cost, Picture, costs_of, picture_
 from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
 from ldslower.analysis.evaluator.program import Program
 from ldslower.analysis.evaluator.remaps import Accesses
-from ldslower.analysis.evaluator.run import Run
+from ldslower.analysis.evaluator.run import MOST_WORK, Run
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, Symbols
 from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, Group, Region, Site, Trace
@@ -150,7 +149,8 @@ class Evaluation:
         shape = shape_for(evaluator.machine, kernel.attributes, kernel.required_sizes)
         axes = {axis for function in self._functions for axis in axes_read_by(function, evaluator.analyses.bodies)}
         tried: list[tuple[int, Trace]] = []
-        for group in groups.candidates(shape, setting_for(kernel.name, evaluator.options.launches), axes):
+        launch = setting_for(kernel.name, evaluator.options.launches)
+        for group in groups.candidates(shape, launch, axes):
             trace = self._run(group, SAMPLES[0])
             tried.append((groups.misfits(trace) if group.is_guess else 0, trace))
             if not tried[-1][0]:
@@ -158,26 +158,30 @@ class Evaluation:
         trace = self._traces[SAMPLES[0]] = min(tried, key=lambda pair: pair[0])[1]
         return trace.group
 
-    def all_traces(self) -> Iterator[Trace]:
-        """One for each way to make up arguments and data, unless nothing made up takes part."""
+    def _trace_of(self, sample: Sample) -> Trace:
         group = self.group
-        for sample in SAMPLES:
-            if sample not in self._traces:
-                self._traces[sample] = self._run(group, sample)
-            yield self._traces[sample]
-            if not self._traces[sample].depends & MADE_UP:
-                return
+        if sample not in self._traces:
+            self._traces[sample] = self._run(group, sample)
+        return self._traces[sample]
 
     @cached_property
     def traces(self) -> list[Trace]:
-        """As many as it takes to reach most of the kernel's accesses."""
+        """One for each of as many samples as it takes to reach most of the kernel's accesses, within the bound."""
         traces, seen = [], set[Instruction]()
-        for trace in self.all_traces():
-            traces.append(trace)
-            seen |= _evaluated(trace.accesses)
-            if len(seen & self._instructions) >= _ENOUGH_COVERAGE * len(self._instructions) and seen:
+        for sample in SAMPLES:
+            traces.append(self._trace_of(sample))
+            seen |= _evaluated(traces[-1].accesses)
+            is_enough = seen and self._share(seen) >= _ENOUGH_COVERAGE
+            if is_enough or not traces[0].depends & MADE_UP or sum(trace.work for trace in traces) > MOST_WORK:
                 break
         return traces
+
+    @cached_property
+    def varied_traces(self) -> list[Trace]:
+        """Those, and at least two if a branch or an address depends on what is made up."""
+        if len(self.traces) > 1 or not self.traces[0].depends & MADE_UP:
+            return self.traces
+        return [*self.traces, self._trace_of(SAMPLES[1])]
 
     @cached_property
     def trace(self) -> Trace:

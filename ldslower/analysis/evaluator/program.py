@@ -1,7 +1,8 @@
 """A function, reduced to the instructions that its LDS accesses depend on and made ready to run."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.analysis.control import ControlFlow
@@ -135,6 +136,19 @@ class Program:
             for header in headers[headers.index(outermost) :]:
                 leaving[header].append(instruction.name or "")
         return leaving
+
+    @cached_property
+    def ahead(self) -> dict[str, int]:
+        """For each block, the blocks that may access LDS from there on without going round a loop, as a set of bits."""
+        body, order = self.flow.body, self.schedule.order
+        calls = [call for call, name in body.calls.items() if intrinsic_named(name) is None]
+        flat = [found for found in self._inputs if found.pointer and found.pointer.type.space == types.FLAT]
+        busy = {found.block for found in (*self.lds_instructions, *calls, *flat)}
+        ahead = dict.fromkeys(order, 0)
+        for index, name in reversed(list(enumerate(order))):
+            later = (ahead[successor] for successor in self.flow.successors[name])
+            ahead[name] = reduce(or_, later, (name in busy) << index)
+        return ahead
 
     @cached_property
     def parameters(self) -> list[str]:

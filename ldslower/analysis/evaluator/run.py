@@ -103,6 +103,7 @@ class Run:
             self._call(world.kernel, world.arguments())
         except _OutOfWorkError:
             self._state.trace.is_complete = False
+        self._state.trace.work = self._state.work
 
     # Control flow
 
@@ -188,6 +189,8 @@ class Run:
         if depends & DATA and isinstance(condition.bits, int) and not depends & UNKNOWN:
             # Whatever the data is, the whole group goes one way, so this is one of the executions that can happen.
             depends = depends & ~DATA | SAMPLED
+        if depends & MADE_UP and len(targets) == 1 and last.opcode == "br":
+            targets, depends = self._past_guard(call, last, condition, targets[0][0], depends)
         for header in reversed(schedule.around[name]):
             outside = [successor for successor in successors if successor not in schedule.loops[header]]
             if outside and (loop := call.loops.get(header)):
@@ -203,6 +206,25 @@ class Run:
             call.branches[schedule.join[name]] = call.branches.get(schedule.join[name], 0) | depends & ~POLLED
         for target, mask in targets:
             self._go(call, name, target, mask)
+
+    def _past_guard(
+        self, call: _Call, branch: Instruction, condition: Lanes, taken: str, depends: int
+    ) -> tuple[list[tuple[str, Mask]], int]:
+        """Made-up values fail many a test of sanity. The group may go the other way, if that skips no access."""
+        program, state, name = call.program, self._state, branch.block
+        other = next(successor for successor in program.flow.successors[name] if successor != taken)
+        loop = program.schedule.loops[program.schedule.around[name][-1]] if program.schedule.around[name] else None
+        explores = state.world.sample.explores
+        if not (explores or (condition.depends & DATA and loop is None)) or (loop and not {taken, other} <= loop):
+            return [(taken, state.mask)], depends
+        skipped, gained = program.ahead[taken] & ~program.ahead[other], program.ahead[other] & ~program.ahead[taken]
+        # An early return can be assumed away. Other tests may exclude each other, and no race may come of that.
+        is_early_return = loop is None and not program.ahead[taken]
+        if skipped or not gained or not (explores or is_early_return):
+            return [(taken, state.mask)], depends
+        if branch.operands[0].kind == "local":
+            call.values[branch.operands[0].name] = Lanes(int(other == branch.parts.labels[0].name), condition.depends)
+        return [(other, state.mask)], depends & ~(DATA | UNKNOWN) | SAMPLED if is_early_return else depends | STEERED
 
     def _taint_results(self, call: _Call, header: str, loop: _Loop) -> None:
         """What a loop leaves behind depends on when it ended."""

@@ -165,6 +165,7 @@ class Trace:
     """The made-up values by their names, in the order of their bits."""
     depends: int = 0
     """What any branch or address depends on."""
+    work: int = 0
     is_complete: bool = True
     """False if the bound on work ended the run."""
 

@@ -43,9 +43,11 @@ class Sample:
     """The group's id in x."""
     data_bits: int
     """How many bits of a loaded integer are noise. The others are 0."""
+    explores: bool = False
+    """Does the group enter code with LDS accesses even where the made-up values would keep it out?"""
 
 
-SAMPLES = (Sample(4096, 0, 0, 32), Sample(3, 2, 1, 4), Sample(1, 0, 0, 1))
+SAMPLES = (Sample(4096, 0, 0, 32), Sample(3, 2, 1, 4), Sample(1, 0, 0, 1), Sample(4096, 0, 1, 4, explores=True))
 """Large sizes let a group pass its bounds checks. Small numbers serve as strides, counts and flags."""
 
 
