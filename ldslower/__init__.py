@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from ldslower.driver.checking import audit
     from ldslower.driver.linting import diagnose
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
+    from ldslower.ir.assembly import Figures
     from ldslower.lint.findings import Finding
     from ldslower.plan.model import KernelPlan, Placement, Plan
 
 __all__ = [
     "Fault",
+    "Figures",
     "Finding",
     "KernelPlan",
     "LowerError",
@@ -38,6 +40,7 @@ __all__ = [
 _HOMES = {
     "Fault": "check.rules",
     "Finding": "lint.findings",
+    "Figures": "ir.assembly",
     "KernelPlan": "plan.model",
     "Placement": "plan.model",
     "Plan": "plan.model",

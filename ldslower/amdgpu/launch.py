@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
 from ldslower.amdgpu.workitems import Sizes
+from ldslower.errors import LowerError
 from ldslower.ir.entities import Function
+
+Launches = tuple[tuple[str, tuple[int, int, int]], ...]
+"""Kernels by name, each with the sizes of its work-group."""
 
 _NARROWEST_WAVE = 32
 
@@ -50,7 +54,8 @@ def _wave(function: Function, machine: Machine) -> int | None:
     features = features_of(machine, attributes)
     if machine.is_guess and not attributes.get("target-cpu"):
         return next((wave for wave in (64, 32) if features.get(f"wavefrontsize{wave}")), None)
-    return shape_for(machine, attributes, []).wave
+    shape = shape_for(machine, attributes, [])
+    return shape.wave if shape.processor.is_known else None
 
 
 def launch_of(function: Function, kernels: Sequence[Function], machine: Machine) -> Launch:
@@ -73,6 +78,21 @@ def launch_of(function: Function, kernels: Sequence[Function], machine: Machine)
 def signature_of(kernel: Function, machine: Machine) -> str:
     """What the kernel says about the size of its groups, as text that changes when any of that does."""
     shape = shape_for(machine, kernel.attributes, kernel.required_sizes)
-    sizes = "x".join(map(str, shape.sizes)) if shape.sizes else "any"
+    sizes = _spelled(shape.sizes) if shape.sizes else "any"
     grid = "whole" if has_whole_groups(kernel, machine.system == "amdhsa") else "ragged"
     return f"{shape.fewest_items},{shape.most_items},{sizes},{grid}"
+
+
+def check_launch(kernel: str, shape: Shape, sizes: tuple[int, int, int]) -> None:
+    """Refuses a launch that the kernel's own attributes rule out."""
+    if shape.sizes not in (None, sizes):
+        own = f"requires {_spelled(shape.sizes or sizes)}"
+    elif not shape.fewest_items <= math.prod(sizes) <= shape.most_items:
+        own = f"allows {shape.fewest_items} to {shape.most_items} work-items"
+    else:
+        return
+    raise LowerError(f"--launch gives kernel @{kernel} a work-group of {_spelled(sizes)}, but the kernel {own}")
+
+
+def _spelled(sizes: tuple[int, int, int]) -> str:
+    return "x".join(map(str, sizes))

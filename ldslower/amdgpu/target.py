@@ -1,9 +1,11 @@
 """Processors: the LDS limit, the granule, occupancy, and a kernel's budget."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from ldslower.errors import LowerError
 
@@ -29,6 +31,7 @@ class Processor:
     """On one execution unit."""
     pairs_units: bool = False
     """Do two compute units share a doubled pool, unless `+cumode` parts them?"""
+    is_known: bool = True
 
     @property
     def has_direct_loads(self) -> bool:
@@ -55,10 +58,31 @@ _FAMILIES = {
 PROCESSORS = {name: processor for processor, names in _FAMILIES.items() for name in names.split()}
 
 
+_NEWER = Processor(13, 1 << 20, 1, 16, is_known=False)
+"""Stands for a processor that is not in the table. `--max-lds` must give its limit, and its occupancy means nothing."""
+
+_LARGE_REGISTER_FILE = frozenset({"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"})
+_COMMON_GROUP = 256
+
+
 def processor_named(name: str) -> Processor:
-    if name not in PROCESSORS:
+    if name not in PROCESSORS and not re.fullmatch(r"gfx\d[-\w]+", name):
         raise LowerError(f"unknown processor '{name}'")
-    return PROCESSORS[name]
+    return PROCESSORS.get(name, _NEWER)
+
+
+def require_limit(name: str, max_lds: int | None) -> None:
+    if max_lds is None and not processor_named(name).is_known:
+        raise LowerError(f"unknown processor '{name}'; if it is newer than ldslower, give its LDS limit with --max-lds")
+
+
+class RegisterFile(NamedTuple):
+    """The vector registers of one execution unit, counted for one lane."""
+
+    total: int
+    granule: int
+    addressable: int
+    """The most that one wave can have."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +144,17 @@ class Shape:
 
     @property
     def processor(self) -> Processor:
-        return PROCESSORS[self.processor_name]
+        return PROCESSORS.get(self.processor_name, _NEWER)
+
+    @property
+    def registers(self) -> RegisterFile:
+        processor = self.processor
+        if processor.generation < 10:
+            return RegisterFile(512, 8, 512) if processor.most_waves == 8 else RegisterFile(256, 4, 256)
+        total, granule = 1024, 8 if processor.most_waves == 20 else 16
+        if self.processor_name in _LARGE_REGISTER_FILE:
+            total, granule = 1536, 24
+        return RegisterFile(total * 32 // self.wave, granule * 32 // self.wave, 256 if processor.pairs_units else 1024)
 
     @property
     def _doubled(self) -> bool:
@@ -166,8 +200,18 @@ class Shape:
         return max(size, min(share, self.processor.limit))
 
     def budget(self, size: int) -> int:
-        """As `granule_budget`, and with llc's own figure for occupancy no lower either."""
+        """As `granule_budget`, and with llc's own figure for occupancy no lower either.
+
+        A kernel that gives only a large upper bound is seldom launched with it, so a common group must not lose.
+        """
+        if self.sizes is None and self.fewest_items <= _COMMON_GROUP < self.most_items:
+            common = replace(self, fewest_items=_COMMON_GROUP, most_items=_COMMON_GROUP)
+            return min(_budget(self, size), _budget(common, size))
         return _budget(self, size)
+
+    def launched_with(self, sizes: tuple[int, int, int]) -> "Shape":
+        items = math.prod(sizes)
+        return replace(self, fewest_items=items, most_items=items, sizes=sizes)
 
     def next_step(self, size: int) -> int | None:
         """The largest size below `size` with a higher occupancy, if there is one."""
@@ -224,5 +268,8 @@ def _shape(machine: Machine, values: tuple[str | None, ...], required_sizes: tup
     shape = Shape(name, wave, features.get("cumode", False), items[0], items[1], 1, processor.most_waves, sizes)
     needed = -(-shape.waves_in(shape.most_items) // shape.units)
     if len(waves) == 2 and needed <= waves[0] <= waves[1] <= processor.most_waves:
-        return replace(shape, least_waves=waves[0], most_waves=waves[1])
+        # llc holds a kernel to its maximum by claiming more registers, and a wave can claim only so many.
+        total, granule, addressable = shape.registers
+        floor = total // (-(-addressable // granule) * granule)
+        return replace(shape, least_waves=waves[0], most_waves=max(waves[1], floor))
     return replace(shape, least_waves=needed)

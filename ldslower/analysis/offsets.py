@@ -25,13 +25,15 @@ class Offset(NamedTuple):
     """A number whose lowest set bit divides the offset. It is 0 if the offset is."""
     is_computed: bool = False
     """Does it depend on a run-time value?"""
+    steps: int = 0
+    """How many getelementptrs and casts lead to it."""
 
     def align(self, of_variable: int) -> int:
         bits = self.bits | of_variable
         return bits & -bits
 
-    def stepped(self, bits: int, is_computed: bool) -> "Offset":
-        return Offset(self.variable, self.bits | bits, self.is_computed or is_computed)
+    def stepped(self, bits: int = 0, is_computed: bool = False) -> "Offset":
+        return Offset(self.variable, self.bits | bits, self.is_computed or is_computed, self.steps + 1)
 
 
 class Found(NamedTuple):
@@ -97,4 +99,4 @@ def _of_value(value: Value, known: dict[str, Offset]) -> Offset | None:
 
 def _derived(operands: tuple[Value, ...], element: Type | None, known: dict[str, Offset]) -> Offset | None:
     base = _of_value(operands[0], known)
-    return base if base is None or element is None else base.stepped(*step_bits(element, operands[1:]))
+    return base and (base.stepped() if element is None else base.stepped(*step_bits(element, operands[1:])))

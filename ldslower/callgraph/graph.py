@@ -56,13 +56,14 @@ class CallGraph(Generic[Node]):
         return self.reach.below(shader for shader in self._entries["shader"] if shader not in self.reached)
 
     @cached_property
-    def _reached_from_outside(self) -> set[Node]:
+    def reached_from_outside(self) -> set[Node]:
+        """All that another module could reach, if one were linked."""
         return self.reach.below([*self._entries["exported"], *self.taken])
 
     @cached_property
     def open(self) -> set[Node]:
         """Those of the functions that use LDS already, which code outside the program might come to call."""
-        return self.reached_by_shaders | (set() if self._has_every_user_of_lds else self._reached_from_outside)
+        return self.reached_by_shaders | (set() if self._has_every_user_of_lds else self.reached_from_outside)
 
     @cached_property
     def with_unknown_callers(self) -> set[Node]:
@@ -72,4 +73,4 @@ class CallGraph(Generic[Node]):
         llc calls constructors from kernels of its own making.
         """
         unknown = self.reached_by_shaders | self.reach.below(self._entries["constructor"])
-        return unknown if self._has_every_caller else unknown | self._reached_from_outside
+        return unknown if self._has_every_caller else unknown | self.reached_from_outside

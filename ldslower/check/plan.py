@@ -71,12 +71,15 @@ def _layout(
         path = partial(paths.to, Symbol(one.scope, one.function))
         kinds["static"].append(Region(one.name, one.address, span, one.align, path, f"{one.holder} slices", True))
     lookups += _slice_lookups(plan, slices, paths, columns)
+    # Without an id every cell counts as empty, unless its table is constant. That is fault enough.
     limit = plan.limit - plan.dynamic_size
     regions = tuple(kinds["static"]), tuple(kinds["barrier"]), tuple(kinds["dynamic"])
-    return FrameContents(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id)
+    return FrameContents(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id or 0)
 
 
 def _cell(table: Table, column: int, kernel_id: int | None) -> int | None:
+    if table.is_constant:
+        return table.rows[0][column]
     return table.rows[kernel_id][column] if kernel_id is not None and kernel_id < len(table.rows) else None
 
 

@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -57,10 +57,14 @@ def report_form(path: str) -> Form:
     return form
 
 
-def tell(planned: "Planned", verbose: bool) -> None:
-    shown = planned.notes if verbose else planned.notes[:_MOST_NOTES]
-    hidden = len(planned.notes) - len(shown)
+def show_notes(notes: Sequence[str], verbose: bool = True) -> None:
+    shown = notes if verbose else notes[:_MOST_NOTES]
+    hidden = len(notes) - len(shown)
     for note in (*shown, *[f"{hidden} more notes; -v shows them all"] * bool(hidden)):
         click.echo(f"ldslower: note: {printable(note)}", err=True)
+
+
+def tell(planned: "Planned", verbose: bool) -> None:
+    show_notes(planned.notes, verbose)
     for kernel in planned.plan.kernels if verbose else ():
         click.echo(printable(kernel.describe()), err=True)

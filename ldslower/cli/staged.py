@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ldslower.cli import flags
-from ldslower.cli.base import SETTINGS, Command, tell
+from ldslower.cli.base import SETTINGS, Command, show_notes, tell
 from ldslower.options import Options
 
 
@@ -43,4 +43,4 @@ def apply(module: str, plan_path: str, output: str, as_text: bool, **chosen: Any
     """Step 3 of 3: rewrite one module by its plan."""
     from ldslower.driver import staged
 
-    staged.apply(module, plan_path, output, as_text, Options(**chosen))
+    show_notes(staged.apply(module, plan_path, output, as_text, Options(**chosen)))

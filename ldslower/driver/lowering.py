@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ldslower.driver import pipeline, storage
-from ldslower.driver.pipeline import Outcome, naming
+from ldslower.driver.attempts import Outcome
+from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
 from ldslower.ir.files import display_name
 from ldslower.options import Options
@@ -60,7 +61,7 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
     encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
-        jobs = [(named[plan.name], plan.name, plan) for plan in plans if plan not in encoded]
+        jobs = [(named[plan.name], plan.name, plan) for plan in plans]
         results = run_all(partial(apply_to_file, options, as_text, is_audited), jobs, processes, "Writing")
         encoded.update((plan, result) for (_, _, plan), result in zip(jobs, results, strict=True))
         return [encoded[plan][0] for plan in plans]

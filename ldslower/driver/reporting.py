@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ldslower.driver import pipeline, steps, storage
+from ldslower.driver.attempts import Outcome
 from ldslower.driver.lowering import Written
-from ldslower.driver.pipeline import Outcome, naming
+from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input
 from ldslower.driver.verify import explaining_all, llvm_for
 from ldslower.errors import LowerError

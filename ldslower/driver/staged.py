@@ -13,6 +13,7 @@ from ldslower.driver.verify import STUMBLES
 from ldslower.errors import LowerError
 from ldslower.ir.files import display_name
 from ldslower.options import Options
+from ldslower.plan.notes import worse_note
 from ldslower.plan.planner import Hints, Planned
 from ldslower.summary.model import ModuleSummary
 
@@ -53,7 +54,8 @@ def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hi
     return planned
 
 
-def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> None:
+def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> list[str]:
+    """Gives the notes. A kernel that got worse cannot be planned again here, as the plan is other modules' too."""
     if Path(plan_path).is_dir():
         plan_path = _plan_in(Path(plan_path), path, options)
     plan = _read_plan(plan_path).module
@@ -62,6 +64,9 @@ def apply(path: str, plan_path: str, output: str, as_text: bool, options: Option
         with naming(display_name(path)):
             steps.audit_second_run({plan.name: lowered.text}, plan.machine)
     storage.write_all({output: data})
+    before, after = lowered.input_figures or {}, lowered.compiled.kernels if lowered.compiled else {}
+    figures = [(edit, before.get(edit.name), after.get(edit.name)) for edit in plan.kernels]
+    return [worse_note(edit.name, old, new) for edit, old, new in figures if edit.is_worse(old, new)]
 
 
 def _plan_in(folder: Path, path: str, options: Options) -> str:

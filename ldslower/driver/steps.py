@@ -6,18 +6,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ldslower.amdgpu import target
+from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.check.plan import plan_faults
 from ldslower.check.stored import doubts_about, with_safe_dynamic_addresses
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
-from ldslower.driver.verify import explaining, verify
+from ldslower.driver.verify import explaining, figures_of_input, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
-from ldslower.ir.assembly import Compiled
+from ldslower.ir.assembly import Compiled, Figures
 from ldslower.ir.module import Module
 from ldslower.lowering.apply import apply_plan
 from ldslower.lowering.called_kernels import split_called_kernels
+from ldslower.lowering.kernels import shape_of
+from ldslower.lowering.launches import matching_launches, with_launches
 from ldslower.lowering.markers import lower_dynamic_marker
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
@@ -35,6 +38,8 @@ class Lowered:
     compiled: Compiled | None
     was_lowered: bool
     """Had the input been through a lowering already?"""
+    input_figures: Mapping[str, Figures] | None = None
+    """What llc makes of the input's kernels, if it was asked and could compile them."""
 
 
 def _digest(text: str) -> str:
@@ -44,10 +49,13 @@ def _digest(text: str) -> str:
 class Input:
     """One module on its way through."""
 
-    def __init__(self, name: str, text: str, options: Options) -> None:
+    def __init__(self, name: str, text: str, options: Options, launches: Launches | None = None) -> None:
+        """`launches` stands in for those of the options."""
         self.name = name
         self.text = text
         self._options = options
+        self._launches = launches
+        self._input_figures: Mapping[str, Figures] | None = None
 
     @staticmethod
     def for_plan(text: str, plan: ModulePlan, options: Options) -> "Input":
@@ -55,7 +63,8 @@ class Input:
         options = replace(
             options, mtriple=plan.machine.triple, mcpu=plan.machine.processor, mattr=plan.machine.features
         )
-        return Input(plan.name, text, replace(options, distribute=plan.distribute, super_align=plan.super_align))
+        options = replace(options, distribute=plan.distribute, super_align=plan.super_align)
+        return Input(plan.name, text, options, plan.launches)
 
     @cached_property
     def digest(self) -> str:
@@ -83,26 +92,58 @@ class Input:
         return plan
 
     @cached_property
-    def _prepared(self) -> tuple[Analyses, Machine, tuple[Decision, ...]]:
-        """The module with our markers lowered and its copies shared out, which is what gets planned."""
+    def _given(self) -> tuple[Module, Machine, Launches]:
+        """The input as llc alone would get it: with our markers lowered, and with the shapes that the user gave."""
         options, module = self._options, Module(self.text)
         machine = target.machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
         for rewrite in (lower_dynamic_marker, split_called_kernels):
             if (text := rewrite(module)) is not module.text:
                 module = Module(text)
-        text, decisions = distribute(module, machine, options.distribute, options.super_align)
+        launches = matching_launches(module, options) if self._launches is None else self._launches
+        return with_launches(module, machine, launches), machine, launches
+
+    @cached_property
+    def _prepared(self) -> tuple[Analyses, Machine, tuple[Decision, ...]]:
+        """The module with its copies shared out as well, which is what gets planned."""
+        module, machine, _ = self._given
+        text, decisions = distribute(module, machine, self._options.distribute, self._options.super_align)
         return Analyses(module if text is module.text else Module(text)), machine, decisions
 
     def summarize(self, with_digest: bool = False) -> ModuleSummary:
         with explaining(self.text, self._options):
             analyses, machine, decisions = self._prepared
             summary = summarize(analyses, self.name, machine, self._options, decisions)
+        summary = replace(summary, launches=self._given[2])
         return replace(summary, digest=self.digest, prepared_digest=self.prepared_digest) if with_digest else summary
 
     def apply(self, plan: ModulePlan, options: Options) -> Lowered:
+        """Lowers and verifies. If llc's figures for the input are wanted, it compiles that meanwhile."""
+        if options.verify == "llc" and not options.llc and self._is_for_newer_processor():
+            options = replace(options, verify="ir")
+        wants_figures = options.verify == "llc" and (options.compare or any(edit.departs for edit in plan.kernels))
+        if not wants_figures or self._input_figures is not None:
+            return self._lower(plan, options)
+        from concurrent.futures import ThreadPoolExecutor
+
+        text = with_launches(self._given[0], plan.machine, plan.late_launches).text
+        with ThreadPoolExecutor(1) as pool:
+            figures = pool.submit(figures_of_input, text, plan.machine, options)
+            lowered = self._lower(plan, options)
+            self._input_figures = figures.result()
+        return replace(lowered, input_figures=self._input_figures)
+
+    def _lower(self, plan: ModulePlan, options: Options) -> Lowered:
+        analyses = self._prepared[0]
         with explaining(self.text, self._options):
-            text = apply_plan(self._prepared[0], plan)
-        return Lowered(text, verify(self.text, text, plan, options), is_lowered(self._prepared[0].module))
+            launched = with_launches(analyses.module, plan.machine, plan.late_launches)
+            text = apply_plan(analyses if launched is analyses.module else Analyses(launched), plan)
+        compiled = verify(self.text, text, plan, options)
+        return Lowered(text, compiled, is_lowered(analyses.module), self._input_figures)
+
+    def _is_for_newer_processor(self) -> bool:
+        module, machine, _ = self._given
+        kernels = (function for function in module.functions.values() if function.is_kernel)
+        return not all(shape_of(kernel, machine).processor.is_known for kernel in kernels)
 
 
 def plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:

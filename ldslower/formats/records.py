@@ -1,5 +1,7 @@
 """The metadata in which a lowered module describes its own frames and tables. See docs/formats.md."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
@@ -37,6 +39,10 @@ FIXED_SIZE_ATTRIBUTE = "ldslower-fixed-size"
 """Marks a kernel whose code has the frame's size as the address of dynamic LDS, so that the frame cannot grow."""
 ROUTES_ATTRIBUTE = "ldslower-routes"
 """On a kernel in which variables or callees' allocas share bytes: tags of the exported functions that lead to them."""
+LEFT_TO_LLC_ATTRIBUTE = "ldslower-left-to-llc"
+"""Marks a kernel whose allocas llc may promote as it would have alone. A later run leaves them too."""
+ASSUMES_ATTRIBUTE = "ldslower-assumes"
+"""On a function that has addresses as numbers instead of a table: a tag for each, which its kernels must match."""
 DEAD_ATTRIBUTE = "ldslower-dead"
 """Marks a function that no kernel reached, and that now runs into a trap."""
 
@@ -65,6 +71,15 @@ class Record:
     size: int
     align: int
     stride: int = 0
+
+
+def assumption(record: Record | None, value: int) -> str:
+    """The tag which says that a variable or a slice lies at `value`. Without a record, that dynamic LDS does."""
+    return tag_of([record.scope, record.name, str(value)] if record and record.kind != "dynamic" else [str(value)])
+
+
+def tag_of(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogateescape")).hexdigest()[:10]
 
 
 def version_of(module: Module) -> int:

@@ -11,6 +11,7 @@ import msgspec
 
 Names = tuple[str, ...]
 Numbers = tuple[int, ...]
+Launches = tuple[tuple[str, tuple[int, int, int]], ...]
 Rows = tuple[tuple[int | None, ...], ...]
 
 
@@ -117,6 +118,7 @@ class Kernel(_Schema, frozen=True):
     cleared: Names
     has_fixed_size: bool = False
     routes: Names | None = None
+    is_left_to_llc: bool = False
 
 
 class GroupClaim(_Schema, frozen=True):
@@ -158,6 +160,7 @@ class Function(_Schema, frozen=True):
     slice_obstacle: str = ""
     may_fill_lds: bool = True
     was_dead: bool = False
+    assumes: Names = ()
 
 
 class Decision(_Schema, frozen=True):
@@ -183,6 +186,7 @@ class Summary(_Schema, frozen=True):
     prepared_digest: str = ""
     is_lowered: bool = False
     taken_for_dynamic: Names = ()
+    launches: Launches = ()
 
 
 # Plans
@@ -202,6 +206,7 @@ class Struct(_Schema, frozen=True):
     members: tuple[Member, ...]
     records: Records
     is_external: bool
+    is_as_llvms: bool = False
 
 
 class Table(_Schema, frozen=True):
@@ -209,6 +214,7 @@ class Table(_Schema, frozen=True):
     is_new: bool
     columns: Records
     rows: Rows
+    is_constant: bool = False
 
 
 class Fixed(_Schema, frozen=True):
@@ -260,6 +266,9 @@ class KernelEdit(_Schema, frozen=True):
     clears: tuple[tuple[Place, int], ...]
     cleared: Names
     routes: Names | None = None
+    is_left_to_llc: bool = False
+    departs: bool = True
+    least_size: int = 0
 
 
 class ModulePlan(_Schema, frozen=True):
@@ -285,6 +294,8 @@ class ModulePlan(_Schema, frozen=True):
     unannotated: Names = ()
     has_variables: bool = True
     dead: Names = ()
+    launches: Launches = ()
+    late_launches: Launches = ()
 
 
 class Plan(_Schema, frozen=True):

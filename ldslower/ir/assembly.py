@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from ldslower.ir.lexer import name_for
 
 _FUNCTION = re.compile(r"; -- Begin function (.*?)\r?$", re.MULTILINE)
-_FIGURE = re.compile(r"^; (LDSByteSize|ScratchSize|Occupancy): (\d+)", re.MULTILINE)
+_FIGURE = re.compile(
+    r"^; (LDSByteSize|ScratchSize|Occupancy|(?:Total)?Num[VS]gprs|codeLenInByte)(?::| =) (\d+)", re.MULTILINE
+)
 _TRAP = re.compile(r"in function (.*?) [^ ]+ \(.*local memory global used by non-kernel function")
 
 
@@ -17,6 +19,16 @@ class Figures:
     lds: int | None
     scratch: int | None
     occupancy: int | None
+    vgprs: int | None = None
+    """With the accumulation registers, where the processor has them."""
+    sgprs: int | None = None
+    code_size: int | None = None
+    """In bytes, without its callees."""
+
+    def is_worse_than(self, other: "Figures") -> bool:
+        """In occupancy or in scratch, as far as both are known."""
+        pairs = (self.occupancy, other.occupancy), (other.scratch, self.scratch)
+        return any(less is not None and more is not None and less < more for less, more in pairs)
 
 
 @dataclass(frozen=True)
@@ -36,5 +48,12 @@ def read_assembly(assembly: str, warnings: str) -> Compiled:
     for name, code in zip(pieces[1::2], pieces[2::2], strict=True):
         figures = {key: int(number) for key, number in _FIGURE.findall(code)}
         if "; Kernel info:" in code:
-            kernels[name_for(name)] = Figures(*map(figures.get, ("LDSByteSize", "ScratchSize", "Occupancy")))
+            kernels[name_for(name)] = Figures(
+                lds=figures.get("LDSByteSize"),
+                scratch=figures.get("ScratchSize"),
+                occupancy=figures.get("Occupancy"),
+                vgprs=figures.get("TotalNumVgprs", figures.get("NumVgprs")),
+                sgprs=figures.get("TotalNumSgprs", figures.get("NumSgprs")),
+                code_size=figures.get("codeLenInByte"),
+            )
     return Compiled(assembly, kernels, frozenset(map(name_for, _TRAP.findall(warnings))))

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from ldslower.ir import types
@@ -183,6 +183,15 @@ class Editor:
         else:
             self.splice((replacing.start, replacing.end), line)
         return symbol(name, space)
+
+    def add_type(self, wanted: str, struct: Type) -> Type:
+        """Gives a struct type a name, so that it is not spelled out at each use."""
+        name, count = name_for(wanted), 0
+        while name in self.module.type_spans:
+            count += 1
+            name = name_for(f"{wanted}.{count}")
+        self._variables.append(f"%{name} = type {struct}")
+        return replace(struct, spelling=f"%{name}")
 
     def declare(self, name: str, result: Type, parameters: list[Type]) -> None:
         if name not in self.module.functions:

@@ -105,8 +105,11 @@ class Instruction:
     @property
     def access_align(self) -> int:
         """What a load, a store or an atomic claims of its address."""
-        accessed = self.parts.type if self.opcode == "load" else self.operands[self.opcode != "store"].type
-        return self.parts.align or accessed.align
+        return self.parts.align or self.accessed_type.align
+
+    @property
+    def accessed_type(self) -> Type:
+        return self.parts.type if self.opcode == "load" else self.operands[self.opcode != "store"].type
 
     @property
     def alloca_align(self) -> int:

@@ -121,6 +121,13 @@ def offset_from(base: Value, offset: int, inbounds: bool = True) -> Value:
     return Value("literal", base.type, f"getelementptr {'inbounds ' * inbounds}(i8, {base}, i32 {offset})")
 
 
+def field_of(struct: Type, base: Value, index: int) -> Value:
+    """The constant address of a field of a global."""
+    if index == 0:
+        return base
+    return Value("literal", base.type, f"getelementptr inbounds ({struct}, {base}, i32 0, i32 {index})")
+
+
 def lds_address(address: int) -> Value:
     lds = types.pointer(types.LDS)
     return Value("literal", lds, f"inttoptr (i32 {address} to {lds})")

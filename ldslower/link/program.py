@@ -34,7 +34,7 @@ class Kernel:
     indirect: list[Variable] = field(default_factory=list)
     """The variables that it reaches through functions or initializers."""
     callees: list[Symbol] = field(default_factory=list)
-    """Of the functions that it reaches, those that have allocas or an obstacle to slices, or were taken for dead."""
+    """The functions that it reaches and that have allocas, an obstacle to slices, or a mark of an earlier run."""
     undefined: list[Symbol] = field(default_factory=list)
     """The functions that it reaches and that no module defines."""
     may_call_outside: bool = False
@@ -128,7 +128,7 @@ class Program:
         self._notable = {
             symbol
             for symbol, copies in self.copies.items()
-            if not copies or any(one.allocas or one.slice_obstacle or one.was_dead for _, one in copies)
+            if not copies or any(one.allocas or one.slice_obstacle or one.was_dead or one.assumes for _, one in copies)
         }
         self._filling = self._replaceable | {
             symbol

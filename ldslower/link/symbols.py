@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.records import tag_of
 from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES
-from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary, tag_of
+from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary
 
 ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
-from ldslower.formats.records import Record
+from ldslower.formats.records import Record, tag_of
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import ALL_ALIKE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
-from ldslower.summary.model import Storage, tag_of
+from ldslower.summary.model import Storage
 
 Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
 

@@ -44,7 +44,7 @@ class _Application:
         self.plan = plan
         self.editor = Editor(module)
         self.homes = Homes(self.editor, plan)
-        self.kernels = Kernels(self.editor, self.homes, plan.machine)
+        self.kernels = Kernels(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
@@ -65,6 +65,7 @@ class _Application:
         slices = {found.function: found for found in plan.slices}
         in_functions = {place.name: place for place in plan.in_functions}
         traps, left_alone = set(plan.traps), set(plan.left_alone)
+        has_constants = any(table.is_constant for table in plan.tables)
         for name, function in module.functions.items():
             if name in traps:
                 self._trap(function)
@@ -74,6 +75,8 @@ class _Application:
                 insertions = Insertions(editor, self.bodies, function)
                 self._mentions(insertions, {} if name in left_alone else in_functions, {})
                 self._promote(insertions, slices.get(name))
+                if has_constants and name not in left_alone:
+                    self._record_assumptions(function, in_functions, slices.get(name))
         self.rewriter.finish(plan.traps)
         for name in plan.dead:
             editor.change_attributes(module.functions[name].header.attributes, add={records.DEAD_ATTRIBUTE: ""})
@@ -85,6 +88,11 @@ class _Application:
         remove_lifetime_markers(editor, self.bodies)
         self._globals()
         return editor.text()
+
+    def _record_assumptions(self, function: Function, places: Mapping[str, Place], slices: Slices | None) -> None:
+        used = [places[found.name] for found in function.references if found.name in places]
+        if tags := sorted(set(self.homes.assumptions([*used, *([slices.home] if slices else [])]))):
+            self.editor.change_attributes(function.header.attributes, add={records.ASSUMES_ATTRIBUTE: ",".join(tags)})
 
     def _trap(self, function: Function) -> None:
         self.editor.replace_body_with_trap(function)
@@ -133,7 +141,8 @@ class _Application:
     def _hint(self, place: Place, with_scopes: bool) -> Hint:
         bits = place.align | place.offset
         scopes = self.scopes[place.index].lists_for(place.name) if place.home == "struct" and with_scopes else None
-        return Hint(bits & -bits, self.module.variables[place.name].align, scopes)
+        as_llvm = place.home == "struct" and self.plan.structs[place.index].is_as_llvms
+        return Hint(bits & -bits, self.module.variables[place.name].align, scopes, as_llvm)
 
     def _promote(self, insertions: Insertions, slices: Slices | None) -> None:
         if slices is None:

@@ -23,14 +23,15 @@ class Insertions:
         self._editor = editor
         self._bodies = bodies
         self.function = function
+        self._kernel_id: Value | None = None
 
     @cached_property
     def into(self) -> FunctionEditor:
         return FunctionEditor(self._editor, self._bodies[self.function])
 
-    @cached_property
     def kernel_id(self) -> Value:
-        return self.into.at_entry().call(records.KERNEL_ID, types.I32)
+        self._kernel_id = self._kernel_id or self.into.at_entry().call(records.KERNEL_ID, types.I32)
+        return self._kernel_id
 
 
 def replace_mentions(editor: Editor, function: Function, constants: Mapping[str, Value]) -> None:

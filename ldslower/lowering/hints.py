@@ -15,6 +15,8 @@ from ldslower.ir.metadata import Node
 from ldslower.ir.plain import annotate
 from ldslower.plan.edits import Member, Struct
 
+_MOST_STEPS_OF_LLVM = 4
+"""LLVM's pass follows a pointer through this many getelementptrs and casts."""
 _MOST_SCOPES = 32
 """Each scope lists all the others, so only a struct's largest variables get one."""
 
@@ -28,6 +30,11 @@ class Hint(NamedTuple):
     """What LLVM knew of the variable already."""
     scopes: tuple[Node, Node] | None = None
     """The `!alias.scope` and `!noalias` lists."""
+    as_llvm: bool = False
+    """Must the accesses get just what LLVM's pass would give them?"""
+
+    def align_at(self, offset: Offset) -> int:
+        return 1 if self.as_llvm and offset.is_computed else offset.align(self.align)
 
     @property
     def attachments(self) -> list[tuple[str, Node]]:
@@ -66,7 +73,9 @@ def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mappi
 
     def matters(offset: Offset, claimed: int) -> bool:
         hint = hints[offset.variable]
-        align = offset.align(hint.align)
+        if hint.as_llvm and offset.steps > _MOST_STEPS_OF_LLVM:
+            return False
+        align = hint.align_at(offset)
         is_news = not offset.is_computed or align > hint.former_align
         return hint.scopes is not None or (is_news and claimed < align)
 
@@ -76,7 +85,7 @@ def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mappi
 
 
 def _annotate(editor: Editor, found: Found, hint: Hint) -> None:
-    access, align = found.instruction, found.offset.align(hint.align)
+    access, align = found.instruction, hint.align_at(found.offset)
     if found.plain:
         annotate(editor, found.plain, align, hint.attachments)
         return

@@ -1,6 +1,7 @@
 """Makes the globals that variables move into, and gives the address of each place."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ldslower.amdgpu.symbols import MODULE_STRUCT
@@ -38,8 +39,10 @@ class Homes:
         """The definitions that have an address now, and that the optimiser must therefore not split or drop."""
         for fixed in plan.fixed:
             self._fix(fixed)
+        self._fields: dict[Value, tuple[Type, dict[int, int]]] = {}
+        """Of the structs that are as LLVM's: the type, and the index of the field at each offset."""
         self.structs = [self._struct(struct) for struct in plan.structs]
-        self._tables = [self._table(table) for table in plan.tables]
+        self._tables = [None if table.is_constant else self._table(table) for table in plan.tables]
 
     def absolute(self, address: int) -> tuple[str, Node]:
         return "absolute_symbol", self._editor.node(address, address + 1)
@@ -107,7 +110,11 @@ class Homes:
             return editor.add_variable(
                 name, type, types.LDS, None, linkage="external hidden", align=struct.align, attachments=attachments
             )
+        if struct.is_as_llvms:
+            type = editor.add_type(f"{unquote(name)}.t", types.struct(type.elements))
         self.kept.append(self._define(name, type, struct.address, struct.align, attachments))
+        if struct.is_as_llvms:
+            self._fields[self.kept[-1]] = type, {offset: index for index, offset in enumerate(type.offsets)}
         return self.kept[-1]
 
     def _struct_type(self, struct: Struct) -> Type:
@@ -148,15 +155,28 @@ class Homes:
         """The address of a place that is not in a table."""
         if place.home == "address":
             return values.lds_address(place.index + place.offset)
+        if place.home == "struct" and self.structs[place.index] in self._fields:
+            type, indices = self._fields[self.structs[place.index]]
+            field = values.field_of(type, self.structs[place.index], indices[place.start])
+            return values.offset_from(field, place.offset)
         if place.home == "struct":
             return values.offset_from(self.structs[place.index], place.start + place.offset)
         return values.offset_from(self.renamed.get(place.base) or values.symbol(place.base, types.LDS), place.offset)
 
-    def cell(self, builder: Builder, kernel_id: Value, table: int, column: int = 0) -> Value:
-        made, row = self._tables[table]
-        indices = (kernel_id, column) if row.count else (kernel_id,)
+    def cell(self, builder: Builder, kernel_id: Callable[[], Value], table: int, column: int = 0) -> Value:
+        """The kernel's id is asked for only if it is needed."""
+        written = self._tables[table]
+        if written is None:
+            return values.constant(self._plan.tables[table].rows[0][column] or 0)
+        made, row = written
+        indices = (kernel_id(), column) if row.count else (kernel_id(),)
         return builder.load(types.I32, builder.index(row, made, *indices, inbounds=True), _CELL_BYTES, invariant=True)
 
-    def look_up(self, builder: Builder, kernel_id: Value, place: Place) -> Value:
+    def look_up(self, builder: Builder, kernel_id: Callable[[], Value], place: Place) -> Value:
         address = builder.cast("inttoptr", self.cell(builder, kernel_id, place.index), _LDS_POINTER)
         return builder.index(types.I8, address, place.offset) if place.offset else address
+
+    def assumptions(self, places: Iterable[Place]) -> list[str]:
+        """The tags of the numbers that a function gets in place of lookups."""
+        tables = (self._plan.tables[place.index] for place in places if place.home == "table")
+        return [records.assumption(one.columns[0], one.rows[0][0] or 0) for one in tables if one.is_constant]

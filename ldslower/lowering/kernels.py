@@ -14,7 +14,7 @@ from ldslower.ir.entities import Function
 from ldslower.ir.values import Value
 from ldslower.lowering.functions import Insertions
 from ldslower.lowering.homes import Homes
-from ldslower.plan.edits import KernelEdit
+from ldslower.plan.edits import KernelEdit, ModulePlan
 
 _NO_BYTES = types.array(0, types.I8)
 
@@ -26,11 +26,12 @@ def shape_of(function: Function, machine: Machine) -> Shape:
 class Kernels:
     """Makes the edits that only kernels get, in one module."""
 
-    def __init__(self, editor: Editor, homes: Homes, machine: Machine) -> None:
+    def __init__(self, editor: Editor, homes: Homes, plan: ModulePlan) -> None:
         self._editor = editor
         self._module = editor.module
         self._homes = homes
-        self._machine = machine
+        self._machine = plan.machine
+        self._has_constant_dynamic = any(one.is_constant and one.columns[0].kind == "dynamic" for one in plan.tables)
         self._guard: Value | None = None
 
     def dynamic_symbol(self, edit: KernelEdit) -> Value:
@@ -88,7 +89,7 @@ class Kernels:
             added[records.CLEARED_ATTRIBUTE] = ",".join(edit.cleared)
         if dynamic is not None:
             added["amdgpu-lds-size"] = f"{edit.size},{edit.size}"
-            if any(name != dynamic.name for name, _ in edit.dynamic_names):
+            if self._has_constant_dynamic or any(name != dynamic.name for name, _ in edit.dynamic_names):
                 added[records.FIXED_SIZE_ATTRIBUTE] = ""
         elif edit.size != [*(declared := target.declared_frame(kernel.attributes)), 0][0]:
             # A second number is the most that the frame may be.
@@ -110,6 +111,8 @@ class Kernels:
         added = {}
         if edit.promoted_within is not None:
             added[records.BUDGET_ATTRIBUTE] = str(edit.promoted_within)
+        if edit.is_left_to_llc:
+            added[records.LEFT_TO_LLC_ATTRIBUTE] = ""
         if edit.routes is not None:
             added[records.ROUTES_ATTRIBUTE] = ",".join(edit.routes)
         editor.change_attributes(kernel.header.attributes, add=added)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine
 from ldslower.formats.records import Record
+from ldslower.ir.assembly import Figures
 from ldslower.promote.model import Slot
 
 
@@ -30,6 +32,8 @@ class Struct:
     records: tuple[Record, ...] = ()
     """Of the struct that all kernels share under `--strategy module`."""
     is_external: bool = False
+    is_as_llvms: bool = False
+    """Is it the very struct that LLVM's pass would make? Then its type, addresses and hints must be LLVM's too."""
 
     def overlapping(self) -> dict[str, list[str]]:
         """Each variable that shares bytes, with the others that it shares them with."""
@@ -53,6 +57,8 @@ class Table:
     columns: tuple[Record, ...]
     rows: tuple[tuple[int | None, ...], ...]
     """By kernel id."""
+    is_constant: bool = False
+    """Then it has one row, which is right for every kernel. The code gets the numbers, and no table is written."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,17 @@ class KernelEdit:
     """The tags of those, and of the ones that it clears already."""
     routes: tuple[str, ...] | None = None
     """See `records.ROUTES_ATTRIBUTE`."""
+    is_left_to_llc: bool = False
+    """See `records.LEFT_TO_LLC_ATTRIBUTE`."""
+    departs: bool = True
+    """May llc make other code of it than of the input? Then the two are measured against each other."""
+    least_size: int = 0
+    """If llc gives the input a smaller frame than this, it has left a variable out, and its figures are no measure."""
+
+    def is_worse(self, before: Figures | None, after: Figures | None) -> bool:
+        if before is None or after is None or (before.lds or 0) < self.least_size:
+            return False
+        return after.is_worse_than(before)
 
 
 @dataclass(frozen=True)
@@ -159,3 +176,7 @@ class ModulePlan:
     """Does any kernel of the program have bytes in its frame?"""
     dead: tuple[str, ...] = ()
     """The functions that become traps, and those that call them."""
+    launches: Launches = ()
+    """The shapes that were written into the kernels before the module was summarised."""
+    late_launches: Launches = ()
+    """Those that only the planner was given."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from ldslower.amdgpu import symbols
 from ldslower.amdgpu.patterns import setting_for
-from ldslower.amdgpu.target import Shape
+from ldslower.amdgpu.target import Shape, require_limit
 from ldslower.decisions import Decision
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record
@@ -22,6 +23,16 @@ from ldslower.promote.stack import Stack
 _LARGEST_NAMED = 5
 _MOST_ITEMS_REPACKED = 48
 _FAR_TOO_LARGE = 64
+
+
+class Restraint(IntEnum):
+    """What a kernel gives up, because llc made worse code of it than of the input. Each includes those before it."""
+
+    NONE = 0
+    PROMOTION = 1
+    """Its allocas are left to llc."""
+    LAYOUT = 2
+    """It shares no bytes, and has LLVM's layout if it can."""
 
 
 @dataclass(eq=False)
@@ -59,6 +70,9 @@ class Frame:
     allocas: list[Decision] = field(default_factory=list)
     is_short_of_room: bool = False
     """Was an alloca left in scratch that a larger budget might take?"""
+    restraint: Restraint = Restraint.NONE
+    departure: str = ""
+    """Why its layout is not LLVM's; empty if it is."""
     _padded_total: int = 0
     _most_align: int = 1
 
@@ -118,7 +132,7 @@ class Frame:
 
     def budget_at(self, size: int, granules_only: bool = False, shape: Shape | None = None) -> int:
         """The most that the frame may grow to from `size`."""
-        if self.dynamic_size is None or self.is_frozen:
+        if self.dynamic_size is None or self.is_frozen or not self.shape.processor.is_known:
             return size
         shape, total = shape or self.shape, size + self.dynamic_size
         most = shape.granule_budget(total) if granules_only else shape.budget(total)
@@ -177,6 +191,9 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
         setting_for(kernel.name, options.dynamic_sizes) if uses_dynamic else 0,
         dynamic_align,
     )
+    require_limit(shape.processor_name, options.max_lds)
+    if kernel.summary.is_left_to_llc:
+        frame.restraint = Restraint.PROMOTION
     pins = [variable for variable in variables if variable.kind == "static" and variable.address is not None]
     static = [variable for variable in variables if variable.kind == "static" and variable.address is None]
     declared = kernel.summary.declared_frame[0] if kernel.summary.declared_frame else 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ldslower.plan.layout import Layout
 from ldslower.plan.promotion import obstacle_to_slices
-from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
 
 
 class Guard(NamedTuple):
@@ -48,10 +48,15 @@ def _has_allocas_left(layout: Layout) -> bool:
 
 
 def _is_left_to_llc(layout: Layout) -> bool:
-    """llc inlines `alwaysinline` functions first, and can then promote allocas that we cannot."""
-    program, kernel = layout.frame.program, layout.frame.kernel
+    """It is where we have no better plan, and where llc can promote what we cannot, as after it inlines a function."""
+    frame, program, kernel = layout.frame, layout.frame.program, layout.frame.kernel
+    if frame.restraint or not (frame.departure or frame.is_short_of_room or frame.placed or len(program.units) > 1):
+        return True
     promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
-    return any(alloca.name == EVERY_ALLOCA or alloca.enters_inlined for alloca in kernel.function.allocas) or any(
+    return any(
+        alloca.name == EVERY_ALLOCA or alloca.enters_inlined or alloca.obstacle == NEVER_ACCESSED
+        for alloca in kernel.function.allocas
+    ) or any(
         alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
         for symbol in kernel.callees
         for _, function in program.copies[symbol]

@@ -1,5 +1,6 @@
 """One kernel's finished layout, as placements for people and as records and cells for the IR."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -9,6 +10,7 @@ from ldslower.formats.records import Record
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.plan.addressing import Addressing
+from ldslower.plan.edits import KernelEdit
 from ldslower.plan.frame import Frame
 from ldslower.plan.model import Addressing as How
 from ldslower.plan.model import KernelPlan, Placement
@@ -107,9 +109,10 @@ class Layout:
         cells.update((Column(one.symbol), self.settled.size) for one in self.looked_up if one.kind == "dynamic")
         return cells
 
-    def plan(self, kernel_id: int | None, is_exact: bool) -> KernelPlan:
+    def plan(self, edit: KernelEdit, constants: Collection[Column], departure: str) -> KernelPlan:
         frame, kernel = self.frame, self.frame.kernel
-        looked_up, fixed = set(self.looked_up), self.addressing.fixed
+        looked_up = {variable for variable in self.looked_up if Column(variable.symbol) not in constants}
+        fixed = self.addressing.fixed
         placements = [
             _fixed(one.name, one.symbol.scope, address, one.size, one.align, "" if one in fixed else MODULE_STRUCT)
             for one, address in frame.placed.items()
@@ -134,14 +137,15 @@ class Layout:
             budget=max(frame.budget, self.settled.size),
             limit=frame.limit,
             placements=tuple(sorted(placements, key=attrgetter("address", "name", "scope"))),
-            kernel_id=kernel_id,
+            kernel_id=edit.kernel_id,
             uses_dynamic=frame.uses_dynamic,
             dynamic_size=frame.dynamic_size or 0,
-            is_exact=is_exact,
+            is_exact=edit.is_exact,
             inserted_barriers=frame.barriers,
             always_live=tuple(frame.always_live.items()),
             kept_apart=tuple(frame.kept_apart),
             allocas=tuple(frame.allocas),
+            departure=departure,
         )
 
     def _placements(self, variable: Variable, is_looked_up: bool) -> list[Placement]:

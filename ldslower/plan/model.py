@@ -6,6 +6,7 @@ from typing import Literal
 
 from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision
+from ldslower.ir.assembly import Figures
 
 Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
 """
@@ -67,11 +68,27 @@ class KernelPlan:
     kept_apart: tuple[tuple[str, str, str], ...] = ()
     """Each pair of the other variables that may not share bytes, with the reason."""
     allocas: tuple[Decision, ...] = ()
+    departure: str = ""
+    """Why llc may make other code of it than of the input; empty if it has LLVM's own layout."""
+    llc_input: Figures | None = None
+    """llc's figures for the input, if it was asked: by `compare`, or because some kernel of the module departs."""
+    llc_output: Figures | None = None
+    """llc's figures for the lowered kernel, if the verification generated code."""
 
     @property
     def occupancy(self) -> int:
         """The waves per execution unit that LDS allows. Registers may allow fewer."""
         return self.shape.occupancy(self.size + self.dynamic_size)
+
+    @property
+    def saves_a_group(self) -> bool:
+        """Does llc alone, which ignores the granule, promote so much that one work-group fewer fits?"""
+        before, after = self.llc_input, self.llc_output
+        if not (before and after and before.lds) or before.occupancy != after.occupancy:
+            return False
+        if any(placement.shares_with for placement in self.placements):
+            return False
+        return self.shape.groups(before.lds + self.dynamic_size) < self.shape.groups(self.size + self.dynamic_size)
 
     def describe(self) -> str:
         counts = Counter(placement.addressing for placement in self.placements)

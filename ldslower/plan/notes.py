@@ -1,7 +1,8 @@
 """What a user should know about a plan, though nothing is wrong with it."""
 
+from ldslower.ir.assembly import Figures
 from ldslower.link.program import Program
-from ldslower.plan.model import Plan
+from ldslower.plan.model import KernelPlan, Plan
 
 _MOST_NAMED = 3
 
@@ -16,6 +17,8 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
             notes.append(
                 f"{where}no processor is named, so {summary.machine.processor} is assumed; name one with --mcpu"
             )
+    for name in sorted({kernel.shape.processor_name for kernel in plan.kernels if not kernel.shape.processor.is_known}):
+        notes.append(f"{name} is newer than ldslower, so no frame grows, and only an --llc can generate code for it")
     for kernel, planned in zip(program.kernels, plan.kernels, strict=True):
         if kernel.undefined:
             names = ", ".join(f"@{symbol.name}" for symbol in kernel.undefined[:_MOST_NAMED])
@@ -26,3 +29,28 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
                 f"kernel @{kernel.name} gets {count} more barrier{'s' * (count > 1)}, so that variables can share bytes"
             )
     return tuple(notes)
+
+
+def worse_note(kernel: str, before: Figures | None, after: Figures | None, cause: str = "") -> str:
+    because = f"; it departs from LLVM's layout because {cause}" if cause else ""
+    return f"kernel @{kernel} is worse than with llc alone: it has {_losses(before, after)}{because}"
+
+
+def restrained_note(first: KernelPlan, final: KernelPlan) -> str:
+    if not final.departure:
+        outcome = "keeps LLVM's layout"
+    elif any(placement.shares_with for placement in final.placements):
+        outcome = "leaves its allocas to llc"
+    else:
+        outcome = "shares no bytes and leaves its allocas to llc"
+    losses = _losses(first.llc_input, first.llc_output)
+    return f"kernel @{final.name} {outcome}" + (f", as the first plan gave it {losses}" if losses else "")
+
+
+def _losses(before: Figures | None, after: Figures | None) -> str:
+    losses = []
+    if before and after and before.occupancy and after.occupancy and after.occupancy < before.occupancy:
+        losses.append(f"occupancy {after.occupancy} instead of {before.occupancy}")
+    if before and after and before.scratch is not None and (after.scratch or 0) > before.scratch:
+        losses.append(f"{after.scratch} bytes of scratch instead of {before.scratch}")
+    return " and ".join(losses)

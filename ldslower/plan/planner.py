@@ -1,7 +1,7 @@
 """The planner's steps, in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.link.program import Program
@@ -9,8 +9,11 @@ from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.options import Options
 from ldslower.plan.addressing import Addressing
+from ldslower.plan.constants import constant_columns
+from ldslower.plan.departure import depart_or_conform
 from ldslower.plan.edits import ModulePlan
-from ldslower.plan.frame import Frame, open_frame
+from ldslower.plan.frame import Frame, Restraint, open_frame
+from ldslower.plan.launches import check_patterns, late_launches, with_late_launches
 from ldslower.plan.layout import Layout
 from ldslower.plan.model import Plan
 from ldslower.plan.notes import notes_for
@@ -32,6 +35,8 @@ class Hints:
     kernel_ids: Mapping[Symbol, int] = field(default_factory=dict)
     occupancies: Mapping[Symbol, int] = field(default_factory=dict)
     """What llc reported for each kernel, under `--tune`."""
+    restraints: Mapping[Symbol, Restraint] = field(default_factory=dict)
+    """What kernels give up, because llc made worse code of them in an earlier attempt."""
     may_exceed_limit: bool = False
     """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
 
@@ -50,6 +55,9 @@ class Planned:
 
 def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
     is_tightest = options.strategy == "table"
+    check_patterns(summaries, options)
+    launches = {summary.name: late_launches(summary, options) for summary in summaries}
+    summaries = [with_late_launches(summary, launches[summary.name]) for summary in summaries]
     program = Program(summaries, options.whole_program, options.super_align and not is_tightest)
     _check_initializers(program, options)
     frames = [open_frame(program, kernel, options) for kernel in program.kernels]
@@ -59,22 +67,27 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     exposed = {one for one in addressing.in_kernel if not program.calls.open.isdisjoint(program.users[one])}
     sizes = {}
     for frame in frames:
-        find_sharing(frame, options.overlay, exposed)
+        frame.restraint = max(frame.restraint, hints.restraints.get(frame.kernel.symbol, Restraint.NONE))
+        find_sharing(frame, options.overlay and frame.restraint < Restraint.LAYOUT, exposed)
         sizes[frame] = _tightest_size(frame, is_tightest, hints.may_exceed_limit)
     promotion = Promotion(program, frames)
     promotion.choose(sizes, hints.occupancies, options.promote)
     addressing.fix_within_budgets()
     settled = {}
     for frame in frames:
-        settled[frame] = settle(frame, options.super_align, is_tightest)
+        ours = settle(frame, options.super_align, is_tightest or not frame.shape.processor.is_known)
+        settled[frame] = depart_or_conform(frame, ours, addressing, options)
         _check_growth(frame, settled[frame].size)
     addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
     layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
-    tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids)
+    constants = constant_columns(program, layouts) if options.strategy in ("auto", "hybrid") else {}
+    tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids, constants)
     splitter = Splitter(program, options, addressing, layouts, tables, _needing_empty_tables(program, addressing))
-    modules = tuple(splitter.module_plan(unit) for unit in program.units)
+    modules = tuple(replace(splitter.module_plan(unit), late_launches=launches[unit.name]) for unit in program.units)
     edits = [edit for module in modules for edit in module.kernels]
-    kernels = tuple(layout.plan(edit.kernel_id, edit.is_exact) for layout, edit in zip(layouts, edits, strict=True))
+    kernels = tuple(
+        layout.plan(edit, constants, splitter.departures[layout]) for layout, edit in zip(layouts, edits, strict=True)
+    )
     distributed = tuple(decision for unit in program.units for decision in unit.summary.distributed)
     plan = Plan(kernels, len(splitter.lookups), distributed)
     return Planned(program, plan, modules, notes_for(program, plan))

@@ -107,6 +107,8 @@ class Promotion:
         return admitted
 
     def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> str:
+        if frame.restraint:
+            return f"kernel @{frame.kernel.name} leaves its allocas to llc"
         if frame not in self._obstacles:
             self._obstacles[frame] = obstacle_to_slices(frame)
         if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):

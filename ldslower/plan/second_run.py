@@ -4,10 +4,10 @@ Optimisation keeps a program's meaning, so it cannot spoil a layout. A link or a
 """
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.records import assumption, tag_of
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
 from ldslower.plan.frame import Frame
-from ldslower.summary.model import tag_of
 
 
 def _routes(program: Program, kernel: Kernel, targets: set[Symbol]) -> dict[str, Symbol]:
@@ -51,13 +51,22 @@ def _confirm_kernel(frame: Frame) -> None:
     for symbol in kernel.callees:
         if any(function.was_dead for _, function in program.copies[symbol]):
             raise _refusal(kernel, f"now reaches @{symbol.name}, which an earlier run took for dead code")
+    assumed = {tag: symbol for symbol in kernel.callees for _, one in program.copies[symbol] for tag in one.assumes}
+    if assumed:
+        held = [assumption(record, record.address) for record in kernel.summary.records]
+        held += [assumption(None, size) for size in kernel.summary.declared_frame[:1] if kernel.summary.has_fixed_size]
+        if missing := assumed.keys() - held:
+            raise _refusal(
+                kernel, f"now reaches @{assumed[min(missing)].name}, which has the addresses of other kernels"
+            )
     if any(variable.kind == "slice" for variable in frame.free):
         callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
         if obstacle := next(filter(None, (one.slice_obstacle for one in (kernel.function, *callees))), ""):
             raise _refusal(kernel, f"calls a function whose allocas were moved to LDS, but {obstacle}")
     if kernel.summary.routes is not None:
-        held = {one.symbol for one in kernel.indirect if one.symbol in frame.held or one.members}
-        for tag, symbol in _routes(program, kernel, held).items() if held else ():
+        reused = {one.symbol for one in kernel.indirect if one.symbol in frame.held or one.members}
+        reused.update(assumed.values())
+        for tag, symbol in _routes(program, kernel, reused).items() if reused else ():
             if tag not in kernel.summary.routes:
                 raise _refusal(kernel, f"reuses bytes by a proof that did not know of its calls through @{symbol.name}")
 

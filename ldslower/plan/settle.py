@@ -29,6 +29,8 @@ class Settled(NamedTuple):
     block: int
     """The address of the reserved block."""
     size: int
+    is_llvms: bool = False
+    """Is it the layout that LLVM's own pass would make?"""
 
 
 def settle(frame: Frame, super_align: bool, tightest: bool) -> Settled:

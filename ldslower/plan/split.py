@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.symbols import MODULE_STRUCT
-from ldslower.formats.records import Record
+from ldslower.formats.records import Record, tag_of
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
@@ -14,15 +14,14 @@ from ldslower.options import Options
 from ldslower.pack.packer import MOST_SUPER_ALIGN
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.edits import Fixed, KernelEdit, Member, ModulePlan, Place, Slices, Struct, Table
-from ldslower.plan.guard import guard_for
+from ldslower.plan.guard import Guard, guard_for
 from ldslower.plan.layout import Layout, slice_symbol
 from ldslower.plan.promotion import Candidate
 from ldslower.plan.second_run import routes_to_record
 from ldslower.plan.settle import alignment_at
-from ldslower.plan.tables import Tables
+from ldslower.plan.tables import Column, Tables
 from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import Slot
-from ldslower.summary.model import tag_of
 
 _MOST_TRACKED_SCOPES = 7
 
@@ -58,7 +57,7 @@ class Splitter:
         self.lookups = {
             (user, variable)
             for variable, users in program.users.items()
-            if self.is_in_table(variable)
+            if self.is_in_table(variable) and Column(variable.symbol) not in tables.constants
             for user in users
             if user not in program.calls.reached_by_shaders and (user in program.calls.reached or not program.is_whole)
         }
@@ -71,7 +70,16 @@ class Splitter:
         self.dead = program.calls.reach.above(
             unit.symbols[name] for unit, names in self.traps.items() for name in names if name not in unit.overridden
         )
-        self.untrue = Untrue(program, (user for user, _ in self.lookups), sliced)
+        looking_up = [user for user, _ in self.lookups]
+        looking_up += (
+            candidate.symbol
+            for slots in self.callee_slots.values()
+            for candidate in slots
+            if Column(slice_symbol(candidate)) not in tables.constants
+        )
+        self.untrue = Untrue(program, looking_up, sliced)
+        self.departures: dict[Layout, str] = {}
+        """Filled in as the modules are planned."""
 
     def is_in_table(self, variable: Variable) -> bool:
         return self.addressing.is_in_table(variable) or variable in self.empty_tables
@@ -109,6 +117,21 @@ def _must_wait_for_every_load(layout: Layout) -> bool:
         variable.kind == "static" for variable in (*frame.free, *frame.placed) if variable.address is None
     )
     return frame.shape.processor.has_direct_loads and has_variables and (has_too_many or kernel.callees_may_fill_lds)
+
+
+def _departure(layout: Layout, guard: Guard, clears: bool, has_dynamic_symbol: bool) -> str:
+    """Why llc may make other code of a kernel than of the input. Its layout is only one of the ways."""
+    frame, kernel = layout.frame, layout.frame.kernel
+    shared_out = {decision.function for decision in kernel.unit.summary.distributed if decision.done}
+    reasons = {
+        frame.departure: bool(frame.departure),
+        "it clears variables": clears,
+        "llc is kept from promoting its allocas": guard.stops_llc and not kernel.summary.records,
+        "dynamic LDS is addressed in another way than LLVM's": has_dynamic_symbol and not kernel.summary.declared_frame,
+        "work is shared out over its work-items": kernel.name in shared_out
+        or bool(shared_out and kernel.function.calls),
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
 
 
 class _ModuleSplit:
@@ -200,6 +223,7 @@ class _ModuleSplit:
             unannotated=self._defined_among(self._splitter.unannotated),
             has_variables=self._splitter.has_variables,
             dead=self._defined_among(self._splitter.dead),
+            launches=summary.launches,
         )
 
     def _defined_among(self, symbols: Collection[Symbol]) -> tuple[str, ...]:
@@ -274,9 +298,12 @@ class _ModuleSplit:
         return Place(name, "table", self._table_of[variable], offset=offset, align=variable.align)
 
     def _add_table(self, subject: str, columns: tuple[Record, ...]) -> None:
-        self._tables.append(
-            Table(f"ldslower.table.{unquote(subject)}", True, columns, self._splitter.tables.rows(columns))
-        )
+        name, tables = f"ldslower.table.{unquote(subject)}", self._splitter.tables
+        if Column.of(columns[0]) in tables.constants:
+            row = tuple(tables.constants[Column.of(column)] for column in columns)
+            self._tables.append(Table(name, True, columns, (row,), is_constant=True))
+        else:
+            self._tables.append(Table(name, True, columns, tables.rows(columns)))
 
     def _callee_slices(self) -> None:
         by_function: dict[Symbol, list[Slot]] = {}
@@ -299,6 +326,7 @@ class _ModuleSplit:
             run = runs.all[index]
             members[index].append(self._member(variable, address - run.address, item.size))
             align = alignment_at(address, max(settled.aligns[variable], min(run.align, MOST_SUPER_ALIGN)))
+            align = alignment_at(address, run.align) if settled.is_llvms else align
             places[variable] = Place("", "struct", first + index, address - run.address, align=align)
             if self._addressing.in_kernel.get(variable) is frame:
                 self._in_struct[variable] = places[variable]
@@ -311,7 +339,10 @@ class _ModuleSplit:
                 self._slices.append(Slices(frame.kernel.name, own, home, settled.stack.stride))
         for index, run in enumerate(runs.all):
             align = alignment_at(run.address, run.align)
-            self._structs.append(Struct(layout.struct_name(index), run.address, run.size, align, tuple(members[index])))
+            place = run.address, run.size, align
+            self._structs.append(
+                Struct(layout.struct_name(index), *place, tuple(members[index]), is_as_llvms=settled.is_llvms)
+            )
         return places
 
     def _place_in_kernel(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place | None:
@@ -348,6 +379,7 @@ class _ModuleSplit:
         uncleared = [one for one in kernel.variables if not one.zero_tags <= already]
         # To a later run, a kernel that holds the module's struct reaches all of it.
         cleared = {tag for one in (*uncleared, *(shared.offsets if shared and member else ())) for tag in one.zero_tags}
+        departure = self._splitter.departures[layout] = _departure(layout, guard, bool(uncleared), has_symbol)
         return KernelEdit(
             kernel.name,
             layout.settled.size,
@@ -362,6 +394,11 @@ class _ModuleSplit:
             explicit_uses=guard.explicit_uses,
             promoted_within=frame.budget_at(layout.settled.size) if frame.is_short_of_room else None,
             barriers=frame.barriers,
+            is_left_to_llc=guard.may_grow
+            and self._splitter.options.promote
+            and bool(frame.restraint or layout.settled.is_llvms),
+            departs=bool(departure),
+            least_size=frame.lower_bound,
             clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
             cleared=tuple(sorted(cleared | already)),
             routes=routes_to_record(

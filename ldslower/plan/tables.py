@@ -31,9 +31,15 @@ class Tables:
     """Gives an id to each kernel that reads a table, and keeps every cell that an earlier run wrote."""
 
     def __init__(
-        self, program: Program, needs: Mapping[Kernel, Mapping[Column, int]], previous: Mapping[Symbol, int]
+        self,
+        program: Program,
+        needs: Mapping[Kernel, Mapping[Column, int]],
+        previous: Mapping[Symbol, int],
+        constants: Mapping[Column, int],
     ) -> None:
-        """`needs` has the value that each kernel must find in each column that it can read."""
+        """`needs` has the value that each kernel must find in each column. `constants` are those that need no table."""
+        self.constants = constants
+        needs = {kernel: {one: cells[one] for one in cells if one not in constants} for kernel, cells in needs.items()}
         self.ids: dict[Kernel, int] = {}
         self._cells: dict[Column, dict[int, int]] = defaultdict(dict)
         # Sets of ids, as bits.

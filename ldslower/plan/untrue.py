@@ -9,7 +9,7 @@ from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
 
 NO_KERNEL_ID = frozenset({"amdgpu-no-lds-kernel-id"})
-_SLICE_INPUTS = NO_KERNEL_ID | workitems.attributes_made_untrue(None)
+_SLICE_INPUTS = workitems.attributes_made_untrue(None)
 
 
 def reaches_slices(dropped: frozenset[str]) -> bool:

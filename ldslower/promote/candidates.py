@@ -12,13 +12,12 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.promote.claims import has_several_lifetimes
-from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, TURNED_OFF, AllocaSummary
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED, TURNED_OFF, AllocaSummary
 from ldslower.promote.obstacles import Obstacles, group_claim
 from ldslower.promote.registers import can_be_vector, register_budget
 from ldslower.promote.uses import Usages
 
 _ACCESS_ROLES = ("read", "write", "update")
-_STRUCT_ALIGN = 8
 _LOOP_WEIGHT = 8
 _MOST_LOOP_DEPTH = 6
 _MOST_ALLOCAS_WITH_LIFETIMES = 64
@@ -43,7 +42,7 @@ class Candidates:
         if not function.may_hold_alloca:
             return ()
         if obstacle := _obstacle_to_all(function, shape, machine, promote):
-            return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),) if self._has_alloca(function) else ()
+            return (AllocaSummary(EVERY_ALLOCA, obstacle=obstacle),)
         body = self._pointers.bodies[function]
         allocas = {found.name: found for found in body.instructions if found.opcode == "alloca" and found.name}
         if not allocas:
@@ -67,9 +66,6 @@ class Candidates:
             summaries[name] = replace(summaries[name], never_live_with=apart)
         return tuple(replace(summary, group=group_claim(function, machine)) for summary in summaries.values())
 
-    def _has_alloca(self, function: Function) -> bool:
-        return any(found.opcode == "alloca" for found in self._pointers.bodies[function].instructions)
-
     def _summary(self, function: Function, flow: ControlFlow, alloca: Instruction, web: Web) -> AllocaSummary:
         name, parts, count = alloca.name or "", alloca.parts, _count(alloca)
         if not parts.understood or parts.flags or parts.space != types.PRIVATE or not parts.type.sized:
@@ -85,7 +81,7 @@ class Candidates:
         if usage.obstacle or not is_used or not size:
             callees = (self._pointers.module.functions.get(use.instruction.callee or "") for use in web.uses)
             inlined = any(callee and "alwaysinline" in callee.attributes for callee in callees)
-            obstacle = usage.obstacle or "it is never accessed"
+            obstacle = usage.obstacle or NEVER_ACCESSED
             return AllocaSummary(name, size, align, obstacle=obstacle, enters_inlined=inlined)
         weight = 0
         for use in web.uses:
@@ -109,10 +105,7 @@ class Candidates:
 
 def alloca_alignment(alloca: Instruction) -> int:
     """Without `align` LLVM takes the type's preferred alignment, which is at least 8 for a struct."""
-    element = alloca.parts.type
-    while element.kind == "array":
-        element = element.elements[0]
-    return alloca.parts.align or max(element.align, _STRUCT_ALIGN if element.kind == "struct" else 1)
+    return alloca.parts.align or alloca.parts.type.preferred_align
 
 
 def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> str:

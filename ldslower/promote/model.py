@@ -8,6 +8,7 @@ from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
 EVERY_ALLOCA = ""
 """The name of a summary that stands for all the allocas of a function."""
 TURNED_OFF = "promotion is turned off"
+NEVER_ACCESSED = "it is never accessed"
 IN_REGISTERS = "llc keeps it in registers"
 
 

@@ -7,6 +7,7 @@ from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
 from ldslower.analysis.pointers import Pointers
 from ldslower.callgraph.reach import Reach
+from ldslower.formats.records import ASSUMES_ATTRIBUTE
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
 from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
@@ -35,7 +36,8 @@ class Obstacles:
         if features_of(self._machine, function.attributes).get("tgsplit"):
             return "in tgsplit mode a work-group has no LDS"
         reads_numbers = any(found.name in self._tables_of_numbers for found in function.references)
-        if reads_numbers or addresses_lds_by_number(self._module, self._bodies, function):
+        has_our_numbers = ASSUMES_ATTRIBUTE in function.attributes
+        if reads_numbers or (not has_our_numbers and addresses_lds_by_number(self._module, self._bodies, function)):
             return f"@{function.name} addresses LDS by number, so any byte may be in use"
         if not function.is_kernel:
             return ""

@@ -16,7 +16,6 @@ _MOST_REGISTERS = 32
 _SHARE_OF_REGISTERS = 4
 _PRESERVED_ACROSS_CALLS = 32
 _REGISTER_BYTES = 4
-_LARGE_FILE = frozenset({"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"})
 
 
 def _setting(attributes: Mapping[str, str], name: str, default: int) -> int:
@@ -26,16 +25,7 @@ def _setting(attributes: Mapping[str, str], name: str, default: int) -> int:
 
 def register_budget(function: Function, shape: Shape) -> int:
     """The bytes of allocas that one work-item may keep in registers."""
-    processor = shape.processor
-    if processor.generation < 10:
-        total, granule = (512, 8) if processor.most_waves == 8 else (256, 4)
-        addressable = total
-    else:
-        total, granule = (
-            (1536, 24) if shape.processor_name in _LARGE_FILE else (1024, 8 if processor.most_waves == 20 else 16)
-        )
-        total, granule = total * 32 // shape.wave, granule * 32 // shape.wave
-        addressable = 256 if processor.pairs_units else 1024
+    total, granule, addressable = shape.registers
     registers = min(total // shape.least_waves // granule * granule, addressable)
     if not function.is_kernel and "alwaysinline" not in function.attributes:
         registers = min(registers, _PRESERVED_ACROSS_CALLS)
@@ -71,9 +61,10 @@ def _suits_a_vector(use: Use, type: Type, element: Type, indices: dict[str, froz
         steps = [offset, *(stride for _, stride in variable)]
         is_scalar = all(operand.type.kind != "vector" for operand in instruction.operands)
         return is_scalar and len(known) <= 1 and all(step % element.size == 0 for step in steps)
-    if instruction.opcode in ("load", "store") and use.role != "escape":
-        accessed = instruction.parts.type if instruction.opcode == "load" else instruction.operands[0].type
-        if instruction.parts.flags or not accessed.bits:
+    if use.value is instruction.pointer:
+        # No other work-item can see private memory, so llc first makes plain loads and stores of the atomics.
+        accessed = instruction.accessed_type
+        if not accessed.bits:
             return False
         if accessed.kind == "vector":
             return accessed.bits % element.bits == 0

@@ -1,11 +1,10 @@
 """A module's summary. Names are the module's own; `link` resolves them."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.decisions import Decision
 from ldslower.formats.records import Record
@@ -13,10 +12,6 @@ from ldslower.overlay.trace import Trace
 from ldslower.promote.model import AllocaSummary
 
 StorageKind = Literal["static", "dynamic", "barrier", "constant", "guard"]
-
-
-def tag_of(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogateescape")).hexdigest()[:10]
 
 
 @dataclass(frozen=True)
@@ -81,6 +76,8 @@ class KernelSummary:
     """Did an earlier lowering write the frame's size into its code, as the address of dynamic LDS?"""
     routes: tuple[str, ...] | None = None
     """See `records.ROUTES_ATTRIBUTE`."""
+    is_left_to_llc: bool = False
+    """See `records.LEFT_TO_LLC_ATTRIBUTE`."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +106,8 @@ class FunctionSummary:
     """Does it hold a direct-to-LDS load, or might the body that a link gives it?"""
     was_dead: bool = False
     """Did an earlier lowering find that no kernel reaches it, and put a trap into it or a callee?"""
+    assumes: tuple[str, ...] = ()
+    """See `records.ASSUMES_ATTRIBUTE`."""
 
     @property
     def calls_functions(self) -> bool:
@@ -140,3 +139,5 @@ class ModuleSummary:
     """Has it been through a lowering, ours or LLVM's?"""
     taken_for_dynamic: tuple[str, ...] = ()
     """The external names that an earlier lowering replaced by the address of dynamic LDS."""
+    launches: Launches = ()
+    """The shapes that were written into its kernels before it was summarised. `apply` must do that again."""

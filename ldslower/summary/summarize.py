@@ -12,6 +12,7 @@ from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
 from ldslower.errors import LowerError
 from ldslower.formats import records
+from ldslower.formats.records import tag_of
 from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.values import base_and_offset
@@ -28,7 +29,6 @@ from ldslower.summary.model import (
     ModuleSummary,
     Storage,
     StorageKind,
-    tag_of,
 )
 
 
@@ -47,7 +47,7 @@ def summarize(
         named.add(machine.processor)
     processors = tuple(sorted(named - {""}))
     for processor in processors:
-        target.processor_named(processor)
+        target.require_limit(processor, options.max_lds)
     summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
@@ -186,6 +186,7 @@ class _Summarizer:
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
             slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
             may_fill_lds=has_direct_loads(function),
+            assumes=_tags(function.attributes.get(records.ASSUMES_ATTRIBUTE, "")),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
         )
 
@@ -215,6 +216,7 @@ class _Summarizer:
             _tags(kernel.attributes.get(records.CLEARED_ATTRIBUTE, "")),
             records.FIXED_SIZE_ATTRIBUTE in kernel.attributes,
             None if routes is None else _tags(routes),
+            records.LEFT_TO_LLC_ATTRIBUTE in kernel.attributes,
         )
 
 

@@ -1,6 +1,6 @@
 ; %wide misses the budget only by the padding between it and %narrow. A block of its own would fit.
 ; Right: a second run leaves it where the first did.
-; RUN: ldslower %s -o %t.1.ll && ldslower %t.1.ll -o %t.2.ll && cmp %t.1.ll %t.2.ll && filecheck %s < %t.2.ll
+; RUN: ldslower %s --verify ir -o %t.1.ll && ldslower %t.1.ll -o %t.2.ll && cmp %t.1.ll %t.2.ll && filecheck %s < %t.2.ll
 
 ; CHECK: %wide = alloca
 ; CHECK: %narrow = getelementptr

@@ -2,11 +2,11 @@
 ; Right: the same output, apart from those lines.
 ; RUN: ldslower %s --zero-init -o - | grep -v '^ *;' > %t.plain.ll
 ; RUN: (grep -v '^;' %s | sed '/item = call/q'; echo ' ; call token @llvm.experimental.convergence.entry() alloca label barrier atomic volatile musttail call void asm addrspacecast'; yes ' ; a comment of some length' | head -n 2700 || true; grep -v '^;' %s | sed '1,/item = call/d') > %t.long.ll
-; RUN: ldslower %t.long.ll --zero-init -o - | grep -v '^ *;' | cmp - %t.plain.ll && holds '"amdgpu-lds-size"="68"' %t.plain.ll
+; RUN: ldslower %t.long.ll --zero-init -o - | grep -v '^ *;' | cmp - %t.plain.ll && holds '"amdgpu-lds-size"="644"' %t.plain.ll
 
 target triple = "amdgcn-amd-amdhsa"
-@a = internal addrspace(3) global [16 x i32] poison, align 4
-@b = internal addrspace(3) global [16 x i32] poison, align 4
+@a = internal addrspace(3) global [160 x i32] poison, align 4
+@b = internal addrspace(3) global [160 x i32] poison, align 4
 @zero = internal addrspace(3) global i32 0, align 4
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) #0 {
   %item = call i32 @llvm.amdgcn.workitem.id.x()

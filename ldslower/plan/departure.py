@@ -1,0 +1,60 @@
+"""Decides whether a kernel departs from the layout that LLVM's own pass would give it.
+
+llc's scheduler is chaotic: equivalent layouts of one kernel can differ by a third in registers. So a kernel that gains
+nothing gets LLVM's very layout, and llc then makes the same machine code of it as of the input.
+"""
+
+from ldslower.ir.types import round_up
+from ldslower.options import Options
+from ldslower.plan.addressing import Addressing
+from ldslower.plan.frame import Frame, Restraint
+from ldslower.plan.llvm_layout import llvm_layout
+from ldslower.plan.settle import Settled
+
+_NO_GAIN = "sharing would not save a granule, so the kernel keeps LLVM's layout"
+
+
+def depart_or_conform(frame: Frame, ours: Settled, addressing: Addressing, options: Options) -> Settled:
+    """Gives `ours`, with the reason in `frame.departure`, or else LLVM's layout."""
+    frame.departure = _need_to_depart(frame, ours, addressing, options)
+    if frame.departure or not frame.free:
+        return ours
+    theirs = llvm_layout(frame.free)
+    size = frame.size_at(theirs.size)
+    frame.departure = _gain(frame, ours.size, size)
+    if frame.departure:
+        return ours
+    frame.kept_apart += sorted((first.name, second.name, _NO_GAIN) for first, second in frame.compatible)
+    frame.compatible = set()
+    aligns = {variable: item.super_aligned().align for variable, item in frame.free.items()}
+    return Settled(theirs.addresses, aligns, ours.stack, 0, size, is_llvms=True)
+
+
+def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options: Options) -> str:
+    if ours.stack.stride:
+        return "allocas move to LDS"
+    if frame.barriers:
+        return "new barriers let variables share bytes"
+    if not frame.free and all(variable.address is not None for variable in frame.placed):
+        return ""
+    if any(variable.address is None for variable in frame.placed) or any(map(addressing.is_in_table, frame.free)):
+        return "functions find its variables in other ways than LLVM's"
+    if frame.taken or any(variable.kind != "static" for variable in frame.free):
+        return "some of its bytes have their addresses already"
+    if options.strategy not in ("auto", "hybrid") or not options.super_align or not frame.shape.processor.is_known:
+        return "the options ask for another layout"
+    if any(variable.type_align > item.super_aligned().align for variable, item in frame.free.items()):
+        return "a variable is less aligned than its type"
+    return ""
+
+
+def _gain(frame: Frame, ours: int, theirs: int) -> str:
+    added, shape, granule = frame.dynamic_size or 0, frame.shape, frame.shape.processor.granule
+    if theirs + added > frame.limit or theirs > min(frame.kernel.summary.declared_frame[1:], default=theirs):
+        return "LLVM's layout would not fit"
+    if frame.restraint >= Restraint.LAYOUT:
+        return ""
+    saves_granule = round_up(ours + added, granule) < round_up(theirs + added, granule)
+    if saves_granule or shape.occupancy(ours + added) > shape.occupancy(theirs + added):
+        return f"it needs {ours} bytes instead of {theirs}"
+    return ""
