@@ -1,22 +1,47 @@
 """Turns the bytes of a module, text or bitcode, into text and back."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 from ldslower.errors import LowerError
 from ldslower.ir import limits
-from ldslower.ir.llvm import Llvm, RejectedError, without_partial_layout
+from ldslower.ir.containers.kinds import BITCODE_MAGIC, kind_of
+from ldslower.ir.llvm import Llvm, RejectedError, triple_of, without_partial_layout
+
+if TYPE_CHECKING:
+    from ldslower.ir.containers.search import DeviceModule
 
 STANDARD_STREAM = "-"
-_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_STREAM else path
 
 
+def device_modules(data: bytes, llc: str | None = None) -> "str | list[DeviceModule]":
+    """The text of a file that is a module itself, or else the modules that it holds, of which there is at least one."""
+    limits.check_size(len(data))
+    text = None if kind_of(data) else decode(data, llc)
+    if text is not None and (triple_of(text).startswith("amd") or 'section ".llvm.offloading"' not in text):
+        return text
+    from ldslower.ir.containers.members import Member
+    from ldslower.ir.containers.search import Search
+
+    search = Search(partial(decode, llc=llc))
+    search.visit(Member(data))
+    # With nothing found, the file gets the same refusal as in every other command.
+    return search.modules or decode(data, llc)
+
+
 def decode(data: bytes, llc: str | None = None) -> str:
     limits.check_size(len(data))
+    if kind := kind_of(data):
+        from ldslower.ir.containers.search import refusal
+
+        raise refusal(kind, data, partial(decode, llc=llc))
     if not data:
         raise LowerError("the input is empty")
-    if not data.startswith(_BITCODE_MAGIC):
+    if not data.startswith(BITCODE_MAGIC):
         return without_partial_layout(data.decode("utf-8-sig", "surrogateescape"))
     llvm = Llvm(llc=llc)
     try:

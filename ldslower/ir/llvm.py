@@ -110,6 +110,11 @@ def _settings(text: str) -> Iterator[re.Match[str]]:
         yield found
 
 
+def triple_of(text: str) -> str:
+    """Reads only the top of the module. Empty if it has no triple."""
+    return next((found["value"][1:-1] for found in _settings(text) if found["setting"].endswith("triple")), "")
+
+
 def _layout(text: str) -> str:
     return next((found["value"][1:-1] for found in reversed(list(_settings(text))) if found["layout"]), "")
 

@@ -1,0 +1,199 @@
+"""Opens one level of a container. The layouts of the offload formats are those of Clang's manual."""
+
+import bz2
+import io
+import lzma
+import os
+import re
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import arpy
+import zstandard
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
+from ldslower.errors import LowerError
+from ldslower.ir import limits
+from ldslower.ir.containers import kinds
+from ldslower.ir.containers.kinds import Kind
+
+_SECTIONS_WITH_CODE = (".hip_fatbin", ".llvm.offloading", ".llvmbc", ".llvm.lto")
+_NEXT_BUNDLE = re.compile(kinds.BUNDLE_MAGIC + b"|" + kinds.COMPRESSED_BUNDLE_MAGIC)
+_TEXT_ENTRY = re.compile(kinds.TEXT_BUNDLE_START + rb"(\S+)\s*?\n")
+_CHUNK = 1 << 12
+"""Small, so that a file which unpacks to more than the limit is stopped near it."""
+_DAMAGE = (
+    *(struct.error, ValueError, OverflowError, EOFError, OSError, RuntimeError, ELFError, arpy.ArchiveFormatError),
+    *(zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.BadZipFile),
+)
+
+
+@dataclass(frozen=True)
+class Member:
+    """What a container holds. A compressed file holds one, without a name."""
+
+    data: bytes
+    name: str = ""
+    target: str = ""
+    """The processor with its features, such as `gfx90a:xnack-`, where the container says."""
+
+
+def can_open(kind: Kind) -> bool:
+    return kind in _OPENERS
+
+
+def members(kind: Kind, data: bytes) -> Iterator[Member]:
+    try:
+        yield from _OPENERS[kind](data)
+    except _DAMAGE as error:
+        raise LowerError(f"it is {kind}, but damaged or cut short ({error})") from None
+
+
+def _slice(data: bytes, start: int, size: int) -> bytes:
+    if start + size > len(data):
+        raise EOFError("an entry lies past the end")
+    return data[start : start + size]
+
+
+def _sections(data: bytes) -> Iterator[Member]:
+    for section in ELFFile(io.BytesIO(data)).iter_sections():
+        entry = section.name.removeprefix(kinds.BUNDLE_MAGIC.decode())
+        if entry != section.name:
+            yield from _bundle_entry(entry, _slice(data, section["sh_offset"], section["sh_size"]))
+        elif section.name in _SECTIONS_WITH_CODE and section["sh_type"] != "SHT_NOBITS":
+            yield Member(_slice(data, section["sh_offset"], section["sh_size"]))
+
+
+def _archived(data: bytes) -> Iterator[Member]:
+    for member in arpy.Archive(fileobj=io.BytesIO(data)):
+        yield Member(member.read(), os.fsdecode(member.header.name).rstrip("\0"))
+
+
+def _zipped(data: bytes) -> Iterator[Member]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for entry in archive.infolist():
+            limits.check_size(entry.file_size)
+            yield Member(archive.read(entry), entry.filename)
+
+
+def _tarred(data: bytes) -> Iterator[Member]:
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+        for entry in archive:
+            limits.check_size(entry.size)
+            if entry.isfile() and (stream := archive.extractfile(entry)):
+                yield Member(stream.read(), entry.name)
+
+
+def _bundle_entry(entry: str, data: bytes) -> Iterator[Member]:
+    """An entry is named as in `hip-amdgcn-amd-amdhsa--gfx90a:xnack-`. Those for other machines are left out."""
+    if re.search(r"amdgcn-|amdgpu", entry):
+        target = re.search(r"gfx.*", entry)
+        yield Member(data, target=target[0] if target else "")
+
+
+def _bundles(data: bytes) -> Iterator[Member]:
+    """A linker puts the bundles of its inputs one after another, with padding between them."""
+    end = 0
+    while found := _NEXT_BUNDLE.search(data, end):
+        read = _bundle if found[0] == kinds.BUNDLE_MAGIC else _compressed_bundle
+        entries, end = read(data, found.start())
+        yield from entries
+
+
+def _bundle(data: bytes, start: int) -> tuple[list[Member], int]:
+    """The entries, and where the bundle ends."""
+    (count,) = struct.unpack_from("<Q", data, start + len(kinds.BUNDLE_MAGIC))
+    entries: list[Member] = []
+    end = position = start + len(kinds.BUNDLE_MAGIC) + 8
+    for _ in range(count):
+        offset, size, length = struct.unpack_from("<QQQ", data, position)
+        entries += _bundle_entry(_slice(data, position + 24, length).decode(), _slice(data, start + offset, size))
+        position += 24 + length
+        end = max(end, position, start + offset + size)
+    return entries, end
+
+
+def _compressed_bundle(data: bytes, start: int) -> tuple[list[Member], int]:
+    version, method = struct.unpack_from("<HH", data, start + 4)
+    # The versions differ only in the sizes that their headers give, which we do not need.
+    header_sizes, methods = {1: 20, 2: 24, 3: 32}, {0: zlib.decompressobj, 1: _zstd}
+    if version not in header_sizes or method not in methods:
+        raise LowerError(f"it is a compressed offload bundle of version {version}, which this ldslower cannot open")
+    unpacked, end = _stream(methods[method], data, start + header_sizes[version])
+    return [Member(unpacked)], end
+
+
+def _text_entries(data: bytes) -> Iterator[Member]:
+    _, *pieces = _TEXT_ENTRY.split(data)
+    for entry, text in zip(pieces[::2], pieces[1::2], strict=True):
+        yield from _bundle_entry(entry.decode(), text)
+
+
+def _offload_images(data: bytes) -> Iterator[Member]:
+    start = 0
+    while start >= 0:
+        version, size, entry = struct.unpack_from("<IQQ", data, start + 4)
+        if version != 1:
+            raise LowerError(f"it is an offload binary of version {version}, which this ldslower cannot open")
+        binary = _slice(data, start, size)
+        table, count, offset, image_size = struct.unpack_from("<QQQQ", binary, entry + 8)
+        pairs = struct.iter_unpack("<QQ", _slice(binary, table, 16 * count))
+        strings = {_string(binary, key): _string(binary, value) for key, value in pairs}
+        yield from _bundle_entry(f"{strings.get('triple')}-{strings.get('arch')}", _slice(binary, offset, image_size))
+        start = data.find(kinds.OFFLOAD_BINARY_MAGIC, start + size)
+
+
+def _string(data: bytes, start: int) -> str:
+    return data[start : data.index(b"\0", start)].decode()
+
+
+def _zstd() -> Any:
+    return zstandard.ZstdDecompressor().decompressobj()
+
+
+def _stream(decompressor: Callable[[], Any], data: bytes, position: int) -> tuple[bytes, int]:
+    """What one compressed stream unpacks to, and where it ends."""
+    state, unpacked = decompressor(), bytearray()
+    while not state.eof:
+        chunk = data[position : position + _CHUNK]
+        if not chunk:
+            raise EOFError("the compressed data end too soon")
+        unpacked += state.decompress(chunk)
+        limits.check_size(len(unpacked))
+        position += len(chunk)
+    return bytes(unpacked), position - len(state.unused_data)
+
+
+def _decompressed(decompressor: Callable[[], Any], data: bytes) -> Iterator[Member]:
+    """Parallel compressors write several streams in a row, and tapes pad with zeros."""
+    whole, position, end = bytearray(), 0, len(data.rstrip(b"\0"))
+    while position < end:
+        unpacked, position = _stream(decompressor, data, position)
+        whole += unpacked
+        limits.check_size(len(whole))
+    yield Member(bytes(whole))
+
+
+_OPENERS: dict[Kind, Callable[[bytes], Iterator[Member]]] = {
+    Kind.CODE_OBJECT: _sections,
+    Kind.OBJECT: _sections,
+    Kind.PROGRAM: _sections,
+    Kind.ARCHIVE: _archived,
+    Kind.ZIP: _zipped,
+    Kind.TAR: _tarred,
+    Kind.BUNDLE: _bundles,
+    Kind.COMPRESSED_BUNDLE: _bundles,
+    Kind.TEXT_BUNDLE: _text_entries,
+    Kind.OFFLOAD_BINARY: _offload_images,
+    Kind.GZIP: partial(_decompressed, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS)),
+    Kind.BZIP2: partial(_decompressed, bz2.BZ2Decompressor),
+    Kind.XZ: partial(_decompressed, lzma.LZMADecompressor),
+    Kind.ZSTD: partial(_decompressed, _zstd),
+}

@@ -1,0 +1,106 @@
+"""Finds the AMDGPU modules in a container, and tells the user what to do with one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ldslower.errors import LowerError
+from ldslower.ir import limits
+from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
+from ldslower.ir.containers.members import Member, can_open, members
+from ldslower.ir.lexer import STRING, unquote
+from ldslower.ir.llvm import triple_of
+
+_MOST_DEPTH = 8
+_PROCESSOR = re.compile(r'"target-cpu"\s*=\s*"(gfx[^"]*)"')
+_EMBEDDED = re.compile(rf'^@\S+ = [^"\n]* c({STRING}), section "\.llvm\.offloading"', re.MULTILINE)
+
+_BUILD = "build with `ldslower cc -- COMPILER ...`"
+_COMPILE = f"{_BUILD}, or give the device module, which `clang --offload-device-only -emit-llvm -c` writes"
+_UNPACK = "unpack it first"
+_UNBUNDLE = f"take the module out with `clang-offload-bundler --unbundle`, or {_BUILD}"
+_WAYS_TO_LOWER = {
+    Kind.BUNDLE: _UNBUNDLE,
+    Kind.COMPRESSED_BUNDLE: _UNBUNDLE,
+    Kind.TEXT_BUNDLE: _UNBUNDLE,
+    Kind.ARCHIVE: f"take the modules out with `llvm-ar x`, or {_BUILD}",
+    Kind.THIN_ARCHIVE: "give its members, which `llvm-ar t` lists",
+    Kind.GZIP: "unpack it first, as in `gzip -dc FILE | ldslower -`",
+    Kind.BZIP2: "unpack it first, as in `bzip2 -dc FILE | ldslower -`",
+    Kind.XZ: "unpack it first, as in `xz -dc FILE | ldslower -`",
+    Kind.ZSTD: "unpack it first, as in `zstd -dc FILE | ldslower -`",
+    Kind.LZ4: "unpack it first, as in `lz4 -dc FILE | ldslower -`",
+    Kind.ZIP: _UNPACK,
+    Kind.TAR: _UNPACK,
+    Kind.SPIRV: "compile the source for an AMDGPU processor, with -emit-llvm",
+}
+
+
+@dataclass(frozen=True)
+class DeviceModule:
+    """An AMDGPU module that was found in a file."""
+
+    text: str
+    member: str = ""
+    """Its name in the archive, if it is from one."""
+    target: str = ""
+    """The processor, with the features that the container gives. Empty if neither it nor the module names one."""
+
+
+@dataclass
+class Search:
+    """Goes through one file. `decode` turns a module's bytes into text."""
+
+    decode: Callable[[bytes], str]
+    stops_at_first: bool = False
+    modules: list[DeviceModule] = field(default_factory=list)
+    has_machine_code: bool = False
+    _unpacked: int = 0
+
+    def visit(self, member: Member, depth: int = 0) -> None:
+        kind = kind_of(member.data)
+        self.has_machine_code |= kind in (Kind.CODE_OBJECT, Kind.ASSEMBLY)
+        if kind is None:
+            self._visit_module(member, depth)
+        elif can_open(kind):
+            if depth > _MOST_DEPTH:
+                raise LowerError(f"it holds containers within containers, more than {_MOST_DEPTH} deep")
+            for inner in members(kind, member.data):
+                if self.stops_at_first and self.modules:
+                    return
+                self._unpacked += len(inner.data)
+                # A member counts once for each container around it, hence the allowance.
+                limits.check_size(self._unpacked // _MOST_DEPTH)
+                self.visit(Member(inner.data, inner.name or member.name, inner.target or member.target), depth + 1)
+
+    def _visit_module(self, member: Member, depth: int) -> None:
+        """Archives hold other files too, such as indexes and sources, so a named member is text only if it is `.ll`."""
+        is_text = member.name.endswith(".ll") or (not member.name and b"\0" not in member.data[:64])
+        if not member.data.startswith(BITCODE_MAGIC) and not (is_text and member.data):
+            return
+        try:
+            text = self.decode(member.data)
+        except LowerError as error:
+            raise LowerError(f"{member.name}: {error}" if member.name else str(error)) from None
+        if triple_of(text).startswith(("amdgcn", "amdgpu")) or not triple_of(text):
+            processor = _PROCESSOR.search(text)
+            self.modules.append(DeviceModule(text, member.name, member.target or (processor[1] if processor else "")))
+            return
+        # With -flto the host's side is bitcode too, and carries the device's in a string.
+        for found in _EMBEDDED.finditer(text):
+            self.visit(Member(unquote(found[1]).encode("utf-8", "surrogateescape"), member.name), depth + 1)
+
+
+def refusal(kind: Kind, data: bytes, decode: Callable[[bytes], str]) -> LowerError:
+    """Says what the file is, what it holds, and how to get a module instead."""
+    search, way = Search(decode, stops_at_first=True), _WAYS_TO_LOWER.get(kind, _COMPILE)
+    search.visit(Member(data))
+    if search.modules:
+        advice = f"`ldslower report` reads the device code in it. To lower or check that, {way}"
+    elif search.has_machine_code:
+        advice = f"Its device code is machine code, whose LDS is laid out already. To change that, {_COMPILE}"
+    elif can_open(kind):
+        advice = f"It holds no code for AMDGPU. For a HIP or OpenMP source, {_COMPILE}"
+    else:
+        advice = way[0].upper() + way[1:]
+    return LowerError(f"it is {kind}, not LLVM IR. {advice}.")
