@@ -151,7 +151,9 @@ def test_only_an_update_writes_a_baseline(project):
 
 
 def test_a_module_that_fails_the_audit_gets_no_baseline(project):
-    untrue = module(kernel("k", "%id = call i32 @llvm.amdgcn.workitem.id.y()")) + "declare i32 @llvm.amdgcn.workitem.id.y()"
+    untrue = (
+        module(kernel("k", "%id = call i32 @llvm.amdgcn.workitem.id.y()")) + "declare i32 @llvm.amdgcn.workitem.id.y()"
+    )
     with pytest.raises(ldslower.LowerError, match=r"(?s)fails `ldslower check`.*amdgpu-no-workitem-id-y"):
         judge(project, untrue.replace("{ ", '{ "amdgpu-no-workitem-id-y" '), is_update=True)
     assert not (project / "a.ll.baseline.json").exists()
@@ -164,6 +166,23 @@ def test_the_fixtures_options_follow_the_projects(project):
         judge(project, f"; LDSLOWER: --fast\n{SMALL}")
     with pytest.raises(MissingToolError, match="llc-1 "):
         judge(project, SMALL, "--llc=llc-1")
+
+
+RACE = module(
+    lds("a", 4) + kernel("k", "%id = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %id, ptr addrspace(3) @a")
+)
+
+
+def test_findings_of_lint_fail_a_fixture_when_asked(project):
+    configure(project, "ldslower_fixtures = kernels", "ldslower_lint = errors", "ldslower_options = --verify=none")
+    texts = {"race": RACE, "excused": f"; LDSLOWER: --ignore k=race\n{RACE}", "guess": RACE.replace("256,", "1,")}
+    for name, text in texts.items():
+        (project / "kernels" / f"{name}.ll").write_text(text)
+    outcomes = run_pytest(project, "--ldslower-update")[1]
+    assert [name for name, (verdict, _) in outcomes.items() if verdict != "passed"] == ["race"]
+    assert "race.ll:5:1: warning" in outcomes["race"][1]
+    with pytest.raises(ldslower.LowerError, match=r"\[race\]"):
+        lowering.run(Fixture.read(project / "kernels" / "guess.ll"), ["--verify=none"], False, "all")
 
 
 def figures(scratch=0, **variables):

@@ -26,24 +26,36 @@ class Found:
         return replace(given, mcpu=self.target) if self.target else given
 
 
-def modules_in(name: str, path: str, options: Options) -> list[Found]:
+@dataclass(frozen=True)
+class Unpacked:
+    """At least one module, and a note for whatever device code was left out."""
+
+    modules: tuple[Found, ...]
+    notes: tuple[str, ...] = ()
+
+    def options(self, given: Options) -> Options:
+        return next((one.options(given) for one in self.modules if one.target), given)
+
+
+def modules_in(name: str, path: str, options: Options) -> Unpacked:
     """`--mcpu` chooses among the processors that a container has code for."""
     with naming(display_name(path)):
         held = files.device_modules(storage.read_bytes(path), options.llc)
         if isinstance(held, str):
-            return [Found(name, held)]
-        chosen = [one for one in held if _is_for(one.target, options.mcpu)]
+            return Unpacked((Found(name, held),))
+        chosen = [one for one in held.modules if _is_for(one.target, options.mcpu)]
         if not chosen:
-            targets = ", ".join(dict.fromkeys(one.target for one in held))
+            targets = ", ".join(dict.fromkeys(one.target for one in held.modules))
             raise LowerError(f"it holds no code for {options.mcpu}, only for {targets}")
-    found, counts = [], Counter[tuple[str, str]]()
+    name, found, counts = display_name(name), [], Counter[tuple[str, str]]()
     for one in chosen:
         # An archive may have two members of one name.
         counts[one.member, one.target] += 1
         number = counts[one.member, one.target]
         label = f"{name}({one.member})" if one.member else name
         found.append(Found(label + f" #{number}" * (number > 1), one.text, one.target))
-    return found
+    notes = tuple(f"{name}({member}) is left out, as it has only machine code" for member in held.unread)
+    return Unpacked(tuple(found), notes)
 
 
 def _is_for(target: str, wanted: str | None) -> bool:
@@ -54,14 +66,12 @@ def _is_for(target: str, wanted: str | None) -> bool:
     return offered <= asked or asked <= offered
 
 
-def program_in(paths: Sequence[str], options: Options) -> tuple[dict[str, str], Options, tuple[str, ...]]:
-    """The texts of one processor's modules by their names, the options for them, and a note if others were left out."""
-    found = [one for name, path in storage.by_file_name(paths).items() for one in modules_in(name, path, options)]
-    first = next((one for one in found if one.target), found[0])
-    others = dict.fromkeys(one.target for one in found if one.target not in ("", first.target))
-    note = f"this is the code for {first.target}; for {' or '.join(others)}, give --mcpu or --each"
-    return (
-        {one.name: one.text for one in found if one.target not in others},
-        first.options(options),
-        (note,) * bool(others),
-    )
+def program_in(paths: Sequence[str], options: Options) -> Unpacked:
+    """The modules that would be linked together, which are those for the first processor that a container names."""
+    unpacked = [modules_in(name, path, options) for name, path in storage.by_file_name(paths).items()]
+    found = [module for one in unpacked for module in one.modules]
+    notes = [note for one in unpacked for note in one.notes]
+    targets = list(dict.fromkeys(module.target for module in found if module.target))
+    if others := targets[1:]:
+        notes.append(f"this is the code for {targets[0]}; for {' or '.join(others)}, give --mcpu or --each")
+    return Unpacked(tuple(module for module in found if module.target not in others), tuple(notes))

@@ -9,7 +9,7 @@ from ldslower.ir.containers.kinds import BITCODE_MAGIC, kind_of
 from ldslower.ir.llvm import Llvm, RejectedError, triple_of, without_partial_layout
 
 if TYPE_CHECKING:
-    from ldslower.ir.containers.search import DeviceModule
+    from ldslower.ir.containers.search import Search
 
 STANDARD_STREAM = "-"
 
@@ -18,7 +18,7 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_STREAM else path
 
 
-def device_modules(data: bytes, llc: str | None = None) -> "str | list[DeviceModule]":
+def device_modules(data: bytes, llc: str | None = None) -> "str | Search":
     """The text of a file that is a module itself, or else the modules that it holds, of which there is at least one."""
     limits.check_size(len(data))
     text = None if kind_of(data) else decode(data, llc)
@@ -30,7 +30,7 @@ def device_modules(data: bytes, llc: str | None = None) -> "str | list[DeviceMod
     search = Search(partial(decode, llc=llc))
     search.visit(Member(data))
     # With nothing found, the file gets the same refusal as in every other command.
-    return search.modules or decode(data, llc)
+    return search if search.modules else decode(data, llc)
 
 
 def decode(data: bytes, llc: str | None = None) -> str:

@@ -28,6 +28,8 @@ class Fixtures:
         for prelude in config.getini("ldslower_prelude"):
             if not prelude.is_file():
                 raise pytest.UsageError(f"ldslower_prelude: {prelude} is not a file.")
+        if config.getini("ldslower_lint") not in ("none", "errors", "all"):
+            raise pytest.UsageError(f"ldslower_lint is none, errors or all, not {config.getini('ldslower_lint')!r}.")
         if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
             # A plain `pytest` runs the fixtures, even where `testpaths` does not lead to them.
             for folder in sorted(self._folders):
@@ -92,8 +94,9 @@ def _conclude(fixture: Fixture, request: pytest.FixtureRequest, scratch: Path) -
             return
         from ldslower.testing import lowering
 
+        arguments, lint = config.getini("ldslower_options"), config.getini("ldslower_lint")
         with contextlib.chdir(config.rootpath):
-            note = lowering.run(fixture, config.getini("ldslower_options"), config.getoption("ldslower_update"))
+            note = lowering.run(fixture, arguments, config.getoption("ldslower_update"), lint)
         if note:
             request.node.user_properties.append((_NOTE, note))
         return

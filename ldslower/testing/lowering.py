@@ -1,16 +1,8 @@
 """The test of a fixture without `RUN` lines: it is lowered, audited and held to its baseline."""
 
-import shlex
-import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import click
-
-from ldslower.cli import flags
-from ldslower.cli.argument_files import expanded
 from ldslower.driver import pipeline, storage
 from ldslower.driver.checking import audit
 from ldslower.driver.pipeline import naming
@@ -18,58 +10,38 @@ from ldslower.errors import LowerError
 from ldslower.formats import baselines
 from ldslower.ir.assembly import Figures
 from ldslower.ir.names import plain
-from ldslower.options import Options
 from ldslower.plan.model import KernelPlan, Placement
 from ldslower.testing import comparison
-from ldslower.testing.fixture import Fixture, MissingToolError
+from ldslower.testing.choices import Choices, choices_for
+from ldslower.testing.fixture import Fixture
 
 _UPDATE = "`pytest --ldslower-update`"
 
 
-def run(fixture: Fixture, arguments: Sequence[str], is_update: bool) -> str:
+def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str = "none") -> str:
     """Returns a line for the summary, or nothing. A failure is a `LowerError`."""
-    options, name = _options_for(fixture, arguments), fixture.path.name
+    choices, name = choices_for(fixture, arguments), fixture.path.name
+    options = choices.options
     with naming(name):
-        outcome = pipeline.run_in_process({name: storage.read_module(str(fixture.path), options.llc)}, options)
+        text = storage.read_module(str(fixture.path), options.llc)
+        outcome = pipeline.run_in_process({name: text}, options)
         if faults := audit(outcome.modules[name].text, options):
             raise LowerError("\n".join(["the lowered module fails `ldslower check`:", *map(str, faults)]))
+        if lint != "none":
+            _lint(fixture, text, choices, is_strict=lint == "all")
     plans = outcome.planned.plan.kernels
     kernels = {plain(plan.name): _kernel(plan, figures) for plan, figures in zip(plans, outcome.figures, strict=True)}
     path = fixture.path.with_name(name + baselines.SUFFIX)
     return _update(path, kernels) if is_update else _compare(path, kernels)
 
 
-@click.command(add_help_option=False)
-@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify)
-@click.option("--llc")
-def _parse(**chosen: Any) -> Options:
-    return Options(**chosen)
+def _lint(fixture: Fixture, text: str, choices: Choices, is_strict: bool) -> None:
+    from ldslower.driver.linting import diagnose
+    from ldslower.lint.findings import lines_of
 
-
-def _options(arguments: Sequence[str], source: str) -> Options:
-    with naming(source):
-        try:
-            options: Options = _parse.invoke(_parse.make_context(source, expanded(arguments, lambda words: False)))
-        except click.UsageError as error:
-            raise LowerError(error.format_message()) from None
-    return options
-
-
-def _options_for(fixture: Fixture, arguments: Sequence[str]) -> Options:
-    """The project's options, and after them the fixture's own."""
-    shared = options = _options(arguments, "ldslower_options")
-    for line, text in fixture.joined("LDSLOWER").items():
-        source = f"{fixture.path.name}:{line}"
-        try:
-            arguments = [*arguments, *shlex.split(text)]
-        except ValueError as error:
-            raise LowerError(f"{source}: {error}") from None
-        options = _options(arguments, source)
-    if options.llc and not shutil.which(options.llc):
-        raise MissingToolError(options.llc)
-    # The project's patterns are for all fixtures, each of which holds only some of the kernels.
-    has_patterns = bool(shared.launches) or any(pattern for pattern, _ in shared.dynamic_sizes)
-    return replace(options, ignore_unmatched=options.ignore_unmatched or has_patterns)
+    found = diagnose(text, choices.options, name=fixture.path.name, select=choices.select, ignore=choices.ignore)
+    if failing := [finding for finding in found if is_strict or finding.is_error]:
+        raise LowerError("\n".join(["the module fails `ldslower lint`:", *lines_of(failing)]))
 
 
 def _kernel(plan: KernelPlan, figures: Figures | None) -> baselines.Kernel:

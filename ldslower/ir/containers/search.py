@@ -32,6 +32,7 @@ _WAYS_TO_LOWER = {
     Kind.LZ4: "unpack it first, as in `lz4 -dc FILE | ldslower -`",
     Kind.ZIP: _UNPACK,
     Kind.TAR: _UNPACK,
+    Kind.ASSEMBLY: "compile the source again, with -emit-llvm",
     Kind.SPIRV: "compile the source for an AMDGPU processor, with -emit-llvm",
 }
 
@@ -54,12 +55,20 @@ class Search:
     decode: Callable[[bytes], str]
     stops_at_first: bool = False
     modules: list[DeviceModule] = field(default_factory=list)
-    has_machine_code: bool = False
+    finished: list[str] = field(default_factory=list)
+    """The members that have AMDGPU machine code."""
     _unpacked: int = 0
+
+    @property
+    def unread(self) -> list[str]:
+        """The members of an archive whose device code is there only as machine code."""
+        read = {module.member for module in self.modules}
+        return [name for name in dict.fromkeys(self.finished) if name not in read]
 
     def visit(self, member: Member, depth: int = 0) -> None:
         kind = kind_of(member.data)
-        self.has_machine_code |= kind in (Kind.CODE_OBJECT, Kind.ASSEMBLY)
+        if kind == Kind.CODE_OBJECT:
+            self.finished.append(member.name)
         if kind is None:
             self._visit_module(member, depth)
         elif can_open(kind):
@@ -97,7 +106,7 @@ def refusal(kind: Kind, data: bytes, decode: Callable[[bytes], str]) -> LowerErr
     search.visit(Member(data))
     if search.modules:
         advice = f"`ldslower report` reads the device code in it. To lower or check that, {way}"
-    elif search.has_machine_code:
+    elif search.finished:
         advice = f"Its device code is machine code, whose LDS is laid out already. To change that, {_COMPILE}"
     elif can_open(kind):
         advice = f"It holds no code for AMDGPU. For a HIP or OpenMP source, {_COMPILE}"

@@ -1,0 +1,67 @@
+"""Reads the options for a fixture without `RUN` lines, which are spelled as on the command line."""
+
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from ldslower.cli import flags
+from ldslower.cli.argument_files import expanded
+from ldslower.driver.pipeline import naming
+from ldslower.errors import LowerError
+from ldslower.lint.rules import Selection
+from ldslower.options import Options
+from ldslower.testing.fixture import Fixture, MissingToolError
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The options of the lowering, and the rules for lint."""
+
+    options: Options
+    select: tuple[str, ...]
+    ignore: tuple[str, ...]
+
+    @property
+    def names_kernels(self) -> bool:
+        patterns = [pattern for pattern, _ in (*self.options.launches, *self.options.dynamic_sizes)]
+        return any([*patterns, *Selection.of(self.select, self.ignore).patterns])
+
+
+@click.command(add_help_option=False)
+@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify)
+@click.option("--llc")
+@click.option("--select", multiple=True)
+@click.option("--ignore", multiple=True)
+def _command(select: tuple[str, ...], ignore: tuple[str, ...], **chosen: Any) -> Choices:
+    return Choices(Options(**chosen), select, ignore)
+
+
+def _parse(arguments: Sequence[str]) -> Choices:
+    try:
+        choices: Choices = _command.invoke(_command.make_context("", expanded(arguments, lambda words: False)))
+    except click.UsageError as error:
+        raise LowerError(error.format_message()) from None
+    return choices
+
+
+def choices_for(fixture: Fixture, arguments: Sequence[str]) -> Choices:
+    """The project's arguments, and after them those of the fixture's `LDSLOWER` lines."""
+    with naming("ldslower_options"):
+        # The project's patterns are for all fixtures, each of which holds only some of the kernels.
+        if _parse(arguments).names_kernels:
+            arguments = [*arguments, "--ignore-unmatched"]
+        choices = _parse(arguments)
+    for line, text in fixture.joined("LDSLOWER").items():
+        with naming(f"{fixture.path.name}:{line}"):
+            try:
+                arguments = [*arguments, *shlex.split(text)]
+            except ValueError as error:
+                raise LowerError(str(error)) from None
+            choices = _parse(arguments)
+    if choices.options.llc and not shutil.which(choices.options.llc):
+        raise MissingToolError(choices.options.llc)
+    return choices
