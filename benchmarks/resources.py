@@ -1,92 +1,136 @@
-"""LDS, scratch, occupancy and lookups, with llc alone and with ldslower, for every module in some folders.
+"""LDS, scratch, occupancy and machine code, with llc alone and with ldslower, for every module in some folders.
 
-usage: python -m benchmarks.resources [--kernels] DIR...
+usage: python -m benchmarks.resources [--tune] [--kernels] DIR|MODULE...
+
+A module's name starts with its project. A kernel that a project's modules have in common is counted once.
 """
 
+import argparse
 import re
-import subprocess
 import sys
-from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from ldslower import Options, lower
-from ldslower.ir.assembly import Figures
+from ldslower import Figures, Options
+from ldslower.driver.pipeline import run_in_process
 from ldslower.ir.llvm import Llvm, RejectedError
 
-TRIPLE, PROCESSOR = "amdgcn-amd-amdhsa", "gfx942"
-LOOKUP = re.compile(r"= getelementptr .*@(?:llvm\.amdgcn\.(?:dyn)?lds\.offset\.table|ldslower\.table)")
-COLUMNS = "| {} | LDS | Scratch | Scratch, `--tune` | Occupancy | {} |\n|---|--:|--:|--:|--:|--:|"
+TRIPLE, PROCESSOR, LLC = "amdgcn-amd-amdhsa", "gfx942", "llc-22"
+OUR_OWN = ("rocprim-blocks", "openmp", "mlir", "ockl-collectives", "iree", "triton")
+"""The modules whose kernels we wrote, though a library or a compiler of others fills them in."""
 
 
 @dataclass(frozen=True)
-class Measured:
+class Kernel:
+    module: str
     name: str
-    kernels: dict[str, tuple[Figures, Figures, Figures]]
-    """With llc alone, with ldslower, and with ldslower --tune."""
-    lookups: tuple[int, int]
+    alone: Figures
+    ours: Figures
+    departure: str
+    has_same_code: bool
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.module.partition("-")[0], self.name
+
+    @property
+    def is_our_own(self) -> bool:
+        return self.module.startswith(OUR_OWN)
+
+    @property
+    def is_lowered_as_llvm_would(self) -> bool:
+        return bool(self.alone.lds) and not self.departure
 
 
-def measure(path: Path) -> Measured | None:
-    """None for a module that llc does not compile."""
-    text, llvm = path.read_text(), Llvm(TRIPLE, PROCESSOR, llc="llc-22")
-    options = Options(mcpu=PROCESSOR, verify="none", llc="llc-22")
+KINDS: dict[str, Callable[[Kernel], bool]] = {
+    "All": lambda kernel: True,
+    "With static LDS": lambda kernel: bool(kernel.alone.lds),
+    "Gain occupancy": lambda kernel: (kernel.ours.occupancy or 0) > (kernel.alone.occupancy or 0),
+    "Need less scratch": lambda kernel: (kernel.ours.scratch or 0) < (kernel.alone.scratch or 0),
+    "Need less LDS": lambda kernel: (kernel.ours.lds or 0) < (kernel.alone.lds or 0),
+    "Gain any of these": lambda kernel: (
+        kernel.alone.is_worse_than(kernel.ours) or (kernel.ours.lds or 0) < (kernel.alone.lds or 0)
+    ),
+    "Lose occupancy or gain scratch": lambda kernel: kernel.ours.is_worse_than(kernel.alone),
+    "Depart from LLVM's layout": lambda kernel: bool(kernel.departure),
+    "Have static LDS and keep LLVM's layout": lambda kernel: kernel.is_lowered_as_llvm_would,
+    "Of those, get other machine code": lambda kernel: kernel.is_lowered_as_llvm_would and not kernel.has_same_code,
+}
+
+
+def instructions(assembly: str) -> dict[str, list[str]]:
+    """Of each function, without comments and the numbers of labels."""
+    pieces = re.split(r"; -- Begin function (.*)", assembly)
+    return {
+        name: [re.sub(r"\.L\w+", "label", line).strip() for line in re.findall(r"(?m)^\t[a-z][^;\n]*", code)]
+        for name, code in zip(pieces[1::2], pieces[2::2], strict=True)
+    }
+
+
+def measure(path: Path, tune: bool) -> list[Kernel]:
+    text = path.read_text()
     try:
-        alone = llvm.compile(text).kernels
+        alone = Llvm(TRIPLE, PROCESSOR, llc=LLC).compile(text)
     except RejectedError:
-        return None
-    lowered = lower(text, options).text
-    tuned = ours = llvm.compile(lowered).kernels
-    if any(figures.scratch for figures in ours.values()):
-        tuned = llvm.compile(lower(text, replace(options, tune=True)).text).kernels
-    command = ["opt-22", "-S", f"-mtriple={TRIPLE}", "-passes=amdgpu-lower-module-lds", str(path)]
-    by_llvm = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    kernels = {name: (alone[name], ours[name], tuned[name]) for name in alone}
-    return Measured(path.stem, kernels, (len(LOOKUP.findall(by_llvm)), len(LOOKUP.findall(lowered))))
+        print(f"{LLC} does not compile {path.stem}", file=sys.stderr)
+        return []
+    outcome = run_in_process({path.name: text}, Options(mcpu=PROCESSOR, llc=LLC, tune=tune))
+    for note in outcome.planned.notes:
+        print(f"{path.stem}: {note}", file=sys.stderr)
+    ours = outcome.modules[path.name].compiled
+    before, after = instructions(alone.assembly), instructions(ours.assembly)
+    return [
+        Kernel(
+            path.stem,
+            plan.name,
+            alone.kernels[plan.name],
+            ours.kernels[plan.name],
+            plan.departure,
+            before[plan.name] == after[plan.name],
+        )
+        for plan in outcome.planned.plan.kernels
+    ]
 
 
-def change(before: int, after: int) -> str:
-    return f"{before:,}" if before == after else f"{before:,} → {after:,}"
+def change(before: int | None, after: int | None) -> str:
+    """A figure that llc leaves to the linker is shown as a question mark."""
+    first, second = ("?" if figure is None else f"{figure:,}" for figure in (before, after))
+    return first if first == second else f"{first} → {second}"
 
 
-def cells(kernels: Iterable[tuple[Figures, Figures, Figures]]) -> str:
-    """Sums over kernels. A figure that llc leaves to the linker is left out on both sides."""
-    listed = list(kernels)
-
-    def total(figure: str, column: int) -> str:
-        pairs = [(getattr(found[0], figure), getattr(found[column], figure)) for found in listed]
-        known = [pair for pair in pairs if None not in pair]
-        return change(sum(pair[0] for pair in known), sum(pair[1] for pair in known)) if known else "?"
-
-    return " | ".join([total("lds", 1), total("scratch", 1), total("scratch", 2), total("occupancy", 1)])
+def print_kernel(kernel: Kernel) -> None:
+    figures = ("lds", "scratch", "occupancy", "vgprs", "code_size")
+    cells = " | ".join(change(getattr(kernel.alone, name), getattr(kernel.ours, name)) for name in figures)
+    verdict = "**worse** " * kernel.ours.is_worse_than(kernel.alone)
+    reason = kernel.departure or "other machine code" * (not kernel.has_same_code)
+    print(f"| {kernel.module} `{kernel.name[:60]}` | {cells} | {verdict}{reason} |", flush=True)
 
 
-def is_worse(before: Figures, after: Figures) -> bool:
-    return (after.occupancy or 0) < (before.occupancy or 0) or (after.scratch or 0) > (before.scratch or 0)
+def print_counts(kernels: Sequence[Kernel]) -> None:
+    print("\n| Kernels | Builds | Distinct | Of those, our own |\n|---|--:|--:|--:|")
+    for label, holds in KINDS.items():
+        found = list(filter(holds, kernels))
+        distinct = {kernel.identity: kernel.is_our_own for kernel in found}
+        print(f"| {label} | {len(found):,} | {len(distinct):,} | {sum(distinct.values())} |")
 
 
-def main(arguments: list[str]) -> None:
-    paths = [path for folder in arguments if folder != "--kernels" for path in sorted(Path(folder).glob("*.ll"))]
-    with ProcessPoolExecutor() as pool:
-        results = list(pool.map(measure, paths))
-    modules = [found for found in results if found]
-    kernels = [(f"{found.name} `{name[:48]}`", figures) for found in modules for name, figures in found.kernels.items()]
-    print(COLUMNS.format("Module (kernels)", "Lookups"))
-    for found in modules:
-        print(f"| {found.name} ({len(found.kernels)}) | {cells(found.kernels.values())} | {change(*found.lookups)} |")
-    lookups = change(*map(sum, zip(*(found.lookups for found in modules), strict=True)))
-    print(f"| **All ({len(kernels)})** | {cells(figures for _, figures in kernels)} | {lookups} |\n")
-    print(COLUMNS.format("Kernel", "Worse"))
-    for name, (alone, ours, tuned) in kernels:
-        worse = is_worse(alone, ours) or is_worse(alone, tuned)
-        if "--kernels" in arguments or worse or alone.occupancy != ours.occupancy or alone.scratch != tuned.scratch:
-            print(f"| {name} | {cells([(alone, ours, tuned)])} | {'yes' if worse else 'no'} |")
-    print(
-        "\nllc-22 does not compile:",
-        ", ".join(path.stem for path, found in zip(paths, results, strict=True) if not found),
-    )
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("places", nargs="+", type=Path)
+    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--kernels", action="store_true", help="also list those whose machine code stays the same")
+    arguments = parser.parse_args()
+    paths = [path for place in arguments.places for path in (sorted(place.glob("*.ll")) if place.is_dir() else [place])]
+    kernels = []
+    print("| Kernel | LDS | Scratch | Occupancy | VGPRs | Code bytes | Why |\n|---|--:|--:|--:|--:|--:|---|")
+    for path in paths:
+        for kernel in measure(path, arguments.tune):
+            kernels.append(kernel)
+            if arguments.kernels or kernel.departure or not kernel.has_same_code:
+                print_kernel(kernel)
+    print_counts(kernels)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
