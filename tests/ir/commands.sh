@@ -9,3 +9,7 @@ holds() { local pattern=$1; shift; cat "$@" | grep -v '^ *;' | grep -e "$pattern
 
 # Stricter than LLVM's, so that a mistyped option, which gives status 2, does not pass for a refusal.
 not() { "$@"; test $? = 1; }
+
+# `same_code INPUT OUTPUT` holds if llc makes the same instructions of both.
+instructions() { llc-22 -mcpu=gfx942 "$1" -o - | grep -P '^\t[a-z]' | sed 's/ *;.*//'; }
+same_code() { needs llc-22 && instructions "$1" > "$2.before" && instructions "$2" | diff "$2.before" -; }

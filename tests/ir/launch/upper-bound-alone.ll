@@ -1,0 +1,25 @@
+; The kernel says only that it has up to 1,024 work-items. A slice for that many would cost a group of 256 occupancy.
+; Right: the alloca stays.
+; RUN: ldslower %s --verify none -o - | filecheck %s
+
+; CHECK: %own = alloca
+; CHECK: "amdgpu-lds-size"="32"
+
+target triple = "amdgcn-amd-amdhsa"
+@tile = internal addrspace(3) global [8 x i32] poison, align 4
+define amdgpu_kernel void @_Z4sortILi4EEvPi(ptr addrspace(1) %out) #0 {
+  %own = alloca { i32, [4 x i32] }, align 4, addrspace(5)
+  %item = call i32 @llvm.amdgcn.workitem.id.x()
+  %index = and i32 %item, 3
+  %flat = addrspacecast ptr addrspace(5) %own to ptr
+  %mine = getelementptr inbounds i32, ptr %flat, i32 %index
+  store i32 %item, ptr %mine
+  store volatile i32 1, ptr addrspace(3) @tile
+  %value = load i32, ptr %mine
+  store i32 %value, ptr addrspace(1) %out
+  ret void
+}
+define amdgpu_kernel void @fixed() #0 !reqd_work_group_size !{i32 8, i32 8, i32 1} {
+  ret void
+}
+attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="1,1024" }

@@ -1,0 +1,22 @@
+; Under --max-lds llc may not promote, and there is no room for a slice.
+; Right: a note with both figures.
+; RUN: ldslower %s --max-lds 1100 -o %t.ll 2>&1 | filecheck %s
+
+; CHECK: kernel @k is worse than with llc alone: it has 28 bytes of scratch instead of 12; {{.*}}kept from promoting
+
+target triple = "amdgcn-amd-amdhsa"
+
+@tile = internal addrspace(3) global [257 x i32] poison, align 4
+
+define amdgpu_kernel void @k(i32 %i) #0 {
+  %wide = alloca { i32, [3 x i32] }, align 4, addrspace(5)
+  %narrow = alloca { i16, [2 x i16] }, align 2, addrspace(5)
+  store volatile i32 1, ptr addrspace(3) @tile
+  %w = getelementptr inbounds i32, ptr addrspace(5) %wide, i32 %i
+  store i32 1, ptr addrspace(5) %w
+  %n = getelementptr inbounds i16, ptr addrspace(5) %narrow, i32 %i
+  store i16 1, ptr addrspace(5) %n
+  ret void
+}
+
+attributes #0 = { "target-cpu"="gfx908" "amdgpu-flat-work-group-size"="1,128" }
