@@ -48,4 +48,5 @@ def fields(value, path=""):
 
 def test_a_report_has_every_field_that_it_had(stored):
     done = run("report", stored / "module.ll", "--format=json", "--compare", "--strategy=table", "--dynamic-lds=256")
-    assert fields(json.loads((stored / "report.json").read_text())) <= fields(json.loads(done.stdout))
+    for sample in stored.glob("report*.json"):
+        assert fields(json.loads(sample.read_text())) <= fields(json.loads(done.stdout))

@@ -7,19 +7,23 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from click.testing import CliRunner
 
 from ldslower.cli import main
 from ldslower.decisions import Decision
+from ldslower.driver import steps
 from ldslower.ir.assembly import Figures
 from ldslower.ir.lexer import quote
+from ldslower.ir.llvm import Llvm
 from ldslower.report import model
-from ldslower.report.labels import abbreviated
+from ldslower.report.labels import abbreviated, labels_of
 from tests.tools import ROOT, tool
 
 EXAMPLE = ROOT / "examples" / "phases.ll"
+BANKS = ROOT / "tests" / "modules" / "columns-and-rows.ll"
 HEAD = 'target triple = "amdgcn-amd-amdhsa"\n'
 TAIL = 'attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="256,256" }\n'
 AWKWARD = [
@@ -88,19 +92,70 @@ def test_the_example_is_explained():
 @pytest.mark.parametrize("size", [8193, 13000, 21846, 40000])
 def test_the_next_step_is_exact(module, size):
     first = report(module(kernel("k", size)))["kernels"][0]
-    enough = size - first["next_step"]["bytes_to_free"]
-    assert report(module(kernel("k", enough)))["kernels"][0]["occupancy"] == first["next_step"]["occupancy"]
-    assert report(module(kernel("k", enough + 1)))["kernels"][0]["occupancy"] == first["occupancy"]
+    step = first["next_step"]
+    enough = size - step["bytes_to_free"]
+    assert report(module(kernel("k", enough)))["kernels"][0]["attained"]["occupancy"] == step["occupancy"]
+    assert report(module(kernel("k", enough + 1)))["kernels"][0]["attained"]["occupancy"] < step["occupancy"]
 
 
-def test_a_report_needs_no_llc(tmp_path):
-    assert report(EXAMPLE, "--llc", tmp_path / "absent")["kernels"][0]["llc_output"] is None
+def test_a_report_goes_on_where_llc_refuses(module):
+    refused = kernel("k", 64).replace("  ret void", '  call void asm sideeffect "", "Z"(i32 0)\n  ret void')
+    document = report(module(refused))
+    (found,) = document["kernels"]
+    assert (found["llc_output"], found["attained"]["counts_registers"], found["size"]) == (None, False, 64)
+    assert "cannot compile" in document["modules"][0]["llc_output_error"]
+
+
+@pytest.mark.parametrize(
+    "command", [["report"], ["--compare", "-o", os.devnull, "--report"]], ids=["alone", "lowering"]
+)
+def test_nothing_is_done_twice(monkeypatch, tmp_path, command):
+    counts = Counter()
+
+    def count(owner, name):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: counts.update([name]) or original(*given))
+
+    for owner, name in ((steps, "summarize"), (steps, "make_plan"), (steps, "apply_plan"), (Llvm, "compile")):
+        count(owner, name)
+    run(*command, *["-o"] * (command == ["report"]), tmp_path / "r.json", EXAMPLE)
+    assert counts == {"summarize": 1, "make_plan": 1, "apply_plan": 1, "compile": 2}
+
+
+def test_a_kernel_says_whether_it_departs(module):
+    assert "allocas" in report(EXAMPLE)["kernels"][0]["departure"]
+    plain = report(module(kernel("k", 64, 128)))["kernels"][0]
+    assert (plain["departure"], plain["llc_input"], plain["llc_output"]["lds"]) == (None, None, 192)
+
+
+def test_an_undeclared_launch_gets_a_second_figure(module):
+    path = module(kernel("k", 20000))
+    path.write_text(path.read_text().replace("256,256", "1,1024"))
+    bounded, launched = (report(path, *launch)["kernels"][0] for launch in ([], ["--launch", "k=64"]))
+    assert not bounded["is_launch_known"] and launched["is_launch_known"]
+    assert (bounded["attained"]["occupancy"], bounded["attained_if_smaller"]["occupancy"]) == (8, 3)
+    assert (launched["attained"]["occupancy"], launched["attained_if_smaller"]) == (1, None)
+
+
+def test_bank_conflicts_are_counted_and_drawn(tmp_path):
+    columns, rows = (one["banks"] for one in report(BANKS)["kernels"])
+    assert (rows["cycles"], rows["coverage"], rows["worst"]) == (rows["ideal_cycles"], 1, None)
+    worst = columns["worst"]
+    assert (worst["variable"], worst["kind"], worst["ways"]) == ("tile", "read", 32)
+    assert (columns["cycles"], columns["ideal_cycles"]) == (2 * 32 + 2, 2 + 2)
+    assert "load" in BANKS.read_text().splitlines()[int(worst["position"].rpartition(":")[2]) - 1]
+    run("report", BANKS, "-o", tmp_path / "r.html")
+    cells = in_browser(
+        tmp_path / "r.html",
+        "set('sort', 'banks', 'change'); return all('.word.clash').map((cell) => cell.getBoundingClientRect());",
+    )
+    assert (len({cell["left"] for cell in cells}), len({cell["top"] for cell in cells})) == (64, 1)
 
 
 def test_text_is_plain_when_piped_and_says_why_not():
     text = run("report", EXAMPLE, "--no-overlay", "--no-promote", env={"FORCE_COLOR": "1", "COLUMNS": "20"}).stdout
     assert "\x1b" not in text
-    assert re.search(r"^blur +37888 +\d+ +65536 +1 +free 5120 for 2$", text, re.MULTILINE)
+    assert re.search(r"^blur +37888 +1 +LDS +free 5120 for 2 ", text, re.MULTILINE)
     for phrase in ("by blur -> contrast", "not overlaid: reuse is turned off", "Not promoted"):
         assert phrase in text
 
@@ -177,6 +232,7 @@ def test_the_example_gains_over_llc_alone():
     before, after = blur["llc_input"], blur["llc_output"]
     assert (before["lds"], before["occupancy"], after["lds"], after["occupancy"]) == (37888, 1, 21504, 3)
     assert before["scratch"] > after["scratch"] == 0
+    assert all(side[figure] > 0 for side in (before, after) for figure in ("vgprs", "sgprs", "code_size"))
 
 
 def test_compare_survives_an_input_that_llc_refuses(tmp_path):
@@ -197,7 +253,7 @@ def test_several_modules_are_compared_without_verification(module, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".txt", ".json", ".HTML"])
 def test_a_lowering_saves_the_same_report(tmp_path, suffix):
-    run(EXAMPLE, "-o", tmp_path / "out.ll", "--verify", "none", "--report", tmp_path / f"a{suffix}")
+    run(EXAMPLE, "-o", tmp_path / "out.ll", "--report", tmp_path / f"a{suffix}")
     run("report", EXAMPLE, "-o", tmp_path / f"b{suffix}")
     assert (tmp_path / f"a{suffix}").read_bytes() == (tmp_path / f"b{suffix}").read_bytes()
 
@@ -226,9 +282,9 @@ def test_min_occupancy_names_the_kernels_below_it(tmp_path):
 
 def test_min_occupancy_counts_registers_where_llc_ran(module, tmp_path):
     path = module('define amdgpu_kernel void @k() #0 {\n  call void asm sideeffect "", "~{v200}"()\n  ret void\n}\n')
-    run("report", path, "--min-occupancy", 4)
+    run("report", path, "--verify", "none", "--min-occupancy", 4)
     assert "its registers" in run(path, "-o", tmp_path / "out.ll", "--min-occupancy", 4, status=1).stderr
-    assert "its registers" in run("report", path, "--compare", "--min-occupancy", 4, status=1).stderr
+    assert "its registers" in run("report", path, "--min-occupancy", 4, status=1).stderr
 
 
 def test_names_are_demangled_and_long_ones_stay_apart(module):
@@ -238,7 +294,40 @@ def test_names_are_demangled_and_long_ones_stay_apart(module):
     assert (tile["demangled"], tile["variables"][0]["demangled"]) == ("tile(float*)", "tile(float*)::buffer")
     assert broken["demangled"] == "_Zbroken"
     text = run("report", module(*(kernel(long.format(letter), 8, prefix=letter) for letter in "fd"))).stdout
-    assert "scan<...>(...) #2" in text and "void scan<double, library::detail::" in text
+    assert "scan<double, a_configuration_with_a_rather_long_name_> " in text
+
+
+def test_labels_keep_what_tells_instances_apart():
+    parameters, config = "(char const*, char const*, float*, long, long)", f"library::config<{'x' * 50}, "
+    short = [f"void library::detail::attend<64, {columns}, false>{parameters}" for columns in (4, 8)]
+    nested = [f"void sort<{config}{flag}>, int, {key}>{parameters}" for flag, key in ("1a", "2a", "2b")]
+    overloads = [f"{'y' * 30}(float*, library::{kind}, long)" for kind in ("first", "second")]
+    assert list(labels_of([*short, *nested, *overloads]).values()) == [
+        "library::detail::attend<64, 4, false>",
+        "library::detail::attend<64, 8, false>",
+        "sort<config<..., 1>, ..., a>",
+        "sort<config<..., 2>, ..., a>",
+        "sort<config<..., 2>, ..., b>",
+        f"{'y' * 30}(..., first, ...)",
+        f"{'y' * 30}(..., second, ...)",
+    ]
+    alike = [f"void scan<{space}::{'z' * 60}>{parameters}" for space in "ab"]
+    assert len(set(labels_of(alike).values())) == 2
+
+
+def test_long_names_fit_the_text_and_the_page(module, tmp_path):
+    path = module(kernel("k" * 300, 64, 64), kernel(f"_Z300{'f' * 300}I{'Pi' * 100}EvPT_", 64, 64, prefix="v" * 300))
+    assert max(map(len, run("report", path).stdout.splitlines())) <= 120
+    run("report", path, "-o", tmp_path / "r.html")
+    excess = in_browser(
+        tmp_path / "r.html",
+        """return [1200, 800].flatMap((width) => [0, 1].map((index) => {
+          document.body.style.width = `${width}px`;
+          all('.row')[index].click();
+          return all('main')[0].scrollWidth - all('main')[0].clientWidth;
+        }));""",
+    )
+    assert excess == [0] * 4
 
 
 def test_abbreviation_knows_operators_and_comparisons():
@@ -358,7 +447,7 @@ def test_the_page_keeps_names_as_text(awkward, tmp_path):
 
 def test_the_page_searches_and_sorts_thousands_of_kernels(module, tmp_path):
     path = module(*(kernel(f"k{index}", 16 * index, prefix=f"array{index}_") for index in range(1, 2001)))
-    run("report", path, "-o", tmp_path / "r.html")
+    run("report", path, "-o", tmp_path / "r.html", "--verify", "none")
     found = in_browser(
         tmp_path / "r.html",
         """const seen = { worst: texts('h2')[0], elements: all('*').length, charts: all('.plot').length };

@@ -62,7 +62,7 @@ _NEWER = Processor(13, 1 << 20, 1, 16, is_known=False)
 """Stands for a processor that is not in the table. `--max-lds` must give its limit, and its occupancy means nothing."""
 
 _LARGE_REGISTER_FILE = frozenset({"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"})
-_COMMON_GROUP = 256
+COMMON_GROUP = 256
 
 
 def processor_named(name: str) -> Processor:
@@ -204,8 +204,8 @@ class Shape:
 
         A kernel that gives only a large upper bound is seldom launched with it, so a common group must not lose.
         """
-        if self.sizes is None and self.fewest_items <= _COMMON_GROUP < self.most_items:
-            common = replace(self, fewest_items=_COMMON_GROUP, most_items=_COMMON_GROUP)
+        if self.sizes is None and self.fewest_items <= COMMON_GROUP < self.most_items:
+            common = replace(self, fewest_items=COMMON_GROUP, most_items=COMMON_GROUP)
             return min(_budget(self, size), _budget(common, size))
         return _budget(self, size)
 

@@ -72,7 +72,6 @@ def main(
     out_dir: str | None,
     as_text: bool,
     report: str | None,
-    compare: bool,
     jobs: int | None,
     verbose: bool,
     **chosen: Any,
@@ -87,7 +86,7 @@ def main(
         raise click.UsageError("Several modules need --out-dir DIR instead of -o.")
     if out_dir is not None and "-" in inputs:
         raise click.UsageError("--out-dir needs modules with file names, not standard input.")
-    if compare and report is None:
+    if chosen["compare"] and report is None:
         raise click.UsageError("--compare needs --report FILE.")
     if report is not None and output is not None and os.path.realpath(report) == os.path.realpath(output):
         raise click.UsageError("--report and -o name the same file.")
@@ -103,6 +102,6 @@ def main(
     if report and form:
         from ldslower.driver import reporting
 
-        contents = contents | {report: reporting.of_lowering(written, inputs, form, compare, options)}
+        contents = contents | {report: reporting.of_lowering(written, inputs, form, options.compare, options)}
     storage.write_all(contents, out_dir)
     tell(written.outcome.planned, verbose)

@@ -29,11 +29,11 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
 @click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
 @click.option("-o", "--output", default="-", metavar="FILE", help="Save it, as .txt, .json or .html.")
 @click.option("--format", "form", type=click.Choice(get_args(Form)), help="Default: by the suffix of -o, or text.")
-@click.option("--compare", is_flag=True, help="Add llc's figures for the input and for the output.")
-@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.llc)
-def show_report(inputs: tuple[str, ...], output: str, form: Form | None, compare: bool, **chosen: Any) -> None:
+@click.option("--compare", is_flag=True, help="Compile the input too, even if no kernel departs from LLVM's layout.")
+@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify, flags.llc)
+def show_report(inputs: tuple[str, ...], output: str, form: Form | None, **chosen: Any) -> None:
     """Show where each kernel's LDS goes, in lowered or unlowered modules."""
     form = form or ("text" if output == "-" else report_form(output))
     from ldslower.driver import reporting
 
-    reporting.report(inputs, output, form, compare, Options(**chosen))
+    reporting.report(inputs, output, form, Options(**chosen))

@@ -70,8 +70,8 @@ class Attempts:
         options = replace(self._options, verify="llc") if self._options.tune else self._options
         for plan, lowered in zip(fresh, self._apply_all(fresh, options), strict=True):
             self._lowered[plan.name].append((plan, lowered))
-            if lowered.input_figures:
-                self._inputs[plan.name] = lowered.input_figures
+            if lowered.baseline:
+                self._inputs[plan.name] = lowered.baseline.kernels
         modules = {plan.name: known for plan in planned.modules if (known := self._known(plan))}
         kernels = tuple(self._with_figures(kernel, modules[kernel.module]) for kernel in planned.plan.kernels)
         return Outcome(replace(planned, plan=replace(planned.plan, kernels=kernels)), modules, hints)

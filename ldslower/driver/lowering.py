@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ldslower.driver import pipeline, storage
 from ldslower.driver.attempts import Outcome
+from ldslower.driver.locating import locating
 from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
 from ldslower.ir.files import display_name
@@ -66,5 +67,8 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
         encoded.update((plan, result) for (_, _, plan), result in zip(jobs, results, strict=True))
         return [encoded[plan][0] for plan in plans]
 
-    outcome = pipeline.run(summaries, options, apply_all)
+    with locating(
+        lambda: [Input(name, storage.read_module(path, options.llc), options) for name, path in named.items()]
+    ):
+        outcome = pipeline.run(summaries, options, apply_all)
     return Written(outcome, {str(Path(folder, plan.name)): encoded[plan][1] for plan in outcome.planned.modules})

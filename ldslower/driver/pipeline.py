@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ldslower.driver import steps
 from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, notes_on, restrained, tuned
+from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.verify import explaining_all
 from ldslower.errors import LowerError
@@ -73,7 +74,10 @@ def run_in_process(texts: Mapping[str, str], options: Options) -> Outcome:
                 lowered.append(inputs[plan.name].apply(plan, options))
         return lowered
 
-    with explaining_all({name if len(texts) > 1 else "": text for name, text in texts.items()}, options):
+    with (
+        explaining_all({name if len(texts) > 1 else "": text for name, text in texts.items()}, options),
+        locating(inputs.values),
+    ):
         return run(summaries, options, apply_all)
 
 

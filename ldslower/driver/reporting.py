@@ -1,19 +1,20 @@
-"""`report`, and the main command's `--report`."""
+"""`report`, and the main command's `--report`. Both describe the one run that lowers the modules."""
 
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ldslower.driver import pipeline, steps, storage
-from ldslower.driver.attempts import Outcome
+from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written
 from ldslower.driver.pipeline import naming
-from ldslower.driver.steps import Input
+from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.verify import explaining_all, llvm_for
 from ldslower.errors import LowerError
 from ldslower.ir import files
 from ldslower.ir.files import display_name
 from ldslower.options import Options
+from ldslower.plan.edits import ModulePlan
 from ldslower.plan.model import Plan
 from ldslower.plan.planner import Hints, Planned
 from ldslower.report.build import build_report, bytes_over_limit
@@ -21,64 +22,103 @@ from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
 from ldslower.report.model import Report
 
-_NOT_LOWERED = Measured(error="there is none while a kernel is over its limit")
+_NOT_LOWERED = "there is none while a kernel is over its limit"
 
 
-def report(paths: Sequence[str], output: str, form: Form, compare: bool, options: Options) -> None:
+def report(paths: Sequence[str], output: str, form: Form, options: Options) -> None:
     """A kernel over its limit, or below `min_occupancy`, is an error only once the report is out."""
-    texts = {name: _read(path, options) for name, path in storage.by_file_name(paths).items()}
-    least, options = options.min_occupancy, replace(options, min_occupancy=None, verify="none")
-    outputs = dict.fromkeys(texts, _NOT_LOWERED) if compare else {}
-    with naming(display_name(paths[0]), len(paths) == 1):
-        planned = _plan(texts, options)
-        if (compare or options.tune) and not any(map(bytes_over_limit, planned.plan.kernels)):
-            outcome = pipeline.run_in_process(texts, options)
-            lowered = {name: module.text for name, module in outcome.modules.items()}
-            planned, outputs = outcome.planned, _measure_outputs(outcome, lowered, options)
-    inputs = _measure(planned, texts if compare else {}, options)
+    least, options = options.min_occupancy, replace(options, min_occupancy=None)
+    if options.compare:
+        options = replace(options, verify="llc")
+    inputs = {name: Input(name, _read(path, options), options) for name, path in storage.by_file_name(paths).items()}
+    texts = {name if len(inputs) > 1 else "": one.text for name, one in inputs.items()}
+    with naming(display_name(paths[0]), len(inputs) == 1), explaining_all(texts, options):
+        run = _DryRun(inputs, options)
+        planned, modules = run.plan_and_lower()
+        described = _describe(planned, inputs, modules, run.failures, options)
     for_terminal = output == files.STANDARD_STREAM and sys.stdout.isatty()
-    storage.write_all({output: _render(build_report(planned, options, inputs, outputs), form, for_terminal)})
+    storage.write_all({output: _render(described, form, for_terminal)})
     _check_limits(planned.plan)
-    figures = [outputs.get(kernel.module, Measured()).kernels.get(kernel.name) for kernel in planned.plan.kernels]
-    pipeline.check_occupancy(planned.plan, figures, least)
+    pipeline.check_occupancy(planned.plan, [kernel.llc_output for kernel in planned.plan.kernels], least)
 
 
 def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: bool, options: Options) -> bytes:
-    outcome, given, lowered = written.outcome, {}, {}
-    if compare:
-        named = storage.by_file_name(paths)
-        for plan, data in zip(outcome.planned.modules, written.contents.values(), strict=True):
-            module = outcome.modules[plan.name]
-            given[plan.name] = _read(named[plan.name], options) if written.source is None else written.source
-            if module.compiled is None:
-                lowered[plan.name] = data if isinstance(data, str) else files.decode(data, options.llc)
-    inputs, outputs = _measure(outcome.planned, given, options), _measure_outputs(outcome, lowered, options)
-    return _render(build_report(outcome.planned, options, inputs, outputs), form, for_terminal=False)
+    options = replace(options, compare=compare)
+    planned, named = written.outcome.planned, storage.by_file_name(paths)
+    inputs, unverified = {}, {}
+    for plan, data in zip(planned.modules, written.contents.values(), strict=True):
+        text = _read(named[plan.name], options) if written.source is None else written.source
+        inputs[plan.name] = Input.for_plan(text, plan, options)
+        if options.compare and written.outcome.modules[plan.name].compiled is None:
+            lowered = data if isinstance(data, str) else files.decode(data, options.llc)
+            unverified[plan.name] = measure(llvm_for(plan.machine, options), lowered)
+    with explaining_all({name: one.text for name, one in inputs.items()}, options):
+        described = _describe(planned, inputs, written.outcome.modules, unverified, options)
+    return _render(described, form, for_terminal=False)
+
+
+class _DryRun:
+    """A lowering that writes nothing, and goes on where llc refuses a module or a kernel does not fit."""
+
+    def __init__(self, inputs: Mapping[str, Input], options: Options) -> None:
+        self._inputs = inputs
+        self._options = options
+        self.failures: dict[str, Measured] = {}
+        """Why a module's output has no figures."""
+
+    def plan_and_lower(self) -> tuple[Planned, Mapping[str, Lowered]]:
+        summaries, options = [], self._options
+        for name, one in self._inputs.items():
+            with naming(name, len(self._inputs) > 1):
+                summaries.append(one.summarize())
+        if options.verify != "llc" and not options.tune:
+            # Without llc's figures, nothing could make a lowering plan again.
+            return steps.plan(summaries, options, Hints(may_exceed_limit=True)), {}
+        try:
+            outcome = pipeline.run(summaries, options, self._apply_all)
+        except LowerError:
+            planned = steps.plan(summaries, options, Hints(may_exceed_limit=True))
+            if not any(map(bytes_over_limit, planned.plan.kernels)):
+                raise
+            self.failures = dict.fromkeys(self._inputs, Measured(error=_NOT_LOWERED))
+            return planned, {}
+        return outcome.planned, outcome.modules
+
+    def _apply_all(self, plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
+        return [self._apply(plan, options) for plan in plans]
+
+    def _apply(self, plan: ModulePlan, options: Options) -> Lowered:
+        with naming(plan.name, len(self._inputs) > 1):
+            try:
+                return self._inputs[plan.name].apply(plan, options)
+            except LowerError as error:
+                self.failures[plan.name] = Measured(error=str(error))
+                return self._inputs[plan.name].apply(plan, replace(options, verify="none"))
+
+
+def _describe(
+    planned: Planned,
+    inputs: Mapping[str, Input],
+    modules: Mapping[str, Lowered],
+    unverified: Mapping[str, Measured],
+    options: Options,
+) -> Report:
+    """`unverified` stands in for the outputs that the lowering did not compile."""
+    before, after = {}, dict(unverified)
+    for plan in planned.modules:
+        lowered = modules.get(plan.name)
+        if lowered and lowered.compiled:
+            after[plan.name] = Measured(lowered.compiled.kernels)
+        if lowered and lowered.baseline:
+            before[plan.name] = lowered.baseline
+        elif options.compare:
+            before[plan.name] = inputs[plan.name].measure(plan, options)
+    return build_report(planned, options, sources_of(inputs.values()), before, after)
 
 
 def _read(path: str, options: Options) -> str:
     with naming(display_name(path)):
         return storage.read_module(path, options.llc)
-
-
-def _plan(texts: Mapping[str, str], options: Options) -> Planned:
-    is_several, summaries = len(texts) > 1, []
-    for name, text in texts.items():
-        with naming(name, is_several):
-            summaries.append(Input(name, text, options).summarize())
-    with explaining_all({name if is_several else "": text for name, text in texts.items()}, options):
-        return steps.plan(summaries, options, Hints(may_exceed_limit=True))
-
-
-def _measure(planned: Planned, texts: Mapping[str, str], options: Options) -> dict[str, Measured]:
-    plans = [plan for plan in planned.modules if plan.name in texts]
-    return {plan.name: measure(llvm_for(plan.machine, options), texts[plan.name]) for plan in plans}
-
-
-def _measure_outputs(outcome: Outcome, texts: Mapping[str, str], options: Options) -> dict[str, Measured]:
-    """Compiles those of `texts` that the lowering did not."""
-    known = {name: Measured(one.compiled.kernels) for name, one in outcome.modules.items() if one.compiled}
-    return known | _measure(outcome.planned, {name: text for name, text in texts.items() if name not in known}, options)
 
 
 def _render(report: Report, form: Form, for_terminal: bool) -> bytes:

@@ -64,7 +64,7 @@ def apply(path: str, plan_path: str, output: str, as_text: bool, options: Option
         with naming(display_name(path)):
             steps.audit_second_run({plan.name: lowered.text}, plan.machine)
     storage.write_all({output: data})
-    before, after = lowered.input_figures or {}, lowered.compiled.kernels if lowered.compiled else {}
+    before, after = (side.kernels if side else {} for side in (lowered.baseline, lowered.compiled))
     figures = [(edit, before.get(edit.name), after.get(edit.name)) for edit in plan.kernels]
     return [worse_note(edit.name, old, new) for edit, old, new in figures if edit.is_worse(old, new)]
 

@@ -13,9 +13,9 @@ from ldslower.check.plan import plan_faults
 from ldslower.check.stored import doubts_about, with_safe_dynamic_addresses
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
-from ldslower.driver.verify import explaining, figures_of_input, verify
+from ldslower.driver.verify import explaining, llvm_for, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
-from ldslower.ir.assembly import Compiled, Figures
+from ldslower.ir.assembly import Compiled
 from ldslower.ir.module import Module
 from ldslower.lowering.apply import apply_plan
 from ldslower.lowering.called_kernels import split_called_kernels
@@ -25,6 +25,7 @@ from ldslower.lowering.markers import lower_dynamic_marker
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.planner import Hints, Planned, make_plan
+from ldslower.report.measure import Measured, measure
 from ldslower.summary.earlier import is_lowered
 from ldslower.summary.model import ModuleSummary
 from ldslower.summary.summarize import summarize
@@ -38,8 +39,8 @@ class Lowered:
     compiled: Compiled | None
     was_lowered: bool
     """Had the input been through a lowering already?"""
-    input_figures: Mapping[str, Figures] | None = None
-    """What llc makes of the input's kernels, if it was asked and could compile them."""
+    baseline: Measured | None = None
+    """What llc makes of the input, if it was asked. It may refuse one that it accepts once lowered."""
 
 
 def _digest(text: str) -> str:
@@ -55,7 +56,7 @@ class Input:
         self.text = text
         self._options = options
         self._launches = launches
-        self._input_figures: Mapping[str, Figures] | None = None
+        self._baseline: Measured | None = None
 
     @staticmethod
     def for_plan(text: str, plan: ModulePlan, options: Options) -> "Input":
@@ -109,6 +110,11 @@ class Input:
         text, decisions = distribute(module, machine, self._options.distribute, self._options.super_align)
         return Analyses(module if text is module.text else Module(text)), machine, decisions
 
+    @property
+    def analyses(self) -> Analyses:
+        """Of the prepared module, to which a plan's names and positions refer."""
+        return self._prepared[0]
+
     def summarize(self, with_digest: bool = False) -> ModuleSummary:
         with explaining(self.text, self._options):
             analyses, machine, decisions = self._prepared
@@ -121,16 +127,24 @@ class Input:
         if options.verify == "llc" and not options.llc and self._is_for_newer_processor():
             options = replace(options, verify="ir")
         wants_figures = options.verify == "llc" and (options.compare or any(edit.departs for edit in plan.kernels))
-        if not wants_figures or self._input_figures is not None:
+        if not wants_figures or self._baseline is not None:
             return self._lower(plan, options)
         from concurrent.futures import ThreadPoolExecutor
 
-        text = with_launches(self._given[0], plan.machine, plan.late_launches).text
         with ThreadPoolExecutor(1) as pool:
-            figures = pool.submit(figures_of_input, text, plan.machine, options)
-            lowered = self._lower(plan, options)
-            self._input_figures = figures.result()
-        return replace(lowered, input_figures=self._input_figures)
+            baseline = pool.submit(measure, llvm_for(plan.machine, options), self._text_for_llc(plan))
+            try:
+                lowered = self._lower(plan, options)
+            finally:
+                self._baseline = baseline.result()
+        return replace(lowered, baseline=self._baseline)
+
+    def measure(self, plan: ModulePlan, options: Options) -> Measured:
+        """What llc alone makes of the input."""
+        return self._baseline or measure(llvm_for(plan.machine, options), self._text_for_llc(plan))
+
+    def _text_for_llc(self, plan: ModulePlan) -> str:
+        return with_launches(self._given[0], plan.machine, plan.late_launches).text
 
     def _lower(self, plan: ModulePlan, options: Options) -> Lowered:
         analyses = self._prepared[0]
@@ -138,7 +152,7 @@ class Input:
             launched = with_launches(analyses.module, plan.machine, plan.late_launches)
             text = apply_plan(analyses if launched is analyses.module else Analyses(launched), plan)
         compiled = verify(self.text, text, plan, options)
-        return Lowered(text, compiled, is_lowered(analyses.module), self._input_figures)
+        return Lowered(text, compiled, is_lowered(analyses.module), self._baseline)
 
     def _is_for_newer_processor(self) -> bool:
         module, machine, _ = self._given

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError, ReadError
 from ldslower.ir import limits
-from ldslower.ir.assembly import Compiled, Figures
+from ldslower.ir.assembly import Compiled
 from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
@@ -58,14 +58,6 @@ def verify(original: str, lowered: str, plan: ModulePlan, options: Options) -> C
     if traps := compiled.traps.difference(plan.unreached, plan.left_alone):
         _check_traps(llvm, original.removeprefix("\ufeff"), traps)
     return compiled
-
-
-def figures_of_input(text: str, machine: Machine, options: Options) -> Mapping[str, Figures]:
-    """Empty if llc cannot compile the input, as with pins, or with a frame that fits only when bytes are shared."""
-    try:
-        return llvm_for(machine, options).compile(text.removeprefix("\ufeff")).kernels
-    except RejectedError:
-        return {}
 
 
 def _blame(llvm: Llvm, original: str, rejection: RejectedError, options: Options) -> LowerError:

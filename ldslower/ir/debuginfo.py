@@ -3,6 +3,7 @@
 What is read here is for people. No decision may rest on it, so that `-g` never changes a layout.
 """
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.metadata import Node
 from ldslower.ir.module import Module
-from ldslower.ir.names import plain, valid_text
+from ldslower.ir.names import demangled, plain, valid_text
 
 _NEWLINE = pattern(r"\n")
 
@@ -68,10 +69,23 @@ class Locator:
         return replace(known[0], inlined_at=tuple(known[1:])) if known else self._in_ir(instruction.start)
 
     def variable(self, variable: Variable) -> Declaration:
-        node = variable.attachment("dbg")
+        # The struct of an earlier lowering carries the descriptions of its members.
+        node = None if plain(variable.name).startswith("llvm.amdgcn.") else variable.attachment("dbg")
         expression = self._fields(node.spelling, "DIGlobalVariableExpression") if node else {}
         described = self._fields(expression.get("var", ""), "DIGlobalVariable")
         return self._declaration(described, plain(variable.name), variable.start)
+
+    def member(self, struct: Variable, name: str, address: int) -> Declaration | None:
+        """The variable `name`, which an earlier lowering put into a struct and described with `located_at`."""
+        for node in (attachment.node for attachment in struct.tail.attachments if attachment.kind == "dbg"):
+            expression = self._fields(node.spelling, "DIGlobalVariableExpression")
+            described = self._fields(expression.get("var", ""), "DIGlobalVariable")
+            declared = self._declaration(described, plain(name), struct.start)
+            is_there = not address or f"( DW_OP_plus_uconst , {address} " in expression.get("expr", "")
+            # Variables that share bytes have one address. A symbol holds its source name, mangled or not.
+            if is_there and declared.position.in_source and _is_symbol_of(name, declared.name):
+                return declared
+        return None
 
     def function(self, function: Function) -> Declaration:
         node = function.attachment("dbg")
@@ -123,6 +137,10 @@ class Locator:
 
     def _in_ir(self, offset: int) -> Position:
         return Position(self._name, bisect_left(self._line_ends, offset) + 1, in_source=False)
+
+
+def _is_symbol_of(symbol: str, name: str) -> bool:
+    return name in re.split(r"\W+", demangled(symbol).rpartition("::")[2])
 
 
 def _number(spelling: str) -> int:

@@ -18,6 +18,10 @@ def site(function: str, index: int) -> str:
     return f"instruction {index} of @{function}"
 
 
+def mentions_site(text: str) -> bool:
+    return any(found["index"] for found in _MENTION.finditer(text))
+
+
 def reworded(text: str, name_of: Callable[[str], str], position_of: Callable[[str, int], object | None]) -> str:
     """Replaces each `@name` in a reason, and each site for which there is a position."""
 

@@ -1,34 +1,48 @@
 """Makes the report of a plan."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 
+from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.patterns import setting_for
+from ldslower.amdgpu.target import COMMON_GROUP
 from ldslower.decisions import Decision
+from ldslower.ir.assembly import Figures
 from ldslower.ir.files import display_name
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.link.program import Kernel, Program
+from ldslower.link.symbols import Unit
 from ldslower.options import Options
 from ldslower.plan.model import KernelPlan
 from ldslower.plan.planner import Planned
+from ldslower.report.banks import banks_of
 from ldslower.report.measure import Measured
-from ldslower.report.model import KernelReport, ModuleReport, NextStep, Report
+from ldslower.report.model import AllocaReport, Attained, Banks, KernelReport, ModuleReport, NextStep, Report
+from ldslower.report.sources import Sources
 from ldslower.report.variables import describe_variables
 
 
 def build_report(
-    planned: Planned, options: Options, inputs: Mapping[str, Measured], outputs: Mapping[str, Measured]
+    planned: Planned,
+    options: Options,
+    sources: Sources,
+    inputs: Mapping[str, Measured],
+    outputs: Mapping[str, Measured],
 ) -> Report:
     """`inputs` and `outputs` hold what llc made of the modules that it was asked about, by their names."""
-    program, modules, kernels = planned.program, [], []
+    program, modules, kernels, banks = planned.program, [], [], {}
     measured = {unit: (inputs.get(unit.name, Measured()), outputs.get(unit.name, Measured())) for unit in program.units}
     for unit, (before, after) in measured.items():
         errors = before.error and valid_text(before.error), after.error and valid_text(after.error)
-        modules.append(ModuleReport(_module_name(unit.name), *errors, _decisions(unit.summary.distributed)))
+        modules.append(ModuleReport(_module_name(unit.name), *errors, _distribution(unit, sources)))
+        banks[unit] = banks_of(sources.modules[unit.name], unit.summary.machine, options)
     for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
-        kernels.append(_kernel(program, kernel, plan, options, *measured[kernel.unit]))
+        before, after = measured[kernel.unit]
+        plan = replace(plan, llc_input=before.kernels.get(plan.name), llc_output=after.kernels.get(plan.name))
+        kernels.append(_kernel(program, kernel, plan, options, sources, banks[kernel.unit].get(plan.name)))
     notes = tuple(map(valid_text, planned.notes))
-    return Report(bool(inputs), planned.plan.lookups, notes, tuple(modules), tuple(kernels))
+    return Report(options.compare, planned.plan.lookups, notes, tuple(modules), tuple(kernels))
 
 
 def bytes_over_limit(plan: KernelPlan) -> int:
@@ -36,50 +50,76 @@ def bytes_over_limit(plan: KernelPlan) -> int:
 
 
 def _kernel(
-    program: Program, kernel: Kernel, plan: KernelPlan, options: Options, before: Measured, after: Measured
+    program: Program, kernel: Kernel, plan: KernelPlan, options: Options, sources: Sources, banks: Banks | None
 ) -> KernelReport:
-    variables, over = describe_variables(program, kernel, plan), bytes_over_limit(plan)
+    variables, over, shape = describe_variables(program, kernel, plan, sources), bytes_over_limit(plan), plan.shape
+    dynamic_size = setting_for(plan.name, options.dynamic_sizes) if plan.uses_dynamic else 0
+    is_launch_known = shape.sizes is not None or shape.fewest_items == shape.most_items
+    attained = _attained(plan, math.prod(shape.sizes) if shape.sizes else shape.most_items, dynamic_size)
+    may_be_smaller = not is_launch_known and shape.fewest_items <= COMMON_GROUP < shape.most_items
     return KernelReport(
         name=plain(plan.name),
         demangled=demangled(plan.name),
+        source=sources.modules[plan.module].function(plan.name),
         module=_module_name(plan.module),
-        processor=plan.shape.processor_name,
-        work_items=plan.shape.most_items,
+        processor=shape.processor_name,
+        work_items=shape.most_items,
+        is_launch_known=is_launch_known,
         size=plan.size,
-        dynamic_size=setting_for(plan.name, options.dynamic_sizes) if plan.uses_dynamic else 0,
+        dynamic_size=dynamic_size,
         is_exact=plan.is_exact,
         lower_bound=plan.lower_bound,
         budget=min(plan.budget, max(0, plan.limit - plan.dynamic_size)),
         limit=plan.limit,
         over_limit=over,
         occupancy=0 if over else plan.occupancy,
-        next_step=_next_step(plan),
+        next_step=attained.next_step if attained else None,
+        attained=attained,
+        attained_if_smaller=_attained(plan, COMMON_GROUP, dynamic_size) if may_be_smaller else None,
         phases=1 + max((phase for one in variables for phase in one.phases or ()), default=0),
         added_barriers=len(plan.inserted_barriers),
-        llc_input=before.kernels.get(plan.name),
-        llc_output=after.kernels.get(plan.name),
+        departure=plan.departure or None,
+        llc_input=plan.llc_input,
+        llc_output=plan.llc_output,
+        banks=banks,
         variables=variables,
-        allocas=_decisions(_without_name(decision, plan.name) for decision in plan.allocas),
+        allocas=tuple(_alloca(decision, plan, sources) for decision in plan.allocas),
     )
 
 
-def _next_step(plan: KernelPlan) -> NextStep | None:
-    total = plan.size + plan.dynamic_size
-    step = plan.limit if bytes_over_limit(plan) else plan.shape.next_step(total)
-    return None if step is None else NextStep(plan.shape.occupancy(step), total - step)
+def _attained(plan: KernelPlan, items: int, dynamic_size: int | None) -> Attained | None:
+    if not plan.shape.processor.is_known:
+        return None
+    figures = plan.llc_output or Figures(None, None, None)
+    counts_registers = figures.vgprs is not None
+    if over := bytes_over_limit(plan):
+        step = NextStep(Residency(plan.shape, items, plan.limit, None).waves, over)
+        return Attained(items, 0, ("lds",), False, step)
+    total = (figures.lds or plan.size) + plan.dynamic_size
+    residency = Residency(plan.shape, items, total, figures)
+    # While the launch adds an unknown amount, no number of freed bytes is known to help.
+    found = None if dynamic_size is None else residency.next_step
+    next_step = found and NextStep(occupancy=found[1], bytes_to_free=total - found[0])
+    return Attained(items, residency.waves, residency.limited_by, counts_registers, next_step)
 
 
-def _without_name(decision: Decision, kernel: str) -> Decision:
-    """The reader knows which kernel this is, and its mangled name can fill a screen."""
-    reason = decision.reason
-    for following in " '":
-        reason = reason.replace(f"kernel @{kernel}{following}", f"the kernel{following}")
-    return replace(decision, reason=reason)
+def _alloca(decision: Decision, plan: KernelPlan, sources: Sources) -> AllocaReport:
+    module = sources.defining(decision.function, plan.module)
+    return AllocaReport(
+        function=demangled(decision.function),
+        subject=plain(decision.subject),
+        done=decision.done,
+        reason=sources.worded(decision.reason, plan.module, plan.name, {}),
+        source=module.alloca(decision.function, decision.subject) if module else None,
+    )
+
+
+def _distribution(unit: Unit, sources: Sources) -> tuple[Decision, ...]:
+    return tuple(
+        Decision(demangled(one.function), plain(one.subject), one.done, sources.worded(one.reason, unit.name, None, {}))
+        for one in unit.summary.distributed
+    )
 
 
 def _module_name(name: str) -> str:
     return valid_text(display_name(name))
-
-
-def _decisions(decisions: Iterable[Decision]) -> tuple[Decision, ...]:
-    return tuple(replace(one, function=demangled(one.function), subject=plain(one.subject)) for one in decisions)

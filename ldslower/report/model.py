@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ldslower.amdgpu.occupancy import Limit
 from ldslower.decisions import Decision
 from ldslower.ir.assembly import Figures
 from ldslower.plan.model import Addressing
@@ -9,6 +10,19 @@ from ldslower.plan.model import Addressing
 FORMAT = "ldslower-report"
 VERSION = 1
 """New fields leave it alone. It rises when a field goes, or changes its meaning."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """What debug information calls a kernel, a variable or an alloca, and where it is declared."""
+
+    name: str
+    file: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,7 @@ class VariableReport:
 
     name: str
     demangled: str
+    source: Source | None
     address: int
     size: int
     align: int
@@ -49,14 +64,74 @@ class NextStep:
 
 
 @dataclass(frozen=True)
+class Attained:
+    """The occupancy of groups of one size, with every limit counted."""
+
+    work_items: int
+    occupancy: int
+    limited_by: tuple[Limit, ...]
+    counts_registers: bool
+    next_step: NextStep | None
+
+
+@dataclass(frozen=True)
+class LaneReport:
+    """What one active lane asks of the banks."""
+
+    lane: int
+    phase: int
+    """Only lanes of one phase can conflict."""
+    offset: int
+    banks: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class WorstAccess:
+    """The access that loses the most cycles, and the wave that fares worst in it."""
+
+    variable: str
+    position: str
+    kind: str
+    size: int
+    depends_on: str
+    cycles: int
+    ideal_cycles: int
+    ways: int
+    wave: int
+    bank_count: int
+    lanes: tuple[LaneReport, ...]
+
+
+@dataclass(frozen=True)
+class Banks:
+    """The predicted LDS cycles of one work-group."""
+
+    cycles: int
+    ideal_cycles: int
+    coverage: float
+    group: tuple[int, int, int]
+    is_group_guessed: bool
+    worst: WorstAccess | None
+
+
+@dataclass(frozen=True)
+class AllocaReport(Decision):
+    """What became of one alloca."""
+
+    source: Source | None
+
+
+@dataclass(frozen=True)
 class KernelReport:
     """One kernel's frame, what bounds it, and what llc made of it."""
 
     name: str
     demangled: str
+    source: Source | None
     module: str
     processor: str
     work_items: int
+    is_launch_known: bool
     size: int
     dynamic_size: int | None
     """What the launch adds; None if that is unknown."""
@@ -68,12 +143,18 @@ class KernelReport:
     occupancy: int
     """As far as LDS decides it; 0 for a kernel that is over its limit."""
     next_step: NextStep | None
+    attained: Attained | None
+    """None on a processor that ldslower does not know."""
+    attained_if_smaller: Attained | None
+    """For a common size of group, where the kernel gives only a larger bound."""
     phases: int
     added_barriers: int
+    departure: str | None
     llc_input: Figures | None
     llc_output: Figures | None
+    banks: Banks | None
     variables: tuple[VariableReport, ...]
-    allocas: tuple[Decision, ...]
+    allocas: tuple[AllocaReport, ...]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,23 @@
 "use strict";
 // Names come from the user's module. They reach the page only as text nodes and titles, never as markup.
 
-const { report, labels } = JSON.parse(document.getElementById("data").textContent);
+const { report, labels, words, notes, figures } = JSON.parse(document.getElementById("data").textContent);
 const LABELS = new Map(labels);
-const ROW_HEIGHT = 56;
+report.kernels.forEach((kernel, index) => {
+  kernel.words = words[index];
+  kernel.variables.forEach((variable, at) => (variable.label = kernel.words.variables[at]));
+});
+const NAME_HEIGHT = 18;
+const LETTER_WIDTH = 8;
+// All rows of the list have one height, with room for the longest name on up to three lines.
+const longestName = report.kernels.reduce((most, { demangled }) => Math.max(most, (LABELS.get(demangled) ?? demangled).length), 1);
+const lettersInRow = (document.getElementById("list").clientWidth - 40) / LETTER_WIDTH;
+const NAME_LINES = Math.max(1, Math.min(Math.ceil(longestName / lettersInRow), 3));
+const ROW_HEIGHT = 38 + NAME_LINES * NAME_HEIGHT;
 const PLOT_HEIGHT = 320;
 const LINE_HEIGHT = 13;
+const BANK_BYTES = 4;
+const BANK_HEIGHT = 8;
 const MOST_LISTED = 3;
 const ADDRESSING = {
   field: "A field of the kernel's struct, at a constant offset",
@@ -23,7 +35,11 @@ const short = (name) => LABELS.get(name) ?? name;
 const number = new Intl.NumberFormat("en-US").format;
 const percent = (part, whole) => `${(100 * part) / whole}%`;
 const total = (kernel) => kernel.size + (kernel.dynamic_size ?? 0);
-const occupancyOf = (kernel) => `${kernel.dynamic_size === null ? "\u2264 " : ""}${kernel.occupancy}`;
+const waves = (kernel) => kernel.attained?.occupancy ?? Number.MAX_SAFE_INTEGER;
+const occupancyOf = (kernel) => (kernel.attained ? `${kernel.words.isUpperBound ? "\u2264 " : ""}${waves(kernel)}` : "?");
+const slowdown = ({ banks }) => (banks?.ideal_cycles ? banks.cycles / banks.ideal_cycles : 0);
+const times = (kernel) => `${slowdown(kernel).toFixed(1)}\u00d7`;
+const placeOf = (source) => source && `${source.file}:${source.line}`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const joined = (parts, separator) => parts.flatMap((part, index) => (index ? [separator, part] : [part]));
 
@@ -55,9 +71,9 @@ function folded(title, build) {
   return details;
 }
 
-function fullName({ name, demangled }) {
+function fullName({ name, demangled, label }) {
   const build = () => element("div", "", [...new Set([demangled, name])].map((one) => element("p", "name", one)));
-  return short(demangled) !== name && folded("Full name", build);
+  return (label ?? short(demangled)) !== name && folded("Full name", build);
 }
 
 // The frame: addresses downwards, barrier phases to the right.
@@ -81,10 +97,10 @@ function blocksOf(kernel) {
     // The slices of promoted allocas interleave, so they are drawn as one.
     if (variable.stride && last?.variable.stride && variable.address < last.end) {
       last.end = Math.max(last.end, end);
-      last.label += `, ${short(variable.demangled)}`;
+      last.label += `, ${variable.label}`;
     } else {
       const phases = variable.phases?.length ? variable.phases : everyPhase;
-      blocks.push({ variable, row, start: variable.address, end, phases, label: short(variable.demangled), lane: 0, lanes: 1 });
+      blocks.push({ variable, row, start: variable.address, end, phases, label: variable.label, lane: 0, lanes: 1 });
     }
   });
   return blocks;
@@ -108,7 +124,7 @@ function boxesOf(block, kernel, height) {
   const runs = lanes > 1 ? block.phases.map((phase) => ({ start: phase, end: phase + 1 })) : runsOf(block.phases);
   const isBehind = variable.addressing === "pinned" && kernel.variables.some((other) => other.holder === variable.name);
   const hasRoom = !isBehind && ((end - start) / height) * PLOT_HEIGHT >= LINE_HEIGHT;
-  const title = `${variable.stride ? block.label : variable.demangled}\nbytes ${number(start)} to ${number(end)}, ${variable.addressing}`;
+  const title = `${block.label}\nbytes ${number(start)} to ${number(end)}, ${variable.addressing}`;
   return runs.map((run) => {
     const width = (run.end - run.start) / lanes;
     const box = styled(element("div", "box", hasRoom && element("span", "", block.label)), {
@@ -141,7 +157,8 @@ function spaced(items, height) {
 function marksOf(kernel) {
   const step = kernel.next_step;
   const marks = [{ at: kernel.limit, kind: "bad", label: "limit" }];
-  if (step) marks.push({ at: total(kernel) - step.bytes_to_free, kind: "good", label: `occupancy ${step.occupancy}` });
+  const built = (kernel.llc_output?.lds || kernel.size) + (kernel.dynamic_size ?? 0);
+  if (step) marks.push({ at: built - step.bytes_to_free, kind: "good", label: `occupancy ${step.occupancy}` });
   if (kernel.dynamic_size !== null) marks.push({ at: kernel.budget + kernel.dynamic_size, kind: "", label: "budget" });
   // A distant line would squeeze the frame itself.
   return marks.filter((mark) => mark.at <= 2 * total(kernel));
@@ -178,6 +195,54 @@ function drawFrame(kernel) {
   return element("div", "chart", plot);
 }
 
+// The worst access: a row for each bank, and a column for each lane.
+
+// The distinct words that each phase wants from each bank.
+function depthsOf(worst) {
+  const wanted = new Map();
+  for (const { phase, offset, banks } of worst.lanes) {
+    banks.forEach((bank, word) => {
+      const key = `${phase} ${bank}`;
+      wanted.set(key, (wanted.get(key) ?? new Set()).add(Math.floor(offset / BANK_BYTES) + word));
+    });
+  }
+  return (phase, bank) => wanted.get(`${phase} ${bank}`).size;
+}
+
+function drawBanks(worst) {
+  const depth = depthsOf(worst);
+  const columns = worst.lanes.some(({ lane }) => lane >= 32) ? 64 : 32;
+  const grid = styled(element("div", "lanes"), {
+    height: `${worst.bank_count * BANK_HEIGHT}px`,
+    backgroundSize: `${percent(8, columns)} ${8 * BANK_HEIGHT}px`,
+  });
+  const column = (lane) => ({ left: percent(lane, columns), width: percent(1, columns) });
+  for (const { lane, phase, offset, banks } of worst.lanes) {
+    const colour = `var(--phase-${phase})`;
+    grid.append(styled(element("div", "served"), { ...column(lane), background: colour }, `Lane ${lane} is served in phase ${phase}`));
+    for (const bank of banks) {
+      const ways = depth(phase, bank);
+      const title = `Lane ${lane}, offset ${offset}: bank ${bank}, which has ${counted(ways, "word")} to serve in phase ${phase}`;
+      const place = { ...column(lane), top: `${bank * BANK_HEIGHT}px`, height: `${BANK_HEIGHT}px`, color: colour };
+      grid.append(styled(element("div", ways > 1 ? "word clash" : "word"), place, title));
+    }
+  }
+  for (let lane = 0; lane < columns; lane += 8) {
+    grid.append(styled(element("div", "lane", lane ? String(lane) : "lane 0"), { left: percent(lane, columns) }));
+  }
+  for (let bank = 0; bank < worst.bank_count; bank += 8) {
+    grid.append(styled(element("div", "tick", `bank ${bank}`), { top: `${(bank + 0.5) * BANK_HEIGHT}px` }));
+  }
+  const key = `Wave ${worst.wave}. Lanes of one colour are served together. A filled cell shares its bank with another word of that colour, and must take turns with it.`;
+  return [element("div", "banks", grid), element("p", "faint", key)];
+}
+
+function banksOf(kernel) {
+  if (!kernel.words.banks) return null;
+  const { worst } = kernel.banks;
+  return [element("h3", "", "Bank conflicts"), element("p", "", kernel.words.banks), ...(worst ? drawBanks(worst) : [])];
+}
+
 // One kernel.
 
 function figure(label, value, className = "") {
@@ -191,24 +256,27 @@ function figuresOf(kernel) {
   if (kernel.over_limit) next = figure("Over the limit by", counted(kernel.over_limit, "byte"), "bad");
   else if (step) next = figure(`To reach occupancy ${step.occupancy}`, `free ${counted(step.bytes_to_free, "byte")}`);
   return element("dl", "figures",
+    figure("Occupancy", occupancyOf(kernel)),
+    figure("Limited by", kernel.words.limits || "nothing"),
+    next,
     figure("Bytes of LDS", number(kernel.size) + added),
     figure("Budget", number(kernel.budget)),
     figure("Limit", number(kernel.limit)),
-    figure("Occupancy by LDS", occupancyOf(kernel)),
-    next);
+    slowdown(kernel) && figure("Bank cycles / ideal", times(kernel)));
 }
 
 function comparisonOf(kernel) {
-  if (!report.is_compared && !kernel.llc_output) return null;
-  // The last of each is the sign of a welcome change.
-  const measures = [["lds", "LDS", 0], ["scratch", "Scratch", -1], ["occupancy", "Occupancy", 1]];
-  return element("dl", "figures", measures.map(([key, label, better]) => {
-    const pair = [kernel.llc_input?.[key] ?? null, kernel.llc_output?.[key] ?? null];
-    const [before, after] = pair.map((value) => (value === null ? "?" : number(value)));
-    if (!report.is_compared) return figure(`${label}, compiled`, after);
-    const gain = pair.includes(null) ? 0 : (pair[1] - pair[0]) * better;
-    return figure(`${label}: llc alone \u2192 with ldslower`, `${before} \u2192 ${after}`, gain > 0 ? "good" : gain < 0 ? "bad" : "");
-  }));
+  const sides = [["With ldslower", kernel.llc_output]];
+  if (report.is_compared || kernel.llc_input) sides.unshift(["llc alone", kernel.llc_input]);
+  if (!sides.some(([, found]) => found)) return null;
+  const cell = (found, key, better) => {
+    const [before, value] = [kernel.llc_input?.[key] ?? null, found?.[key] ?? null];
+    const gain = before === null || value === null ? 0 : (value - before) * better;
+    return element("span", gain > 0 ? "good" : gain < 0 ? "bad" : "", value === null ? "?" : number(value));
+  };
+  const measures = Object.entries(figures);
+  const rows = sides.map(([side, found]) => [side, ...measures.map(([key, [, better]]) => cell(found, key, better))]);
+  return table("compiled", ["llc's figures", ...measures.map(([, [heading]]) => heading)], rows);
 }
 
 function errorsOf(module) {
@@ -218,8 +286,8 @@ function errorsOf(module) {
 }
 
 function variablesOf(kernel) {
-  const demangled = new Map(kernel.variables.map((variable) => [variable.name, variable.demangled]));
-  const names = (others) => joined(others.map((name) => symbol(demangled.get(name) ?? name)), ", ");
+  const byName = new Map(kernel.variables.map((variable) => [variable.name, variable.label]));
+  const names = (others) => joined(others.map((name) => element("span", "name", byName.get(name) ?? name)), ", ");
   const apart = ({ others, reason }) => others.length > MOST_LISTED
     ? folded(`Not overlaid with ${others.length} others: ${reason}`, () => element("div", "", names(others)))
     : element("div", "faint", "Not overlaid", others.length && " with ", names(others), `: ${reason}`);
@@ -228,9 +296,10 @@ function variablesOf(kernel) {
     (variable.stride ? `${kernel.work_items} \u00d7 ` : "") + number(variable.size),
     styled(element("span", "tag", variable.addressing), { background: `var(--${variable.addressing})` }, ADDRESSING[variable.addressing]),
     [
-      element("b", "", symbol(variable.demangled)),
+      element("b", "name", variable.label),
+      variable.source && element("div", "faint", placeOf(variable.source)),
       fullName(variable),
-      element("div", "faint", joined(variable.path.map(symbol), " \u2192 ")),
+      variable.path.length > 1 && element("div", "faint", joined(variable.path.map(symbol), " \u2192 ")),
     ],
     [
       variable.shares_with.length && element("div", "good", "Shares bytes with ", names(variable.shares_with)),
@@ -240,14 +309,17 @@ function variablesOf(kernel) {
 }
 
 function decisionsOf(decisions, verb) {
-  return table("", ["What", "In", verb, "How, or why not"], decisions.map((decision) => [
-    symbol(decision.subject), symbol(decision.function), decision.done ? "yes" : "no", decision.reason,
+  return table("decisions", ["What", "In", verb, "How, or why not"], decisions.map((decision) => [
+    [symbol(decision.source?.name ?? decision.subject), decision.source && element("div", "faint", placeOf(decision.source))],
+    symbol(decision.function),
+    decision.done ? "yes" : "no",
+    decision.reason,
   ]));
 }
 
 function showKernel(kernel) {
   if (!kernel) return byId("kernel").replaceChildren(report.kernels.length ? "No kernel matches." : "There are no kernels.");
-  const facts = [kernel.module, kernel.processor, `groups of up to ${counted(kernel.work_items, "work-item")}`];
+  const facts = [placeOf(kernel.source), kernel.module, kernel.processor].filter(Boolean);
   if (kernel.added_barriers) facts.push(`${counted(kernel.added_barriers, "barrier")} added`);
   if (!kernel.is_exact) facts.push("llc may add to the frame");
   const hasFrame = kernel.size || kernel.dynamic_size !== 0;
@@ -256,10 +328,13 @@ function showKernel(kernel) {
     element("p", "faint", facts.join(" \u00b7 ")),
     fullName(kernel),
     figuresOf(kernel),
+    element("p", "", kernel.words.occupancy),
     comparisonOf(kernel),
+    element("p", "", kernel.words.layout),
     errorsOf(report.modules.find((module) => module.name === kernel.module)),
     hasFrame ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", "It uses no LDS."),
     kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
+    banksOf(kernel),
     kernel.allocas.length && [element("h3", "", "Allocas"), decisionsOf(kernel.allocas, "Promoted")]));
 }
 
@@ -268,8 +343,8 @@ function showProgram() {
     const title = `Copies, scatters and gathers in ${module.name} (${number(module.distribution.length)})`;
     byId("program").append(folded(title, () => decisionsOf(module.distribution, "Distributed")));
   }
-  const notes = () => element("ul", "", report.notes.map((note) => element("li", "name", note)));
-  if (report.notes.length) byId("program").append(folded(counted(report.notes.length, "note"), notes));
+  const list = () => element("ul", "", notes.map((note) => element("li", "name", note)));
+  if (notes.length) byId("program").append(folded(counted(notes.length, "note"), list));
 }
 
 // The list of kernels. Only the rows in view exist.
@@ -277,9 +352,10 @@ function showProgram() {
 const toFree = (kernel) => kernel.next_step?.bytes_to_free ?? Number.MAX_SAFE_INTEGER;
 const collator = new Intl.Collator("en", { numeric: true });
 const ORDERS = {
-  occupancy: (a, b) => a.occupancy - b.occupancy || total(b) - total(a),
+  occupancy: (a, b) => waves(a) - waves(b) || total(b) - total(a),
   size: (a, b) => total(b) - total(a),
   step: (a, b) => toFree(a) - toFree(b),
+  banks: (a, b) => slowdown(b) - slowdown(a),
   name: (a, b) => collator.compare(short(a.demangled), short(b.demangled)),
   module: () => 0,
 };
@@ -289,7 +365,7 @@ let chosen;
 
 function searchText(kernel) {
   if (!searchTexts.has(kernel)) {
-    const names = kernel.variables.flatMap((variable) => [variable.name, variable.demangled, ...variable.path]);
+    const names = kernel.variables.flatMap((variable) => [variable.name, variable.demangled, variable.label, ...variable.path]);
     searchTexts.set(kernel, [...new Set([kernel.name, kernel.demangled, kernel.module, ...names])].join("\n").toLowerCase());
   }
   return searchTexts.get(kernel);
@@ -297,10 +373,11 @@ function searchText(kernel) {
 
 function rowOf(kernel, index) {
   const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}`;
+  const facts = [counted(total(kernel), "byte"), standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`];
   const filled = percent(Math.min(total(kernel), kernel.limit), kernel.limit || 1);
   const row = element("div", "row",
-    element("div", "name", short(kernel.demangled)),
-    element("div", kernel.over_limit ? "bad" : "faint", `${counted(total(kernel), "byte")} \u00b7 ${standing}`),
+    styled(element("div", "name", short(kernel.demangled)), { height: `${NAME_LINES * NAME_HEIGHT}px` }),
+    element("div", kernel.over_limit ? "bad" : "faint", facts.filter(Boolean).join(" \u00b7 ")),
     styled(element("div", kernel.over_limit ? "meter bad" : "meter"), { width: filled }));
   row.setAttribute("role", "option");
   row.setAttribute("aria-selected", kernel === chosen);
@@ -322,10 +399,10 @@ function choose(kernel) {
 }
 
 function refresh() {
-  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  listed = report.kernels.filter((kernel) => words.every((word) => searchText(kernel).includes(word)));
+  const terms = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  listed = report.kernels.filter((kernel) => terms.every((term) => searchText(kernel).includes(term)));
   listed.sort(ORDERS[byId("sort").value]);
-  byId("count").textContent = (words.length ? `${number(listed.length)} of ` : "") + counted(report.kernels.length, "kernel");
+  byId("count").textContent = (terms.length ? `${number(listed.length)} of ` : "") + counted(report.kernels.length, "kernel");
   byId("rows").style.height = `${listed.length * ROW_HEIGHT}px`;
   byId("list").scrollTop = 0;
   choose(listed[0]);

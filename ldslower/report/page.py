@@ -4,18 +4,40 @@ import json
 from importlib.resources import files
 from string import Template
 
+from ldslower.report import wording
 from ldslower.report.document import document_of
-from ldslower.report.labels import labels_for
-from ldslower.report.model import Report
+from ldslower.report.labels import labels_for, labels_of_variables
+from ldslower.report.model import KernelReport, Report
 
 
 def render_html(report: Report) -> str:
-    labels = [(name, label) for name, label in labels_for(report).items() if label != name]
-    data = json.dumps({"report": document_of(report), "labels": labels}, separators=(",", ":"))
+    labels = labels_for(report)
+    content = {
+        "report": document_of(report),
+        "labels": [(name, label) for name, label in labels.items() if label != name],
+        "words": [_words(kernel) for kernel in report.kernels],
+        "notes": [wording.note(note, labels) for note in report.notes],
+        "figures": wording.FIGURES,
+    }
+    data = json.dumps(content, separators=(",", ":"))
     # Without a "<", no name can close the element that holds the data, or open a comment in it.
     return Template(_asset("page.html")).substitute(
         style=_asset("page.css"), script=_asset("page.js"), data=data.replace("<", "\\u003c")
     )
+
+
+def _words(kernel: KernelReport) -> dict[str, object]:
+    """What the text says of a kernel, for the page to say alike."""
+    variables = labels_of_variables(kernel.variables)
+    by_name = dict(zip((one.name for one in kernel.variables), variables, strict=True))
+    return {
+        "variables": variables,
+        "limits": wording.limits(kernel, kernel.attained) if kernel.attained else "",
+        "isUpperBound": wording.is_upper_bound(kernel),
+        "occupancy": " ".join(wording.occupancy(kernel)),
+        "layout": wording.layout(kernel),
+        "banks": " ".join(wording.banks(kernel.banks, by_name)) if kernel.banks else "",
+    }
 
 
 def _asset(name: str) -> str:

@@ -1,21 +1,21 @@
 """The report as text: a table of the kernels, then each kernel's variables."""
 
 import io
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from ldslower.decisions import Decision
-from ldslower.report.labels import labels_for
-from ldslower.report.model import KernelReport, ModuleReport, Report, VariableReport
+from ldslower.report import wording
+from ldslower.report.labels import labels_for, labels_of_variables
+from ldslower.report.model import AllocaReport, KernelReport, ModuleReport, Report, Source, VariableReport
 
-# Files and pipes get whole lines, for grep.
-_UNWRAPPED = 1 << 16
+_WIDTH_OF_FILES = 120
 _MOST_LISTED = 6
 _COLUMNS = "{:>8}  {:>10}  {:<10}  {}"
 _DETAIL_INDENT = 23
@@ -39,15 +39,24 @@ def render_text(report: Report, for_terminal: bool = False) -> str:
         terminal = Console()
         console = Console(file=stream, width=terminal.width, force_terminal=not terminal.legacy_windows)
     else:
-        console = Console(file=stream, width=_UNWRAPPED, height=1, color_system=None, legacy_windows=False)
+        console = Console(file=stream, width=_WIDTH_OF_FILES, height=1, color_system=None, legacy_windows=False)
     for part in _parts(report, labels_for(report)):
         if isinstance(part, Table):
             console.print(part)
-        elif for_terminal and part.text:
-            console.print(Padding(_text(part.text, part.style), (0, 0, 0, part.indent), expand=False))
+        elif for_terminal and part.style:
+            console.print(Text(_wrapped(part, console.width), part.style), soft_wrap=True)
         else:
-            stream.write(f"{' ' * part.indent}{_printable(part.text)}\n")
+            stream.write(_wrapped(part, console.width) + "\n")
     return "".join(line.rstrip() + "\n" for line in stream.getvalue().splitlines())
+
+
+def _wrapped(line: _Line, width: int) -> str:
+    """What does not fit goes on further lines, a little further in."""
+    text = " " * min(line.indent, width // 3) + _printable(line.text)
+    if len(text) <= width:
+        return text
+    hanging = " " * min(line.indent + 2, width // 3)
+    return textwrap.fill(text, max(width, 1), subsequent_indent=hanging, break_on_hyphens=False)
 
 
 def _printable(text: str) -> str:
@@ -63,60 +72,70 @@ def _text(text: str, style: str = "") -> Text:
 
 def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
     yield _overview(report, labels) if report.kernels else _Line("There are no kernels.")
-    if report.is_compared and report.kernels:
-        yield from (_Line(), _Line("llc's figures, for the input -> for the output", style="bold"))
+    if any(kernel.llc_input or kernel.llc_output for kernel in report.kernels):
+        yield from (_Line(), _Line("llc's figures; an arrow leads from the input's to the output's", style="bold"))
         yield _comparison(report, labels)
     for module in report.modules:
         yield from _errors(module)
     for kernel in report.kernels:
-        if kernel.variables or kernel.allocas or kernel.size or kernel.dynamic_size != 0:
+        if kernel.variables or kernel.allocas or kernel.size or kernel.dynamic_size != 0 or kernel.departure:
             yield from _kernel(kernel, labels, len(report.modules) > 1)
     for module in report.modules:
         if module.distribution:
             yield from (_Line(), _Line(f"Copies, scatters and gathers in {module.name}", style="bold"))
             yield from _decisions(module.distribution, labels, "distributed")
     if report.notes:
-        yield from (_Line(), *(_Line(f"Note: {note}") for note in report.notes))
+        yield from (_Line(), *(_Line(f"Note: {wording.note(note, labels)}") for note in report.notes))
 
 
 def _table(*headings: str) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
     table.add_column("Kernel", overflow="fold")
     for heading in headings:
-        table.add_column(heading, justify="right", no_wrap=True)
+        table.add_column(heading, justify="right", overflow="fold")
     return table
 
 
 def _overview(report: Report, labels: Labels) -> Table:
-    table = _table("LDS", "Budget", "Limit", "Occupancy", "Next step")
+    table = _table("LDS", "Occupancy", "Limited by", "Next step", "Banks")
     for kernel in report.kernels:
         added = "+?" if kernel.dynamic_size is None else f"+{kernel.dynamic_size}" if kernel.dynamic_size else ""
-        if kernel.over_limit:
-            step = f"over by {kernel.over_limit}"
-        else:
-            step = f"free {found.bytes_to_free} for {found.occupancy}" if (found := kernel.next_step) else "-"
-        cells = labels[kernel.demangled], f"{kernel.size}{added}", kernel.budget, kernel.limit, kernel.occupancy, step
-        table.add_row(*(_text(str(cell)) for cell in cells), style="bold red" if kernel.over_limit else None)
+        banks = kernel.banks
+        slowdown = f"{banks.cycles / banks.ideal_cycles:.1f}x" if banks and banks.ideal_cycles else "-"
+        cells = labels[kernel.demangled], f"{kernel.size}{added}", *_occupancy(kernel), slowdown
+        table.add_row(*map(_text, cells), style="bold red" if kernel.over_limit else None)
     return table
 
 
+def _occupancy(kernel: KernelReport) -> tuple[str, str, str]:
+    """The figure, its limits and the next step."""
+    attained, step = kernel.attained, kernel.next_step
+    if kernel.over_limit:
+        return "0", "LDS", f"over by {kernel.over_limit}"
+    if attained is None:
+        return "?", "-", "-"
+    return (
+        f"{'<= ' * wording.is_upper_bound(kernel)}{attained.occupancy}",
+        wording.limits(kernel, attained).replace(" and ", ", ") or "-",
+        f"free {step.bytes_to_free} for {step.occupancy}" if step else "-",
+    )
+
+
 def _comparison(report: Report, labels: Labels) -> Table:
-    table = _table("LDS", "Scratch", "Occupancy")
+    table = _table(*(heading for heading, _ in wording.FIGURES.values()))
     for kernel in report.kernels:
-        before, after = kernel.llc_input, kernel.llc_output
-        table.add_row(
-            _text(labels[kernel.demangled]),
-            _change(before.lds if before else None, after.lds if after else None, 0),
-            _change(before.scratch if before else None, after.scratch if after else None, -1),
-            _change(before.occupancy if before else None, after.occupancy if after else None, 1),
-        )
+        cells = [_text(labels[kernel.demangled])]
+        for field, (_, better) in wording.FIGURES.items():
+            after = getattr(kernel.llc_output, field, None)
+            is_compared = report.is_compared or kernel.llc_input is not None
+            cells.append(_change(getattr(kernel.llc_input, field, None) if is_compared else after, after, better))
+        table.add_row(*cells)
     return table
 
 
 def _change(before: int | None, after: int | None, better: int) -> Text:
-    """`better` is the sign of a welcome change. More LDS is neither good nor bad while occupancy holds."""
     gain = 0 if before is None or after is None else (after - before) * better
-    shown = ("?" if figure is None else str(figure) for figure in (before, after))
+    shown = ("?" if figure is None else str(figure) for figure in dict.fromkeys((before, after)))
     return _text(" -> ".join(shown), "green" if gain > 0 else "red" if gain < 0 else "")
 
 
@@ -128,61 +147,63 @@ def _errors(module: ModuleReport) -> Iterator[_Line]:
 
 
 def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterator[_Line]:
+    label = labels[kernel.demangled]
     yield _Line()
-    yield _Line(labels[kernel.demangled] + (f" in {kernel.module}" if names_module else ""), style="bold cyan")
-    yield from _in_full(kernel.demangled, labels, 2)
-    yield _Line(" ".join(_standing(kernel)), 2, "red" if kernel.over_limit else "")
+    yield _Line(label + _declared(kernel.source) + (f" in {kernel.module}" if names_module else ""), style="bold cyan")
+    if "..." in label or "#" in label:
+        yield _Line(f"in full: {kernel.demangled}", 2, "dim")
+    yield _Line(" ".join(_frame(kernel)), 2)
+    yield _Line(" ".join(wording.occupancy(kernel)), 2, "red" if kernel.over_limit else "")
+    variable_labels = labels_of_variables(kernel.variables)
+    by_name = dict(zip((one.name for one in kernel.variables), variable_labels, strict=True))
+    if kernel.banks and (banks := " ".join(wording.banks(kernel.banks, by_name))):
+        yield _Line(banks, 2)
     if kernel.variables:
         yield _Line(_COLUMNS.format("Address", "Size", "Addressing", "Variable"), 1, "dim")
-    by_name = {one.name: labels[one.demangled] for one in kernel.variables}
-    for one in kernel.variables:
+    given: set[tuple[str, str]] = set()
+    for one, name in zip(kernel.variables, variable_labels, strict=True):
         address = hex(one.address) if one.addressing == "barrier" else one.address
         size = f"{kernel.work_items} x {one.size}" if one.stride else one.size
-        yield _Line(_COLUMNS.format(address, size, one.addressing, labels[one.demangled]), 1, "bold")
-        yield from _in_full(one.demangled, labels, _DETAIL_INDENT)
-        yield _Line("by " + " -> ".join(labels[name] for name in one.path), _DETAIL_INDENT)
-        yield from _sharing(one, by_name)
+        yield _Line(_COLUMNS.format(address, size, one.addressing, name + _declared(one.source)), 1, "bold")
+        if len(one.path) > 1:
+            yield _Line("by " + " -> ".join(labels[name] for name in one.path), _DETAIL_INDENT)
+        yield from _sharing(one, by_name, given)
     yield from _decisions([decision for decision in kernel.allocas if not decision.done], labels, "promoted")
 
 
-def _in_full(name: str, labels: Labels, indent: int) -> Iterator[_Line]:
-    if labels[name] != name:
-        yield _Line(f"in full: {name}", indent, "dim")
+def _declared(source: Source | None) -> str:
+    return f" ({source.place})" if source else ""
 
 
-def _standing(kernel: KernelReport) -> Iterator[str]:
-    yield f"{kernel.size} bytes on {kernel.processor}, for groups of up to {kernel.work_items} work-items."
-    if kernel.dynamic_size is None:
-        yield "The launch adds an unknown amount (see --dynamic-lds)."
-    elif kernel.dynamic_size:
+def _frame(kernel: KernelReport) -> Iterator[str]:
+    yield f"{kernel.size} bytes on {kernel.processor}, with a budget of {kernel.budget} and a limit of {kernel.limit}."
+    if kernel.dynamic_size:
         yield f"The launch adds {kernel.dynamic_size}."
-    if kernel.over_limit:
-        yield f"That is {kernel.over_limit} bytes over the limit of {kernel.limit}."
-    elif kernel.dynamic_size is None:
-        yield f"Occupancy is at most {kernel.occupancy}."
-    elif step := kernel.next_step:
-        yield f"Occupancy {kernel.occupancy}; {step.bytes_to_free} bytes must go to reach {step.occupancy}."
-    else:
-        yield f"Occupancy {kernel.occupancy}; less LDS would not raise it."
-    if kernel.llc_output and (built := kernel.llc_output.occupancy) and built < kernel.occupancy:
-        yield f"Once it is compiled, llc reports {built}."
     if not kernel.is_exact:
         yield "llc may add to the frame."
+    yield wording.layout(kernel)
 
 
-def _sharing(variable: VariableReport, by_name: Labels) -> Iterator[_Line]:
+def _sharing(variable: VariableReport, by_name: Labels, given: set[tuple[str, str]]) -> Iterator[_Line]:
+    """`given` holds the pairs whose reason stands further up, and gains this variable's."""
     if variable.shares_with:
         others = ", ".join(by_name.get(name, name) for name in variable.shares_with)
         yield _Line(f"shares bytes with {others}", _DETAIL_INDENT, "green")
+    groups: dict[str, list[str]] = defaultdict(list)
     for apart in variable.kept_apart:
-        others = f" with {_listed([by_name.get(name, name) for name in apart.others])}" if apart.others else ""
-        yield _Line(f"not overlaid{others}: {apart.reason}", _DETAIL_INDENT)
+        is_given = apart.others and all((other, variable.name) in given for other in apart.others)
+        groups["see above" if is_given else apart.reason] += [by_name.get(name, name) for name in apart.others]
+        given.update((variable.name, other) for other in apart.others)
+    for reason, names in groups.items():
+        yield _Line(f"not overlaid{f' with {_listed(names)}' if names else ''}: {reason}", _DETAIL_INDENT)
 
 
 def _decisions(decisions: Iterable[Decision], labels: Labels, verb: str) -> Iterator[_Line]:
     groups = defaultdict(list)
     for one in decisions:
-        groups[one.done, one.reason].append(f"{one.subject} in {labels[one.function]}")
+        source = one.source if isinstance(one, AllocaReport) else None
+        subject = source.name + _declared(source) if source else f"{one.subject} in {labels[one.function]}"
+        groups[one.done, one.reason].append(subject)
     for (done, reason), subjects in groups.items():
         yield _Line(f"{verb.capitalize() if done else f'Not {verb}'}: {reason}", 2)
         yield _Line(_listed(subjects), 4)

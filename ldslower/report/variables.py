@@ -1,30 +1,46 @@
 """Describes one kernel's variables: what brings each, when it is in use, and why it shares bytes or not."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from ldslower.ir.names import demangled, plain
 from ldslower.link.program import Kernel, Program
 from ldslower.link.symbols import Symbol
-from ldslower.overlay.conflicts import Conflicts
+from ldslower.overlay.witnesses import Witnesses
 from ldslower.plan.model import KernelPlan, Placement
-from ldslower.report.model import Apart, VariableReport
+from ldslower.report.labels import labels_of_variables
+from ldslower.report.model import Apart, Source, VariableReport
+from ldslower.report.sources import Sources
 
+_TRACED = ("field", "fixed", "table")
 # For the pairs that may share bytes, and do not.
 _NO_GAIN = "sharing would not make the frame smaller"
 _IS_FIXED = "the budget has room for one to keep a fixed address, which saves table lookups"
+_MOST_WITNESSES = 6
+"""For each variable, the largest others against which the very accesses are named. Pairs grow with the square."""
 
 
-def describe_variables(program: Program, kernel: Kernel, plan: KernelPlan) -> tuple[VariableReport, ...]:
+def describe_variables(
+    program: Program, kernel: Kernel, plan: KernelPlan, sources: Sources
+) -> tuple[VariableReport, ...]:
     """By address, and an earlier lowering's struct before its members."""
     placements = sorted(plan.placements, key=lambda one: (one.address, one.addressing == "earlier"))
-    return tuple(map(_Describer(program, kernel, plan).describe, placements))
+    describer = _Describer(program, kernel, plan, sources)
+    variables = [describer.describe(placement) for placement in placements]
+    labels = dict(zip((one.name for one in placements), labels_of_variables(variables), strict=True))
+    return tuple(
+        replace(variable, kept_apart=describer.kept_apart(placement, labels))
+        for variable, placement in zip(variables, placements, strict=True)
+    )
 
 
 class _Describer:
     """Describes the placements of one kernel."""
 
-    def __init__(self, program: Program, kernel: Kernel, plan: KernelPlan) -> None:
+    def __init__(self, program: Program, kernel: Kernel, plan: KernelPlan, sources: Sources) -> None:
+        self._sources = sources
         self._program = program
         self._kernel = kernel
         self._plan = plan
@@ -34,13 +50,14 @@ class _Describer:
         self._always_live = dict(plan.always_live)
         self._fixed = {placement.name for placement in plan.placements if placement.addressing == "fixed"}
         self._holders = {placement.holder for placement in plan.placements}
+        self._sizes = {placement.name: placement.size for placement in plan.placements}
 
     def describe(self, placement: Placement) -> VariableReport:
-        is_traced = placement.addressing in ("field", "fixed", "table")
-        is_lone_pin = placement.addressing == "pinned" and placement.name not in self._holders
+        """All but the reasons, which need the labels of the other variables."""
         return VariableReport(
             name=plain(placement.name),
             demangled=demangled(placement.name),
+            source=self._source(placement),
             address=placement.address,
             size=placement.size,
             align=placement.align,
@@ -48,10 +65,19 @@ class _Describer:
             addressing=placement.addressing,
             holder=plain(placement.holder) or None,
             path=tuple(map(demangled, self._path(placement))),
-            phases=self._phases.get(placement.name) if is_traced else None,
+            phases=self._phases.get(placement.name) if placement.addressing in _TRACED else None,
             shares_with=tuple(map(plain, placement.shares_with)),
-            kept_apart=self._kept_apart(placement) if is_traced or is_lone_pin else (),
+            kept_apart=(),
         )
+
+    def _source(self, placement: Placement) -> Source | None:
+        owner = placement.holder if placement.addressing == "earlier" else placement.function or placement.name
+        unit = next((unit for unit in self._program.units if unit.scope == placement.scope), self._kernel.unit)
+        # Dynamic LDS is often only declared.
+        module = self._sources.defining(owner, unit.name) or self._sources.modules[unit.name]
+        if placement.addressing == "earlier":
+            return module.member(owner, placement.name, placement.address)
+        return module.alloca(owner, placement.name) if placement.function else module.variable(owner)
 
     def _path(self, placement: Placement) -> tuple[str, ...]:
         variable = self._variables.get((placement.scope, placement.function or placement.name))
@@ -68,11 +94,15 @@ class _Describer:
         return (*self._paths.to(function), function.name)
 
     @cached_property
+    def _witnesses(self) -> Witnesses | None:
+        return self._program.witnesses(self._kernel, self._plan.inserted_barriers)
+
+    @cached_property
     def _phases(self) -> dict[str, tuple[int, ...]]:
         trace, names = self._kernel.summary.trace, self._program.names[self._kernel.unit]
-        if trace is None:
+        if trace is None or self._witnesses is None:
             return {}
-        phases = Conflicts(trace).phases(self._plan.inserted_barriers)
+        phases = self._witnesses.conflicts.phases(self._plan.inserted_barriers)
         traced = {names[name][0].name: phases[index] for index, name in enumerate(trace.variables)}
         return {name: found for name, found in traced.items() if name not in self._always_live}
 
@@ -83,14 +113,23 @@ class _Describer:
             reasons[first][second] = reasons[second][first] = reason
         return reasons
 
-    def _kept_apart(self, placement: Placement) -> tuple[Apart, ...]:
+    def kept_apart(self, placement: Placement, labels: Mapping[str, str]) -> tuple[Apart, ...]:
         name = placement.name
+        if placement.addressing not in _TRACED and (placement.addressing != "pinned" or name in self._holders):
+            return ()
+
+        def worded(reason: str) -> str:
+            return self._sources.worded(reason, self._plan.module, self._plan.name, labels)
+
         if name in self._always_live:
-            return (Apart((), self._always_live[name]),)
+            return (Apart((), worded(self._always_live[name])),)
         reasons, groups = self._reasons[name], defaultdict(list)
-        for other, reason in reasons.items():
+        for rank, other in enumerate(sorted(reasons, key=lambda other: (-self._sizes.get(other, 0), other))):
+            reason = reasons[other]
+            if self._witnesses and rank < _MOST_WITNESSES:
+                reason = self._witnesses.explain(name, other, reason)
             groups[reason].append(other)
         for other in () if placement.shares_with else self._phases:
             if other != name and other not in reasons:
                 groups[_NO_GAIN if self._fixed.isdisjoint((name, other)) else _IS_FIXED].append(other)
-        return tuple(Apart(tuple(sorted(map(plain, others))), reason) for reason, others in sorted(groups.items()))
+        return tuple(Apart(tuple(sorted(map(plain, others))), worded(reason)) for reason, others in groups.items())

@@ -1,0 +1,46 @@
+"""Describes each kernel's bank conflicts, as the evaluator predicts them. Importing this imports NumPy."""
+
+from collections.abc import Mapping
+
+from ldslower.amdgpu.target import Machine
+from ldslower.analysis.evaluator.kernels import Evaluator, SiteCost
+from ldslower.ir.names import plain
+from ldslower.options import Options
+from ldslower.report.model import Banks, LaneReport, WorstAccess
+from ldslower.report.sources import ModuleSources
+
+
+def banks_of(module: ModuleSources, machine: Machine, options: Options) -> Mapping[str, Banks]:
+    """For the kernels of a module that use LDS, by their symbols."""
+    evaluator, banks = Evaluator(module.prepared, machine, options), {}
+    for kernel in evaluator.kernels:
+        evaluation = evaluator.evaluate(kernel)
+        cost, group = evaluation.cost, evaluation.group
+        banks[kernel.name] = Banks(
+            cycles=cost.cycles,
+            ideal_cycles=cost.ideal,
+            coverage=round(evaluation.coverage, 3),
+            group=group.sizes,
+            is_group_guessed=group.is_guess,
+            worst=_worst(evaluation.sites[0], module) if cost.lost else None,
+        )
+    return banks
+
+
+def _worst(site: SiteCost, module: ModuleSources) -> WorstAccess:
+    picture = site.picture
+    return WorstAccess(
+        variable=plain(site.holder.name),
+        position=str(module.position_of(site.site[0]) or "an unknown place"),
+        kind=site.worst.kind,
+        size=picture.size,
+        depends_on=site.depends_on,
+        cycles=site.cost.cycles,
+        ideal_cycles=site.cost.ideal,
+        ways=picture.ways,
+        wave=picture.wave,
+        bank_count=picture.banks,
+        lanes=tuple(
+            LaneReport(one.lane, one.phase, one.offset - site.holder.start, one.banks) for one in picture.lanes
+        ),
+    )

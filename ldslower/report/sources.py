@@ -1,0 +1,130 @@
+"""Where the user wrote what a plan names, and the plan's reasons in those terms."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from operator import attrgetter
+
+from ldslower.analysis.module import Analyses
+from ldslower.ir.body import Bodies
+from ldslower.ir.debuginfo import Declaration, Locator, Position
+from ldslower.ir.entities import Function
+from ldslower.ir.files import display_name
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.module import Module
+from ldslower.ir.names import demangled, plain, valid_text
+from ldslower.ir.sites import reworded
+from ldslower.report.labels import abbreviated
+from ldslower.report.model import Source
+
+
+class ModuleSources:
+    """One module, as the user gave it and as it was planned."""
+
+    def __init__(self, name: str, text: str, prepared: Analyses) -> None:
+        self.name = name
+        self.prepared = prepared
+        self._text = text.removeprefix("\ufeff")
+        self._locator = Locator(prepared.module, valid_text(display_name(name)))
+
+    def defines(self, name: str) -> bool:
+        module = self.prepared.module
+        entity = module.functions.get(name) or module.variables.get(name)
+        return entity is not None and entity.is_definition
+
+    def function(self, name: str) -> Source | None:
+        function = self.prepared.module.functions.get(name)
+        return _source(self._locator.function(function)) if function else None
+
+    def variable(self, name: str) -> Source | None:
+        variable = self.prepared.module.variables.get(name)
+        return _source(self._locator.variable(variable)) if variable else None
+
+    def member(self, holder: str, name: str, address: int) -> Source | None:
+        """A variable that an earlier lowering put into a struct."""
+        struct = self.prepared.module.variables.get(holder)
+        return _source(self._locator.member(struct, name, address)) if struct else None
+
+    def alloca(self, function: str, name: str) -> Source | None:
+        found = self.prepared.module.functions.get(function)
+        if found is None or not found.may_wrap_values:
+            return None
+        body = self.prepared.bodies[found]
+        alloca = body.definitions.get(name.removeprefix("%"))
+        return _source(self._locator.alloca(body, alloca)) if alloca else None
+
+    def position(self, function: str, index: int) -> Position | None:
+        found = self.prepared.module.functions.get(function)
+        instructions = self.prepared.bodies[found].instructions if found and found.is_definition else []
+        if index >= len(instructions):
+            return None
+        position = self._locator.position(instructions[index])
+        if position.in_source or self._text == self.prepared.module.text:
+            return position
+        return self._in_given_text(function, instructions[: index + 1])
+
+    def position_of(self, instruction: Instruction) -> Position | None:
+        holder = self._definitions[bisect_right(self._definitions, instruction.start, key=attrgetter("start")) - 1]
+        return self.position(holder.name, instruction.index)
+
+    @cached_property
+    def _definitions(self) -> list[Function]:
+        """In the order of the text."""
+        return [function for function in self.prepared.module.functions.values() if function.is_definition]
+
+    @cached_property
+    def _given(self) -> tuple[Module, Bodies, Locator]:
+        module = Module(self._text)
+        return module, Bodies(), Locator(module, valid_text(display_name(self.name)))
+
+    def _in_given_text(self, function: str, leading: list[Instruction]) -> Position | None:
+        """Preparing the module has moved its lines. An instruction that it added gets the line of its function."""
+        module, bodies, locator = self._given
+        if (given := module.functions.get(function)) is None:
+            return None
+        spelling = repr(leading[-1])
+        earlier = sum(repr(instruction) == spelling for instruction in leading[:-1])
+        alike = [instruction for instruction in bodies[given].instructions if repr(instruction) == spelling]
+        return locator.position(alike[earlier]) if earlier < len(alike) else locator.function(given).position
+
+
+class Sources:
+    """The modules of one program."""
+
+    def __init__(self, modules: Iterable[ModuleSources]) -> None:
+        self.modules = {module.name: module for module in modules}
+
+    def defining(self, name: str, nearest: str | None) -> ModuleSources | None:
+        """The module `nearest` if it defines the name, or else the only one that does."""
+        if nearest in self.modules and self.modules[nearest].defines(name):
+            return self.modules[nearest]
+        found = [module for module in self.modules.values() if module.defines(name)]
+        return found[0] if len(found) == 1 else None
+
+    def located(self, text: str, nearest: str | None = None, name_of: Callable[[str], str] = "@{}".format) -> str:
+        """Gives each instruction that a reason mentions its position."""
+
+        def position_of(function: str, index: int) -> Position | None:
+            module = self.defining(function, nearest)
+            return module.position(function, index) if module else None
+
+        return reworded(text, name_of, position_of)
+
+    def worded(self, reason: str, module: str, kernel: str | None, variables: Mapping[str, str]) -> str:
+        """A reason as the report gives it. `variables` has the labels of the kernel's variables, by symbol."""
+
+        def name_of(symbol: str) -> str:
+            if symbol in variables:
+                return f"'{variables[symbol]}'"
+            return f"@{symbol}" if demangled(symbol) == plain(symbol) else f"'{abbreviated(demangled(symbol))}'"
+
+        # The reader knows which kernel this is.
+        for following in " '" if kernel else "":
+            reason = reason.replace(f"kernel @{kernel}{following}", f"the kernel{following}")
+        return valid_text(self.located(reason, module, name_of))
+
+
+def _source(declared: Declaration | None) -> Source | None:
+    if declared is None or not declared.position.in_source:
+        return None
+    return Source(declared.name, declared.position.file, declared.position.line)

@@ -1,0 +1,118 @@
+"""The sentences that the text and the page share."""
+
+from collections.abc import Iterator, Mapping
+
+from ldslower.ir.assembly import Figures
+from ldslower.ir.names import demangled, plain
+from ldslower.ir.sites import reworded
+from ldslower.report.labels import abbreviated
+from ldslower.report.model import Attained, Banks, KernelReport
+
+FIGURES = {
+    "lds": ("LDS", 0),
+    "scratch": ("Scratch", -1),
+    "occupancy": ("Occupancy", 1),
+    "vgprs": ("VGPRs", 0),
+    "sgprs": ("SGPRs", 0),
+    "code_size": ("Code", 0),
+}
+"""llc's figures, each with its heading and the sign of a welcome change. Most matter only through the others."""
+
+_VERBS = {"read": "read of", "write": "write to", "update": "atomic update of"}
+_DEPENDENCE = {
+    "ids": "",
+    "samples": " Its address depends on arguments, which were made up.",
+    "data": " Its address depends on loaded data, which was taken to be random.",
+}
+
+
+def limits(kernel: KernelReport, attained: Attained) -> str:
+    """As in `LDS and 168 VGPRs`; empty at the processor's maximum."""
+    figures = kernel.llc_output or Figures(None, None, None)
+    names = {
+        "lds": "LDS",
+        "vgprs": f"{figures.vgprs} VGPRs",
+        "sgprs": f"{figures.sgprs} SGPRs",
+        "group-size": "group size",
+        "waves-per-eu": "waves-per-eu",
+    }
+    return " and ".join(names[limit] for limit in attained.limited_by)
+
+
+def is_upper_bound(kernel: KernelReport) -> bool:
+    """Might registers or dynamic LDS, which are not known, lower its occupancy?"""
+    is_counted = kernel.attained is not None and kernel.attained.counts_registers and kernel.dynamic_size is not None
+    return not is_counted and not kernel.over_limit
+
+
+def occupancy(kernel: KernelReport) -> Iterator[str]:
+    """What the kernel attains, what holds it there, and what would help."""
+    attained = kernel.attained
+    if kernel.over_limit:
+        yield f"It is {kernel.over_limit} bytes over the limit of {kernel.limit}."
+    elif attained is None:
+        yield f"Occupancy on {kernel.processor} is not known."
+    else:
+        yield f"In groups of {attained.work_items} work-items, {_standing(kernel, attained)}"
+        yield from _doubts(kernel, attained)
+
+
+def _standing(kernel: KernelReport, attained: Attained) -> str:
+    figure = f"occupancy is {'at most ' * is_upper_bound(kernel)}{attained.occupancy}"
+    if not attained.limited_by:
+        return f"{figure}, which is the processor's maximum."
+    sentence = f"{figure}, limited by {limits(kernel, attained)}"
+    if step := attained.next_step:
+        return f"{sentence}; {step.bytes_to_free} bytes must go to reach {step.occupancy}."
+    if kernel.dynamic_size is None or not kernel.size + kernel.dynamic_size:
+        return f"{sentence}."
+    return f"{sentence}; less LDS {'alone ' * ('lds' in attained.limited_by)}would not raise it."
+
+
+def _doubts(kernel: KernelReport, attained: Attained) -> Iterator[str]:
+    smaller = kernel.attained_if_smaller
+    if smaller and (smaller.occupancy, smaller.next_step) != (attained.occupancy, attained.next_step):
+        yield f"In groups of {smaller.work_items}, {_standing(kernel, smaller)}"
+    held_by = {*attained.limited_by, *(smaller.limited_by if smaller else ())}
+    if not kernel.is_launch_known and held_by & {"lds", "group-size"}:
+        yield "The kernel gives only an upper bound for its groups (see --launch)."
+    if kernel.dynamic_size is None:
+        yield "The launch adds an unknown amount of LDS (see --dynamic-lds)."
+    if not attained.counts_registers:
+        yield "Its registers are not known, so they are not counted."
+
+
+def layout(kernel: KernelReport) -> str:
+    if kernel.departure:
+        return f"It departs from LLVM's layout because {kernel.departure}."
+    return "It keeps the layout that llc alone would give it."
+
+
+def banks(found: Banks, variables: Mapping[str, str]) -> Iterator[str]:
+    """`variables` has the labels of the kernel's variables, by name."""
+    if not found.ideal_cycles:
+        if found.coverage < 1:
+            yield "None of its LDS accesses could be evaluated for bank conflicts."
+        return
+    group = "x".join(map(str, found.group)).removesuffix("x1").removesuffix("x1")
+    cost = f"{found.cycles} LDS cycles where {found.ideal_cycles} would do" if found.worst else "no bank conflicts"
+    yield f"{'A guessed' if found.is_group_guessed else 'A'} group of {group} has {cost}."
+    if found.coverage < 1:
+        yield f"That covers {int(100 * found.coverage)}% of its accesses."
+    if worst := found.worst:
+        variable = variables.get(worst.variable) or abbreviated(demangled(worst.variable))
+        yield (
+            f"The worst is the {worst.size}-byte {_VERBS[worst.kind]} '{variable}' at {worst.position}, "
+            f"a {worst.ways}-way conflict that takes {worst.cycles / found.cycles:.0%} of the cycles."
+            f"{_DEPENDENCE[worst.depends_on]}"
+        )
+
+
+def note(text: str, labels: Mapping[str, str]) -> str:
+    """A note of the lowering, with labels in place of mangled names."""
+
+    def name_of(symbol: str) -> str:
+        name = demangled(symbol)
+        return f"@{symbol}" if name == plain(symbol) else f"'{labels.get(name) or abbreviated(name)}'"
+
+    return reworded(text, name_of, lambda function, index: None)
