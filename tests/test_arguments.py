@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from ldslower import LowerError, Options, lower
 from ldslower.cli import main
-from ldslower.cli.argument_files import expanded
+from ldslower.driver.argument_files import expanded
 from tests.support import faults_in, kernel, lds, module, touch
 from tests.tools import tool
 

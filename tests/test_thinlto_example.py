@@ -42,6 +42,11 @@ def test_nothing_traps_with_it(root, name):
     assert frames(root / "build/thinlto" / name) == {"centre": 1024, "compact": 3072}
 
 
+def test_the_modules_are_thin_before_and_after(root):
+    for name in ("scan.bc", "lowered/scan.o"):
+        assert "<GLOBALVAL_SUMMARY_BLOCK" in run("llvm-bcanalyzer-22", "-dump", root / "build/thinlto" / name).stdout
+
+
 def test_the_lowered_kernels_do_their_work(root):
     program = Program(run("opt-22", "-S", path).stdout for path in sorted(root.glob("build/thinlto/lowered/*.o")))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 
 from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError, ReadError
@@ -19,7 +20,16 @@ _CURED = ("unsupported initializer for address space", "local memory (")
 _OUR_FAULT = "This is a fault in ldslower; nothing was written."
 
 
+@dataclass(frozen=True, kw_only=True)
+class OptionsWithLlvm(Options):
+    """The options of a run that brings its own code generator, as a compiler's does."""
+
+    llvm: Llvm
+
+
 def llvm_for(machine: Machine, options: Options) -> Llvm:
+    if isinstance(options, OptionsWithLlvm):
+        return options.llvm
     return Llvm(machine.triple, machine.processor, machine.features, options.llc)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ldslower.cli import flags
-from ldslower.cli.argument_files import expanded
+from ldslower.driver.argument_files import expanded
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError
 from ldslower.lint.rules import Selection

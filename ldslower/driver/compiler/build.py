@@ -1,5 +1,6 @@
 """What one run of `ldslower cc` knows, and shares with the process that stands in for lld."""
 
+import os
 import pickle
 import shutil
 import subprocess
@@ -7,16 +8,20 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import click
 
 from ldslower.driver.compiler import processes
+from ldslower.driver.compiler.jobs import LINKERS, Job
 from ldslower.errors import LowerError, printable
 from ldslower.options import Options
 from ldslower.report.forms import Form
 
 _SAVED = "build.pickle"
 _WARNED = "warned"
+# Before it, the backend ignores the addresses that a module gives its LDS variables.
+_OLDEST_LLVM = 17
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,6 @@ class Request:
     report_dir: str | None = None
     report_form: Form = "json"
     verbose: bool = False
-    lint: bool = False
 
     @property
     def has_limits(self) -> bool:
@@ -48,6 +52,8 @@ class Build:
     """The folder of the toolchain's programs."""
     linkers: Mapping[str, str]
     """By the name under which the compiler looks for lld, the program that it would have found."""
+    version: int | None
+    """Of clang, if it said."""
 
     def save(self) -> None:
         (self.folder / _SAVED).write_bytes(pickle.dumps(self))
@@ -69,12 +75,47 @@ class Build:
                 return found
         raise LowerError(f"there is no {name} in {self.tools}; install the compiler's LLVM tools, or give --llc")
 
-    def run_tool(self, name: str, *arguments: str | Path) -> None:
-        with tempfile.TemporaryFile(dir=self.folder) as log:
-            command = [self.tool(name), *map(str, arguments)]
-            if processes.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log) != 0:
-                log.seek(0)
-                raise LowerError(f"{name} failed: {log.readline().decode(errors='replace').strip()}")
+    def check_version(self) -> None:
+        if self.version is not None and self.version < _OLDEST_LLVM:
+            raise LowerError(f"the compiler is clang {self.version}, and ldslower needs {_OLDEST_LLVM} or later")
+
+    def new_log(self) -> IO[bytes]:
+        """A file to which this process and its children can write in turn."""
+        return (self.new_folder() / "messages").open("a+b", buffering=0)
+
+    def capture(self, job: Job) -> tuple[int, bytes]:
+        """Returns the exit status, and all that the job printed."""
+        with self.new_log() as log:
+            status = processes.run(self._command(job), stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            log.seek(0)
+            return status, log.read()
+
+    def run(self, job: Job, log: IO[bytes]) -> None:
+        if status := processes.run(self._command(job), stdin=subprocess.DEVNULL, stderr=log):
+            raise LowerError(f"{job.name} ended with status {status}")
+
+    def run_tool(self, name: str, *arguments: str | Path) -> str:
+        status, printed = self.capture(Job((self.tool(name), *map(str, arguments))))
+        if status != 0:
+            raise LowerError(f"{name} failed: {os.fsdecode(printed).strip()}")
+        return os.fsdecode(printed)
+
+    def _command(self, job: Job) -> list[str]:
+        """A link's arguments go into a file, since there may be more of them than a command line holds."""
+        if job.name not in LINKERS:
+            return list(job.words)
+        start, path = 3 if job.words[1] == "-flavor" else 1, self.new_folder() / "arguments"
+        quoted = ('"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"' for word in job.words[start:])
+        path.write_bytes(os.fsencode("\n".join(quoted)))
+        return [*job.words[:start], f"@{path}"]
+
+    def conclude_without_us(self, status: int, cause: LowerError) -> int:
+        """After a failure the toolchain has run by itself, to give its own verdict with places in the source."""
+        if status == 0:
+            self.warn(str(cause))
+        elif self.request.verbose:
+            tell("note", f"the compiler ran without ldslower: {cause}")
+        return status
 
     def warn(self, reason: str) -> None:
         """Says that device code gets into the output as the compiler alone would make it."""

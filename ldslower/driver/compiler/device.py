@@ -1,52 +1,154 @@
-"""Lowers one optimised device module, from bitcode to bitcode."""
+"""Takes one optimised device module through ldslower, and has the toolchain generate its code.
+
+The toolchain's code generator also stands where the main command has llc. So the figures that decide whether a kernel
+got worse are those of the real build, with its flags, and the run that verifies a module also makes its machine code.
+"""
 
 import hashlib
 import itertools
 import os
+import sys
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import IO
 
+from ldslower.amdgpu.target import DEFAULT_TRIPLE
 from ldslower.driver import pipeline, reporting, storage
+from ldslower.driver.compiler import marks
 from ldslower.driver.compiler.build import Build, tell
+from ldslower.driver.compiler.generators import Generator
 from ldslower.driver.lowering import Written
+from ldslower.driver.verify import OptionsWithLlvm
+from ldslower.errors import LowerError
+from ldslower.ir.assembly import Compiled
+from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.ir.remarks import read_remarks
 from ldslower.options import Options
 
 
-def lower_bitcode(build: Build, path: Path, name: str, processor: str, is_final: bool) -> Path:
-    """Returns the bitcode from which to generate code. `name` is what the user knows the module by."""
-    given = build.request.options
-    options = replace(
-        given,
-        llc=given.llc or build.tool("llc"),
-        mcpu=processor or None,
-        whole_program=given.whole_program or is_final,
+@dataclass(frozen=True)
+class Optimised:
+    """A module as the code generator would have got it."""
+
+    path: Path
+    name: str
+    """What the user knows it by."""
+    processor: str
+    is_whole_program: bool
+
+
+@dataclass(frozen=True)
+class _Generated:
+    path: Path
+    compiled: Compiled
+    messages: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Toolchain(Llvm):
+    """Generates code as the build does, and at most once for each text."""
+
+    build: Build
+    generator: Generator
+    bitcode: dict[str, Path]
+    """By a module's text. The input keeps its own bitcode, since text does not hold the order of a value's uses."""
+    generated: dict[str, _Generated] = field(default_factory=dict)
+
+    @property
+    def description(self) -> str:
+        return "the compiler's code generator"
+
+    def compile(self, text: str) -> Compiled:
+        return self.generate(text).compiled
+
+    def generate(self, text: str) -> _Generated:
+        if text not in self.generated:
+            output = self.build.new_folder() / "generated"
+            status, printed = self.build.capture(self.generator.measuring(self.as_bitcode(text), output))
+            compiled, messages = read_remarks(os.fsdecode(printed), self.processor)
+            if status != 0:
+                raise RejectedError(messages.strip() or f"it ended with status {status}")
+            self.generated[text] = _Generated(output, compiled, messages)
+        return self.generated[text]
+
+    def as_bitcode(self, text: str) -> Path:
+        if text not in self.bitcode:
+            path = self.build.new_folder() / "lowered.bc"
+            path.write_bytes(self.assemble(text))
+            self.bitcode[text] = path
+        return self.bitcode[text]
+
+
+def lower_and_generate(build: Build, module: Optimised, generator: Generator, output: str, log: IO[bytes]) -> None:
+    """Writes the machine code to `output`, and the code generator's messages to `log`."""
+    llc = build.tool("llc")
+    text = storage.read_module(str(module.path), llc)
+    toolchain = _Toolchain(
+        triple=DEFAULT_TRIPLE,
+        processor=module.processor,
+        llc=llc,
+        build=build,
+        generator=generator,
+        bitcode={text: module.path},
+    )
+    options = _options(build.request.options, module, toolchain)
+    outcome = pipeline.run_in_process({module.name: text}, options)
+    lowered = outcome.modules[module.name].text
+    if generator.has_extras:
+        build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
+    else:
+        generated = toolchain.generate(lowered)
+        log.write(os.fsencode(generated.messages))
+        _deliver(generated.path, output)
+    marks.mark(build, output)
+    _report(build, Written(outcome, {module.name: lowered}, text), module, options)
+
+
+def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Options:
+    options = OptionsWithLlvm(**{one.name: getattr(given, one.name) for one in fields(given)}, llvm=toolchain)
+    return replace(
+        options,
+        llc=toolchain.llc,
+        mcpu=module.processor or None,
+        whole_program=given.whole_program or module.is_whole_program,
         ignore_unmatched=True,
     )
-    text = storage.read_module(str(path), options.llc)
-    outcome = pipeline.run_in_process({name: text}, options)
-    lowered = path.with_suffix(".lowered.bc")
-    lowered.write_bytes(storage.module_bytes(outcome.modules[name].text, lowered.name, False, options.llc))
-    _report(build, Written(outcome, {name: outcome.modules[name].text}, text), name, processor, options)
-    return lowered
 
 
-def _report(build: Build, written: Written, name: str, processor: str, options: Options) -> None:
+def _deliver(path: Path, output: str) -> None:
+    try:
+        if output == "-":
+            sys.stdout.buffer.write(path.read_bytes())
+            sys.stdout.flush()
+            return
+        # As LLVM's programs do, this makes a new file, and leaves other links to the old one alone.
+        if Path(output).is_file() and not Path(output).is_symlink():
+            Path(output).unlink()
+        with os.fdopen(
+            os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, path.stat().st_mode & 0o777), "wb"
+        ) as stream:
+            stream.write(path.read_bytes())
+    except OSError as error:
+        raise LowerError(f"cannot write {output}: {error.strerror}") from None
+
+
+def _report(build: Build, written: Written, module: Optimised, options: Options) -> None:
     request, planned = build.request, written.outcome.planned
     if request.verbose:
         for line in (*planned.notes, *(kernel.describe() for kernel in planned.plan.kernels)):
-            tell("note", f"{name} for {processor}: {line}")
+            tell("note", f"{module.name} for {module.processor}: {line}")
     if request.report_dir is not None:
         suffix = "txt" if request.report_form == "text" else request.report_form
-        path = Path(request.report_dir, f"{_report_name(build, processor)}.{suffix}")
-        content = reporting.of_lowering(written, [name], request.report_form, False, options)
+        path = Path(request.report_dir, f"{_report_name(build, module)}.{suffix}")
+        content = reporting.of_lowering(written, [module.name], request.report_form, False, options)
         storage.write_all({str(path): content}, request.report_dir)
 
 
-def _report_name(build: Build, processor: str) -> str:
-    """A rebuild replaces its own report, but not that of an output of the same name in another folder."""
-    output = Path(build.output).absolute()
-    stem = f"{output.name[:64]}-{hashlib.sha256(os.fsencode(output)).hexdigest()[:8]}.{processor or 'amdgcn'}"
+def _report_name(build: Build, module: Optimised) -> str:
+    """A rebuild replaces its own report, but not that of a file of the same name in another folder."""
+    digest = hashlib.sha256(os.fsencode(Path(build.output).absolute())).hexdigest()
+    stem = f"{module.name[:48]}-{digest[:8]}.{module.processor or 'amdgcn'}"
     for count in itertools.count(1):
         name = stem if count == 1 else f"{stem}.{count}"
         # One command can make several modules for one processor, in several processes.

@@ -16,6 +16,8 @@ _WORD = re.compile(r' "((?:[^"\\]|\\.)*)"', re.DOTALL)
 _JOB = re.compile(rf"^(?:{_WORD.pattern})+$", re.DOTALL | re.MULTILINE)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ERROR = re.compile(r"^\S+: .{0,16}error: ", re.MULTILINE)
+_VERSION = re.compile(r"\bclang version (\d+)")
+_FOLDER = re.compile(r"^InstalledDir: (.*)", re.MULTILINE)
 _PROCESSOR = re.compile(r"--?plugin-opt=mcpu=(gfx.*)")
 
 
@@ -42,6 +44,9 @@ class Job:
                 word for last, word in pairs if last not in flags and word not in flags and not word.startswith(joined)
             )
         )
+
+    def plus(self, *words: str) -> "Job":
+        return Job((*self.words, *words))
 
     @property
     def is_compile(self) -> bool:
@@ -72,18 +77,29 @@ class Job:
         return self.name.startswith("clang-linker-wrapper")
 
 
-def list_jobs(command: Sequence[str], environment: Mapping[str, str]) -> tuple[Job, ...]:
-    """There are none if the compiler refuses the command, or is not a clang."""
+@dataclass(frozen=True)
+class Listing:
+    """What the compiler says that it would do. There are no jobs if it refuses the command, or is not a clang."""
+
+    jobs: tuple[Job, ...] = ()
+    version: int | None = None
+    folder: Path = Path()
+    """Where the compiler is installed."""
+
+
+def list_jobs(command: Sequence[str], environment: Mapping[str, str]) -> Listing:
     with tempfile.TemporaryFile() as stream:
         quiet = subprocess.DEVNULL
         asked = with_flag(command, "-###")
-        status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream, has_children=True)
+        status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream)
         stream.seek(0)
         printed = os.fsdecode(stream.read())
     if status != 0 or _ERROR.search(_JOB.sub("", printed)):
-        return ()
+        return Listing()
     lines = (_WORD.findall(line[0]) for line in _JOB.finditer(printed))
-    return tuple(Job(tuple(_ESCAPE.sub(r"\1", word) for word in words)) for words in lines)
+    jobs = tuple(Job(tuple(_ESCAPE.sub(r"\1", word) for word in words)) for words in lines)
+    version, folder = _VERSION.search(printed), _FOLDER.search(printed)
+    return Listing(jobs, int(version[1]) if version else None, Path(folder[1] if folder else ""))
 
 
 def with_flag(command: Sequence[str], flag: str) -> list[str]:

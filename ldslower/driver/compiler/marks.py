@@ -1,33 +1,41 @@
 """Marks the machine code that has passed through ldslower, so that a later link can point out the rest."""
 
 import mmap
+import os
 import re
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ldslower.driver.compiler.build import Build
+from ldslower.errors import LowerError
 
+_ELF = b"\x7fELF"
 _MARK = b"LDS laid out by ldslower"
 # A 64-bit ELF header for EM_AMDGPU, up to the number of its sections.
 _HEADER = re.compile(rb"\x7fELF\x02\x01\x01.{9}[\x01-\x03]\x00\xe0\x00.{42}", re.DOTALL)
+# The header of a compressed bundle has a version, a method and the size, which has 64 bits since version 3.
+_COMPRESSED = re.compile(rb"CCOB(?:\x02\0[\0\x01]\0(.{4})|\x03\0[\0\x01]\0(.{8}))", re.DOTALL)
 _SECTION_TABLE = struct.Struct("<40xQ10xHH")
 
 
-def mark_object(build: Build, path: Path) -> None:
-    """The section is not loaded onto the GPU, and lld carries it into the code object."""
+def mark(build: Build, path: str) -> None:
+    """Marks an object file or assembly. The section is not loaded onto the GPU, and lld carries it along."""
+    if path == "-" or not Path(path).is_file():
+        return
+    with Path(path).open("r+b") as stream:
+        if stream.read(len(_ELF)) != _ELF:
+            stream.seek(0, os.SEEK_END)
+            stream.write(b'\t.ident\t"' + _MARK + b'"\n')
+            return
     content = build.new_folder() / "mark"
     content.write_bytes(_MARK)
-    build.run_tool("llvm-objcopy", f"--add-section=.comment.ldslower={content}", path)
+    build.run_tool("llvm-objcopy", f"--add-section=.comment.ldslower={content}", Path(path).absolute())
 
 
-def mark_assembly(path: Path) -> None:
-    with path.open("ab") as stream:
-        stream.write(b'\t.ident\t"' + _MARK + b'"\n')
-
-
-def has_unmarked_code(path: str) -> bool:
-    """Objects, archives, bundles and programs hold device code verbatim, unless it was compressed."""
+def has_unmarked_code(build: Build, path: str) -> bool:
+    """Objects, archives, bundles and programs hold their device code verbatim, or in compressed bundles."""
     if not Path(path).is_file():
         return False
     with (
@@ -35,9 +43,32 @@ def has_unmarked_code(path: str) -> bool:
         Path(path).open("rb") as stream,
         mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
-        for start in [found.start() for found in _HEADER.finditer(data)]:
-            offset, size, count = _SECTION_TABLE.unpack_from(data, start)
-            code = data[start : start + offset + size * count]
-            if b".kd\0" in code and _MARK not in code:
-                return True
+        if any(b".kd\0" in code and _MARK not in code for code in _code_objects(data)):
+            return True
+        return any(has_unmarked_code(build, part) for bundle in _compressed(data) for part in _unpack(build, bundle))
     return False
+
+
+def _code_objects(data: mmap.mmap) -> Iterator[bytes]:
+    for start in [found.start() for found in _HEADER.finditer(data)]:
+        # LLVM writes the table of sections last.
+        offset, size, count = _SECTION_TABLE.unpack_from(data, start)
+        yield data[start : start + offset + size * count]
+
+
+def _compressed(data: mmap.mmap) -> Iterator[bytes]:
+    for start, size in [(found.start(), found[1] or found[2]) for found in _COMPRESSED.finditer(data)]:
+        yield data[start : start + int.from_bytes(size, "little")]
+
+
+def _unpack(build: Build, bundle: bytes) -> list[str]:
+    """Returns the paths of its parts. There are none if the bytes only looked like a bundle."""
+    path = build.new_folder() / "bundle"
+    path.write_bytes(bundle)
+    command = "clang-offload-bundler", "--type=o", f"--input={path}"
+    with suppress(LowerError):
+        parts = {name: f"{path}.{at}" for at, name in enumerate(build.run_tool(*command, "--list").split())}
+        outputs = (f"--output={part}" for part in parts.values())
+        build.run_tool(*command, "--unbundle", f"--targets={','.join(parts)}", *outputs)
+        return list(parts.values())
+    return []

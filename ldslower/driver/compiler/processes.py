@@ -1,14 +1,14 @@
-"""Starts the toolchain's programs, and ends them when this process is told to stop."""
+"""Starts the toolchain's programs. `ldslower.stopping` ends them when this process is told to stop."""
 
 import os
+import shutil
 import signal
+import sys
 from collections.abc import Mapping, Sequence
 from typing import IO, NoReturn
 
+from ldslower import stopping
 from ldslower.errors import LowerError
-from ldslower.stopping import child, leave, stoppable
-
-__all__ = ["Stream", "become", "leave", "run", "stoppable"]
 
 Stream = IO[bytes] | int | None
 
@@ -30,10 +30,18 @@ def run(
     stdin: Stream = None,
     stdout: Stream = None,
     stderr: Stream = None,
-    has_children: bool = False,
 ) -> int:
-    """Returns the exit status. A program that starts others gets a process group, so that all can be ended."""
-    streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+    """Returns the exit status, which is negative for a signal."""
+    # In a process group of its own a program can be ended with all its children, but it cannot read the terminal.
+    reads_terminal = stdin is None and "-" in command and os.isatty(0)
     # Open descriptors are passed on, because Make's job server and paths such as /dev/fd/3 need them.
-    with child(command, has_children=has_children, env=environment, close_fds=False, **streams) as process:
+    settings = {"env": environment, "stdin": stdin, "stdout": stdout, "stderr": stderr, "close_fds": False}
+    with stopping.child(command, has_children=not reads_terminal, **settings) as process:
         return process.wait()
+
+
+def show(messages: IO[bytes], log: IO[bytes] | None = None) -> None:
+    """Passes on messages that were held back, to `log` or else to standard error."""
+    messages.seek(0)
+    shutil.copyfileobj(messages, log or sys.stderr.buffer)
+    sys.stderr.flush()

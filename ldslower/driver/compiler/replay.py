@@ -1,29 +1,19 @@
 """Runs a command's jobs one by one, with ldslower between the optimiser and the code generator."""
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from ldslower.driver.compiler import link, marks, processes
+from ldslower.driver.compiler import link, processes
 from ldslower.driver.compiler.build import Build
+from ldslower.driver.compiler.generators import Clang
 from ldslower.driver.compiler.jobs import Job, with_flag
 from ldslower.errors import LowerError
 
-# The first half has linked these libraries and written these files. The second must not do either again.
-_DONE_ALREADY = (
-    "-mlink-builtin-bitcode",
-    "-mlink-bitcode-file",
-    "-dependency-file",
-    "-header-include-file",
-    "-serialize-diagnostic-file",
-    "-opt-record-file",
-    "-ftime-trace=",
-    "-fembed-offload-object=",
-)
+_REMARKS_FILE = "-opt-record-file"
 
 
 class _SourceError(Exception):
@@ -32,36 +22,24 @@ class _SourceError(Exception):
 
 def replay(build: Build, command: Sequence[str], jobs: Sequence[Job], environment: Mapping[str, str]) -> int:
     """Returns the exit status. Messages are held back until it is clear that the jobs will not have to run again."""
-    with (build.folder / "messages").open("a+b", buffering=0) as log:
+    with build.new_log() as log:
         try:
+            build.check_version()
             # This gives the driver's own warnings, and the files that it writes by itself.
             _run(with_flag(command, "-fdriver-only"), environment, log)
             for job in jobs:
                 _run_job(build, _in_colour(job, command), environment, log)
-            status = 0
         except _SourceError:
-            status = 1
+            processes.show(log)
+            return 1
         except LowerError as error:
-            # The compiler alone gives its own verdict in its own words, with places in the source.
-            status = processes.run(command, has_children=True) if _can_run_again(build, jobs) else None
-            if status is None:
-                _show(log)
+            has_read_input = any(job.is_compile and job.words[-1] == "-" for job in jobs)
+            if build.request.has_limits or has_read_input:
+                processes.show(log)
                 raise
-            if status == 0:
-                build.warn(str(error))
-            return status
-        _show(log)
-        return status
-
-
-def _can_run_again(build: Build, jobs: Sequence[Job]) -> bool:
-    return not build.request.has_limits and not any(job.is_compile and job.words[-1] == "-" for job in jobs)
-
-
-def _show(log: IO[bytes]) -> None:
-    log.seek(0)
-    shutil.copyfileobj(log, sys.stderr.buffer)
-    sys.stderr.flush()
+            return build.conclude_without_us(processes.run(command), error)
+        processes.show(log)
+        return 0
 
 
 def _in_colour(job: Job, command: Sequence[str]) -> Job:
@@ -85,7 +63,7 @@ def _run_job(build: Build, job: Job, environment: Mapping[str, str], log: IO[byt
 
 
 def _run(words: Sequence[str], environment: Mapping[str, str], log: IO[bytes]) -> None:
-    if status := processes.run(words, environment, stdin=subprocess.DEVNULL, stderr=log, has_children=True):
+    if status := processes.run(words, environment, stdin=subprocess.DEVNULL, stderr=log):
         raise LowerError(f"{Path(words[0]).name} ended with status {status}")
 
 
@@ -102,33 +80,21 @@ def _compile(job: Job, output: str, environment: Mapping[str, str], log: IO[byte
 
 def _compile_in_halves(build: Build, job: Job, environment: Mapping[str, str], log: IO[bytes]) -> None:
     """Both halves keep the job's own flags, so that the optimiser and the code generator work as they would have."""
-    folder, output = build.new_folder(), job.value("-o")
-    optimised, generated = folder / "optimised.bc", folder / "generated"
+    output, optimised = job.value("-o"), build.new_folder() / "optimised.bc"
     # The driver ends every compile job with `-x LANGUAGE FILE`.
     flags, source = Job(job.words[:-3]).without(["-o"]), job.words[-3:]
-    first = ["-emit-llvm-bc" if word in ("-S", "-emit-obj") else word for word in flags.words]
-    _compile(Job((*first, "-emit-llvm-uselists", "-o", str(optimised), *source)), output, environment, log)
+    first = Job(tuple("-emit-llvm-bc" if word in ("-S", "-emit-obj") else word for word in flags.words))
+    _compile(first.plus("-emit-llvm-uselists", "-o", str(optimised), *source), output, environment, log)
 
-    from ldslower.driver.compiler.device import lower_bitcode
+    from ldslower.driver.compiler.device import Optimised, lower_and_generate
 
     # Without relocatable device code, each HIP file becomes a code object of its own.
-    is_final = "-fcuda-is-device" in job.words and "-fgpu-rdc" not in job.words
-    lowered = lower_bitcode(build, optimised, job.value("-main-file-name"), job.value("-target-cpu"), is_final)
-    second = (*flags.without(_DONE_ALREADY).words, "-disable-llvm-passes", "-o", str(generated))
-    _run((*second, "-x", "ir", str(lowered)), environment, log)
-    if "-emit-obj" in job.words:
-        marks.mark_object(build, generated)
-    else:
-        marks.mark_assembly(generated)
-    _deliver(generated, output)
-
-
-def _deliver(path: Path, output: str) -> None:
-    try:
-        if output == "-":
-            sys.stdout.buffer.write(path.read_bytes())
-            sys.stdout.flush()
-        else:
-            Path(output).write_bytes(path.read_bytes())
-    except OSError as error:
-        raise LowerError(f"cannot write {output}: {error.strerror}") from None
+    is_whole = "-fcuda-is-device" in job.words and "-fgpu-rdc" not in job.words
+    module = Optimised(optimised, job.value("-main-file-name"), job.value("-target-cpu"), is_whole)
+    later_remarks = optimised.with_name("remarks")
+    second = flags.plus(_REMARKS_FILE, str(later_remarks)) if job.value(_REMARKS_FILE) else flags
+    lower_and_generate(build, module, Clang(second), output, log)
+    # `-fsave-optimization-record` wants the remarks of both halves. Only in YAML can one list follow another.
+    if later_remarks.exists() and job.value("-opt-record-format") in ("", "yaml"):
+        with Path(job.value(_REMARKS_FILE)).open("ab") as stream:
+            stream.write(later_remarks.read_bytes())

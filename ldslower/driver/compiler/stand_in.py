@@ -1,10 +1,12 @@
 """Stands in for lld. clang finds it through `COMPILER_PATH`, which also reaches the new offload driver's links."""
 
+import gc
 import os
 import sys
 from pathlib import Path
 
-from ldslower.driver.compiler import link, processes
+from ldslower import stopping
+from ldslower.driver.compiler import link, linker_inputs, processes
 from ldslower.driver.compiler.build import Build, tell
 from ldslower.driver.compiler.jobs import LINKERS, Job
 from ldslower.errors import LowerError
@@ -29,7 +31,7 @@ def main(script: Path, arguments: list[str]) -> int:
     build = Build.load(script.parent.parent)
     job = Job((build.linkers[script.name], *arguments))
     try:
-        if not link.is_device_link(job):
+        if not Job(tuple(linker_inputs.expanded(job.words))).is_device_link:
             processes.become(job.words)
         return link.link(build, job)
     except LowerError as error:
@@ -38,5 +40,6 @@ def main(script: Path, arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    with processes.stoppable():
-        processes.leave(main(Path(sys.argv[1]), sys.argv[2:]))
+    gc.disable()
+    with stopping.stoppable():
+        stopping.leave(main(Path(sys.argv[1]), sys.argv[2:]))

@@ -1,0 +1,94 @@
+"""The second half of a job: the compiler's or the linker's own code generator, run on a module of our choice."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ldslower.driver.compiler.jobs import Job
+
+_REMARKS = "kernel-resource-usage"
+
+# The first half has linked these libraries and written these files. The second must not do either again.
+_DONE_ALREADY = (
+    "-mlink-builtin-bitcode",
+    "-mlink-bitcode-file",
+    "-dependency-file",
+    "-header-include-file",
+    "-serialize-diagnostic-file",
+    "-ftime-trace=",
+    "-fembed-offload-object=",
+)
+_COMPILER_EXTRAS = (
+    "-Rpass-analysis=",
+    "-opt-record-file",
+    "-split-dwarf-file",
+    "-split-dwarf-output",
+    "-stack-usage-file",
+)
+_LINKER_EXTRA = re.compile(r"-Map|save-temps|opt-remarks|pass-remarks|dependency-file|emit-asm|obj-path")
+
+
+class Generator(Protocol):
+    """Spells the commands that make machine code of a bitcode file."""
+
+    @property
+    def has_extras(self) -> bool:
+        """Did the user ask for messages or files that a measuring run does not give as they should be?"""
+
+    def measuring(self, bitcode: Path, output: Path) -> Job:
+        """Generates the code, and prints each kernel's figures as remarks."""
+
+    def exactly(self, bitcode: Path, output: str) -> Job:
+        """Generates the code with the user's own flags and no others."""
+
+
+@dataclass(frozen=True)
+class Clang:
+    """A compile job, without its input and output."""
+
+    flags: Job
+
+    @property
+    def has_extras(self) -> bool:
+        return self.flags.without(_COMPILER_EXTRAS) != self.flags or "-Rpass-analysis" in self.flags.words
+
+    def measuring(self, bitcode: Path, output: Path) -> Job:
+        flags = self.flags.without(_COMPILER_EXTRAS).plus(f"-Rpass-analysis={_REMARKS}", "-fmessage-length=0")
+        return Clang(flags).exactly(bitcode, str(output))
+
+    def exactly(self, bitcode: Path, output: str) -> Job:
+        return self.flags.without(_DONE_ALREADY).plus("-disable-llvm-passes", "-o", output, "-x", "ir", str(bitcode))
+
+
+@dataclass(frozen=True)
+class Lld:
+    """A link without its output. One module takes the place of `replaced`, its inputs of bitcode."""
+
+    flags: Job
+    replaced: Collection[str]
+
+    @property
+    def has_extras(self) -> bool:
+        return any(word.startswith("-") and _LINKER_EXTRA.search(word) for word in self.flags.words)
+
+    def measuring(self, bitcode: Path, output: Path) -> Job:
+        # The remarks of several partitions would come mixed, and only the first of a kernel's lines has its name.
+        remarks = f"-plugin-opt=-pass-remarks-analysis={_REMARKS}"
+        return self.exactly(bitcode, str(output)).plus("--lto-partitions=1", remarks)
+
+    def exactly(self, bitcode: Path, output: str) -> Job:
+        words = self.flags.words
+        first = next(at for at, word in enumerate(words) if word in self.replaced)
+        others = (word for word in words[first:] if word not in self.replaced)
+        return Job((*words[:first], str(bitcode), *others, "--lto-O0", f"--lto-CGO{self._level}", "-o", output))
+
+    @property
+    def _level(self) -> str:
+        """Unless it is given, the code generator's level is that of the optimiser, but at least 2."""
+        given = [word[-1] for word in self.flags.words if word[:-1] == "--lto-CGO"]
+        optimiser = [
+            word[-1] for word in self.flags.words if word[:-1] in ("-plugin-opt=O", "--plugin-opt=O", "--lto-O")
+        ]
+        return given[-1] if given else max(["2", *optimiser[-1:]])
