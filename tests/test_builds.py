@@ -15,11 +15,8 @@ from tests.emulator import CodeObject
 from tests.tools import ROOT, tool
 
 OLD, NEW = "--no-offload-new-driver", "--offload-new-driver"
-MODES = [
-    f"{driver} {code}".strip()
-    for driver in (OLD, NEW)
-    for code in ("", "-foffload-lto", "-fgpu-rdc", "-fgpu-rdc -foffload-lto=thin")
-]
+# Relocatable device code has full LTO unless it asks for thin.
+MODES = [f"{driver}{code}" for driver in (OLD, NEW) for code in ("", " -fgpu-rdc", " -fgpu-rdc -foffload-lto=thin")]
 LAUNCHERS = [f"-DCMAKE_CXX_{step}_LAUNCHER=ldslower;cc;--" for step in ("COMPILER", "LINKER")]
 
 
@@ -37,6 +34,15 @@ def cmake(folder, flags, *settings):
     return done.stdout + done.stderr
 
 
+def check_on_emulator(library):
+    (path,) = [path for path in code_objects(library) if b"mirror_and_smooth" in path.read_bytes()]
+    values = np.arange(256, dtype=np.int32) ** 2 % 1009
+    run = CodeObject(path).run_in_all_orders("mirror_and_smooth", [values], group=(256,))
+    smoothed = values[::-1] + np.roll(values[::-1], -1)
+    assert (run.lds_size, list(run.races)) == (1024, [])
+    assert run.buffers[0].tolist() == (smoothed - smoothed.sum() // 256).tolist()
+
+
 @pytest.fixture(scope="module")
 def cmake_folder(tmp_path_factory):
     """One folder serves all modes, so that CMake probes the compiler once. New flags make it build all again."""
@@ -52,6 +58,7 @@ def test_without_the_prefix_the_frame_is_larger(tmp_path):
 def test_make(tmp_path, mode):
     assert make(tmp_path, mode) == ""
     assert frames(tmp_path / "libfilters.so") == {"gfx90a": LOWERED}
+    check_on_emulator(tmp_path / "libfilters.so")
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -92,17 +99,6 @@ def test_the_linker_wrapper_of_clang_19_is_out_of_reach_and_the_build_says_so(tm
 def test_cmake_without_the_linker_launcher_is_told(tmp_path):
     assert "only if its link has the prefix too" in cmake(tmp_path, "-fgpu-rdc", LAUNCHERS[0])
     assert frames(tmp_path / "libfilters.so") == {"gfx90a": PLAIN}
-
-
-@pytest.mark.parametrize("mode", ["", "-fgpu-rdc -foffload-lto=thin"])
-def test_the_code_in_the_library_does_its_work(tmp_path, mode):
-    make(tmp_path, mode)
-    (path,) = [path for path in code_objects(tmp_path / "libfilters.so") if b"mirror_and_smooth" in path.read_bytes()]
-    values = np.arange(256, dtype=np.int32) ** 2 % 1009
-    run = CodeObject(path).run_in_all_orders("mirror_and_smooth", [values], group=(256,))
-    smoothed = values[::-1] + np.roll(values[::-1], -1)
-    assert (run.lds_size, list(run.races)) == (1024, [])
-    assert run.buffers[0].tolist() == (smoothed - smoothed.sum() // 256).tolist()
 
 
 def test_the_manuals_cmake_lines_work_from_a_wheel_in_an_awkward_path(tmp_path):

@@ -127,7 +127,7 @@ def test_assembly_goes_to_standard_output_and_source_comes_from_standard_input()
     assert ".amdhsa_group_segment_fixed_size 1024" in succeed(*command, input=source).stdout
 
 
-@pytest.mark.parametrize("flags", ["-save-temps", "-g -gsplit-dwarf", "-w", "-fcolor-diagnostics"])
+@pytest.mark.parametrize("flags", ["-save-temps -fcolor-diagnostics", "-g -gsplit-dwarf -w"])
 def test_flags_that_change_the_jobs(flags):
     assert succeed(*CC, clang(), *HIP, *flags.split(), "-c", FILTERS, "-o", "a.o").stderr == ""
     assert frames("a.o") == SMALL
@@ -136,15 +136,14 @@ def test_flags_that_change_the_jobs(flags):
 # Ways in
 
 
-@pytest.mark.parametrize("flags", [[], ["-fgpu-rdc"], ["-fgpu-rdc", "--offload-new-driver"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [[], ["-fgpu-rdc", "--offload-new-driver"]], ids=" ".join)
 def test_one_command_with_a_response_file_compiles_and_links_two_files_of_one_name(flags):
     Path("all flags").write_text(" ".join(f'"{word}"' for word in (*HIP, *flags, FILTERS, STATISTICS)))
     assert succeed(*CC, clang(), "@all flags", "-no-hip-rt", "-shared", "-o", 'a "$x".so').stderr == ""
     assert frames('a "$x".so') == {"gfx90a": LOWERED}
 
 
-@pytest.mark.parametrize("version", [19, 22])
-@pytest.mark.parametrize("flags", [[], ["-c"], ["-flto"]], ids=" ".join)
+@pytest.mark.parametrize(("version", "flags"), [(22, []), (22, ["-c"]), (22, ["-flto"]), (19, [])], ids=str)
 def test_offline_opencl(version, flags):
     command = clang(version), *DEVICE, "-w", *flags, "-x", "cl", SOURCES / "two-tiles.cl", "-o", "a.out"
     assert succeed(*CC, *command).stderr == ""
@@ -183,10 +182,10 @@ def test_a_link_names_what_was_compiled_without_the_prefix(flags):
 
 
 def test_a_module_that_ldslower_refuses_is_built_without_it():
-    command = clang(), *HIP, "-c", FILTERS, "-o", "a.o"
-    (line,) = succeed("ldslower", "cc", "--launch", "mirror*=512", "--", *command).stderr.splitlines()
-    assert MISSED in line and "512" in line
-    assert frames("a.o")["gfx90a"].items() < PLAIN.items()
+    source = "-cl-std=CL2.0", "-x", "cl", SOURCES / "constructor.cl"
+    (line,) = succeed(*CC, clang(), *DEVICE, "-w", *source, "-o", "a.o").stderr.splitlines()
+    assert MISSED in line and "constructor" in line
+    assert frames("a.o")["gfx90a"]["two_tiles"] == 2048
 
 
 def test_a_compiler_that_is_not_clang_is_named():

@@ -39,6 +39,10 @@ def _an_llc(context: click.Context, parameter: click.Parameter, path: str | None
     return path
 
 
+def llc_with(explanation: str) -> Decorator:
+    return click.option("--llc", metavar="PATH", callback=_an_llc, help=explanation)
+
+
 target = together(
     click.option("--mtriple", "-mtriple", metavar="TRIPLE", help=f"Default: the module's, or {DEFAULT_TRIPLE}."),
     click.option(
@@ -80,7 +84,7 @@ layout = together(
     click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
 )
 tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")
-llc = click.option("--llc", metavar="PATH", callback=_an_llc, help="Use this llc instead of the LLVM inside llvmlite.")
+llc = llc_with("Use this llc instead of the LLVM inside llvmlite.")
 verify = click.option("--verify", type=click.Choice(get_args(Verification)), default="llc", help="Default: llc.")
 as_text = click.option("-S", "as_text", is_flag=True, help="Write text, even to a name that ends in .bc or .o.")
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print a line for each kernel.")
