@@ -217,6 +217,33 @@ def test_a_limit_fails_the_build(flags):
     assert not Path("a.o").exists()
 
 
+def test_lint_prints_its_findings_and_the_build_goes_on():
+    command = "--", clang(), *HIP, "-gline-tables-only", "-Werror", "-c", SOURCES / "race.hip", "-o", "a.o"
+    assert re.search(r"race\.hip:[67]:\d+: .*race", succeed("ldslower", "cc", "--lint", *command).stderr)
+    assert frames("a.o") == {"gfx90a": {"hasty": 1024}}
+    assert succeed("ldslower", "cc", "--lint", "--lint-ignore", "hasty=all", *command).stderr == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["-foffload-lto"]], ids=" ".join)
+def test_a_kernel_that_would_lose_occupancy_is_planned_again(flags):
+    """The wrapper is the real toolchain, but says that a frame of 1,024 bytes leaves room for only one wave."""
+    tools = Path(clang()).resolve().parent
+    Path("bin").mkdir()
+    for program in tools.iterdir():
+        Path("bin", program.name).symlink_to(program)
+    edit = "/Occupancy/{N;N;N;/: 1024/s/SIMD]: [0-9]*/SIMD]: 1/}"
+    for name in ("clang", "lld"):
+        Path("bin", name).unlink()
+        Path("bin", name).write_text(
+            f"""#!/bin/bash\nset -o pipefail\n{tools / name} "$@" 2>&1 | grep . |"""
+            f""" sed -e '{edit}' -e "s|{tools}/|$PWD/bin/|" >&2\nexit ${{PIPESTATUS[0]}}\n"""
+        )
+        Path("bin", name).chmod(0o755)
+    printed = succeed("ldslower", "cc", "-v", "--", "bin/clang", *HIP, *flags, "-c", FILTERS, "-o", "a.o").stderr
+    assert "occupancy" in printed and MISSED not in printed
+    assert frames("a.o")["gfx90a"].items() < PLAIN.items()
+
+
 # Signals
 
 

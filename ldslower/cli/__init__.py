@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from ldslower.cli import compiler, flags, inspecting, linting, staged
-from ldslower.driver.argument_files import expanded
 from ldslower.cli.base import SETTINGS, Command, one_error, report_form, tell
+from ldslower.driver.argument_files import expanded
 from ldslower.options import Options
 from ldslower.stopping import stoppable
 from ldslower.version import VERSION

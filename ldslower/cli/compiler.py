@@ -6,6 +6,8 @@ import click
 
 from ldslower.cli import flags
 from ldslower.cli.base import SETTINGS, Command
+from ldslower.errors import LowerError, printable
+from ldslower.lint.rules import Selection
 from ldslower.options import Options
 from ldslower.report.forms import Form
 
@@ -16,10 +18,24 @@ from ldslower.report.forms import Form
 @flags.llc_with("The compiler's own llc, if it is not beside the compiler.")
 @click.option("--report-dir", metavar="DIR", help="Gets a report for each code object.")
 @click.option("--report-format", type=click.Choice(get_args(Form)), default="json", help="Default: json.")
+@click.option("--lint", is_flag=True, help="Print what `ldslower lint` finds. It does not fail the build.")
+@click.option("--lint-ignore", multiple=True, metavar="[KERNEL=]RULE[,RULE]", help="Leave these rules out. Repeatable.")
 @flags.verbose
-def cc(command: tuple[str, ...], report_dir: str | None, report_format: Form, verbose: bool, **chosen: Any) -> None:
+def cc(
+    command: tuple[str, ...],
+    report_dir: str | None,
+    report_format: Form,
+    lint: bool,
+    lint_ignore: tuple[str, ...],
+    verbose: bool,
+    **chosen: Any,
+) -> None:
     """Run a compiler, and lay out the LDS of the device code that it generates."""
     from ldslower.driver.compiler import prefix
     from ldslower.driver.compiler.build import Request
 
-    prefix.run(command, Request(Options(**chosen), report_dir, report_format, verbose))
+    try:
+        Selection.of((), lint_ignore)
+    except LowerError as error:
+        raise click.UsageError(printable(str(error))) from None
+    prefix.run(command, Request(Options(**chosen), report_dir, report_format, verbose, lint, lint_ignore))

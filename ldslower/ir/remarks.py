@@ -35,4 +35,14 @@ def read_remarks(messages: str, processor: str) -> tuple[Compiled, str]:
 
 
 def _figures(found: dict[str, int], processor: str) -> Figures:
-    return Figures(found["LDS Size"], found.get("ScratchSize"), found.get("Occupancy"))
+    vgprs, accumulators = found.get("VGPRs"), found.get("AGPRs", 0)
+    if vgprs is not None and accumulators:
+        # gfx908 has two register files. Later processors have one, where the accumulators start at a multiple of 4.
+        vgprs = max(vgprs, accumulators) if processor == "gfx908" else vgprs + -vgprs % 4 + accumulators
+    return Figures(
+        lds=found["LDS Size"],
+        scratch=found.get("ScratchSize"),
+        occupancy=found.get("Occupancy"),
+        vgprs=vgprs,
+        sgprs=found.get("TotalSGPRs", found.get("SGPRs")),
+    )

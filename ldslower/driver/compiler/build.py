@@ -32,6 +32,8 @@ class Request:
     report_dir: str | None = None
     report_form: Form = "json"
     verbose: bool = False
+    lint: bool = False
+    lint_ignore: tuple[str, ...] = ()
 
     @property
     def has_limits(self) -> bool:

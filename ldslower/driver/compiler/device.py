@@ -13,6 +13,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import IO
 
+import click
+
 from ldslower.amdgpu.target import DEFAULT_TRIPLE
 from ldslower.driver import pipeline, reporting, storage
 from ldslower.driver.compiler import marks
@@ -93,13 +95,16 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         bitcode={text: module.path},
     )
     options = _options(build.request.options, module, toolchain)
+    if build.request.lint:
+        _lint(text, module, options, build.request.lint_ignore)
     outcome = pipeline.run_in_process({module.name: text}, options)
     lowered = outcome.modules[module.name].text
     if generator.has_extras:
         build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
     else:
         generated = toolchain.generate(lowered)
-        log.write(os.fsencode(generated.messages))
+        if not generator.is_quiet:
+            log.write(os.fsencode(generated.messages))
         _deliver(generated.path, output)
     marks.mark(build, output)
     _report(build, Written(outcome, {module.name: lowered}, text), module, options)
@@ -114,6 +119,19 @@ def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Option
         whole_program=given.whole_program or module.is_whole_program,
         ignore_unmatched=True,
     )
+
+
+def _lint(text: str, module: Optimised, options: Options, ignore: tuple[str, ...]) -> None:
+    # NumPy would start a thread for each core, in each of the build's processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from ldslower.driver.linting import diagnose
+    from ldslower.lint.findings import lines_of
+
+    try:
+        for line in lines_of(diagnose(text, options, name=module.name, ignore=ignore)):
+            click.echo(line, err=True)
+    except LowerError as error:
+        tell("warning", f"{module.name} was not linted: {error}")
 
 
 def _deliver(path: Path, output: str) -> None:

@@ -37,6 +37,10 @@ class Generator(Protocol):
     def has_extras(self) -> bool:
         """Did the user ask for messages or files that a measuring run does not give as they should be?"""
 
+    @property
+    def is_quiet(self) -> bool:
+        """Did the user turn off the warnings that a measuring run prints all the same?"""
+
     def measuring(self, bitcode: Path, output: Path) -> Job:
         """Generates the code, and prints each kernel's figures as remarks."""
 
@@ -54,8 +58,15 @@ class Clang:
     def has_extras(self) -> bool:
         return self.flags.without(_COMPILER_EXTRAS) != self.flags or "-Rpass-analysis" in self.flags.words
 
+    @property
+    def is_quiet(self) -> bool:
+        return "-w" in self.flags.words
+
     def measuring(self, bitcode: Path, output: Path) -> Job:
         flags = self.flags.without(_COMPILER_EXTRAS).plus(f"-Rpass-analysis={_REMARKS}", "-fmessage-length=0")
+        if self.is_quiet:
+            # A warning is the only sign that the backend has turned a use of LDS into a trap.
+            flags = Job(tuple(word for word in flags.words if word != "-w" and not word.startswith("-Werror")))
         return Clang(flags).exactly(bitcode, str(output))
 
     def exactly(self, bitcode: Path, output: str) -> Job:
@@ -68,6 +79,7 @@ class Lld:
 
     flags: Job
     replaced: Collection[str]
+    is_quiet: bool = False
 
     @property
     def has_extras(self) -> bool:
