@@ -95,6 +95,7 @@ BAD = {
     "cut short": (GOOD[: GOOD.index("ret void")], ["--verify=none"], "line 8"),
     "empty": ("", [], "the input is empty"),
     "stray byte": (GOOD.replace("i8 1", "i8 \xe9", 1), [], "line 6: expected value"),
+    "stray NUL": (GOOD.replace("poison", "poison \0", 1), [], "line 3: there is a NUL byte"),
     "not IR": ("int main() {}", [], "line 1: expected top-level entity"),
     "host": (GOOD.replace("amdgcn-amd-amdhsa", "x86_64-pc-linux-gnu"), [], "x86_64-pc-linux-gnu"),
     "processor": (GOOD.replace("gfx90a", "gfx9000"), [], "unknown processor 'gfx9000'"),

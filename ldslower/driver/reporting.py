@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ldslower.driver import pipeline, steps, storage
+from ldslower.driver import pipeline, steps, storage, unpacking
 from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written
 from ldslower.driver.pipeline import naming
@@ -13,6 +13,7 @@ from ldslower.driver.verify import explaining_all, llvm_for
 from ldslower.errors import LowerError
 from ldslower.ir import files
 from ldslower.ir.files import display_name
+from ldslower.ir.names import valid_text
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.model import Plan
@@ -28,18 +29,25 @@ _NOT_LOWERED = "there is none while a kernel is over its limit"
 def report(paths: Sequence[str], output: str, form: Form, options: Options) -> None:
     """A kernel over its limit, or below `min_occupancy`, is an error only once the report is out."""
     least, options = options.min_occupancy, replace(options, min_occupancy=None)
+    program = unpacking.program_in(paths, options)
+    with naming(display_name(paths[0]), len(program.modules) == len(paths) == 1):
+        described, plan = describe({one.name: one.text for one in program.modules}, program.options(options))
+    described = replace(described, notes=(*map(valid_text, program.notes), *described.notes))
+    for_terminal = output == files.STANDARD_STREAM and sys.stdout.isatty()
+    storage.write_all({output: render(described, form, for_terminal)})
+    _check_limits(plan)
+    pipeline.check_occupancy(plan, [kernel.llc_output for kernel in plan.kernels], least)
+
+
+def describe(texts: Mapping[str, str], options: Options) -> tuple[Report, Plan]:
+    """The modules are taken as linked."""
     if options.compare:
         options = replace(options, verify="llc")
-    inputs = {name: Input(name, _read(path, options), options) for name, path in storage.by_file_name(paths).items()}
-    texts = {name if len(inputs) > 1 else "": one.text for name, one in inputs.items()}
-    with naming(display_name(paths[0]), len(inputs) == 1), explaining_all(texts, options):
+    inputs = {name: Input(name, text, options) for name, text in texts.items()}
+    with explaining_all({name if len(texts) > 1 else "": text for name, text in texts.items()}, options):
         run = _DryRun(inputs, options)
         planned, modules = run.plan_and_lower()
-        described = _describe(planned, inputs, modules, run.failures, options)
-    for_terminal = output == files.STANDARD_STREAM and sys.stdout.isatty()
-    storage.write_all({output: _render(described, form, for_terminal)})
-    _check_limits(planned.plan)
-    pipeline.check_occupancy(planned.plan, [kernel.llc_output for kernel in planned.plan.kernels], least)
+        return _describe(planned, inputs, modules, run.failures, options), planned.plan
 
 
 def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: bool, options: Options) -> bytes:
@@ -54,7 +62,7 @@ def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: boo
             unverified[plan.name] = measure(llvm_for(plan.machine, options), lowered)
     with explaining_all({name: one.text for name, one in inputs.items()}, options):
         described = _describe(planned, inputs, written.outcome.modules, unverified, options)
-    return _render(described, form, for_terminal=False)
+    return render(described, form, for_terminal=False)
 
 
 class _DryRun:
@@ -121,7 +129,7 @@ def _read(path: str, options: Options) -> str:
         return storage.read_module(path, options.llc)
 
 
-def _render(report: Report, form: Form, for_terminal: bool) -> bytes:
+def render(report: Report, form: Form, for_terminal: bool) -> bytes:
     if form == "json":
         from ldslower.report.document import render_json
 

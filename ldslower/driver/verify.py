@@ -50,6 +50,11 @@ def explaining_all(texts: Mapping[str, str], options: Options) -> Iterator[None]
                 llvm_for(Machine(), options).verify(text.removeprefix("\ufeff"))
             except RejectedError as rejection:
                 raise LowerError(f"{name}: {rejection}" if name else str(rejection)) from None
+        for name, text in texts.items():
+            # LLVM takes a NUL for a space, but no tool writes one: the file is damaged.
+            if isinstance(error, ReadError) and "\0" in text:
+                line = text.count("\n", 0, text.index("\0")) + 1
+                raise LowerError(f"{name}: " * bool(name) + f"line {line}: there is a NUL byte; remove it") from None
         raise LowerError(f"LLVM accepts the input, but ldslower failed on it: {error!r}. {_OUR_FAULT}") from error
 
 

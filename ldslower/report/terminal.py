@@ -102,12 +102,12 @@ def _overview(report: Report, labels: Labels) -> Table:
         added = "+?" if kernel.dynamic_size is None else f"+{kernel.dynamic_size}" if kernel.dynamic_size else ""
         banks = kernel.banks
         slowdown = f"{banks.cycles / banks.ideal_cycles:.1f}x" if banks and banks.ideal_cycles else "-"
-        cells = labels[kernel.demangled], f"{kernel.size}{added}", *_occupancy(kernel), slowdown
+        cells = labels[kernel.demangled], f"{kernel.size}{added}", *occupancy_cells(kernel), slowdown
         table.add_row(*map(_text, cells), style="bold red" if kernel.over_limit else None)
     return table
 
 
-def _occupancy(kernel: KernelReport) -> tuple[str, str, str]:
+def occupancy_cells(kernel: KernelReport) -> tuple[str, str, str]:
     """The figure, its limits and the next step."""
     attained, step = kernel.attained, kernel.next_step
     if kernel.over_limit:

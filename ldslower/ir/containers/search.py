@@ -58,6 +58,7 @@ class Search:
     finished: list[str] = field(default_factory=list)
     """The members that have AMDGPU machine code."""
     _unpacked: int = 0
+    _outermost: Kind | None = None
 
     @property
     def unread(self) -> list[str]:
@@ -67,6 +68,7 @@ class Search:
 
     def visit(self, member: Member, depth: int = 0) -> None:
         kind = kind_of(member.data)
+        self._outermost = self._outermost or kind
         if kind == Kind.CODE_OBJECT:
             self.finished.append(member.name)
         if kind is None:
@@ -90,7 +92,7 @@ class Search:
         try:
             text = self.decode(member.data)
         except LowerError as error:
-            raise LowerError(f"{member.name}: {error}" if member.name else str(error)) from None
+            raise LowerError(f"it is {self._outermost or 'a module'}, and in {member.name or 'it'}: {error}") from None
         if triple_of(text).startswith(("amdgcn", "amdgpu")) or not triple_of(text):
             processor = _PROCESSOR.search(text)
             self.modules.append(DeviceModule(text, member.name, member.target or (processor[1] if processor else "")))
