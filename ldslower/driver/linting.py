@@ -6,7 +6,6 @@ from functools import partial
 from ldslower.amdgpu.patterns import matches
 from ldslower.amdgpu.target import machine_for
 from ldslower.driver import storage
-from ldslower.driver.verify import explaining
 from ldslower.errors import LowerError
 from ldslower.formats import records
 from ldslower.ir import files
@@ -60,12 +59,18 @@ def _of_file(options: Options, selection: Selection, path: str) -> tuple[Diagnos
 
 def _of_text(text: str, name: str, options: Options, selection: Selection) -> tuple[Diagnosis, list[str]]:
     """Also gives the names of all kernels, with LDS or without."""
-    with explaining(text, options):
+    try:
         module = Module(text)
         records.check_version(module)
         machine = machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
         kernels = [found.name for found in module.functions.values() if found.is_definition and found.is_kernel]
         return examine(module, name, machine, options, selection), kernels
+    except Exception:
+        # This imports the planner, which would add a tenth to the time of a run that goes well.
+        from ldslower.driver.verify import explaining
+
+        with explaining(text, options):
+            raise
 
 
 def _check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:

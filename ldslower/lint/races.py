@@ -151,7 +151,7 @@ def _finding(subject: Subject, race: _Race) -> Finding:
     else:
         rival, remedy = f"the {_NOUNS[earlier.kind]} at {subject.position(earlier.site)}", "put a barrier between them"
         others = [(earlier.site, f"the {_NOUNS[earlier.kind]} that it races with")]
-    if race.items[0] // 64 == race.items[1] // 64:
+    if earlier is not later and race.items[0] // 64 == race.items[1] // 64:
         remedy += f", since a wave of {group.processor} has {group.wave} lanes here, not 64"
     message = (
         f"this {_NOUNS[later.kind]} of {subject.quoted(holder)} races with {rival}: {second} {_VERBS[later.kind]} "

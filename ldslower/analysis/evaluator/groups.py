@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
-from ldslower.analysis.evaluator.lanes import MADE_UP
+from ldslower.analysis.evaluator.lanes import MADE_UP, UNRELIABLE
 from ldslower.analysis.evaluator.trace import Group, Trace
 
 _USUAL_ITEMS = 256
@@ -42,7 +42,7 @@ def misfits(trace: Trace) -> int:
     sites = set()
     for access in trace.accesses:
         pattern = access.pattern
-        if (access.depends | access.control) & MADE_UP or not pattern.highest - pattern.lowest:
+        if access.depends & MADE_UP or access.control & UNRELIABLE or pattern.highest == pattern.lowest:
             continue
         if access.is_outside or (access.kind == "write" and pattern.has_repeats and access.differs_at_one_address()):
             sites.add(access.site)

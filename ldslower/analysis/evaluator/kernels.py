@@ -25,7 +25,7 @@ from ldslower.analysis.evaluator.cycles import Cost, Picture, costs_of, picture_
 from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
 from ldslower.analysis.evaluator.program import Program
 from ldslower.analysis.evaluator.remaps import Accesses
-from ldslower.analysis.evaluator.run import MOST_WORK, Run
+from ldslower.analysis.evaluator.run import Run
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, Symbols
 from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, Group, Region, Site, Trace
@@ -41,6 +41,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
 
 _ENOUGH_COVERAGE = 0.9
+_ENOUGH_WORK = 15_000
 
 
 @dataclass(frozen=True)
@@ -172,14 +173,16 @@ class Evaluation:
             traces.append(self._trace_of(sample))
             seen |= _evaluated(traces[-1].accesses)
             is_enough = seen and self._share(seen) >= _ENOUGH_COVERAGE
-            if is_enough or not traces[0].depends & MADE_UP or sum(trace.work for trace in traces) > MOST_WORK:
+            if is_enough or not traces[0].depends & MADE_UP or sum(trace.work for trace in traces) > _ENOUGH_WORK:
                 break
         return traces
 
     @cached_property
     def varied_traces(self) -> list[Trace]:
-        """Those, and at least two if a branch or an address depends on what is made up."""
-        if len(self.traces) > 1 or not self.traces[0].depends & MADE_UP:
+        """Those, and at least two if an access or a barrier depends on a sample."""
+        first = self.traces[0]
+        depends = [access.depends | access.control for access in first.accesses] + [one.control for one in first.fences]
+        if len(self.traces) > 1 or not any(bits & SAMPLED for bits in depends):
             return self.traces
         return [*self.traces, self._trace_of(SAMPLES[1])]
 

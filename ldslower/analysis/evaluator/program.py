@@ -69,6 +69,7 @@ class Program:
             for instruction in flow.body.blocks[name].instructions:
                 if instruction.opcode in _ACTING and (inputs := self._needs(instruction)) is not None:
                     self._inputs[instruction] = inputs
+        self._effects = {found.block for found in self._inputs if found.opcode in CALLS}
         self._close()
 
     def _needs(self, instruction: Instruction) -> tuple[Value | None, ...] | None:
@@ -138,12 +139,22 @@ class Program:
         return leaving
 
     @cached_property
+    def _busy(self) -> set[str]:
+        """The blocks that may access LDS."""
+        calls = [call for call, name in self.flow.body.calls.items() if intrinsic_named(name) is None]
+        flat = [found for found in self._inputs if found.pointer and found.pointer.type.space == types.FLAT]
+        return {found.block for found in (*self.lds_instructions, *calls, *flat)}
+
+    @cached_property
+    def idle_loops(self) -> set[str]:
+        """The headers of the loops that neither access LDS nor synchronise, and that store nothing which we follow."""
+        acting = {found.block for found in self._inputs if found.opcode in ("store", "fence")} | self._effects
+        return {header for header, loop in self.schedule.loops.items() if loop.isdisjoint(self._busy | acting)}
+
+    @cached_property
     def ahead(self) -> dict[str, int]:
         """For each block, the blocks that may access LDS from there on without going round a loop, as a set of bits."""
-        body, order = self.flow.body, self.schedule.order
-        calls = [call for call, name in body.calls.items() if intrinsic_named(name) is None]
-        flat = [found for found in self._inputs if found.pointer and found.pointer.type.space == types.FLAT]
-        busy = {found.block for found in (*self.lds_instructions, *calls, *flat)}
+        order, busy = self.schedule.order, self._busy
         ahead = dict.fromkeys(order, 0)
         for index, name in reversed(list(enumerate(order))):
             later = (ahead[successor] for successor in self.flow.successors[name])

@@ -37,10 +37,10 @@ from ldslower.ir.operations import claimed_alignment
 
 MOST_WORK = 60_000
 """For one run, in instructions. Once half is spent, every loop ends after `_FEWEST_TRIPS`."""
-_MOST_TRIPS = 64
-_MOST_SAMPLED_TRIPS = 8
-"""For a loop whose count is made up anyway."""
 _FEWEST_TRIPS = 2
+# A loop is cut once it has had both so many trips and so much work. One whose count is made up anyway gets less.
+_ENOUGH_OF_A_LOOP = 16, 6000
+_ENOUGH_OF_A_SAMPLED_LOOP = 4, 300
 _MOST_COPIED_BYTES = 512
 _WIDEST_COPY = 16
 
@@ -67,7 +67,11 @@ class _Loop:
     """One entry into a loop."""
 
     entrants: int
+    is_useless: bool
+    work_before: int
+    fences_before: int
     trips: int = 1
+    overdue_at: int = 0
     depends: int = 0
     """What the branches that may leave it depend on."""
 
@@ -145,9 +149,14 @@ class Run:
         if is_next_trip and name in call.loops:
             call.loops[name].trips += 1
         elif name in call.program.schedule.loops:
-            call.loops[name] = _Loop(len(state.items))
+            call.loops[name] = self._new_loop(call.program, name)
         for (step, _), value in zip(block.phis, values, strict=True):
             self._define(call, step, value.tainted(depends))
+
+    def _new_loop(self, program: Program, header: str) -> _Loop:
+        """Most loops only add up floating-point numbers from global memory. One trip of those is enough."""
+        state, is_useless = self._state, header in program.idle_loops and not program.leaving[header]
+        return _Loop(len(state.items), is_useless, state.work, len(state.trace.fences))
 
     def _define(self, call: _Call, step: Step, value: Lanes) -> None:
         """Work-items that have left a loop keep the value of their last trip."""
@@ -167,9 +176,12 @@ class Run:
                 values[step.instruction.name] = value
 
     def _is_overdue(self, loop: _Loop) -> bool:
+        if loop.is_useless:
+            return True
         if self._state.work > MOST_WORK // 2:
             return loop.trips >= _FEWEST_TRIPS
-        return loop.trips >= (_MOST_SAMPLED_TRIPS if loop.depends & MADE_UP else _MOST_TRIPS)
+        trips, work = _ENOUGH_OF_A_SAMPLED_LOOP if loop.depends & MADE_UP else _ENOUGH_OF_A_LOOP
+        return loop.trips >= trips and self._state.work - loop.work_before >= work
 
     def _leave(self, call: _Call, name: str, last: Instruction) -> None:
         state, schedule = self._state, call.program.schedule
@@ -197,7 +209,9 @@ class Run:
                 loop.depends |= depends
                 is_staying = any(target not in outside for target, _ in targets)
                 if is_staying and self._is_overdue(loop) and self._may_cut(call, header, name, loop):
-                    targets, state.stretch = [(outside[0], state.mask)], state.stretch + 1
+                    targets = [(outside[0], state.mask)]
+                    # What follows may rely on which trip was the last, as with two buffers that take turns.
+                    state.stretch += len(state.trace.fences) > loop.fences_before
                     depends, loop.depends = depends | SAMPLED, loop.depends | STEERED
                 if loop.depends and any(target in outside for target, _ in targets):
                     self._taint_results(call, header, loop)
@@ -234,9 +248,8 @@ class Run:
 
     def _may_cut(self, call: _Call, header: str, name: str, loop: _Loop) -> bool:
         """A loop is left by its own test if it has one, since a `break` or a failed assertion may skip what follows."""
-        if name == header or header in call.program.flow.successors[name]:
-            return True
-        return self._is_overdue(_Loop(loop.entrants, loop.trips - 1, loop.depends))
+        loop.overdue_at = loop.overdue_at or loop.trips
+        return name == header or header in call.program.flow.successors[name] or loop.trips > loop.overdue_at
 
     def _targets(self, call: _Call, last: Instruction, condition: Lanes) -> list[tuple[str, Mask]]:
         labels, mask, bits = [label.name for label in last.parts.labels], self._state.mask, condition.bits

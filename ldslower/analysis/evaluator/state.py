@@ -73,7 +73,7 @@ class State:
 
     def fence(self, instruction: Instruction, order: Literal["release", "acquire", "barrier"]) -> None:
         self.run += 1
-        self.trace.fences.append(Fence((instruction, *self.calls), order, len(self.trace.accesses)))
+        self.trace.fences.append(Fence((instruction, *self.calls), order, len(self.trace.accesses), self.control))
 
     def barrier(self) -> None:
         """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""

@@ -152,6 +152,7 @@ class Fence(NamedTuple):
     site: Site
     order: Literal["release", "acquire", "barrier"]
     position: int
+    control: int
 
 
 @dataclass(eq=False)

@@ -1,0 +1,208 @@
+"""Measures `ldslower lint` against the emulator and against llc. docs/lint.md has the results.
+
+usage: python -m benchmarks.lint {cycles,mutants,races,speed} DIR... [--only GLOB] [--cache FILE]
+
+cycles   Predicted cycles over ideal, beside the emulator's count, for each launch.
+mutants  Removes one barrier at a time. Where the emulator then sees a race, lint should too.
+races    Lists each race that lint reports, to be read against the source.
+speed    The CPU time of lint and of llc on each module, as whole processes.
+
+The first two tell the evaluator the work-group and the dynamic LDS of a launch, but none of its arguments.
+"""
+
+import argparse
+import compileall
+import hashlib
+import json
+import math
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import ldslower
+from benchmarks.launches import Launch, launches_of
+from ldslower import Options
+from ldslower.amdgpu.target import machine_for
+from ldslower.analysis.evaluator.kernels import Evaluator
+from ldslower.analysis.module import Analyses
+from ldslower.ir.module import Module
+from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
+
+TOLERANCE = 0.2
+MUTANTS_FOR_A_KERNEL = 3
+BARRIER = re.compile(r"^.*call void @llvm\.amdgcn\.s\.barrier\(\).*\n", re.MULTILINE)
+
+
+class Cache:
+    """What the emulator said of each text, so that a change to lint can be measured without it."""
+
+    def __init__(self, path):
+        self.path = path
+        lines = path.read_text().splitlines() if path and path.exists() else []
+        self.known = dict(map(json.loads, lines))
+
+    def get(self, key, compute):
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()
+        if digest not in self.known:
+            self.known[digest] = compute()
+            with (self.path or Path(os.devnull)).open("a") as file:
+                print(json.dumps([digest, self.known[digest]]), file=file)
+        return self.known[digest]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One launch, with a module that has only its kernel."""
+
+    name: str
+    launch: Launch
+    kernel: str
+    text: str
+    processor: str
+
+    def options(self, states_launch=True):
+        launch = {self.kernel: self.launch.group} if states_launch else {}
+        return Options(mcpu=self.processor, launch=launch, dynamic_lds=self.launch.dynamic_lds)
+
+    def emulated(self, text, cache):
+        """The cycles, the ideal ones and the number of races; None if the launch fails."""
+
+        def compute():
+            try:
+                run = self.launch.run(compile_modules([text], self.processor))
+            except (BuildError, Fault):
+                return None
+            return run.bank_cycles, run.ideal_bank_cycles, len(run.races)
+
+        return cache.get((self.launch.name, text), compute)
+
+
+def alone(text, kernel):
+    """Compiling all kernels of a module for each mutant of one would take hours."""
+    command = ["opt-22", "-S", "-passes=internalize,globaldce", f"-internalize-public-api-list={kernel}"]
+    # Kernels are never dropped, so the others become functions first.
+    others = re.sub(rf"^(define .*?)amdgpu_kernel (?!.*@{re.escape(kernel)}\()", r"\1", text, flags=re.MULTILINE)
+    done = subprocess.run(command, input=others, capture_output=True, text=True, check=False)
+    return text if done.returncode else done.stdout
+
+
+def cases_in(paths, cache):
+    """Each kernel counts once, in the plainest module that has it."""
+    seen = set()
+    for path in sorted(paths, key=lambda path: (len(path.stem), path.stem)):
+        launches = [launch for launch in launches_of(path.stem) if launch.pose not in seen]
+        text = path.read_text() if launches else ""
+        if not launches or (processor := processor_of([text])) not in PROCESSORS:
+            continue
+        kernels = [name for name, function in Module(text).functions.items() if function.is_kernel]
+        for launch in launches:
+            seen.add(launch.pose)
+            kernel = next(name for name in kernels if re.search(launch.kernel, name))
+            own = cache.get((kernel, text), lambda text=text, kernel=kernel: alone(text, kernel))
+            yield Case(f"{path.stem} | {launch.name}", launch, kernel, own, processor)
+
+
+def predicted(case, states_launch):
+    module = Module(case.text)
+    machine = machine_for(module.triple, None, case.processor, "")
+    evaluator = Evaluator(Analyses(module), machine, case.options(states_launch))
+    cost = evaluator.evaluate(module.functions[case.kernel]).cost
+    return cost.cycles / cost.ideal if cost.ideal else 0
+
+
+def cycles(paths, cache):
+    print("| Module | Launch | Emulator | Predicted | With a guessed launch |\n|---|---|--:|--:|--:|")
+    rows = []
+    for case in cases_in(paths, cache):
+        if (counted := case.emulated(case.text, cache)) and counted[1]:
+            rows.append((counted[0] / counted[1], predicted(case, True), predicted(case, False)))
+            print(f"| {case.name} | {' | '.join(f'{ratio:.2f}' for ratio in rows[-1])} |", flush=True)
+    for title, chosen in (("All", rows), ("With conflicts", [row for row in rows if row[0] > 1 + TOLERANCE])):
+        stated, guessed = (sum(abs(row[at] / row[0] - 1) <= TOLERANCE for row in chosen) for at in (1, 2))
+        print(f"{title}: {stated} of {len(chosen)} within {TOLERANCE:.0%}, and {guessed} with a guessed launch")
+
+
+def races_in(text, options):
+    return ldslower.diagnose(text, options, select="race")
+
+
+def mutants(paths, cache):
+    print("| Module | Launch | Mutants | Race in the emulator | Found | Found by lint alone |\n|---|---|--:|--:|--:|--:|")
+    totals = [0] * 4
+    for case in cases_in(paths, cache):
+        original, barriers = case.emulated(case.text, cache), list(BARRIER.finditer(case.text))
+        # In a group of one wave nothing can race, and a kernel that has a race already cannot judge.
+        if not original or original[2] or not barriers or math.prod(case.launch.group) <= 64:
+            continue
+        if races_in(case.text, case.options()):
+            print(f"{case.name} is left out, because lint finds a race in it that the emulator does not")
+            continue
+        verdicts = []
+        for barrier in random.Random(case.launch.name).sample(barriers, min(len(barriers), MUTANTS_FOR_A_KERNEL)):
+            text = case.text[: barrier.start()] + case.text[barrier.end() :]
+            emulated = case.emulated(text, cache)
+            verdicts.append((not emulated or emulated[2] > 0, bool(races_in(text, case.options()))))
+        needed, found = sum(is_needed for is_needed, _ in verdicts), verdicts.count((True, True))
+        counts = len(verdicts), needed, found, verdicts.count((False, True))
+        totals = [total + count for total, count in zip(totals, counts, strict=True)]
+        print(f"| {case.name} | {' | '.join(map(str, counts))} |", flush=True)
+    print(f"| All | | {' | '.join(map(str, totals))} |")
+
+
+def races(paths, cache):
+    kernels, racing = set(), set()
+    for path in paths:
+        command = [sys.executable, "-m", "ldslower", "lint", "--select", "race", "--format", "json", path]
+        document = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+        kernels.update(kernel["kernel"] for kernel in document["kernels"])
+        racing.update(finding["kernel"] for finding in document["findings"])
+        for finding in document["findings"]:
+            print(f"{finding['file']}:{finding['line']}: {finding['message']}", flush=True)
+    print(f"{len(racing)} of {len(kernels)} distinct kernels have a race")
+
+
+def processor_time(command, environment=None):
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return usage.ru_utime + usage.ru_stime, process.returncode
+
+
+def speed(paths, cache):
+    compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
+    print("| Module | lint, s | llc, s | Ratio |\n|---|--:|--:|--:|")
+    ratios = []
+    with tempfile.TemporaryDirectory() as folder:
+        for path in paths:
+            target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
+            theirs, status = processor_time(["llc-22", *target, "-filetype=obj", path, "-o", Path(folder, "out.o")])
+            if not status:
+                ours, _ = processor_time([sys.executable, "-m", "ldslower", "lint", path])
+                ratios.append(ours / theirs)
+                print(f"| {path.stem} | {ours:.2f} | {theirs:.2f} | {ratios[-1]:.2f} |", flush=True)
+    faster = sum(ratio <= 1 for ratio in ratios)
+    print(f"The median ratio is {statistics.median(ratios):.2f}; lint is no slower on {faster} of {len(ratios)}")
+
+
+def main():
+    measures = {measure.__name__: measure for measure in (cycles, mutants, races, speed)}
+    parser = argparse.ArgumentParser(usage=argparse.SUPPRESS, description=__doc__)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
+    parser.add_argument("--only", default="*", metavar="GLOB", help="selects modules by name")
+    parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the emulator's results between runs")
+    given = parser.parse_args()
+    paths = sorted(path for folder in given.folders for path in folder.glob("*.ll"))
+    measures[given.measure]([path for path in paths if fnmatchcase(path.stem, given.only)], Cache(given.cache))
+
+
+if __name__ == "__main__":
+    main()
