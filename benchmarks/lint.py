@@ -18,12 +18,14 @@ import math
 import os
 import random
 import re
+import resource
+import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import ldslower
@@ -134,7 +136,9 @@ def races_in(text, options):
 
 
 def mutants(paths, cache):
-    print("| Module | Launch | Mutants | Race in the emulator | Found | Found by lint alone |\n|---|---|--:|--:|--:|--:|")
+    print(
+        "| Module | Launch | Mutants | Race in the emulator | Found | Found by lint alone |\n|---|---|--:|--:|--:|--:|"
+    )
     totals = [0] * 4
     for case in cases_in(paths, cache):
         original, barriers = case.emulated(case.text, cache), list(BARRIER.finditer(case.text))
@@ -142,7 +146,7 @@ def mutants(paths, cache):
         if not original or original[2] or not barriers or math.prod(case.launch.group) <= 64:
             continue
         if races_in(case.text, case.options()):
-            print(f"{case.name} is left out, because lint finds a race in it that the emulator does not")
+            print(f"{case.name} is left out, because lint finds a race before any barrier is removed")
             continue
         verdicts = []
         for barrier in random.Random(case.launch.name).sample(barriers, min(len(barriers), MUTANTS_FOR_A_KERNEL)):
@@ -168,8 +172,10 @@ def races(paths, cache):
     print(f"{len(racing)} of {len(kernels)} distinct kernels have a race")
 
 
-def processor_time(command, environment=None):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
+def processor_time(command, most_seconds=None):
+    """The seconds and the exit status. A process that is stopped at `most_seconds` counts with the time that it had."""
+    limit = most_seconds and partial(resource.setrlimit, resource.RLIMIT_CPU, (most_seconds, most_seconds))
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=limit)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return usage.ru_utime + usage.ru_stime, process.returncode
@@ -179,16 +185,17 @@ def speed(paths, cache):
     compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
     print("| Module | lint, s | llc, s | Ratio |\n|---|--:|--:|--:|")
     ratios = []
-    with tempfile.TemporaryDirectory() as folder:
-        for path in paths:
-            target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
-            theirs, status = processor_time(["llc-22", *target, "-filetype=obj", path, "-o", Path(folder, "out.o")])
-            if not status:
-                ours, _ = processor_time([sys.executable, "-m", "ldslower", "lint", path])
-                ratios.append(ours / theirs)
-                print(f"| {path.stem} | {ours:.2f} | {theirs:.2f} | {ratios[-1]:.2f} |", flush=True)
+    for path in paths:
+        ours, _ = processor_time([sys.executable, "-m", "ldslower", "lint", path])
+        target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
+        # Some modules take llc minutes, and it is enough to know that they take it longer.
+        theirs, status = processor_time(["llc-22", *target, "-filetype=obj", "-o", "-", path], math.ceil(1.25 * ours))
+        if status in (0, -signal.SIGKILL):
+            ratios.append(ours / theirs)
+            more, less = ("> ", "< ") if status else ("", "")
+            print(f"| {path.stem} | {ours:.2f} | {more}{theirs:.2f} | {less}{ratios[-1]:.2f} |", flush=True)
     faster = sum(ratio <= 1 for ratio in ratios)
-    print(f"The median ratio is {statistics.median(ratios):.2f}; lint is no slower on {faster} of {len(ratios)}")
+    print(f"The median ratio is at most {statistics.median(ratios):.2f}; lint is faster on {faster} of {len(ratios)}")
 
 
 def main():

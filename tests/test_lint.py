@@ -92,8 +92,9 @@ def test_modules_are_independent_and_keep_their_order():
     ("arguments", "status", "words"),
     [
         (["--select", "races"], 2, "there is no rule 'races'"),
-        (["--ignore", "other=race"], 1, "no kernel matches"),
-        (["--launch", "other=64"], 1, "no kernel matches"),
+        (["--ignore", "other=race"], 1, "matches no kernel"),
+        (["--launch", "other=64"], 1, "matches no kernel"),
+        (["--launch", "k=4096"], 1, "4096"),
         (["missing.ll"], 1, "missing.ll"),
     ],
 )

@@ -1,10 +1,11 @@
 """Finds the kernels that the user means by a glob."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import TypeVar
 
+from ldslower.errors import LowerError
 from ldslower.ir.lexer import unquote
 from ldslower.ir.names import demangled
 
@@ -27,6 +28,13 @@ def _spellings(kernel: str) -> tuple[str, ...]:
 def matches(pattern: str, kernel: str) -> bool:
     """A name that is given exactly matches too, although brackets mean something else in a glob."""
     return any(name == pattern or fnmatchcase(name, pattern) for name in _spellings(kernel))
+
+
+def check_matched(flag: str, patterns: Iterable[str | None], kernels: Collection[str]) -> None:
+    """A pattern that matches nothing is most likely a slip. None stands for all kernels."""
+    for pattern in patterns:
+        if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
+            raise LowerError(f"the pattern '{pattern}' of {flag} matches no kernel")
 
 
 def setting_for(kernel: str, settings: Iterable[tuple[str | None, Setting]]) -> Setting | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ldslower.amdgpu.patterns import matches
+from ldslower.amdgpu.patterns import check_matched
 from ldslower.amdgpu.target import machine_for
 from ldslower.driver import storage
 from ldslower.errors import LowerError
@@ -74,7 +74,11 @@ def _of_text(text: str, name: str, options: Options, selection: Selection) -> tu
 
 
 def _check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:
-    given = [pattern for pattern, _ in (*options.launches, *options.dynamic_sizes)] + list(selection.patterns)
-    for pattern in () if options.ignore_unmatched else given:
-        if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
-            raise LowerError(f"no kernel matches {pattern!r}; --ignore-unmatched accepts that")
+    given = {
+        "--launch": options.launches,
+        "--dynamic-lds": options.dynamic_sizes,
+        "--select": selection.selected,
+        "--ignore": selection.ignored,
+    }
+    for flag, settings in () if options.ignore_unmatched else given.items():
+        check_matched(flag, (pattern for pattern, _ in settings), kernels)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ldslower.amdgpu.launch import Launches, check_launch
-from ldslower.amdgpu.patterns import matches, setting_for
-from ldslower.errors import LowerError
+from ldslower.amdgpu.patterns import check_matched, setting_for
 from ldslower.options import Options
 from ldslower.summary.model import ModuleSummary
 
@@ -15,9 +14,7 @@ def check_patterns(summaries: Sequence[ModuleSummary], options: Options) -> None
     if options.ignore_unmatched or any(summary.is_sanitized for summary in summaries):
         return
     for flag, settings in (("--launch", options.launches), ("--dynamic-lds", options.dynamic_sizes)):
-        for pattern, _ in settings:
-            if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
-                raise LowerError(f"the pattern '{pattern}' of {flag} matches no kernel")
+        check_matched(flag, (pattern for pattern, _ in settings), kernels)
 
 
 def late_launches(summary: ModuleSummary, options: Options) -> Launches:

@@ -5,10 +5,12 @@ from collections.abc import Collection
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
 from ldslower.analysis.evaluator.lanes import MADE_UP, UNRELIABLE
-from ldslower.analysis.evaluator.trace import Group, Trace
+from ldslower.analysis.evaluator.trace import Access, Group, Site, Trace
 
 _USUAL_ITEMS = 256
-_MOST_GUESSES = 4
+_MOST_GUESSES = 8
+JUDGED_ACCESSES = 300
+"""A guess is judged by so many, so that a run which only tests one may stop there."""
 
 
 def candidates(shape: Shape, launch: tuple[int, int, int] | None, axes: Collection[int]) -> list[Group]:
@@ -22,7 +24,7 @@ def candidates(shape: Shape, launch: tuple[int, int, int] | None, axes: Collecti
     first = shape.most_items if is_fixed or shape.most_items < MOST_WORK_ITEMS else _USUAL_ITEMS
     counts = dict.fromkeys(max(count, shape.fewest_items) for count in (first, min(first, 64), min(first, 32)))
     guesses = dict.fromkeys(sizes for count in counts for sizes in _arrangements(count, shape.wave, axes))
-    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in guesses][: 2 * _MOST_GUESSES]
+    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in guesses][:_MOST_GUESSES]
 
 
 def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[tuple[int, int, int]]:
@@ -37,13 +39,28 @@ def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[tuple[in
 def misfits(trace: Trace) -> int:
     """How many instructions suggest that the group is not the one that the kernel was written for.
 
-    In too large a group, accesses leave their variables. In one of the wrong shape, work-items write over each other.
+    In too large a group, accesses leave their variables, or a loop that strides by the real size covers bytes twice.
+    In one of the wrong shape, work-items write over each other.
     """
-    sites = set()
-    for access in trace.accesses:
-        pattern = access.pattern
-        if access.depends & MADE_UP or access.control & UNRELIABLE or pattern.highest == pattern.lowest:
+    sites: set[Site] = set()
+    previous: dict[Site, Access] = {}
+    for access in trace.accesses[:JUDGED_ACCESSES]:
+        is_made_up = access.depends & MADE_UP or access.control & UNRELIABLE
+        if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
-        if access.is_outside or (access.kind == "write" and pattern.has_repeats and access.differs_at_one_address()):
+        if access.is_outside or (access.kind == "write" and _overwrites(access, previous.get(access.site))):
             sites.add(access.site)
+        previous[access.site] = access
     return len(sites)
+
+
+def _overwrites(write: Access, earlier: Access | None) -> bool:
+    if write.pattern.has_repeats:
+        return write.differs_at_one_address()
+    if earlier is None or earlier.barriers is not write.barriers or earlier.region is not write.region:
+        return False
+    if write.start == earlier.start or write.first > earlier.last or write.last < earlier.first:
+        return False
+    writers = dict(zip(earlier.offsets.tolist(), earlier.items.tolist(), strict=True))
+    pairs = zip(write.offsets.tolist(), write.items.tolist(), strict=True)
+    return any(writers.get(offset, item) != item for offset, item in pairs)

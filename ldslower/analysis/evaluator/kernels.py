@@ -17,6 +17,7 @@ import numpy as np
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.banks import takes_unaligned_addresses
+from ldslower.amdgpu.launch import check_launch
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Machine, declared_frame, shape_for
 from ldslower.analysis.evaluator import groups
@@ -25,7 +26,7 @@ from ldslower.analysis.evaluator.cycles import Cost, Picture, costs_of, picture_
 from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
 from ldslower.analysis.evaluator.program import Program
 from ldslower.analysis.evaluator.remaps import Accesses
-from ldslower.analysis.evaluator.run import Run
+from ldslower.analysis.evaluator.run import MOST_WORK, Run
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, Symbols
 from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, Group, Region, Site, Trace
@@ -136,11 +137,11 @@ class Evaluation:
             DYNAMIC: Region(dynamic.name if dynamic else DYNAMIC_NAME, added, dynamic),
         }
 
-    def _run(self, group: Group, sample: Sample) -> Trace:
+    def _run(self, group: Group, sample: Sample, most_accesses: int = MOST_WORK) -> Trace:
         trace = Trace(group)
         world = World(self.kernel, self._evaluator.symbols, trace, sample)
         with np.errstate(all="ignore"):
-            Run(State(world, trace, self._regions), self._evaluator.program).start()
+            Run(State(world, trace, self._regions), self._evaluator.program, most_accesses).start()
         return trace
 
     @cached_property
@@ -149,15 +150,20 @@ class Evaluation:
         evaluator, kernel = self._evaluator, self.kernel
         shape = shape_for(evaluator.machine, kernel.attributes, kernel.required_sizes)
         axes = {axis for function in self._functions for axis in axes_read_by(function, evaluator.analyses.bodies)}
-        tried: list[tuple[int, Trace]] = []
-        launch = setting_for(kernel.name, evaluator.options.launches)
-        for group in groups.candidates(shape, launch, axes):
-            trace = self._run(group, SAMPLES[0])
-            tried.append((groups.misfits(trace) if group.is_guess else 0, trace))
-            if not tried[-1][0]:
+        if launch := setting_for(kernel.name, evaluator.options.launches):
+            check_launch(kernel.name, shape, launch)
+        first, *others = groups.candidates(shape, launch, axes)
+        best = likeliest = self._run(first, SAMPLES[0])
+        fewest = groups.misfits(best) if others else 0
+        for group in others:
+            if not fewest:
                 break
-        trace = self._traces[SAMPLES[0]] = min(tried, key=lambda pair: pair[0])[1]
-        return trace.group
+            trace = self._run(group, SAMPLES[0], groups.JUDGED_ACCESSES)
+            if (misfits := groups.misfits(trace)) < fewest:
+                best, fewest = trace, misfits
+        if best is likeliest or best.is_complete:
+            self._traces[SAMPLES[0]] = best
+        return best.group
 
     def _trace_of(self, sample: Sample) -> Trace:
         group = self.group

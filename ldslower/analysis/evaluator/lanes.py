@@ -22,12 +22,16 @@ DATA = 2
 STEERED = 4
 """A branch that depends on data, or a loop that was cut short."""
 POLLED = 8
-"""An atomic or volatile read, by which one wave may wait for another."""
+"""An atomic read, by which one wave may learn that another is done."""
 UNKNOWN = 16
 """A value that was not computed, so that it cannot even be compared with another."""
 GUESSED = 32
 """The size of a group whose shape is a guess."""
-FIRST_SAMPLE = 64
+REREAD = 64
+"""Data from LDS. The group has stored it there itself, so it may well be exact."""
+VOLATILE = 128
+"""A volatile read. It is a poll if a loop without barriers waits for it; elsewhere it marks reliance on lockstep."""
+FIRST_SAMPLE = 256
 """This bit and each higher one stands for one sampled value that has a name."""
 UNRELIABLE = DATA | STEERED
 MADE_UP = SAMPLED | UNRELIABLE
@@ -69,7 +73,7 @@ def composite(elements: Iterable[Lanes]) -> Lanes:
 
 def steering(control: int) -> int:
     """What a value depends on through branches that depend on `control`."""
-    return control & ~(DATA | POLLED | UNKNOWN) | (STEERED if control & DATA else 0)
+    return control & ~(DATA | POLLED | VOLATILE | UNKNOWN) | (STEERED if control & DATA else 0)
 
 
 def ones(width: int) -> int:

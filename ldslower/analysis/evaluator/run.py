@@ -8,6 +8,7 @@ from operator import or_
 import numpy as np
 
 from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
 from ldslower.analysis.evaluator.arithmetic import unmodelled
 from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
@@ -17,11 +18,14 @@ from ldslower.analysis.evaluator.lanes import (
     MADE_UP,
     NOT_COMPUTED,
     POLLED,
+    REREAD,
     SAMPLED,
     STEERED,
     UNKNOWN,
+    VOLATILE,
     Lanes,
     Mask,
+    Numbers,
     blend,
     steering,
 )
@@ -42,11 +46,14 @@ _FEWEST_TRIPS = 2
 _ENOUGH_OF_A_LOOP = 16, 6000
 _ENOUGH_OF_A_SAMPLED_LOOP = 4, 300
 _MOST_COPIED_BYTES = 512
-_WIDEST_COPY = 16
+
+
+_Targets = list[tuple[str, Mask]]
+"""Where the work-items go from a branch."""
 
 
 class _OutOfWorkError(Exception):
-    """The run has used up `MOST_WORK`."""
+    """The run has used up `MOST_WORK`, or made as many accesses as were asked for."""
 
 
 class _Values(dict[Key, Lanes]):
@@ -69,7 +76,7 @@ class _Loop:
     entrants: int
     is_useless: bool
     work_before: int
-    fences_before: int
+    barriers_before: Numbers
     trips: int = 1
     overdue_at: int = 0
     depends: int = 0
@@ -83,7 +90,6 @@ class _Call:
     program: Program
     values: _Values
     outer_control: int
-    is_in_loop: bool
     waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
     """By priority: a block, and the work-items that have come to it, with the values of its phis."""
     branches: dict[str, int] = field(default_factory=dict)
@@ -95,7 +101,8 @@ class _Call:
 class Run:
     """It is used once."""
 
-    def __init__(self, state: State, program_of: Callable[[Function], Program]) -> None:
+    def __init__(self, state: State, program_of: Callable[[Function], Program], most_accesses: int) -> None:
+        self._most_accesses = most_accesses
         self._state = state
         self._program_of = program_of
         self._builtins = Builtins(state.world)
@@ -113,7 +120,7 @@ class Run:
 
     def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
         state, program = self._state, self._program_of(function)
-        call = _Call(program, _Values(state.world.symbols), state.control, state.is_in_loop)
+        call = _Call(program, _Values(state.world.symbols), state.control)
         call.values.update(zip(program.parameters, arguments, strict=False))
         call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
@@ -128,7 +135,7 @@ class Run:
         self._bodies.pop()
         state.private.release(top)
         state.enter(mask)
-        state.control, state.is_optimised, state.is_in_loop = call.outer_control, was_optimised, call.is_in_loop
+        state.control, state.is_optimised = call.outer_control, was_optimised
         return call.result or NOT_COMPUTED
 
     def _enter(
@@ -136,14 +143,13 @@ class Run:
     ) -> None:
         state = self._state
         state.work += 2 + len(block.steps) + len(block.phis)
-        if state.work > MOST_WORK:
+        if state.work > MOST_WORK or len(state.trace.accesses) > self._most_accesses:
             raise _OutOfWorkError
         (mask, values), *others = arrivals
         for other, incoming in others:
             mask, values = mask | other, [blend(other, *pair) for pair in zip(incoming, values, strict=True)]
         state.enter(mask)
         state.is_optimised = call.program.is_optimised
-        state.is_in_loop = call.is_in_loop or bool(call.program.schedule.around[name])
         depends = call.branches.pop(name, 0) & ~UNKNOWN
         state.control = reduce(or_, call.branches.values(), call.outer_control)
         if is_next_trip and name in call.loops:
@@ -156,7 +162,7 @@ class Run:
     def _new_loop(self, program: Program, header: str) -> _Loop:
         """Most loops only add up floating-point numbers from global memory. One trip of those is enough."""
         state, is_useless = self._state, header in program.idle_loops and not program.leaving[header]
-        return _Loop(len(state.items), is_useless, state.work, len(state.trace.fences))
+        return _Loop(len(state.items), is_useless, state.work, state.barriers)
 
     def _define(self, call: _Call, step: Step, value: Lanes) -> None:
         """Work-items that have left a loop keep the value of their last trip."""
@@ -196,6 +202,8 @@ class Run:
         condition = call.values[key_of(last.operands[0])]
         depends, targets = condition.depends, self._targets(call, last, condition)
         state.trace.depends |= depends
+        if depends & DATA:
+            state.branch_on_data()
         if depends & POLLED:
             state.branch_on_poll()
         if depends & DATA and isinstance(condition.bits, int) and not depends & UNKNOWN:
@@ -205,25 +213,19 @@ class Run:
             targets, depends = self._past_guard(call, last, condition, targets[0][0], depends)
         for header in reversed(schedule.around[name]):
             outside = [successor for successor in successors if successor not in schedule.loops[header]]
-            if outside and (loop := call.loops.get(header)):
-                loop.depends |= depends
-                is_staying = any(target not in outside for target, _ in targets)
-                if is_staying and self._is_overdue(loop) and self._may_cut(call, header, name, loop):
-                    targets = [(outside[0], state.mask)]
-                    # What follows may rely on which trip was the last, as with two buffers that take turns.
-                    state.stretch += len(state.trace.fences) > loop.fences_before
-                    depends, loop.depends = depends | SAMPLED, loop.depends | STEERED
-                if loop.depends and any(target in outside for target, _ in targets):
-                    self._taint_results(call, header, loop)
+            if outside and header in call.loops:
+                targets, depends = self._at_exit(call, header, name, outside, targets, depends)
                 break
         if depends:
-            call.branches[schedule.join[name]] = call.branches.get(schedule.join[name], 0) | depends & ~POLLED
+            call.branches[schedule.join[name]] = call.branches.get(schedule.join[name], 0) | depends & ~(
+                POLLED | VOLATILE
+            )
         for target, mask in targets:
             self._go(call, name, target, mask)
 
     def _past_guard(
         self, call: _Call, branch: Instruction, condition: Lanes, taken: str, depends: int
-    ) -> tuple[list[tuple[str, Mask]], int]:
+    ) -> tuple[_Targets, int]:
         """Made-up values fail many a test of sanity. The group may go the other way, if that skips no access."""
         program, state, name = call.program, self._state, branch.block
         other = next(successor for successor in program.flow.successors[name] if successor != taken)
@@ -233,30 +235,49 @@ class Run:
             return [(taken, state.mask)], depends
         skipped, gained = program.ahead[taken] & ~program.ahead[other], program.ahead[other] & ~program.ahead[taken]
         # An early return can be assumed away. Other tests may exclude each other, and no race may come of that.
-        is_early_return = loop is None and not program.ahead[taken]
+        is_early_return = loop is None and not program.ahead[taken] and not depends & REREAD
         if skipped or not gained or not (explores or is_early_return):
             return [(taken, state.mask)], depends
         if branch.operands[0].kind == "local":
             call.values[branch.operands[0].name] = Lanes(int(other == branch.parts.labels[0].name), condition.depends)
         return [(other, state.mask)], depends & ~(DATA | UNKNOWN) | SAMPLED if is_early_return else depends | STEERED
 
-    def _taint_results(self, call: _Call, header: str, loop: _Loop) -> None:
-        """What a loop leaves behind depends on when it ended."""
-        for name in call.program.leaving[header]:
-            if name in call.values:
-                call.values[name] = call.values[name].tainted(steering(loop.depends))
+    def _at_exit(
+        self, call: _Call, header: str, name: str, outside: list[str], targets: _Targets, depends: int
+    ) -> tuple[_Targets, int]:
+        """For a branch that may leave a loop. It cuts one that has run long enough."""
+        state, loop = self._state, call.loops[header]
+        has_barriers = state.barriers is not loop.barriers_before
+        loop.depends |= depends
+        if depends & VOLATILE and not has_barriers:
+            state.branch_on_poll()
+        is_staying = any(target not in outside for target, _ in targets)
+        inside = [successor for successor in call.program.flow.successors[name] if successor not in outside]
+        is_first_end = loop.trips == 1 + (header not in inside) and (name == header or header in inside)
+        if not is_staying and is_first_end and has_barriers and len(inside) == 1 and depends & MADE_UP == SAMPLED:
+            # Other samples would give the loop a second trip, and only that shows what its last barrier is for.
+            return [(inside[0], state.mask)], depends
+        if is_staying and self._is_overdue(loop) and self._may_cut(call, header, name, loop):
+            targets, depends, loop.depends = [(outside[0], state.mask)], depends | SAMPLED, loop.depends | STEERED
+            # What follows may rely on which trip was the last, as with two buffers that take turns.
+            state.stretch += has_barriers
+        if loop.depends and any(target in outside for target, _ in targets):
+            # What a loop leaves behind depends on when it ended.
+            for result in filter(call.values.__contains__, call.program.leaving[header]):
+                call.values[result] = call.values[result].tainted(steering(loop.depends))
+        return targets, depends
 
     def _may_cut(self, call: _Call, header: str, name: str, loop: _Loop) -> bool:
         """A loop is left by its own test if it has one, since a `break` or a failed assertion may skip what follows."""
         loop.overdue_at = loop.overdue_at or loop.trips
         return name == header or header in call.program.flow.successors[name] or loop.trips > loop.overdue_at
 
-    def _targets(self, call: _Call, last: Instruction, condition: Lanes) -> list[tuple[str, Mask]]:
+    def _targets(self, call: _Call, last: Instruction, condition: Lanes) -> _Targets:
         labels, mask, bits = [label.name for label in last.parts.labels], self._state.mask, condition.bits
         cases = [0] if last.opcode == "br" else [call.values[key_of(case)].bits for case in last.operands[1:]]
         if isinstance(bits, int):
             return [(labels[cases.index(bits) + 1 if bits in cases else 0], mask)]
-        targets: list[tuple[str, Mask]] = []
+        targets: _Targets = []
         left = len(self._state.items)
         for case, label in zip(cases, labels[1:], strict=True):
             taken = mask & (bits == case)
@@ -366,7 +387,7 @@ class Run:
         aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
         offset = 0
         while offset < length.bits:
-            size = min(_WIDEST_COPY, 1 << (length.bits - offset).bit_length() - 1)
+            size = min(WIDEST_ACCESS, 1 << (length.bits - offset).bit_length() - 1)
             type = types.vector(size // 4, types.I32) if size > 4 else types.integer(8 * size)
             to, start = (
                 Lanes(each.bits + offset & ALL_ONES, each.depends | length.depends) for each in (target, source)

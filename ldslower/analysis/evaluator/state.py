@@ -12,8 +12,10 @@ from ldslower.analysis.evaluator.lanes import (
     DATA,
     NOT_COMPUTED,
     POLLED,
+    REREAD,
     STEERED,
     UNKNOWN,
+    VOLATILE,
     Bits,
     Lanes,
     Mask,
@@ -51,17 +53,17 @@ class State:
         self.work = 0
         self.stretch = 0
         self.run = 0
-        self.is_in_loop = False
         self.is_optimised = True
         """Does llc merge accesses in the running function?"""
         self._patterns: dict[tuple[bytes, bytes], Pattern] = {}
         self._regions = regions
         self._shared = SharedMemory()
         self._starts = np.arange(0, trace.group.count, trace.group.wave)
-        self._barriers: Numbers = np.zeros(len(self._starts), np.int64)
+        self.barriers: Numbers = np.zeros(len(self._starts), np.int64)
         self._last_barrier: Site = ()
         self._has_polled = False
         self._is_out_of_step = False
+        self._are_apart = False
         self._noise = scramble(world.items)
 
     def enter(self, mask: Mask) -> None:
@@ -78,14 +80,19 @@ class State:
     def barrier(self) -> None:
         """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""
         arrives = np.logical_or.reduceat(self.mask, self._starts)
-        self._barriers, self._last_barrier = self._barriers + arrives, self.trace.fences[-1].site
+        self.barriers, self._last_barrier = self.barriers + arrives, self.trace.fences[-1].site
         self._has_polled = False
-        if self.control & (DATA | STEERED) and not arrives.all():
+        self._are_apart = bool((self.barriers != self.barriers[0]).any())
+        if self.control & (DATA | STEERED) and self._are_apart:
             self._is_out_of_step = True
 
     def unseen_synchronisation(self) -> None:
         self.stretch += 1
         self._has_polled |= len(self.items) < len(self.mask)
+
+    def branch_on_data(self) -> None:
+        """Waves at different barriers run one after the other here, so what they tell each other comes too late."""
+        self._is_out_of_step |= self._are_apart
 
     def branch_on_poll(self) -> None:
         """The wave may have waited for another, so that nothing up to the next barrier is known to race."""
@@ -158,7 +165,7 @@ class State:
         self.work += _ACCESS_WORK
         self.trace.depends |= pointer.depends
         site, is_flat = (instruction, *self.calls), space == types.FLAT
-        when = pointer.depends, control, self._barriers, self._last_barrier, self.stretch, self.run
+        when = pointer.depends, control, self.barriers, self._last_barrier, self.stretch, self.run
         found = [
             Access(site, kind, region, pattern, start, size, align, is_flat, *when, [])
             for number, pattern, start in self._places(
@@ -171,11 +178,11 @@ class State:
 
     def _spread(self, accesses: list[Access], loaded: list[Bits], is_uniform: bool, type: Type) -> Lanes:
         if is_uniform and accesses:
-            return Lanes(int(loaded[0][0]) & ones(type.bits), DATA)
+            return Lanes(int(loaded[0][0]) & ones(type.bits), DATA | REREAD)
         bits = self._noise.copy()
         for access, values in zip(accesses, loaded, strict=True):
             bits[access.items] = values
-        return Lanes(bits & ones(type.bits), DATA)
+        return Lanes(bits & ones(type.bits), DATA | REREAD)
 
     def load(
         self, instruction: Instruction, pointer: Lanes, space: int | None, type: Type, align: int, is_used: bool = True
@@ -188,10 +195,8 @@ class State:
             if is_used:
                 value = self._read(inner, address, mask, type, accesses)
                 result = value if result is NOT_COMPUTED else blend(mask, value, result)
-                # Outside a loop, `volatile` is the mark of code that relies on lockstep, and not of a wait.
-                may_poll = instruction.parts.ordering or (instruction.is_volatile and self.is_in_loop)
-                if inner != types.PRIVATE and may_poll:
-                    result = result.tainted(POLLED)
+                if inner != types.PRIVATE and (instruction.parts.ordering or instruction.is_volatile):
+                    result = result.tainted(POLLED if instruction.parts.ordering else VOLATILE)
         return result.tainted(pointer.depends)
 
     def _read(self, space: int | None, address: Bits, mask: Mask, type: Type, accesses: list[Access]) -> Lanes:

@@ -160,3 +160,47 @@ kernel GROUP(256, 1) void fenced_for_global_memory_only(global int *io) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "global");
   io[ID] = tile[255 - ID];
 }
+
+kernel GROUP(256, 1) void trips_are_a_ratio_of_arguments(global int *io, int batches, int tokens) {
+  local int tile[256];
+  for (int token = 0; token < tokens / batches; ++token) {
+    tile[ID] = io[token * 256 + ID]; // expect: race
+    SYNC;
+    io[token * 256 + ID] = tile[255 - ID];
+  }
+}
+
+kernel GROUP(256, 1) void branches_on_volatile_data(global int *io) {
+  local volatile int tile[256];
+  tile[ID] = io[ID];
+  for (int step = 128; step; step /= 2) {
+    SYNC;
+    if (ID < step && tile[ID] < tile[ID + step])
+      io[ID] = step;
+    if (ID < step)
+      tile[ID] = tile[ID + step];
+  }
+  io[ID] = tile[0]; // expect: race
+}
+
+kernel GROUP(64, 1) void last_trip_is_one_too_many(global int *io) {
+  local volatile int tile[100];
+#pragma nounroll
+  for (int at = 0; at <= 100; ++at)
+    tile[at] = at; // expect: out-of-bounds
+}
+
+kernel void strides_by_its_real_size(global int *io) {
+  local int tile[1024];
+#pragma nounroll
+  for (int at = ID; at < 1024; at += 64)
+    tile[at] = io[at] + ID;
+  io[ID] = tile[1023 - ID];
+}
+
+kernel void needs_rows_of_32(global int *io) {
+  local int tile[8][32];
+  tile[get_local_id(1)][ID] = io[ID];
+  SYNC;
+  io[ID] = tile[7 - get_local_id(1)][ID];
+}
