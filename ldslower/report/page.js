@@ -257,7 +257,7 @@ function figuresOf(kernel) {
   else if (step) next = figure(`To reach occupancy ${step.occupancy}`, `free ${counted(step.bytes_to_free, "byte")}`);
   return element("dl", "figures",
     figure("Occupancy", occupancyOf(kernel)),
-    figure("Limited by", kernel.words.limits || "nothing"),
+    kernel.attained && figure("Limited by", kernel.words.limits || "the processor"),
     next,
     figure("Bytes of LDS", number(kernel.size) + added),
     figure("Budget", number(kernel.budget)),
@@ -333,8 +333,8 @@ function showKernel(kernel) {
     element("p", "", kernel.words.layout),
     errorsOf(report.modules.find((module) => module.name === kernel.module)),
     hasFrame ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", "It uses no LDS."),
-    kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
     banksOf(kernel),
+    kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
     kernel.allocas.length && [element("h3", "", "Allocas"), decisionsOf(kernel.allocas, "Promoted")]));
 }
 
