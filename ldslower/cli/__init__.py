@@ -102,6 +102,6 @@ def main(
     if report and form:
         from ldslower.driver import reporting
 
-        contents = contents | {report: reporting.of_lowering(written, inputs, form, options.compare, options)}
+        contents = contents | {report: reporting.of_lowering(written, inputs, form, options)}
     storage.write_all(contents, out_dir)
     tell(written.outcome.planned, verbose)

@@ -50,8 +50,7 @@ def describe(texts: Mapping[str, str], options: Options) -> tuple[Report, Plan]:
         return _describe(planned, inputs, modules, run.failures, options), planned.plan
 
 
-def of_lowering(written: Written, paths: Sequence[str], form: Form, compare: bool, options: Options) -> bytes:
-    options = replace(options, compare=compare)
+def of_lowering(written: Written, paths: Sequence[str], form: Form, options: Options) -> bytes:
     planned, named = written.outcome.planned, storage.by_file_name(paths)
     inputs, unverified = {}, {}
     for plan, data in zip(planned.modules, written.contents.values(), strict=True):

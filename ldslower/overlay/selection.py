@@ -22,6 +22,8 @@ _MANY_INSTRUCTIONS = 1000
 
 _SEPARATOR = "#separator"
 """Stands for a barrier or a branch. Without one, all of a kernel's accesses are in one phase."""
+ALONE = "reuse looks only into the kernel's own module, which uses fewer than two of its variables"
+"""The others may instead have addresses already. Only the planner, which sees all modules, can tell."""
 _NOT_SEPARATED = "no barrier or branch lies between their accesses"
 
 
@@ -39,7 +41,7 @@ class Selection:
     def trace(self, kernel: Function, shape: Shape) -> Trace | str:
         """Traces a kernel where bytes could be saved; otherwise says why not."""
         if len(self._free) < 2:
-            return "the kernel's other variables belong to other modules or have addresses already"
+            return ALONE
         # Without a barrier or a branch only a new barrier could help, and that is for variables that cost occupancy.
         least_worth_a_barrier = 0 if self._most_variables >= _MANY_VARIABLES else shape.budget(0) + 1
         if self._largest_total < least_worth_a_barrier and not self._has_separators:
@@ -47,7 +49,7 @@ class Selection:
         reached = self._reach.of([kernel.name])
         sizes = dict(self._free[name] for name in reached if name in self._free)
         if len(sizes) < 2:
-            return "the kernel's other variables are used from other modules or have addresses already"
+            return ALONE
         total, largest, granule = sum(sizes.values()), max(sizes.values()), shape.processor.granule
         is_worth_a_barrier = len(sizes) <= self._most_variables and total >= least_worth_a_barrier
         if not is_worth_a_barrier and _SEPARATOR not in reached:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.overlay.conflicts import Pair
+from ldslower.overlay.selection import ALONE
 from ldslower.overlay.sharing import choose_sharing
 from ldslower.overlay.trace import Trace
 from ldslower.plan.frame import Frame
@@ -26,6 +27,8 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
         return
     if trace is None or not enabled:
         reason = kernel.summary.untraced_because if enabled else "reuse is turned off"
+        if reason == ALONE and sum(one in frame.free for one in static) < 2:
+            reason = "the kernel's other variables have addresses already"
         frame.always_live = {one.name: reason if one in frame.free else _why_placed(one) for one in static}
         return
     names = frame.program.names[kernel.unit]

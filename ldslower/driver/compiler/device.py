@@ -159,7 +159,7 @@ def _report(build: Build, written: Written, module: Optimised, options: Options)
     if request.report_dir is not None:
         suffix = "txt" if request.report_form == "text" else request.report_form
         path = Path(request.report_dir, f"{_report_name(build, module)}.{suffix}")
-        content = reporting.of_lowering(written, [module.name], request.report_form, False, options)
+        content = reporting.of_lowering(written, [module.name], request.report_form, options)
         storage.write_all({str(path): content}, request.report_dir)
 
 
