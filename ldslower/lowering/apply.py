@@ -15,6 +15,7 @@ from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
 from ldslower.lowering.direct_loads import keep_waits
+from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes
@@ -132,6 +133,9 @@ class _Application:
                 if name not in constants:
                     self.mentioned.add(name)
         self.moved.update(constants, looked_up)
+        fields = {name: constants[name] for name, hint in hints.items() if hint.as_llvm and places[name].start}
+        if fields and "optnone" not in function.attributes:
+            index_from_selects(insertions, fields)
         replace_mentions(self.editor, function, constants)
         if looked_up:
             look_up_mentions(insertions, self.homes, looked_up, constants)

@@ -38,7 +38,7 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
     if not frame.free and all(variable.address is not None for variable in frame.placed):
         return ""
     if any(variable.address is None for variable in frame.placed) or any(map(addressing.is_in_table, frame.free)):
-        return "functions find its variables in other ways than LLVM's"
+        return "variables share bytes" if frame.compatible else "functions find its variables in other ways than LLVM's"
     if frame.taken or any(variable.kind != "static" for variable in frame.free):
         return "some of its bytes have their addresses already"
     if options.strategy not in ("auto", "hybrid") or not options.super_align or not frame.shape.processor.is_known:
