@@ -99,7 +99,7 @@ def test_no_promoted_alloca_is_null(words, in_callee):
 
 
 def test_a_promoted_alloca_is_not_null_in_a_kernel_added_later():
-    first = lowered(module(routine(is_null(2), "internal") + kernel(call(), "old"), items=64)).text
+    first = lowered(module(routine(is_null(2), "internal") + kernel(call(), "old"), items=64), strategy="table").text
     assert Program(lowered(first + kernel(call())).text).run("k", [b"\xff" * 4, 1], group=(1, 1, 1))[0] == bytes(4)
 
 

@@ -84,7 +84,7 @@ class Kernels:
         for position in edit.barriers:
             insertions.into.before(insertions.into.body.instructions[position]).barrier()
             untrue |= MEMORY_CLAIMS | {"nosync"}
-        added = {}
+        added = {records.LEFT_TO_LLC_ATTRIBUTE: ""} if edit.is_left_to_llc else {}
         if edit.cleared:
             added[records.CLEARED_ATTRIBUTE] = ",".join(edit.cleared)
         if dynamic is not None:
@@ -111,8 +111,6 @@ class Kernels:
         added = {}
         if edit.promoted_within is not None:
             added[records.BUDGET_ATTRIBUTE] = str(edit.promoted_within)
-        if edit.is_left_to_llc:
-            added[records.LEFT_TO_LLC_ATTRIBUTE] = ""
         if edit.routes is not None:
             added[records.ROUTES_ATTRIBUTE] = ",".join(edit.routes)
         editor.change_attributes(kernel.header.attributes, add=added)
