@@ -91,6 +91,14 @@ def test_one_processor_is_reported_and_the_others_are_named():
     assert "no code for gfx942, only for gfx1100, gfx90a" in ldslower("report", "k.o", "--mcpu=gfx942").stderr
 
 
+def test_a_library_gives_the_embedded_bitcode_of_each_of_its_objects():
+    flags = "-c -fPIC -Xclang -fembed-bitcode=all --offload-arch=gfx90a"
+    Path("a.o").write_bytes(compiled(f"{flags} --offload-compress"))
+    Path("b.o").write_bytes(compiled(flags, "other", 200))
+    subprocess.run([tool("ld.lld-22"), "-shared", "a.o", "b.o", "-o", "lib.so"], check=True)
+    assert frames(report("--each", "lib.so")) == [("other", "gfx90a", 800), ("k", "gfx90a", 400)]
+
+
 WITHOUT_BITCODE = {
     "-c": ("an ELF object", "machine code"),
     "-c --offload-compress": ("an ELF object", "machine code"),

@@ -81,3 +81,10 @@ def test_a_signal_while_writing_leaves_no_temporary_file(folder):
     process.send_signal(signal.SIGTERM)
     assert (process.communicate(timeout=60)[1], process.returncode) == (b"", -signal.SIGTERM)
     assert (list(folder.glob(".ldslower-*")), (folder / "old.ll").read_text()) == ([], "old")
+
+
+def test_ctrl_c_while_the_command_loads_gives_no_traceback(folder):
+    # The command finds this file before the real click.
+    (folder / "click.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    process = start(folder, *ONE)
+    assert (process.communicate(timeout=60)[1], process.returncode) == (b"", -signal.SIGINT)

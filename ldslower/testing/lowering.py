@@ -52,7 +52,7 @@ def _kernel(plan: KernelPlan, figures: Figures | None) -> baselines.Kernel:
         lds=plan.size if lds is None else lds,
         scratch=scratch,
         occupancy=min(plan.occupancy, occupancy or plan.occupancy),
-        variables={_label(one): _variable(one) for one in sorted(plan.placements, key=_label)},
+        variables={_label(one): _variable(one, plan) for one in sorted(plan.placements, key=_label)},
     )
 
 
@@ -65,8 +65,9 @@ def _spelled(name: str) -> str:
     return plain(name) if name.startswith("%") else f"@{plain(name)}"
 
 
-def _variable(placement: Placement) -> baselines.Variable:
-    return baselines.Variable(placement.address, placement.size, tuple(sorted(map(_spelled, placement.shares_with))))
+def _variable(placement: Placement, plan: KernelPlan) -> baselines.Variable:
+    size = placement.size * (plan.shape.most_items if placement.addressing == "slice" else 1)
+    return baselines.Variable(placement.address, size, tuple(sorted(map(_spelled, placement.shares_with))))
 
 
 def _update(path: Path, kernels: dict[str, baselines.Kernel]) -> str:

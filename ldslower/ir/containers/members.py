@@ -24,7 +24,9 @@ from ldslower.ir import limits
 from ldslower.ir.containers import kinds
 from ldslower.ir.containers.kinds import Kind
 
-_SECTIONS_WITH_CODE = (".hip_fatbin", ".llvm.offloading", ".llvmbc", ".llvm.lto")
+_HOST_SECTIONS = (".hip_fatbin", ".llvm.offloading")
+_DEVICE_SECTIONS = (".llvmbc", ".llvm.lto")
+"""These hold a file's own code as bitcode, which on the host's side is of no use to us."""
 _NEXT_BUNDLE = re.compile(kinds.BUNDLE_MAGIC + b"|" + kinds.COMPRESSED_BUNDLE_MAGIC)
 _TEXT_ENTRY = re.compile(kinds.TEXT_BUNDLE_START + rb"(\S+)\s*?\n")
 _CHUNK = 1 << 12
@@ -62,12 +64,12 @@ def _slice(data: bytes, start: int, size: int) -> bytes:
     return data[start : start + size]
 
 
-def _sections(data: bytes) -> Iterator[Member]:
+def _sections(names: tuple[str, ...], data: bytes) -> Iterator[Member]:
     for section in ELFFile(io.BytesIO(data)).iter_sections():
         entry = section.name.removeprefix(kinds.BUNDLE_MAGIC.decode())
         if entry != section.name:
             yield from _bundle_entry(entry, _slice(data, section["sh_offset"], section["sh_size"]))
-        elif section.name in _SECTIONS_WITH_CODE and section["sh_type"] != "SHT_NOBITS":
+        elif section.name in names and section["sh_type"] != "SHT_NOBITS":
             yield Member(_slice(data, section["sh_offset"], section["sh_size"]))
 
 
@@ -182,9 +184,9 @@ def _decompressed(decompressor: Callable[[], Any], data: bytes) -> Iterator[Memb
 
 
 _OPENERS: dict[Kind, Callable[[bytes], Iterator[Member]]] = {
-    Kind.CODE_OBJECT: _sections,
-    Kind.OBJECT: _sections,
-    Kind.PROGRAM: _sections,
+    Kind.CODE_OBJECT: partial(_sections, _DEVICE_SECTIONS),
+    Kind.OBJECT: partial(_sections, _HOST_SECTIONS),
+    Kind.PROGRAM: partial(_sections, _HOST_SECTIONS),
     Kind.ARCHIVE: _archived,
     Kind.ZIP: _zipped,
     Kind.TAR: _tarred,
