@@ -96,11 +96,10 @@ class Build:
         if status := processes.run(self._command(job), stdin=subprocess.DEVNULL, stderr=log):
             raise LowerError(f"{job.name} ended with status {status}")
 
-    def run_tool(self, name: str, *arguments: str | Path) -> str:
+    def run_tool(self, name: str, *arguments: str | Path) -> None:
         status, printed = self.capture(Job((self.tool(name), *map(str, arguments))))
         if status != 0:
             raise LowerError(f"{name} failed: {os.fsdecode(printed).strip()}")
-        return os.fsdecode(printed)
 
     def _command(self, job: Job) -> list[str]:
         """A link's arguments go into a file, since there may be more of them than a command line holds."""

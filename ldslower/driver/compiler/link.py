@@ -8,7 +8,7 @@ from ldslower.driver.compiler import linker_inputs, processes
 from ldslower.driver.compiler.build import Build
 from ldslower.driver.compiler.generators import Lld
 from ldslower.driver.compiler.jobs import Job
-from ldslower.driver.compiler.linker_inputs import Kind
+from ldslower.driver.compiler.linker_inputs import Code
 from ldslower.errors import LowerError
 
 # lld saves each module as its code generator would get it. LLVM's own LDS pass, which ends the optimiser's pipeline
@@ -29,7 +29,7 @@ def link(build: Build, job: Job, log: IO[bytes] | None = None) -> int:
     """Does what `job` would, and returns its exit status. Messages go to `log`, or else to standard error."""
     whole = Job(tuple(linker_inputs.with_libraries_found(linker_inputs.expanded(job.words))))
     flags = Job(tuple(_as_plain_file(build, word) for word in whole.without(["-o", *_CACHES]).words))
-    kinds = {word: kinds for word in flags.words[1:] if (kinds := linker_inputs.kinds_in(word))}
+    kinds = {word: kinds for word in flags.words[1:] if (kinds := linker_inputs.code_in(word))}
     makes_code = not any(word.startswith("-") and word.endswith(_MAKES_NO_CODE) for word in flags.words)
     if not makes_code or not any("bitcode" in found for found in kinds.values()):
         return processes.run(job.words, stderr=log)
@@ -54,7 +54,7 @@ def _as_plain_file(build: Build, word: str) -> str:
     return str(copy)
 
 
-def _link_in_halves(build: Build, flags: Job, kinds: Mapping[str, set[Kind]], output: str, log: IO[bytes]) -> None:
+def _link_in_halves(build: Build, flags: Job, kinds: Mapping[str, set[Code]], output: str, log: IO[bytes]) -> None:
     build.check_version()
     if mixed := next((word for word, found in kinds.items() if len(found) > 1), None):
         raise LowerError(f"{mixed} holds both bitcode and machine code")

@@ -5,14 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from ldslower.driver import argument_files
+from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
 
-Kind = Literal["bitcode", "elf"]
+Code = Literal["bitcode", "machine code"]
 
-_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-_ARCHIVE = b"!<arch>\n"
-_THIN_ARCHIVE = b"!<thin>\n"
-_ELF = b"\x7fELF"
-_MEMBER_HEADER = 60
+_HEAD_SIZE = 20
 
 
 def expanded(words: Sequence[str]) -> list[str]:
@@ -33,14 +30,23 @@ def with_libraries_found(words: Sequence[str]) -> Iterator[str]:
 
 
 def is_thin_archive(path: str) -> bool:
-    return _head(path) == _THIN_ARCHIVE
+    return kind_of(_head(path)) == Kind.THIN_ARCHIVE
 
 
-def kinds_in(path: str) -> set[Kind]:
-    """What a file is, or the members of an archive are. A word that names no such file has no kind."""
-    head = _head(path)
-    heads = list(_member_heads(path)) if head == _ARCHIVE else [head]
-    return {"elf" if head.startswith(_ELF) else "bitcode" for head in heads if head.startswith((_ELF, *_BITCODE))}
+def code_in(path: str) -> set[Code]:
+    """What a file is, or the members of an archive are. A word that names no such file has none."""
+    heads = [_head(path)]
+    if kind_of(heads[0]) == Kind.ARCHIVE:
+        from ldslower.ir.containers.members import members
+
+        heads = [member.data[:_HEAD_SIZE] for member in members(Kind.ARCHIVE, Path(path).read_bytes())]
+    found: set[Code] = set()
+    for head in heads:
+        if head.startswith(BITCODE_MAGIC):
+            found.add("bitcode")
+        elif kind_of(head) == Kind.CODE_OBJECT:
+            found.add("machine code")
+    return found
 
 
 def _head(path: str) -> bytes:
@@ -49,14 +55,6 @@ def _head(path: str) -> bytes:
         if not Path(path).is_file():
             return b""
         with Path(path).open("rb") as stream:
-            return stream.read(len(_ARCHIVE))
+            return stream.read(_HEAD_SIZE)
     except OSError:
         return b""
-
-
-def _member_heads(path: str) -> Iterator[bytes]:
-    with Path(path).open("rb") as stream:
-        start = len(_ARCHIVE)
-        while stream.seek(start) and (size := stream.read(_MEMBER_HEADER)[48:58].strip()).isdigit():
-            yield stream.read(len(_ELF))
-            start += _MEMBER_HEADER + int(size) + int(size) % 2

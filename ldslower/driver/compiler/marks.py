@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ldslower.driver.compiler.build import Build
 from ldslower.errors import LowerError
+from ldslower.ir.containers.kinds import Kind
 
 _ELF = b"\x7fELF"
 _MARK = b"LDS laid out by ldslower"
@@ -34,41 +35,30 @@ def mark(build: Build, path: str) -> None:
     build.run_tool("llvm-objcopy", f"--add-section=.comment.ldslower={content}", Path(path).absolute())
 
 
-def has_unmarked_code(build: Build, path: str) -> bool:
-    """Objects, archives, bundles and programs hold their device code verbatim, or in compressed bundles."""
-    if not Path(path).is_file():
-        return False
-    with (
-        suppress(OSError, ValueError),
-        Path(path).open("rb") as stream,
-        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
-        if any(b".kd\0" in code and _MARK not in code for code in _code_objects(data)):
-            return True
-        return any(has_unmarked_code(build, part) for bundle in _compressed(data) for part in _unpack(build, bundle))
+def has_unmarked_code(path: str) -> bool:
+    """A program can be far larger than its device code, so the file is searched in place instead of being parsed."""
+    with suppress(OSError, ValueError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return _holds_unmarked_code(data) or any(map(_holds_unmarked_code, _decompressed(data)))
     return False
 
 
-def _code_objects(data: mmap.mmap) -> Iterator[bytes]:
+def _holds_unmarked_code(data: mmap.mmap | bytes) -> bool:
     for start in [found.start() for found in _HEADER.finditer(data)]:
-        # LLVM writes the table of sections last.
+        # LLVM writes the table of sections last. Only code with a kernel has a symbol that ends in `.kd`.
         offset, size, count = _SECTION_TABLE.unpack_from(data, start)
-        yield data[start : start + offset + size * count]
+        code = data[start : start + offset + size * count]
+        if b".kd\0" in code and _MARK not in code:
+            return True
+    return False
 
 
-def _compressed(data: mmap.mmap) -> Iterator[bytes]:
+def _decompressed(data: mmap.mmap) -> Iterator[bytes]:
     for start, size in [(found.start(), found[1] or found[2]) for found in _COMPRESSED.finditer(data)]:
-        yield data[start : start + int.from_bytes(size, "little")]
+        from ldslower.ir.containers.members import members
 
-
-def _unpack(build: Build, bundle: bytes) -> list[str]:
-    """Returns the paths of its parts. There are none if the bytes only looked like a bundle."""
-    path = build.new_folder() / "bundle"
-    path.write_bytes(bundle)
-    command = "clang-offload-bundler", "--type=o", f"--input={path}"
-    with suppress(LowerError):
-        parts = {name: f"{path}.{at}" for at, name in enumerate(build.run_tool(*command, "--list").split())}
-        outputs = (f"--output={part}" for part in parts.values())
-        build.run_tool(*command, "--unbundle", f"--targets={','.join(parts)}", *outputs)
-        return list(parts.values())
-    return []
+        # The bytes may only look like a bundle.
+        with suppress(LowerError):
+            bundle = data[start : start + int.from_bytes(size, "little")]
+            yield from (member.data for member in members(Kind.COMPRESSED_BUNDLE, bundle))

@@ -17,11 +17,11 @@ _PREFIX = re.compile(rb"ldslower\W+cc\b")
 
 def warn_of_finished_code(build: Build, jobs: Sequence[Job]) -> None:
     """Looks into the output for machine code without our mark, and finds out where that came from."""
-    if build.has_warned or not marks.has_unmarked_code(build, build.output):
+    if build.has_warned or not marks.has_unmarked_code(build.output):
         return
     words = linker_inputs.with_libraries_found(linker_inputs.expanded(jobs[-1].words[1:]))
     inputs = dict.fromkeys(word for word in words if word != build.output and not word.endswith(".so"))
-    if finished := [path for path in inputs if marks.has_unmarked_code(build, path)]:
+    if finished := [path for path in inputs if marks.has_unmarked_code(path)]:
         build.warn(f"it was machine code already in {', '.join(finished)}; compile that with `ldslower cc` too")
     elif any(job.is_linker_wrapper for job in jobs) and (build.version or 0) < _FIRST_WRAPPER_WITH_LLD:
         build.warn("this clang's linker wrapper generates the code by itself; use clang 22, or the old offload driver")
