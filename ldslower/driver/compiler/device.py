@@ -16,7 +16,7 @@ from typing import IO
 import click
 
 from ldslower.amdgpu.target import DEFAULT_TRIPLE
-from ldslower.driver import pipeline, reporting, storage
+from ldslower.driver import pipeline, storage
 from ldslower.driver.compiler import marks
 from ldslower.driver.compiler.build import Build, tell
 from ldslower.driver.compiler.generators import Generator
@@ -157,6 +157,8 @@ def _report(build: Build, written: Written, module: Optimised, options: Options)
         for line in (*planned.notes, *(kernel.describe() for kernel in planned.plan.kernels)):
             tell("note", f"{module.name} for {module.processor}: {line}")
     if request.report_dir is not None:
+        from ldslower.driver import reporting
+
         suffix = "txt" if request.report_form == "text" else request.report_form
         path = Path(request.report_dir, f"{_report_name(build, module)}.{suffix}")
         content = reporting.of_lowering(written, [module.name], request.report_form, options)
