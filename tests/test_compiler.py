@@ -88,6 +88,13 @@ def test_warnings_and_dependency_files_are_the_compilers():
     assert our_files.keys() == their_files.keys() and our_files["a.d"] == their_files["a.d"]
 
 
+def test_a_warning_of_the_backend_has_its_place_in_the_source():
+    command = clang(), *DEVICE, "-x", "cl", SOURCES / "two-tiles.cl", "-o", "a.out"
+    plain = succeed(*command).stderr
+    assert succeed(*CC, *command).stderr == plain and re.search(r"two-tiles.cl:1:\d+: warning", plain)
+    assert frames("a.out") == {"gfx90a": {"two_tiles": 1024}}
+
+
 def test_an_error_of_the_backend_has_its_place_in_the_source():
     command = clang(), *HIP, "-c", SOURCES / "too-large.hip", "-o", "out/a.o"
     ours = outcome(*CC, *command)
@@ -136,14 +143,14 @@ def test_flags_that_change_the_jobs(flags):
 # Ways in
 
 
-@pytest.mark.parametrize("flags", [[], ["-fgpu-rdc", "--offload-new-driver"]], ids=" ".join)
+@pytest.mark.parametrize("flags", [[], ["-fgpu-rdc", "--offload-new-driver", "-fuse-ld=lld"]], ids=" ".join)
 def test_one_command_with_a_response_file_compiles_and_links_two_files_of_one_name(flags):
     Path("all flags").write_text(" ".join(f'"{word}"' for word in (*HIP, *flags, FILTERS, STATISTICS)))
     assert succeed(*CC, clang(), "@all flags", "-no-hip-rt", "-shared", "-o", 'a "$x".so').stderr == ""
     assert frames('a "$x".so') == {"gfx90a": LOWERED}
 
 
-@pytest.mark.parametrize(("version", "flags"), [(22, []), (22, ["-c"]), (22, ["-flto"]), (19, [])], ids=str)
+@pytest.mark.parametrize(("version", "flags"), [(22, ["-c"]), (22, ["-flto"]), (19, [])], ids=str)
 def test_offline_opencl(version, flags):
     command = clang(version), *DEVICE, "-w", *flags, "-x", "cl", SOURCES / "two-tiles.cl", "-o", "a.out"
     assert succeed(*CC, *command).stderr == ""

@@ -82,8 +82,11 @@ class _Toolchain(Llvm):
         return self.bitcode[text]
 
 
-def lower_and_generate(build: Build, module: Optimised, generator: Generator, output: str, log: IO[bytes]) -> None:
-    """Writes the machine code to `output`, and the code generator's messages to `log`."""
+def lower_and_generate(build: Build, module: Optimised, generator: Generator, output: str, log: IO[bytes]) -> bool:
+    """Writes the machine code to `output`, and the code generator's messages to `log`.
+
+    Returns whether there were messages, and the build would have had the same ones without ldslower.
+    """
     llc = build.tool("llc")
     text = storage.read_module(str(module.path), llc)
     toolchain = _Toolchain(
@@ -99,15 +102,21 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         _lint(text, module, options, build.request.lint_ignore)
     outcome = pipeline.run_in_process({module.name: text}, options)
     lowered = outcome.modules[module.name].text
+    messages = ""
     if generator.has_extras:
         build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
     else:
         generated = toolchain.generate(lowered)
-        if not generator.is_quiet:
-            log.write(os.fsencode(generated.messages))
+        messages = "" if generator.is_quiet else generated.messages
+        log.write(os.fsencode(messages))
         _deliver(generated.path, output)
     marks.mark(build, output)
     _report(build, Written(outcome, {module.name: lowered}, text), module, options)
+    if not messages or not any(kernel.departure for kernel in outcome.planned.plan.kernels):
+        return bool(messages)
+    with suppress(RejectedError):
+        return toolchain.generate(text).messages == messages
+    return False
 
 
 def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Options:

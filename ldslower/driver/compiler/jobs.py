@@ -91,7 +91,7 @@ def list_jobs(command: Sequence[str], environment: Mapping[str, str]) -> Listing
     with tempfile.TemporaryFile() as stream:
         quiet = subprocess.DEVNULL
         asked = with_flag(command, "-###")
-        status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream)
+        status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream, has_children=True)
         stream.seek(0)
         printed = os.fsdecode(stream.read())
     if status != 0 or _ERROR.search(_JOB.sub("", printed)):

@@ -24,7 +24,7 @@ def warn_of_finished_code(build: Build, jobs: Sequence[Job]) -> None:
     if finished := [path for path in inputs if marks.has_unmarked_code(path)]:
         build.warn(f"it was machine code already in {', '.join(finished)}; compile that with `ldslower cc` too")
     elif any(job.is_linker_wrapper for job in jobs) and (build.version or 0) < _FIRST_WRAPPER_WITH_LLD:
-        build.warn("this clang's linker wrapper generates the code by itself; use clang 22, or the old offload driver")
+        build.warn("this clang's linker wrapper generates the code by itself; use clang 22, or for HIP the old driver")
     else:
         build.warn("it came as assembly or machine code, or went to a linker that ldslower could not stand in for")
 

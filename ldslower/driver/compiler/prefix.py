@@ -43,14 +43,14 @@ def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | Non
     if any(job.generates_device_code for job in jobs):
         status = replay.replay(build, command, jobs, environment | stand_in.install(build))
     elif any(job.is_device_link or job.is_linker_wrapper for job in jobs):
-        status = processes.run(command, environment | stand_in.install(build))
+        status = processes.run(command, environment | stand_in.install(build), has_children=True)
     elif any(job.is_for_device for job in jobs):
         missed.tell_of_later_link(build)
         return None
     elif jobs[-1].is_compile:
         return None
     else:
-        status = processes.run(command)
+        status = processes.run(command, has_children=True)
     if status == 0:
         missed.warn_of_finished_code(build, jobs)
     return status
@@ -59,7 +59,7 @@ def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | Non
 def _run_unlisted(command: Sequence[str]) -> int | None:
     if not any(map(_ASKS_FOR_DEVICE.match, command)):
         return None
-    if (status := processes.run(command)) == 0 and Job(tuple(command)).value("-o"):
+    if (status := processes.run(command, has_children=True)) == 0 and Job(tuple(command)).value("-o"):
         cause = f"{command[0]} lists no jobs for -###, as clang does"
         tell("warning", f"device code did not pass through ldslower: {cause}")
     return status

@@ -30,13 +30,14 @@ def run(
     stdin: Stream = None,
     stdout: Stream = None,
     stderr: Stream = None,
+    has_children: bool = False,
 ) -> int:
     """Returns the exit status, which is negative for a signal."""
     # In a process group of its own a program can be ended with all its children, but it cannot read the terminal.
     reads_terminal = stdin is None and "-" in command and os.isatty(0)
     # Open descriptors are passed on, because Make's job server and paths such as /dev/fd/3 need them.
     settings = {"env": environment, "stdin": stdin, "stdout": stdout, "stderr": stderr, "close_fds": False}
-    with stopping.child(command, has_children=not reads_terminal, **settings) as process:
+    with stopping.child(command, has_children=has_children and not reads_terminal, **settings) as process:
         return process.wait()
 
 

@@ -37,7 +37,7 @@ def replay(build: Build, command: Sequence[str], jobs: Sequence[Job], environmen
             if build.request.has_limits or has_read_input:
                 processes.show(log)
                 raise
-            return build.conclude_without_us(processes.run(command), error)
+            return build.conclude_without_us(processes.run(command, has_children=True), error)
         processes.show(log)
         return 0
 
@@ -63,7 +63,7 @@ def _run_job(build: Build, job: Job, environment: Mapping[str, str], log: IO[byt
 
 
 def _run(words: Sequence[str], environment: Mapping[str, str], log: IO[bytes]) -> None:
-    if status := processes.run(words, environment, stdin=subprocess.DEVNULL, stderr=log):
+    if status := processes.run(words, environment, stdin=subprocess.DEVNULL, stderr=log, has_children=True):
         raise LowerError(f"{Path(words[0]).name} ended with status {status}")
 
 
@@ -80,6 +80,7 @@ def _compile(job: Job, output: str, environment: Mapping[str, str], log: IO[byte
 
 def _compile_in_halves(build: Build, job: Job, environment: Mapping[str, str], log: IO[bytes]) -> None:
     """Both halves keep the job's own flags, so that the optimiser and the code generator work as they would have."""
+    start = log.seek(0, os.SEEK_END)
     output, optimised = job.value("-o"), build.new_folder() / "optimised.bc"
     # The driver ends every compile job with `-x LANGUAGE FILE`.
     flags, source = Job(job.words[:-3]).without(["-o"]), job.words[-3:]
@@ -93,7 +94,11 @@ def _compile_in_halves(build: Build, job: Job, environment: Mapping[str, str], l
     module = Optimised(optimised, job.value("-main-file-name"), job.value("-target-cpu"), is_whole)
     later_remarks = optimised.with_name("remarks")
     second = flags.plus(_REMARKS_FILE, str(later_remarks)) if job.value(_REMARKS_FILE) else flags
-    lower_and_generate(build, module, Clang(second), output, log)
+    warns_as_plain = lower_and_generate(build, module, Clang(second), output, log)
+    if warns_as_plain and source[-1] != "-":
+        # The backend's warnings have their places in the source only when it runs together with the front end.
+        log.truncate(start)
+        _compile(flags.plus("-o", str(optimised.with_name("unused")), *source), output, environment, log)
     # `-fsave-optimization-record` wants the remarks of both halves. Only in YAML can one list follow another.
     if later_remarks.exists() and job.value("-opt-record-format") in ("", "yaml"):
         with Path(job.value(_REMARKS_FILE)).open("ab") as stream:
