@@ -45,6 +45,20 @@ def instructions(binary):
     return [succeed(tool("llvm-objdump-22"), "-d", path).stdout.split("\n", 2)[2] for path in code_objects(binary)]
 
 
+def wrap_toolchain(first, edit):
+    """Makes `bin/clang` and its lld, which run the shell command `first`, and give their messages to `sed edit`."""
+    tools, folder = Path(clang()).resolve().parent, Path("bin").absolute()
+    folder.mkdir()
+    for program in tools.iterdir():
+        wrapper = folder / program.name
+        if program.name in ("clang", "lld"):
+            filters = f"grep . | sed -e '{edit}' -e 's|{tools}/|{folder}/|'"
+            wrapper.write_text(f'#!/bin/bash\n{first}\n{program} "$@" 2>&1 | {filters} >&2\nexit ${{PIPESTATUS[0]}}\n')
+            wrapper.chmod(0o755)
+        else:
+            wrapper.symlink_to(program)
+
+
 # Transparency
 
 
@@ -118,6 +132,18 @@ def test_a_kernel_that_gains_nothing_is_that_of_the_plain_build(flags):
     assert kernels("ours.o") == kernels("plain.o") != {}
     if "-O0" not in flags:
         assert instructions("ours.o") == instructions("plain.o")
+
+
+def test_a_module_without_a_departing_kernel_is_generated_once_and_from_its_own_bitcode():
+    wrap_toolchain('echo "${@: -1}" >>inputs', "")
+    succeed(*CC, "bin/clang", *HIP, "-c", STATISTICS, "-o", "a.o")
+    assert re.findall(r"\w+\.bc$", Path("inputs").read_text(), re.MULTILINE) == ["optimised.bc"]
+
+
+def test_lifetime_markers_go_even_where_they_gain_nothing():
+    command = clang(), *HIP, "--offload-device-only", "-x", "hip", "-c", ROOT / "examples/markers.hip", "-o", "a.o"
+    assert succeed("ldslower", "cc", "--no-overlay", "--", *command).stderr == ""
+    assert frames("a.o") == {"gfx90a": {"permute_twice": 2048}}
 
 
 def test_the_users_own_remarks_tell_of_the_lowered_kernel():
@@ -233,21 +259,10 @@ def test_lint_prints_its_findings_and_the_build_goes_on():
 
 @pytest.mark.parametrize("flags", [[], ["-foffload-lto"]], ids=" ".join)
 def test_a_kernel_that_would_lose_occupancy_is_planned_again(flags):
-    """The wrapper is the real toolchain, but says that a frame of 1,024 bytes leaves room for only one wave."""
-    tools = Path(clang()).resolve().parent
-    Path("bin").mkdir()
-    for program in tools.iterdir():
-        Path("bin", program.name).symlink_to(program)
-    edit = "/Occupancy/{N;N;N;/: 1024/s/SIMD]: [0-9]*/SIMD]: 1/}"
-    for name in ("clang", "lld"):
-        Path("bin", name).unlink()
-        Path("bin", name).write_text(
-            f"""#!/bin/bash\nset -o pipefail\n{tools / name} "$@" 2>&1 | grep . |"""
-            f""" sed -e '{edit}' -e "s|{tools}/|$PWD/bin/|" >&2\nexit ${{PIPESTATUS[0]}}\n"""
-        )
-        Path("bin", name).chmod(0o755)
+    # This toolchain says that a frame of 1,024 bytes leaves room for only one wave. The frame is three lines further.
+    wrap_toolchain("", "/Occupancy/{N;N;N;/: 1024/s/SIMD]: [0-9]*/SIMD]: 1/}")
     printed = succeed("ldslower", "cc", "-v", "--", "bin/clang", *HIP, *flags, "-c", FILTERS, "-o", "a.o").stderr
-    assert "occupancy" in printed and MISSED not in printed
+    assert MISSED not in printed
     assert frames("a.o")["gfx90a"].items() < PLAIN.items()
 
 

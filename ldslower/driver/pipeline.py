@@ -60,8 +60,8 @@ def naming(name: str, is_needed: bool = True) -> Iterator[None]:
         raise LowerError(f"{name}: {error}") from error
 
 
-def run_in_process(texts: Mapping[str, str], options: Options) -> Outcome:
-    inputs = {name: Input(name, text, options) for name, text in texts.items()}
+def run_in_process(texts: Mapping[str, str], options: Options, kind: type[Input] = Input) -> Outcome:
+    inputs = {name: kind(name, text, options) for name, text in texts.items()}
     summaries = []
     for name, found in inputs.items():
         with naming(name, len(inputs) > 1):

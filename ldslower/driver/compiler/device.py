@@ -20,6 +20,7 @@ from ldslower.driver import pipeline, storage
 from ldslower.driver.compiler import marks
 from ldslower.driver.compiler.build import Build, tell
 from ldslower.driver.compiler.generators import Generator
+from ldslower.driver.compiler.keeping import KeptIfAlike
 from ldslower.driver.lowering import Written
 from ldslower.driver.verify import OptionsWithLlvm
 from ldslower.errors import LowerError
@@ -100,7 +101,7 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
     options = _options(build.request.options, module, toolchain)
     if build.request.lint:
         _lint(text, module, options, build.request.lint_ignore)
-    outcome = pipeline.run_in_process({module.name: text}, options)
+    outcome = pipeline.run_in_process({module.name: text}, options, KeptIfAlike)
     lowered = outcome.modules[module.name].text
     messages = ""
     if generator.has_extras:
@@ -112,10 +113,8 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         _deliver(generated.path, output)
     marks.mark(build, output)
     _report(build, Written(outcome, {module.name: lowered}, text), module, options)
-    if not messages or not any(kernel.departure for kernel in outcome.planned.plan.kernels):
-        return bool(messages)
     with suppress(RejectedError):
-        return toolchain.generate(text).messages == messages
+        return bool(messages) and toolchain.generate(text).messages == messages
     return False
 
 
