@@ -222,4 +222,4 @@ def test_a_pattern_must_match_somewhere_in_the_survey():
     Path("b.ll").write_text(text_of("b", 8))
     assert len(report("--each", "-j1", "a.ll", "b.ll", "--launch=first=256")["kernels"]) == 2
     done = ldslower("report", "--each", "-j1", "--verify=none", "a.ll", "b.ll", "--launch=c=256")
-    assert (done.exit_code, done.stdout, "'c' matches no kernel" in done.stderr) == (1, "", True)
+    assert (done.exit_code, done.stdout, "'c' of --launch matches no kernel" in done.stderr) == (1, "", True)

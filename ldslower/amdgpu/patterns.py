@@ -8,6 +8,7 @@ from typing import TypeVar
 from ldslower.errors import LowerError
 from ldslower.ir.lexer import unquote
 from ldslower.ir.names import demangled
+from ldslower.options import Options
 
 Setting = TypeVar("Setting")
 
@@ -35,6 +36,12 @@ def check_matched(flag: str, patterns: Iterable[str | None], kernels: Collection
     for pattern in patterns:
         if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
             raise LowerError(f"the pattern '{pattern}' of {flag} matches no kernel")
+
+
+def check_options(kernels: Collection[str], options: Options) -> None:
+    flags = {"--launch": options.launches, "--dynamic-lds": options.dynamic_sizes}
+    for flag, settings in () if options.ignore_unmatched else flags.items():
+        check_matched(flag, (pattern for pattern, _ in settings), kernels)
 
 
 def setting_for(kernel: str, settings: Iterable[tuple[str | None, Setting]]) -> Setting | None:

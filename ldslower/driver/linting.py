@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ldslower.amdgpu.patterns import check_matched
+from ldslower.amdgpu.patterns import check_matched, check_options
 from ldslower.amdgpu.target import machine_for
 from ldslower.driver import storage
 from ldslower.errors import LowerError
@@ -74,11 +74,7 @@ def _of_text(text: str, name: str, options: Options, selection: Selection) -> tu
 
 
 def _check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:
-    given = {
-        "--launch": options.launches,
-        "--dynamic-lds": options.dynamic_sizes,
-        "--select": selection.selected,
-        "--ignore": selection.ignored,
-    }
+    check_options(kernels, options)
+    given = {"--select": selection.selected, "--ignore": selection.ignored}
     for flag, settings in () if options.ignore_unmatched else given.items():
         check_matched(flag, (pattern for pattern, _ in settings), kernels)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ldslower.amdgpu.patterns import matches
+from ldslower.amdgpu.patterns import check_options
 from ldslower.driver import reporting, storage
 from ldslower.driver.parallel import run_all
 from ldslower.driver.pipeline import naming
@@ -38,7 +38,7 @@ def survey(paths: Sequence[str], output: str, form: Form, options: Options, proc
         notes = [valid_text(note) for result in results for note in result.notes]
         report = merged(reports, notes)
         if not problems:
-            _check_patterns(report, options)
+            check_options([kernel.name for kernel in report.kernels], options)
         content = render_survey(report).encode() if form == "text" else reporting.render(report, form, False)
         storage.write_all({output: content})
         problems += _shortfalls(report, options.min_occupancy)
@@ -62,12 +62,6 @@ def _of_file(options: Options, path: str) -> _Surveyed:
         except LowerError as error:
             surveyed.errors.append(str(error))
     return surveyed
-
-
-def _check_patterns(report: Report, options: Options) -> None:
-    for pattern, _ in () if options.ignore_unmatched else (*options.launches, *options.dynamic_sizes):
-        if pattern is not None and not any(matches(pattern, kernel.name) for kernel in report.kernels):
-            raise LowerError(f"the pattern '{pattern}' matches no kernel of the survey")
 
 
 def _shortfalls(report: Report, least: int | None) -> Iterator[str]:

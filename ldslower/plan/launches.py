@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ldslower.amdgpu.launch import Launches, check_launch
-from ldslower.amdgpu.patterns import check_matched, setting_for
+from ldslower.amdgpu.patterns import check_options, setting_for
 from ldslower.options import Options
 from ldslower.summary.model import ModuleSummary
 
 
 def check_patterns(summaries: Sequence[ModuleSummary], options: Options) -> None:
     kernels = [function.name for summary in summaries for function in summary.functions if function.kernel]
-    if options.ignore_unmatched or any(summary.is_sanitized for summary in summaries):
-        return
-    for flag, settings in (("--launch", options.launches), ("--dynamic-lds", options.dynamic_sizes)):
-        check_matched(flag, (pattern for pattern, _ in settings), kernels)
+    if not any(summary.is_sanitized for summary in summaries):
+        check_options(kernels, options)
 
 
 def late_launches(summary: ModuleSummary, options: Options) -> Launches:

@@ -9,7 +9,7 @@ from ldslower.overlay.conflicts import Pair
 from ldslower.overlay.selection import ALONE
 from ldslower.overlay.sharing import choose_sharing
 from ldslower.overlay.trace import Trace
-from ldslower.plan.frame import Frame
+from ldslower.plan.frame import Frame, Restraint
 
 _NOT_TRACED = "code that was not followed can reach it"
 _BY_POINTER = "a function that is called through a pointer can reach it"
@@ -26,7 +26,7 @@ def find_sharing(frame: Frame, enabled: bool, unshareable: Collection[Variable])
     if len(static) < 2:
         return
     if trace is None or not enabled:
-        reason = kernel.summary.untraced_because if enabled else "reuse is turned off"
+        reason = kernel.summary.untraced_because if enabled else _why_turned_off(frame)
         if reason == ALONE and sum(one in frame.free for one in static) < 2:
             reason = "the kernel's other variables have addresses already"
         frame.always_live = {one.name: reason if one in frame.free else _why_placed(one) for one in static}
@@ -120,3 +120,11 @@ def _merit(frame: Frame, size: int) -> int:
     if total > frame.limit:
         return 0
     return 1 if frame.dynamic_size is None else frame.shape.occupancy(total)
+
+
+def _why_turned_off(frame: Frame) -> str:
+    return (
+        "llc made worse code of the kernel with shared bytes"
+        if frame.restraint > Restraint.PROMOTION
+        else "reuse is turned off"
+    )
