@@ -26,9 +26,10 @@ def compiled(level):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def expected():
+def expected(is_lowered):
+    mark = r"// expect: ([a-z-]+)" + ("$" if is_lowered else "")
     lines = enumerate(SOURCE.read_text().splitlines(), 1)
-    return {(number, found[1]) for number, line in lines if (found := re.search(r"// expect: ([a-z-]+)$", line))}
+    return {(number, found[1]) for number, line in lines if (found := re.search(mark, line))}
 
 
 def lint(*arguments, **given):
@@ -42,7 +43,7 @@ def test_findings_are_at_the_marked_lines_and_nowhere_else(level, strategy):
     if strategy:
         text = ldslower.lower(text, Options(strategy=strategy, verify="none")).text
     findings = ldslower.diagnose(text)
-    assert {(finding.line, finding.rule) for finding in findings} == expected()
+    assert {(finding.line, finding.rule) for finding in findings} == expected(is_lowered=bool(strategy))
     assert all(finding.file.endswith("kernels.cl") and finding.column for finding in findings)
     assert {finding.variable.rpartition(".")[2] for finding in findings} == {"tile", "last", "room", "points"}
 

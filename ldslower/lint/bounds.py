@@ -7,6 +7,8 @@ import numpy as np
 from ldslower.analysis.evaluator.lanes import GUESSED, MADE_UP
 from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access
 from ldslower.analysis.evaluator.variables import Holder
+from ldslower.ir.body import Body
+from ldslower.ir.operations import operation_of
 from ldslower.lint.findings import Finding
 from ldslower.lint.subject import Subject
 
@@ -19,7 +21,9 @@ def findings(subject: Subject) -> Iterator[Finding]:
             continue
         seen.add(key)
         holder = evaluation.holder_of(access)
-        if (holder, access.kind) not in reported and (place := _place_outside(access, holder)) is not None:
+        if (holder, access.kind) in reported or (place := _place_outside(access, holder)) is None:
+            continue
+        if access.is_outside or _walks_over_the_end(evaluation.body_of(access.site[0]), access, place):
             reported.add((holder, access.kind))
             yield _finding(subject, access, holder, place)
 
@@ -31,13 +35,20 @@ def _place_outside(access: Access, holder: Holder) -> int | None:
         return None
     offsets = access.offsets
     outside = offsets < holder.start if end is None else (offsets < holder.start) | (offsets + access.size > end)
-    place = int(outside.argmax())
-    if access.is_outside:
-        return place
-    # After lowering, a pointer no longer says which variable it came from, and each work-item may have chosen another.
-    # So only those count that walk over the end at an even pace.
-    strides = np.diff(offsets[max(place - 2, 0) : place + 1])
-    return place if len(strides) == 2 and strides[0] == strides[1] else None
+    return int(outside.argmax())
+
+
+def _walks_over_the_end(body: Body, access: Access, place: int) -> bool:
+    """After lowering, a pointer no longer says which variable it came from, and the next one starts right behind.
+
+    So the work-items must step over the end at an even pace, from a pointer that is no choice between two.
+    """
+    strides, pointer = np.diff(access.offsets[max(place - 2, 0) : place + 1]), access.site[0].pointer
+    if pointer is None or len(strides) < 2 or strides[0] != strides[1]:
+        return False
+    while (operation := operation_of(body, pointer)).opcode in ("getelementptr", "addrspacecast"):
+        pointer = operation.operands[0]
+    return pointer.kind != "local" or operation.opcode in ("load", "inttoptr")
 
 
 def _finding(subject: Subject, access: Access, holder: Holder, place: int) -> Finding:

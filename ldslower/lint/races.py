@@ -119,7 +119,7 @@ def _harmful_place(overlap: Overlap, writes: list[Access], wave: int) -> int | N
 def _rereads_its_own_write(overlap: Overlap, writes: list[Access], wave: int) -> bool:
     """If every wave stores the same value before it reads, it does not matter whose store it sees."""
     offset, waves, values = overlap.offsets[:1], set[int](), set[object]()
-    for write in writes:
+    for write in (write for write in writes if write.first <= overlap.offsets[0] <= write.last):
         items = write.items[(write.offsets <= offset) & (offset < write.offsets + write.size)]
         stored = _bytes(write, items, np.repeat(offset, len(items))) if len(items) else items
         values.update([write.site] if stored is None else stored.tolist())

@@ -138,6 +138,8 @@ def _integer(name: str, width: int, result_width: int) -> Compute:
     function, mask = _INTEGER[name], ones(result_width)
 
     def compute(*values: Lanes) -> Lanes:
+        if len(values) == 1:
+            return Lanes(function(width, values[0].bits) & mask, values[0].depends)
         if len(values) == 2:
             left, right = values
             return Lanes(function(width, left.bits, right.bits) & mask, left.depends | right.depends)

@@ -37,12 +37,13 @@ from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import types
+from ldslower.ir.body import Body
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
 
 _ENOUGH_COVERAGE = 0.9
-_ENOUGH_WORK = 15_000
+_ENOUGH_WORK = 10_000
 
 
 @dataclass(frozen=True)
@@ -225,6 +226,10 @@ class Evaluation:
     def holder_of(self, access: Access | Transfer) -> Holder:
         first, last = access.start + access.pattern.lowest, access.start + access.pattern.highest + access.size - 1
         return self._holders.at(access.region, first, last)
+
+    def body_of(self, instruction: Instruction) -> Body:
+        holder = next(function for function in self._functions if function.start <= instruction.start < function.end)
+        return self._evaluator.analyses.bodies[holder]
 
     def holder_at(self, region: Region, offset: int) -> Holder:
         return self._holders.at(region, offset, offset)

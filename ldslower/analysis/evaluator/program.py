@@ -9,8 +9,10 @@ from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.evaluator.arithmetic import Compute, operation
 from ldslower.analysis.evaluator.builtins import is_builtin
 from ldslower.analysis.evaluator.schedule import Schedule
+from ldslower.analysis.instructions import intrinsic_of
 from ldslower.ir import types
 from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
+from ldslower.ir.parser import BINARY
 from ldslower.ir.values import Value
 
 Key = str | Value | None
@@ -50,6 +52,13 @@ def key_of(value: Value) -> Key:
 
 def _is_float(type: types.Type) -> bool:
     return (type.elements[0] if type.kind == "vector" else type).kind == "float"
+
+
+def _is_vector_arithmetic(instruction: Instruction, result: Value | None) -> bool:
+    """Floating-point arithmetic on vectors is the bulk of many kernels, and would only give noise. It is not run."""
+    if result is None or result.type.kind != "vector" or not _is_float(result.type):
+        return False
+    return instruction.opcode in BINARY or bool((found := intrinsic_of(instruction)) and found.memory == "none")
 
 
 class Program:
@@ -113,7 +122,7 @@ class Program:
             user = pending.pop()
             for position, value in enumerate(self._inputs[user]):
                 source = definitions.get(value.name) if value is not None and value.kind == "local" else None
-                if source is None or source.block not in around:
+                if source is None or source.block not in around or _is_vector_arithmetic(source, value):
                     continue
                 self._used.add(source)
                 # A phi takes its operand as the work-items leave the predecessor.

@@ -16,7 +16,7 @@ from ldslower.ir.types import Type
 
 _GRANULES = (BANK_BYTES, 8, WIDEST_ACCESS)
 _PLAIN_ROWS = (128, 256, 512, 1024)
-_MOST_SEARCHED_LANES = 1 << 14
+_MOST_SEARCHED_LANES = 1 << 12
 _NEARLY_AS_GOOD = 1.05
 
 

@@ -40,7 +40,7 @@ from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.operations import claimed_alignment
 
 MOST_WORK = 60_000
-"""For one run, in instructions. Once half is spent, every loop ends after `_FEWEST_TRIPS`."""
+"""For one run, in instructions. Once the sample's patience is spent, every loop ends after `_FEWEST_TRIPS`."""
 _FEWEST_TRIPS = 2
 # A loop is cut once it has had both so many trips and so much work. One whose count is made up anyway gets less.
 _ENOUGH_OF_A_LOOP = 16, 6000
@@ -184,7 +184,7 @@ class Run:
     def _is_overdue(self, loop: _Loop) -> bool:
         if loop.is_useless:
             return True
-        if self._state.work > MOST_WORK // 2:
+        if self._state.work > self._state.world.sample.patience:
             return loop.trips >= _FEWEST_TRIPS
         trips, work = _ENOUGH_OF_A_SAMPLED_LOOP if loop.depends & MADE_UP else _ENOUGH_OF_A_LOOP
         return loop.trips >= trips and self._state.work - loop.work_before >= work

@@ -58,6 +58,7 @@ class State:
         self._patterns: dict[tuple[bytes, bytes], Pattern] = {}
         self._regions = regions
         self._shared = SharedMemory()
+        self._unstored: list[Access] = []
         self._starts = np.arange(0, trace.group.count, trace.group.wave)
         self.barriers: Numbers = np.zeros(len(self._starts), np.int64)
         self._last_barrier: Site = ()
@@ -203,7 +204,8 @@ class State:
         def scalar(offset: int, inner: Type) -> Lanes:
             self.work += 2
             if space == types.LDS:
-                loaded = [self._shared.load(each.region, each.offsets + offset, inner.store_size) for each in accesses]
+                shared = self._settled()
+                loaded = [shared.load(each.region, each.offsets + offset, inner.store_size) for each in accesses]
                 return self._spread(accesses, loaded, isinstance(address, int), inner)
             moved = address + offset & ALL_ONES if offset else address
             if space == types.PRIVATE:
@@ -225,9 +227,16 @@ class State:
             elif inner == types.LDS:
                 for access in self._record(instruction, "write", pointer, mask, space, type.store_size, align):
                     access.stored = stored
-                    for offset, size, scalar in stored:
-                        bits = self._noise + self.run if scalar.depends & UNKNOWN else scalar.bits
-                        self._shared.store(access.region, access.offsets + offset, size, _of(bits, access.items))
+                    self._unstored.append(access)
+
+    def _settled(self) -> SharedMemory:
+        """Most kernels never compute an address from what they read back, so stores are carried out only on demand."""
+        for access in self._unstored:
+            for offset, size, scalar in access.stored:
+                bits = self._noise + access.run if scalar.depends & UNKNOWN else scalar.bits
+                self._shared.store(access.region, access.offsets + offset, size, _of(bits, access.items))
+        self._unstored.clear()
+        return self._shared
 
     def update(self, instruction: Instruction, pointer: Lanes, operand: Lanes) -> Lanes:
         """An atomic. Only additions are carried out, since they hand out places in a buffer."""
@@ -237,7 +246,8 @@ class State:
             if inner == types.LDS:
                 size, added = type.store_size, operand.bits if "add" in instruction.parts.flags else 0
                 accesses = self._record(instruction, "update", pointer, mask, space, size, size)
-                seen = [self._shared.add(each.region, each.offsets, size, _of(added, each.items)) for each in accesses]
+                shared = self._settled()
+                seen = [shared.add(each.region, each.offsets, size, _of(added, each.items)) for each in accesses]
                 result = self._spread(accesses, seen, False, type)
             else:
                 result = Lanes(self.world.items & ones(type.bits), DATA)

@@ -24,6 +24,7 @@ from ldslower.ir.types import Type
 # The numbers of the buffers that are not globals.
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS, ARGUMENTS = 1, 2, 3
 _FIRST_BY_REFERENCE, _FIRST_BUFFER, _LOADED_POINTERS = 0x100, 0x4000, 0x30000
+_BUFFERS_OF_A_PARAMETER = 64
 
 GROUPS = 4
 """The made-up size of the grid, in each dimension."""
@@ -43,12 +44,22 @@ class Sample:
     """The group's id in x."""
     data_bits: int
     """How many bits of a loaded integer are noise. The others are 0."""
+    patience: int = 4000
+    """After so much work, loops are cut as soon as they can be."""
     explores: bool = False
     """Does the group enter code with LDS accesses even where the made-up values would keep it out?"""
 
 
-SAMPLES = (Sample(4096, 0, 0, 32), Sample(3, 2, 1, 4), Sample(1, 0, 0, 1), Sample(4096, 0, 1, 4, explores=True))
-"""Large sizes let a group pass its bounds checks. Small numbers serve as strides, counts and flags."""
+SAMPLES = (
+    Sample(4096, 0, 0, 32, patience=15_000),
+    Sample(3, 2, 1, 4),
+    Sample(4096, 0, 1, 4, explores=True),
+    Sample(1 << 16, 0, 0, 4),
+    Sample(300, 0, 0, 4),
+    Sample(1, 0, 0, 1),
+)
+"""Large sizes let a group pass its bounds checks, and small numbers serve as strides and counts. The others are for
+code that those two do not reach, such as that for whole tiles, for part of a tile, or for one value of a flag."""
 
 
 class World:
@@ -93,7 +104,10 @@ class World:
     def _field(self, position: int, offset: int, type: Type) -> Lanes:
         """A scalar argument, or a part of one. A position past the parameters stands for the whole segment."""
         if type.kind == "pointer":
-            return Lanes((_FIRST_BUFFER + (position * 64 + offset // 8) % 0x8000) << 32 & ones(type.bits), SAMPLED)
+            return Lanes(
+                (_FIRST_BUFFER + (position * _BUFFERS_OF_A_PARAMETER + offset // 8) % 0x8000) << 32 & ones(type.bits),
+                SAMPLED,
+            )
         number = self.sample.number + self.sample.step * (position + offset // 4)
         if type.kind != "integer":
             return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
@@ -153,5 +167,7 @@ class World:
             return known
         if type.kind != "integer" or type.bits < 32:
             return self._noise(address, type)
-        # What a whole group reads is often a size, or where its share of the work starts and ends. So these ascend.
-        return Lanes(self.sample.number * (1 + offset // type.store_size % 64) & ones(type.bits), DATA)
+        # What a whole group reads is often a size, or where its share of the work starts and ends. So these ascend,
+        # within an array and from one parameter to the next.
+        place = offset // type.store_size % 64 + buffer // _BUFFERS_OF_A_PARAMETER % 16
+        return Lanes(self.sample.number * (1 + place) & ones(type.bits), DATA)

@@ -187,7 +187,7 @@ kernel GROUP(64, 1) void last_trip_is_one_too_many(global int *io) {
   local volatile int tile[100];
 #pragma nounroll
   for (int at = 0; at <= 100; ++at)
-    tile[at] = at; // expect: out-of-bounds
+    tile[at] = at; // expect: out-of-bounds unless lowered
 }
 
 kernel void strides_by_its_real_size(global int *io) {
@@ -203,4 +203,16 @@ kernel void needs_rows_of_32(global int *io) {
   tile[get_local_id(1)][ID] = io[ID];
   SYNC;
   io[ID] = tile[7 - get_local_id(1)][ID];
+}
+
+kernel GROUP(256, 1) void only_whole_tiles_race(global int *io, int count) {
+  local volatile int tile[256];
+  if (count > 8192) {
+    tile[ID] = io[ID];
+    io[ID] = tile[255 - ID]; // expect: race
+  } else {
+    tile[255 - ID] = io[ID];
+    SYNC;
+    io[ID + 256] = tile[ID];
+  }
 }
