@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ldslower.analysis.instructions import intrinsic_of
-from ldslower.graphs import networkx, reverse_postorder
+from ldslower.graphs import immediate_dominators, inverted, reachable, reverse_postorder, strong_components
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction
 
@@ -24,18 +24,7 @@ class ControlFlow:
 
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:
-        predecessors: dict[str, list[str]] = {name: [] for name in self.order}
-        for name in self.order:
-            for successor in self.successors[name]:
-                predecessors[successor].append(name)
-        return predecessors
-
-    @cached_property
-    def graph(self) -> "networkx.DiGraph[str]":
-        graph: networkx.DiGraph[str] = networkx.DiGraph()
-        graph.add_nodes_from(self.order)
-        graph.add_edges_from((name, successor) for name in self.order for successor in self.successors[name])
-        return graph
+        return inverted(self.successors)
 
     def terminator(self, name: str) -> Instruction:
         return self.body.blocks[name].instructions[-1]
@@ -46,17 +35,15 @@ class ControlFlow:
         rank = {name: index for index, name in enumerate(self.order)}
         if all(rank[name] < rank[successor] for name in self.order for successor in self.successors[name]):
             return []
-        loops, pending = [], [self.graph]
+        loops, pending = [], [set(self.order)]
         while pending:
-            graph = pending.pop()
-            for component in networkx.strongly_connected_components(graph):
+            blocks = pending.pop()
+            edges = {name: [other for other in self.successors[name] if other in blocks] for name in blocks}
+            for component in strong_components(edges):
                 header = min(component, key=rank.__getitem__)
-                if len(component) > 1 or graph.has_edge(header, header):
+                if len(component) > 1 or header in edges[header]:
                     loops.append(component)
-                    # A subgraph view of networkx may walk the whole function for each loop.
-                    inner = component - {header}
-                    edges = [(name, other) for name in inner for other in self.successors[name] if other in inner]
-                    pending.append(networkx.DiGraph(edges))
+                    pending.append(component - {header})
         return loops
 
     @cached_property
@@ -76,15 +63,13 @@ class ControlFlow:
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator: where work-items that part at its end meet again."""
-        backwards: networkx.DiGraph[str] = networkx.DiGraph()
-        backwards.add_nodes_from([EXIT, *self.order])
-        for name in self.order:
-            successors = self.successors[name] or (() if self._aborts(name) else (EXIT,))
-            backwards.add_edges_from((successor, name) for successor in successors)
+        backwards = dict(self.predecessors)
+        going_on = [name for name in self.order if not self._aborts(name)]
+        backwards[EXIT] = [name for name in going_on if not self.successors[name]]
         # A loop that never ends is an exit too.
-        ending = networkx.descendants(backwards, EXIT)
-        backwards.add_edges_from((EXIT, name) for name in self.order if name not in ending and not self._aborts(name))
-        dominators = networkx.immediate_dominators(backwards, EXIT)
+        ending = reachable([EXIT], backwards)
+        backwards[EXIT] += (name for name in going_on if name not in ending)
+        dominators = immediate_dominators(EXIT, backwards)
         return {name: dominators.get(name, EXIT) for name in self.order}
 
     def reachable(self, starts: Iterable[str], stop: str = EXIT) -> set[str]:

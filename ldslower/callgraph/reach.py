@@ -4,11 +4,12 @@ A set for every node would take memory quadratic in the call depth, and a search
 shared library once for each. So small sets are kept whole, large ones as links, and nodes that add nothing vanish.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
-from ldslower.graphs import networkx
+from ldslower.graphs import inverted, networkx, reachable
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -34,20 +35,36 @@ class Reach(Generic[Node]):
         self._groups = {node: _Group(frozenset([node]), self._nothing.links) for node in marked if not edges.get(node)}
         self._interned: dict[tuple[frozenset[Node], frozenset[_Group[Node]]], _Group[Node]] = {}
         self._expanded: dict[_Group[Node], frozenset[Node]] = {}
-        # Variables are most of the edges and can lie on no cycle, so the graph is spared them.
-        self._graph: networkx.DiGraph[Node] = networkx.DiGraph()
-        self._graph.add_nodes_from(node for node, targets in edges.items() if targets)
-        self._graph.add_edges_from(
-            (source, target) for source, targets in edges.items() for target in targets if edges.get(target)
-        )
-        # Tarjan's algorithm finishes a component after all that it reaches.
-        for component in networkx.strongly_connected_components(self._graph):
+        for component in self._components():
             targets = [target for node in component for target in edges[node]]
             if not component.isdisjoint(targets):
                 self.recursive |= component
             group = self._merge([node for node in component if node in marked], targets)
             for node in component:
                 self._groups[node] = group
+
+    def _components(self) -> Iterator[set[Node]]:
+        """The strongly connected ones, each after all that it reaches. Nodes without edges are left out."""
+        inner = {node for node, targets in self._edges.items() if targets}
+        callees = {node: inner.intersection(targets) for node, targets in self._edges.items() if targets}
+        # Only a node with both callers and callees can lie on a cycle. A module that has none needs no networkx.
+        between = {node for found in callees.values() for node in found if callees[node]}
+        yield from ({node} for node, found in callees.items() if not found)
+        if between:
+            graph: networkx.DiGraph[Node] = networkx.DiGraph()
+            graph.add_nodes_from(between)
+            graph.add_edges_from((node, callee) for node in between for callee in callees[node] & between)
+            # Tarjan's algorithm finishes a component after all that it reaches.
+            yield from networkx.strongly_connected_components(graph)
+        yield from ({node} for node, found in callees.items() if found and node not in between)
+
+    @cached_property
+    def _predecessors(self) -> dict[Node, list[Node]]:
+        return inverted(self._edges)
+
+    @cached_property
+    def _graph(self) -> "networkx.DiGraph[Node]":
+        return networkx.DiGraph([(source, target) for source, targets in self._edges.items() for target in targets])
 
     def _merge(self, own: list[Node], targets: Iterable[Node]) -> _Group[Node]:
         below = {self._groups.get(target, self._nothing) for target in targets}
@@ -88,21 +105,13 @@ class Reach(Generic[Node]):
 
     def below(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that they reach, marked or not."""
-        found = set(nodes)
-        found.update(*networkx.bfs_layers(self._graph, [node for node in found if node in self._graph]))
-        return found.union(*(self._edges.get(node, ()) for node in found))
+        return reachable(nodes, self._edges)
 
     def above(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that reaches one of them."""
         found = set(nodes)
-        starts = [node for node, targets in self._edges.items() if not found.isdisjoint(targets)] if found else []
-        return found.union(*networkx.bfs_layers(self._graph.reverse(copy=False), starts))
+        return reachable(found, self._predecessors) if found else found
 
     def parents(self, source: Node) -> dict[Node, Node]:
         """For each node that `source` reaches, the one before it on a shortest path."""
-        parents = dict(networkx.bfs_predecessors(self._graph, source)) if source in self._graph else {}
-        for node in (source, *parents):
-            for target in self._edges.get(node, ()):
-                if target != source:
-                    parents.setdefault(target, node)
-        return parents
+        return dict(networkx.bfs_predecessors(self._graph, source)) if source in self._graph else {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ldslower.amdgpu.target import Shape
 from ldslower.analysis.control import ControlFlow
@@ -9,7 +10,7 @@ from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
-from ldslower.graphs import networkx
+from ldslower.graphs import strong_components
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
@@ -207,11 +208,12 @@ class _Walk:
 
 def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[set[str]]:
     """Sets of blocks that different work-items may be in at the same time."""
-    graph: networkx.Graph[str] = networkx.Graph()
-    graph.add_nodes_from(uniformity.divergent_blocks)
+    neighbours: dict[str, list[str]] = {name: [] for name in uniformity.divergent_blocks}
     for name in uniformity.divergent_blocks | uniformity.divergent_branches:
-        networkx.add_path(graph, [other for other in (name, *flow.successors[name]) if other in graph])
-    return networkx.connected_components(graph)
+        for first, second in pairwise(other for other in (name, *flow.successors[name]) if other in neighbours):
+            neighbours[first].append(second)
+            neighbours[second].append(first)
+    return strong_components(neighbours)
 
 
 def _first_branch(uniformity: Uniformity, region: set[str]) -> Instruction:

@@ -1,7 +1,7 @@
 """The order in which a group that runs in lockstep takes a function's blocks.
 
-`ControlFlow` has loops and joins too, but importing networkx for them would take longer than evaluating most modules.
-These are exact where control flow is reducible, and good enough for advice elsewhere.
+Unlike those of `ControlFlow`, these loops are known by their headers, and these joins ignore every `unreachable`.
+They are exact where control flow is reducible, and good enough for advice elsewhere.
 """
 
 from functools import cached_property
