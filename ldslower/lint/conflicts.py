@@ -84,9 +84,12 @@ def _remedy(evaluation: Evaluation, holder: Holder, lost: int) -> str:
     def saving(after: Cost) -> str:
         return f"which saves {(before - after.cycles) / evaluation.cost.cycles:.0%} of those cycles"
 
-    padded = accesses.best(paddings_for(type, _scalar_size(type)))
-    if padded and before - padded[1].cycles >= _LEAST_SHARE_MENDED * lost:
-        return f"{_padding_in_words(padded[0], type)}, {saving(padded[1])}"
+    paddings = paddings_for(type, _scalar_size(type))
+    # A longer row is one edit of the declaration, so it comes before a padding that changes every index.
+    of_rows = [padding for padding in paddings if padding.row in rows_of(type)]
+    for padded in map(accesses.best, (of_rows, [padding for padding in paddings if padding not in of_rows])):
+        if padded and before - padded[1].cycles >= _LEAST_SHARE_MENDED * lost:
+            return f"{_padding_in_words(padded[0], type)}, {saving(padded[1])}"
     swizzled = accesses.best(swizzles_for(_scalar_size(type)))
     if swizzled and before - swizzled[1].cycles >= _LEAST_SHARE_MENDED * lost:
         swizzle = swizzled[0]

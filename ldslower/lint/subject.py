@@ -80,7 +80,10 @@ class Subject:
         )
 
     def _callers(self, site: Site) -> list[Note]:
-        return [_note(position, CALLED_FROM) for position in self.path(site)[1:]]
+        """clang wraps each OpenCL kernel around a twin, with a call on the line of its name. That one says nothing."""
+        own = self._locator.function(self.evaluation.kernel).position
+        calls = (call for call in self.path(site)[1:] if (call.file, call.line) != (own.file, own.line))
+        return [_note(position, CALLED_FROM) for position in calls]
 
 
 def _note(position: Position, message: str) -> Note:

@@ -7,13 +7,8 @@ from operator import or_
 
 import numpy as np
 
-from ldslower.amdgpu import intrinsics
-from ldslower.amdgpu.banks import WIDEST_ACCESS
-from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
-from ldslower.analysis.evaluator.arithmetic import unmodelled
-from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
+from ldslower.analysis.evaluator.effects import Effects
 from ldslower.analysis.evaluator.lanes import (
-    ALL_ONES,
     DATA,
     MADE_UP,
     NOT_COMPUTED,
@@ -29,15 +24,11 @@ from ldslower.analysis.evaluator.lanes import (
     blend,
     steering,
 )
-from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, Block, Key, Program, Step, key_of
+from ldslower.analysis.evaluator.program import Block, Key, Program, Step, key_of
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import Symbols
-from ldslower.callgraph.local import MOST_CALL_DEPTH
-from ldslower.ir import types
-from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import CALLS, Instruction
-from ldslower.ir.operations import claimed_alignment
+from ldslower.ir.instructions import Instruction
 
 MOST_WORK = 60_000
 """For one run, in instructions. Once the sample's patience is spent, every loop ends after `_FEWEST_TRIPS`."""
@@ -45,7 +36,6 @@ _FEWEST_TRIPS = 2
 # A loop is cut once it has had both so many trips and so much work. One whose count is made up anyway gets less.
 _ENOUGH_OF_A_LOOP = 16, 6000
 _ENOUGH_OF_A_SAMPLED_LOOP = 4, 300
-_MOST_COPIED_BYTES = 512
 
 
 _Targets = list[tuple[str, Mask]]
@@ -105,8 +95,7 @@ class Run:
         self._most_accesses = most_accesses
         self._state = state
         self._program_of = program_of
-        self._builtins = Builtins(state.world)
-        self._bodies: list[Body] = []
+        self._effects = Effects(state)
 
     def start(self) -> None:
         world = self._state.world
@@ -116,15 +105,12 @@ class Run:
             self._state.trace.is_complete = False
         self._state.trace.work = self._state.work
 
-    # Control flow
-
     def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
         state, program = self._state, self._program_of(function)
         call = _Call(program, _Values(state.world.symbols), state.control)
         call.values.update(zip(program.parameters, arguments, strict=False))
         call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
-        self._bodies.append(program.flow.body)
         while call.waiting:
             priority = min(call.waiting)
             name, arrivals = call.waiting.pop(priority)
@@ -132,7 +118,6 @@ class Run:
             self._enter(call, name, block, arrivals, is_next_trip=priority[0] % 2 == 1)
             self._steps(call, block)
             self._leave(call, name, block.last)
-        self._bodies.pop()
         state.private.release(top)
         state.enter(mask)
         state.control, state.is_optimised = call.outer_control, was_optimised
@@ -172,10 +157,10 @@ class Run:
         call.values[name] = value
 
     def _steps(self, call: _Call, block: Block) -> None:
-        values = call.values
+        values, body, perform = call.values, call.program.flow.body, self._effects.perform
         for step in block.steps:
             operands = [values[key] for key in step.keys]
-            value = step.compute(*operands) if step.compute else self._perform(step, operands)
+            value = step.compute(*operands) if step.compute else perform(step, operands, body, self._call)
             if step.leaves:
                 self._define(call, step, value)
             elif step.is_used:
@@ -217,9 +202,8 @@ class Run:
                 targets, depends = self._at_exit(call, header, name, outside, targets, depends)
                 break
         if depends:
-            call.branches[schedule.join[name]] = call.branches.get(schedule.join[name], 0) | depends & ~(
-                POLLED | VOLATILE
-            )
+            join = schedule.join[name]
+            call.branches[join] = call.branches.get(join, 0) | depends & ~(POLLED | VOLATILE)
         for target, mask in targets:
             self._go(call, name, target, mask)
 
@@ -240,7 +224,9 @@ class Run:
             return [(taken, state.mask)], depends
         if branch.operands[0].kind == "local":
             call.values[branch.operands[0].name] = Lanes(int(other == branch.parts.labels[0].name), condition.depends)
-        return [(other, state.mask)], depends & ~(DATA | UNKNOWN) | SAMPLED if is_early_return else depends | STEERED
+        if is_early_return:
+            return [(other, state.mask)], depends & ~(DATA | UNKNOWN) | SAMPLED
+        return [(other, state.mask)], depends | STEERED
 
     def _at_exit(
         self, call: _Call, header: str, name: str, outside: list[str], targets: _Targets, depends: int
@@ -295,106 +281,3 @@ class Run:
         priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
         values = [call.values[incoming.get(source)] for _, incoming in call.program.block(target).phis]
         call.waiting.setdefault(priority, (target, []))[1].append((mask, values))
-
-    # Effects
-
-    def _perform(self, step: Step, operands: list[Lanes]) -> Lanes:
-        state, instruction = self._state, step.instruction
-        opcode, parts = instruction.opcode, instruction.parts
-        if opcode == "load":
-            space = parts.operands[0].type.space
-            return state.load(instruction, operands[0], space, parts.type, instruction.access_align, step.is_used)
-        if opcode == "store":
-            value, pointer = parts.operands
-            state.store(instruction, operands[1], pointer.type.space, value.type, instruction.access_align, operands[0])
-        elif opcode in CALLS:
-            return self._any_call(instruction, operands)
-        elif opcode == "alloca":
-            count = operands[0].bits if operands and isinstance(operands[0].bits, int) else 1
-            return Lanes(state.private.allocate(parts.type.size * count, instruction.alloca_align))
-        elif opcode == "fence":
-            self._synchronise(instruction, fence_order(instruction))
-        else:
-            return state.update(instruction, operands[0], operands[1])
-        return NOT_COMPUTED
-
-    def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
-        """Of a split barrier, the release belongs before the signal, and the waves meet at the wait."""
-        state = self._state
-        is_whole = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
-        if order == "release" or is_whole:
-            state.fence(instruction, "release")
-        if order in ("barrier", "wait"):
-            state.fence(instruction, "barrier")
-            state.barrier()
-        if order == "acquire" or is_whole:
-            state.fence(instruction, "acquire")
-        if order == "unknown":
-            state.unseen_synchronisation()
-
-    def _any_call(self, call: Instruction, operands: list[Lanes]) -> Lanes:
-        state = self._state
-        if intrinsic := intrinsics.intrinsic_named(call.callee):
-            return self._intrinsic(call, intrinsic, operands)
-        *arguments, address = operands
-        if call.callee in LIBRARY and (answer := self._builtins.call(call, arguments, state.mask)):
-            return answer
-        is_named = isinstance(address.bits, int) and not address.depends & UNKNOWN
-        callee = state.world.symbols.globals.get(address.bits >> 32) if is_named else None
-        function = callee if isinstance(callee, Function) else None
-        if function is not None and function.is_definition and len(state.calls) < MOST_CALL_DEPTH:
-            state.calls = (call, *state.calls)
-            result = self._call(function, arguments)
-            state.calls = state.calls[1:]
-            return result
-        effect = effect_of_unseen_call(call, function)
-        self._synchronise(call, effect.order)
-        if call.parts.callee and call.parts.callee.kind == "assembly" and effect.order is None and not effect.polls:
-            # Assembly without code only hides its operand from the optimiser.
-            return arguments[0] if arguments and call.operands[0].type == call.parts.type else NOT_COMPUTED
-        return self._unseen(call, arguments, is_pure=not effect.polls)
-
-    def _intrinsic(self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes]) -> Lanes:
-        state, stem = self._state, intrinsics.stem_of(call.callee)
-        if intrinsic.synchronisation != "none":
-            self._synchronise(call, effect_of_intrinsic(self._bodies[-1], call, intrinsic).order)
-        elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
-            self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
-            return NOT_COMPUTED
-        elif intrinsic.pointers == ("read",):
-            return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
-        elif answer := self._builtins.call(call, operands, state.mask):
-            return answer
-        return self._unseen(call, operands, is_pure=False)
-
-    def _unseen(self, call: Instruction, operands: list[Lanes], is_pure: bool) -> Lanes:
-        for value, pointer in zip(call.operands, operands, strict=False):
-            if value.type.kind == "pointer" and value.type.space in FOLLOWED_SPACES and not is_pure:
-                self._state.clobber(pointer, value.type.space, _MOST_COPIED_BYTES)
-        if call.name is None:
-            return NOT_COMPUTED
-        # Even a function without operands may tell the work-items apart.
-        lane = Lanes(self._state.world.items, UNKNOWN)
-        return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
-
-    def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
-        """In pieces, as llc expands it."""
-        state, (target, source, length) = self._state, operands[:3]
-        spaces = [value.type.space for value in call.operands[:2]]
-        if not isinstance(length.bits, int) or length.bits > _MOST_COPIED_BYTES or length.depends & DATA:
-            state.clobber(target, spaces[0], length.bits if isinstance(length.bits, int) else ALL_ONES)
-            return
-        aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
-        offset = 0
-        while offset < length.bits:
-            size = min(WIDEST_ACCESS, 1 << (length.bits - offset).bit_length() - 1)
-            type = types.vector(size // 4, types.I32) if size > 4 else types.integer(8 * size)
-            to, start = (
-                Lanes(each.bits + offset & ALL_ONES, each.depends | length.depends) for each in (target, source)
-            )
-            if is_fill:
-                value = Lanes(source.bits * (0x01010101 >> 8 * max(4 - size, 0)), source.depends)
-            else:
-                value = state.load(call, start, spaces[1], type, min(aligns[1], size))
-            state.store(call, to, spaces[0], type, min(aligns[0], size), value)
-            offset += size

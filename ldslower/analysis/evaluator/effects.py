@@ -1,0 +1,140 @@
+"""The instructions that do more than compute a value: accesses, fences and calls."""
+
+from collections.abc import Callable
+
+from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
+from ldslower.analysis.evaluator.arithmetic import unmodelled
+from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
+from ldslower.analysis.evaluator.lanes import (
+    ALL_ONES,
+    DATA,
+    NOT_COMPUTED,
+    UNKNOWN,
+    Lanes,
+)
+from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, Step
+from ldslower.analysis.evaluator.state import State
+from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.ir import types
+from ldslower.ir.body import Body
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.operations import claimed_alignment
+
+Caller = Callable[[Function, list[Lanes]], Lanes]
+"""Runs a function whose body is known."""
+
+_MOST_COPIED_BYTES = 512
+
+
+class Effects:
+    """Carries them out for the work-items that are running."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._builtins = Builtins(state.world)
+
+    def perform(self, step: Step, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
+        state, instruction = self._state, step.instruction
+        opcode, parts = instruction.opcode, instruction.parts
+        if opcode == "load":
+            space = parts.operands[0].type.space
+            return state.load(instruction, operands[0], space, parts.type, instruction.access_align, step.is_used)
+        if opcode == "store":
+            value, pointer = parts.operands
+            state.store(instruction, operands[1], pointer.type.space, value.type, instruction.access_align, operands[0])
+        elif opcode in CALLS:
+            return self._any_call(instruction, operands, body, call_function)
+        elif opcode == "alloca":
+            count = operands[0].bits if operands and isinstance(operands[0].bits, int) else 1
+            return Lanes(state.private.allocate(parts.type.size * count, instruction.alloca_align))
+        elif opcode == "fence":
+            self._synchronise(instruction, fence_order(instruction))
+        else:
+            return state.update(instruction, operands[0], operands[1])
+        return NOT_COMPUTED
+
+    def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
+        """Of a split barrier, the release belongs before the signal, and the waves meet at the wait."""
+        state = self._state
+        is_whole = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
+        if order == "release" or is_whole:
+            state.fence(instruction, "release")
+        if order in ("barrier", "wait"):
+            state.fence(instruction, "barrier")
+            state.barrier()
+        if order == "acquire" or is_whole:
+            state.fence(instruction, "acquire")
+        if order == "unknown":
+            state.unseen_synchronisation()
+
+    def _any_call(self, call: Instruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
+        state = self._state
+        if intrinsic := intrinsics.intrinsic_named(call.callee):
+            return self._intrinsic(call, intrinsic, operands, body)
+        *arguments, address = operands
+        if call.callee in LIBRARY and (answer := self._builtins.call(call, arguments, state.mask)):
+            return answer
+        is_named = isinstance(address.bits, int) and not address.depends & UNKNOWN
+        callee = state.world.symbols.globals.get(address.bits >> 32) if is_named else None
+        function = callee if isinstance(callee, Function) else None
+        if function is not None and function.is_definition and len(state.calls) < MOST_CALL_DEPTH:
+            state.calls = (call, *state.calls)
+            result = call_function(function, arguments)
+            state.calls = state.calls[1:]
+            return result
+        effect = effect_of_unseen_call(call, function)
+        self._synchronise(call, effect.order)
+        if call.parts.callee and call.parts.callee.kind == "assembly" and effect.order is None and not effect.polls:
+            # Assembly without code only hides its operand from the optimiser.
+            return arguments[0] if arguments and call.operands[0].type == call.parts.type else NOT_COMPUTED
+        return self._unseen(call, arguments, is_pure=not effect.polls)
+
+    def _intrinsic(
+        self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes], body: Body
+    ) -> Lanes:
+        state, stem = self._state, intrinsics.stem_of(call.callee)
+        if intrinsic.synchronisation != "none":
+            self._synchronise(call, effect_of_intrinsic(body, call, intrinsic).order)
+        elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
+            self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
+            return NOT_COMPUTED
+        elif intrinsic.pointers == ("read",):
+            return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
+        elif answer := self._builtins.call(call, operands, state.mask):
+            return answer
+        return self._unseen(call, operands, is_pure=False)
+
+    def _unseen(self, call: Instruction, operands: list[Lanes], is_pure: bool) -> Lanes:
+        for value, pointer in zip(call.operands, operands, strict=False):
+            if value.type.kind == "pointer" and value.type.space in FOLLOWED_SPACES and not is_pure:
+                self._state.clobber(pointer, value.type.space, _MOST_COPIED_BYTES)
+        if call.name is None:
+            return NOT_COMPUTED
+        # Even a function without operands may tell the work-items apart.
+        lane = Lanes(self._state.world.items, UNKNOWN)
+        return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
+
+    def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
+        """In pieces, as llc expands it."""
+        state, (target, source, length) = self._state, operands[:3]
+        spaces = [value.type.space for value in call.operands[:2]]
+        if not isinstance(length.bits, int) or length.bits > _MOST_COPIED_BYTES or length.depends & DATA:
+            state.clobber(target, spaces[0], length.bits if isinstance(length.bits, int) else ALL_ONES)
+            return
+        aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
+        offset = 0
+        while offset < length.bits:
+            size = min(WIDEST_ACCESS, 1 << (length.bits - offset).bit_length() - 1)
+            type = types.vector(size // 4, types.I32) if size > 4 else types.integer(8 * size)
+            to, start = (
+                Lanes(each.bits + offset & ALL_ONES, each.depends | length.depends) for each in (target, source)
+            )
+            if is_fill:
+                value = Lanes(source.bits * (0x01010101 >> 8 * max(4 - size, 0)), source.depends)
+            else:
+                value = state.load(call, start, spaces[1], type, min(aligns[1], size))
+            state.store(call, to, spaces[0], type, min(aligns[0], size), value)
+            offset += size
