@@ -8,8 +8,8 @@ To add one, write a function under `@launch` in the file of its project. Take th
 project's host code, or from what the kernel's source assumes. The problems are small, and the same on every run.
 """
 
-from . import clblast, generated, ggml, hashcat, opencv, ours, pyfai, rocprim
+from . import clblast, generated, ggml, hashcat, opencv, ours, pyfai, rocprim, viennacl
 from .table import LAUNCHES, Launch, launches_of
 
 __all__ = ["LAUNCHES", "Launch", "launches_of"]
-__all__ += ["clblast", "generated", "ggml", "hashcat", "opencv", "ours", "pyfai", "rocprim"]
+__all__ += ["clblast", "generated", "ggml", "hashcat", "opencv", "ours", "pyfai", "rocprim", "viennacl"]

@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from .table import Problem, launch, normal
-
-
-def _softmax(rows):
-    powers = np.exp(rows - rows.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+from .table import Problem, launch, normal, softmax
 
 
 @launch("iree39-softmax", "^softmax", group=(1024,), grid=(2,))
-def softmax(random):
+def softmax_of_rows(random):
     rows = 3 * normal(random, (128, 8192))
-    expected = _softmax(rows[:2])
+    expected = softmax(rows[:2])
     return Problem([rows, np.zeros_like(rows)], lambda _, found: np.allclose(found[:2], expected, 1e-4, 1e-12))
 
 
-@launch("iree39-attention", "^attention", group=(256,), grid=(2,), only=((1, 0, 0),))
+@launch("iree*-attention", "^attention", group=(256,), grid=(2,), only=((1, 0, 0),))
 def attention(random):
     def reference(queries, keys, values, found):
         """One work-group fills some rows of one head."""
@@ -25,7 +20,7 @@ def attention(random):
         if len(rows) < 16:
             return False
         scores = queries[heads[0], rows].astype(float) @ keys[heads[0]].astype(float).T / 8
-        return np.abs(_softmax(scores) @ values[heads[0]] - found[heads[0], rows]).max() < 3e-3
+        return np.abs(softmax(scores) @ values[heads[0]] - found[heads[0], rows]).max() < 3e-3
 
     inputs = normal(random, (3, 8, 1024, 64), np.float16)
     return Problem([*inputs, np.zeros_like(inputs[0])], reference)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .table import Problem, is_close, launch, normal, small_integers
+from .table import Problem, is_close, launch, normal, small_integers, softmax
 
 
 @launch("ggml-cl-mul_mm_q4_k_f32_l4_lm*", "^kernel_mul_mm_q4_k", group=(128,))
@@ -30,6 +30,24 @@ def multiply_floats(random):
 def _product_shape(depth):
     """The sizes, strides and broadcasts for one batch with a result of 64 by 64."""
     return depth, 64, 1, 64, 1, depth, depth, 64, 64 * depth, 64 * depth, 64 * 64, 1, 1
+
+
+@launch("ggml-cl-flash_attn_f16*", "^flash_attn_f16_q1$", group=(64,))
+def flash_attention_of_one_query(random):
+    query, (keys, values) = normal(random, 64, np.float16), normal(random, (2, 100, 64), np.float16)
+    buffers, strides = [query, 0, keys, 0, values, 0, np.zeros_like(query), 0], [128, 0, 0] * 4
+    without_bias, without_mask_or_sinks = [0.0, 1.0, 1.0, 1, 0.0, 1], [0, 0, 0, 0, 0, 1, 1, 0, 0]
+    arguments = [*buffers, 0.125, 1, len(keys), 0, 1, *strides, *without_bias, *without_mask_or_sinks]
+    expected = softmax(keys.astype(float) @ query / 8) @ values
+    return Problem(arguments, lambda *found: is_close(found[-1], expected, 1e-3))
+
+
+@launch("ggml-hip-argsort*", "k_argsort_f32_i32.*order0", group=(256,), dynamic_lds=1024)
+def argsort(random):
+    values = random.permutation(200).astype(np.float32)
+    return Problem(
+        [values, np.zeros(200, np.int32), 200, 256], lambda _, found: np.array_equal(found, values.argsort())
+    )
 
 
 _TOKENS = 3

@@ -32,6 +32,11 @@ def _environment(memory):
     return memory.put(struct.pack("<2IQ", 0, 0, memory.put(bytes(8192))))
 
 
+def _heap(memory):
+    """The runtime counts the size from the variable's own address, and not from the heap's."""
+    return struct.pack("<2Q", memory.put(bytes(65536)), 2**32)
+
+
 @launch("openmp-*", "_axpy_", group=(256,), grid=(2,))
 def axpy(random):
     x, y = small_integers(random, (2, 700))
@@ -61,4 +66,5 @@ def smooth_twice(random):
 @launch("openmp-*", "_dynamic_schedule_", group=(256,))
 def dynamic_schedule(random):
     values = small_integers(random, 1500, np.float64)
-    return Problem([_environment, len(values), values], lambda found: np.array_equal(found, values * values + 1))
+    arguments, heap = [_environment, len(values), values], {"__omp_rtl_device_memory_pool": _heap}
+    return Problem(arguments, lambda found: np.array_equal(found, values * values + 1), heap)

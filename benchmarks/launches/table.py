@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -15,6 +15,8 @@ class Problem:
     """As the emulator takes them."""
     reference: Callable | None = None
     """Takes the buffers after the launch, and says whether they are right."""
+    variables: dict = field(default_factory=dict)
+    """The global variables that the host sets."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Launch:
 
     def run(self, code, **options):
         """The options are those of `CodeObject.run`, such as `order` and `seed`."""
-        shape = self.group, self.grid, self.dynamic_lds
-        return code.run(self.kernel_in(code), self.problem.arguments, *shape, only=self.only, **options)
+        options |= {"dynamic_lds": self.dynamic_lds, "only": self.only, "variables": self.problem.variables}
+        return code.run(self.kernel_in(code), self.problem.arguments, self.group, self.grid, **options)
 
     def is_right(self, run):
         """None if there is no reference."""
@@ -77,6 +79,11 @@ def small_integers(random, shape, dtype=np.float32, limit=99):
 
 def normal(random, shape, dtype=np.float32):
     return random.normal(size=shape).astype(dtype)
+
+
+def softmax(rows):
+    powers = np.exp(rows - rows.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def is_close(found, expected, tolerance=1e-4):

@@ -20,7 +20,7 @@ class CodeObject:
         return [parameter for parameter in self.kernels[kernel].parameters if not parameter.is_hidden]
 
     def run(self, kernel, arguments, group, grid=(1,), dynamic_lds=0, **options):
-        """The options are the remaining fields of `launch.Launch`: `order`, `seed`, `only` and `fuel`."""
+        """The options are the remaining fields of `launch.Launch`, such as `order`, `seed` and `only`."""
         launch = Launch(self.kernels[kernel], arguments, (*group, 1, 1)[:3], (*grid, 1, 1)[:3], dynamic_lds, **options)
         return run_launch(launch, self._image, self._decoder)
 

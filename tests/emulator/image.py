@@ -53,6 +53,7 @@ class Image:
     data: bytes
     processor: str
     kernels: dict
+    symbols: dict  # the offset of each in `data`
     listing: dict  # from an address to the text and the words of its instruction
 
 
@@ -71,7 +72,7 @@ def load(path):
     kernels = {kernel[".name"]: _kernel(data, symbols[kernel[".symbol"]], kernel) for kernel in described}
     lines = re.findall(r"^\t(.*?)// (\w+):((?: [0-9A-F]{8})+)", _output("llvm-objdump-22", "-d", path), re.MULTILINE)
     listing = {BASE + int(address, 16): (text.strip(), words) for text, address, words in lines}
-    return Image(bytes(data), processor, kernels, listing)
+    return Image(bytes(data), processor, kernels, symbols, listing)
 
 
 def _output(name, *arguments):

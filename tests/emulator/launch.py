@@ -4,13 +4,13 @@ import itertools
 import math
 import struct
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .bits import LANES, LOW_32, mask_of
 from .image import Kernel
-from .memory import GlobalMemory, Lds
+from .memory import BASE, GlobalMemory, Lds
 from .schedule import run_group
 from .state import Group, Wave
 
@@ -31,6 +31,7 @@ class Launch:
     order: str = "forwards"
     seed: int = 0
     only: list | None = None  # the ids of the work-groups to run, if not all
+    variables: dict = field(default_factory=dict)  # for global variables that the host sets: functions that give bytes
     fuel: int = 20_000_000  # the instructions that one work-group may run
 
     @property
@@ -78,6 +79,9 @@ def run_launch(launch, image, decoder):
         raise ValueError(f"the kernel does not allow a work-group of {launch.group}")
     memory = GlobalMemory()
     memory.put(image.data + bytes(_OVERREAD))
+    for name, contents_of in launch.variables.items():
+        contents = np.frombuffer(contents_of(memory), np.uint8)
+        memory.access(np.array([BASE + image.symbols[name]]), len(contents), contents)
     segment, buffers = _argument_segment(launch, memory)
     user_registers = _user_registers(launch, memory, memory.put(segment + bytes(_OVERREAD)))
     random, counts, notes, visited = np.random.default_rng(launch.seed), Counter(), Counter(), set()
