@@ -161,6 +161,7 @@ class Function(_Schema, frozen=True):
     may_fill_lds: bool = True
     was_dead: bool = False
     assumes: Names = ()
+    fills_lds_after_branch: bool = True
 
 
 class Decision(_Schema, frozen=True):

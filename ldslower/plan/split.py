@@ -107,16 +107,19 @@ class Splitter:
 
 
 def _must_wait_for_every_load(layout: Layout) -> bool:
-    """Might the kernel come to hold a direct-to-LDS load that has no scope, or more scopes than llc 19 tracks?
+    """Might the kernel come to hold a direct-to-LDS load that has no scope, or one whose scope llc loses track of?
 
-    Inlining gives each copy of a callee's load a scope of its own.
+    Inlining gives each copy of a callee's load a scope of its own, and llc 19 tracks only a few. Where paths join, llc
+    keeps the scopes that it met on one of them, so only the loads of the entry block are sure to be known.
     """
     frame, kernel = layout.frame, layout.frame.kernel
-    has_too_many = kernel.function.may_fill_lds and len(frame.free) > _MOST_TRACKED_SCOPES
+    is_untracked = kernel.function.may_fill_lds and (
+        len(frame.free) > _MOST_TRACKED_SCOPES or kernel.function.fills_lds_after_branch
+    )
     has_variables = any(
         variable.kind == "static" for variable in (*frame.free, *frame.placed) if variable.address is None
     )
-    return frame.shape.processor.has_direct_loads and has_variables and (has_too_many or kernel.callees_may_fill_lds)
+    return frame.shape.processor.has_direct_loads and has_variables and (is_untracked or kernel.callees_may_fill_lds)
 
 
 def _departure(layout: Layout, guard: Guard, clears: bool, has_dynamic_symbol: bool) -> str:

@@ -108,6 +108,8 @@ class FunctionSummary:
     """Did an earlier lowering find that no kernel reaches it, and put a trap into it or a callee?"""
     assumes: tuple[str, ...] = ()
     """See `records.ASSUMES_ATTRIBUTE`."""
+    fills_lds_after_branch: bool = False
+    """Does it hold a direct-to-LDS load outside its entry block?"""
 
     @property
     def calls_functions(self) -> bool:

@@ -6,7 +6,7 @@ from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.barriers import may_write_memory
-from ldslower.analysis.instructions import has_direct_loads
+from ldslower.analysis.instructions import filled_address, has_direct_loads
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
@@ -188,7 +188,14 @@ class _Summarizer:
             may_fill_lds=has_direct_loads(function),
             assumes=_tags(function.attributes.get(records.ASSUMES_ATTRIBUTE, "")),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
+            fills_lds_after_branch=self._fills_lds_after_branch(function),
         )
+
+    def _fills_lds_after_branch(self, function: Function) -> bool:
+        if not has_direct_loads(function):
+            return False
+        body = self.bodies[function]
+        return any(call.block != body.entry.name and filled_address(call) is not None for call in body.calls)
 
     def _may_be_callee(self, name: str) -> bool:
         """A kernel's address can only be launched, since no indirect call has its calling convention."""
