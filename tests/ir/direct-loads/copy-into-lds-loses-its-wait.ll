@@ -3,6 +3,7 @@
 ; RUN: for s in auto table module kernel; do ldslower %s --strategy $s -o - | llc-22 | filecheck %s || exit; done
 ; RUN: ldslower %s -o %t.ll && ldslower check %t.ll && opt-22 -O2 %t.ll | llc-22 | filecheck %s
 ; RUN: ldslower %t.ll -o - | cmp - %t.ll
+; RUN: emulate %t.ll --before %s --expect '2 * t + 64'
 
 ; CHECK: global_load_lds
 ; CHECK: global_load_lds

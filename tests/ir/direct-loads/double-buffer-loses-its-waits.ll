@@ -2,6 +2,7 @@
 ; Right: as with llc alone, vmcnt(1) comes before the first ds_read and vmcnt(0) before the second.
 ; RUN: ldslower %s --mcpu gfx942 -o %t.ll && llc-22 -mcpu=gfx942 < %t.ll | filecheck %s
 ; RUN: opt-22 -O2 %t.ll | llc-22 -mcpu=gfx942 | filecheck %s
+; RUN: emulate %t.ll --before %s
 
 ; CHECK: s_waitcnt vmcnt(1)
 ; CHECK-NEXT: ds_read

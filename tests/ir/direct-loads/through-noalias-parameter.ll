@@ -1,6 +1,7 @@
 ; Inlining must see that the load writes through the noalias parameter.
 ; Right: each read follows the load that fills its tile, and a wait.
 ; RUN: ldslower %s -o %t.ll && for llc in llc-19 llc-22; do $llc < %t.ll | filecheck %s || exit; done
+; RUN: emulate %t.ll --before %s --llc llc-19
 
 ; CHECK: buffer_load
 ; CHECK: vmcnt(0)

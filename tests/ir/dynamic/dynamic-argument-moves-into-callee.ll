@@ -2,6 +2,7 @@
 ; Right: out[t] = t, also after opt and LTO.
 ; RUN: ldslower %s -o %t.ll && ldslower %t.ll -o - | cmp - %t.ll
 ; RUN: for p in 'default<O2>' 'lto<O2>'; do opt-22 -passes=$p -amdgpu-internalize-symbols -S %t.ll -o %t.opt.ll && execute %t.opt.ll --dynamic 512 --expect t && llc-22 < %t.opt.ll | filecheck %s || exit; done
+; RUN: emulate %t.opt.ll --before %s --dynamic 512 --expect t
 
 ; CHECK-LABEL: {{^}}fill:
 ; CHECK: {{256|0x100}}

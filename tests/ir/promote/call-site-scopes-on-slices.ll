@@ -2,6 +2,7 @@
 ; RUN: ldslower %s --verify ir -o %t.ll && not holds '%a = alloca' <(grep -v '^;' %t.ll)
 ; RUN: llc-22 %t.ll -o - | filecheck %s
 ; RUN: opt-22 -S -O2 %t.ll -o %t.optimised.ll && execute %t.optimised.ll --expect 1000
+; RUN: emulate %t.ll --before %s --expect 1000
 ; CHECK: ds_write
 ; CHECK-NOT: ds_write
 ; CHECK: ds_read

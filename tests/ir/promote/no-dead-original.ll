@@ -5,6 +5,7 @@
 ; RUN: llc-19 %t.ll -o /dev/null
 ; RUN: ldslower %t.ll --verify none -o - | cmp - %t.ll
 ; RUN: execute %t.ll --numbers 0 --expect '5 * t'
+; RUN: emulate %t.ll --before %s --numbers 0 --expect '5 * t'
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,6 +1,7 @@
 ; If @a and @b shared bytes, a later opt -O2 would merge the two !invariant.group loads.
 ; Right: with 128 work-items out[t] = 21, also after opt -O2.
 ; RUN: ldslower %s -o - | opt-22 -O2 -S -o %t.ll && execute %t.ll --group 128 --expect 21
+; RUN: emulate %t.ll --group 128 --expect 21
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [128 x i32] poison, align 16

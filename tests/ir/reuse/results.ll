@@ -2,6 +2,7 @@
 ; separate variables, whichever wave runs ahead, and only @apart saves bytes.
 ; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 ; RUN: for kernel in apart no_barrier held_across; do execute %t.ll --kernel $kernel --group 128 --expect 21 || exit; done
+; RUN: emulate %t.ll --before %s --kernel apart no_barrier held_across --group 128 --expect 21
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [128 x i32] poison, align 16
