@@ -37,34 +37,37 @@ def _heap(memory):
     return struct.pack("<2Q", memory.put(bytes(65536)), 2**32)
 
 
+def _region(arguments, reference):
+    return Problem([_environment, *arguments], reference, {"__omp_rtl_device_memory_pool": _heap})
+
+
 @launch("openmp-*", "_axpy_", group=(256,), grid=(2,))
 def axpy(random):
     x, y = small_integers(random, (2, 700))
-    return Problem([_environment, 700, y, struct.pack("<f", 3), x], lambda found, _: np.array_equal(found, y + 3 * x))
+    return _region([700, y, struct.pack("<f", 3), x], lambda found, _: np.array_equal(found, y + 3 * x))
 
 
 @launch("openmp-*", "_dot_", group=(256,), grid=(2,))
 def dot(random):
     x, y = small_integers(random, (2, 700), np.float64)
-    return Problem([_environment, 700, np.zeros(1), x, y], lambda found, *_: found[0] == (x * x + 1) @ y)
+    return _region([700, np.zeros(1), x, y], lambda found, *_: found[0] == (x * x + 1) @ y)
 
 
 @launch("openmp-*", "_normalise_rows_", group=(256,), grid=(2,))
 def normalise_rows(random):
     rows = small_integers(random, (2, 300), np.float64)
     expected = rows / (rows * rows + 1).sum(axis=1, keepdims=True)
-    return Problem([_environment, 2, 300, rows], lambda found: is_close(found, expected, 1e-12))
+    return _region([2, 300, rows], lambda found: is_close(found, expected, 1e-12))
 
 
 @launch("openmp-*", "_smooth_twice_", group=(256,), grid=(2,))
 def smooth_twice(random):
     tiles = small_integers(random, (2, 256))
     expected = np.roll(tiles, 1, axis=1) + 2 * tiles + np.roll(tiles, -1, axis=1)
-    return Problem([_environment, 2, tiles], lambda found: np.array_equal(found, expected))
+    return _region([2, tiles], lambda found: np.array_equal(found, expected))
 
 
 @launch("openmp-*", "_dynamic_schedule_", group=(256,))
 def dynamic_schedule(random):
     values = small_integers(random, 1500, np.float64)
-    arguments, heap = [_environment, len(values), values], {"__omp_rtl_device_memory_pool": _heap}
-    return Problem(arguments, lambda found: np.array_equal(found, values * values + 1), heap)
+    return _region([len(values), values], lambda found: np.array_equal(found, values * values + 1))

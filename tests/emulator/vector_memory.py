@@ -18,7 +18,7 @@ _CACHE_POLICIES = ("glc", "slc", "scc", "sc0", "sc1", "nt")
 def decode(instruction):
     segment, name = instruction.opcode.split("_", 1)
     if segment == "image":
-        return _sample(instruction) if name == "sample" and instruction.number("dmask") == 1 else None
+        return _sample(instruction) if name == "sample" and instruction.number("dmask") in (1, 15) else None
     if name.startswith(("wb", "inv")):
         # There are no caches to write back or invalidate. llc does not count on these to raise vmcnt.
         return lambda wave: None
@@ -105,10 +105,10 @@ def _atomic(instruction, sign, name, suffix):
 def _sample(instruction):
     """Stands in for the texture unit, whose descriptors are opaque to kernels.
 
-    Ours holds the address, width and height of an array of floats. Sampling is bilinear, and clamps to the edge.
+    Ours holds the address, width and height of one channel of floats. Sampling is bilinear, and clamps to the edge.
     """
     target, coordinates, descriptor, _ = map(registers, instruction.operands)
-    write = vector_writer(instruction.operands[0])
+    write, other_channels = vector_writer(f"v{target.first}"), np.float32([[0], [0], [1]])[: target.count - 1]
 
     def execute(wave):
         low, high, width, height = wave.scalars[descriptor.first : descriptor.first + 4]
@@ -123,5 +123,6 @@ def _sample(instruction):
 
         wave.loads.issue([Queue.VECTOR_MEMORY], target.numbers)
         write(wave, bits_of(along_row(y) * (1 - down) + along_row(y + 1) * down, "f32"), wave.active)
+        wave.vectors[target.first + 1 : target.first + target.count, wave.lanes] = other_channels.view(np.uint32)
 
     return execute
