@@ -61,6 +61,9 @@ def test_a_wrong_reuse_of_bytes_is_caught(monkeypatch):
         run_lowered(*launch)
 
 
-def test_the_benchmark_holds_a_real_kernel_to_its_reference(capsys):
-    assert execution.main([str(shared("workloads/generated")), "--only", "iree39-softmax"]) == 0
-    assert "| right | changed |" in capsys.readouterr().out
+@pytest.mark.parametrize(("subtraction", "status", "verdict"), [(" fsub ", 0, "| right |"), (" fadd ", 1, "| WRONG")])
+def test_the_benchmark_judges_a_real_kernel(subtraction, status, verdict, capsys, monkeypatch):
+    real = execution.lowered
+    monkeypatch.setattr(execution, "lowered", lambda *arguments: real(*arguments).replace(" fsub ", subtraction))
+    assert execution.main([str(shared("workloads/generated")), "--only", "iree39-softmax"]) == status
+    assert verdict in capsys.readouterr().out
