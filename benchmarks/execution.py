@@ -49,14 +49,26 @@ def change(before, after):
     return f"{before:,}" if before == after else f"{before:,} → {after:,}"
 
 
+def in_all_orders(launch, code):
+    return [launch.run(code, order=order, seed=seed) for seed, order in enumerate(ORDERS, 1)]
+
+
 def cells_for(launch, before, after):
-    """The verdict comes first."""
+    """The verdict comes first. The original runs in the other orders only to say whose fault a failure is."""
     try:
         original = launch.run(before)
+        cells = compared(launch, original, after)
+        is_failure = cells[0] not in RIGHT.values()
+        if is_failure and any(run.contents != original.contents for run in in_all_orders(launch, before)):
+            return ["FAILS with llc alone: the results depend on the order of the waves, or on garbage"]
     except Fault as fault:
         return [f"FAILS with llc alone: {fault}"]
+    return cells
+
+
+def compared(launch, original, after):
     try:
-        runs = [launch.run(after, order=order, seed=seed) for seed, order in enumerate(ORDERS, 1)]
+        runs = in_all_orders(launch, after)
     except Fault as fault:
         return [f"FAILS: {fault}"]
     figures = ("lds_size", "scratch_size", "bank_cycles", "ideal_bank_cycles")

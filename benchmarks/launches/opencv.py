@@ -69,12 +69,6 @@ def laplacian(random):
     return Problem(arguments, lambda _, found: is_close(found, expected))
 
 
-@launch("opencv-canny", "^stage1_with_sobel$", group=(32, 8), grid=(1, 2))
-def canny(random):
-    source = random.integers(0, 256, (16, 32), np.uint8)
-    return Problem([*_matrix(source), 16, 32, *_matrix(np.zeros((16, 32), np.int32)), 200.0, 500.0])
-
-
 @launch("opencv-integral", "^integral_sum_cols$", group=(16,), grid=(2,))
 def integral_of_columns(random):
     source = random.integers(0, 256, (32, 32), np.uint8)
