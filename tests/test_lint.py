@@ -48,6 +48,20 @@ def test_findings_are_at_the_marked_lines_and_nowhere_else(level, strategy):
     assert {finding.variable.rpartition(".")[2] for finding in findings} == {"tile", "last", "room", "points"}
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_sampled_arguments_have_their_source_names(level):
+    findings = {finding.kernel: finding for finding in ldslower.diagnose(compiled(level), select="race")}
+    assert "count = " in findings["only_whole_tiles_race"].message
+
+
+def test_instances_of_a_template_are_told_apart():
+    symbols = [f"_ZN9namespace25a_kernel_with_a_long_nameIN9namespace17its_configurationELi{n}EEEvv" for n in (32, 64)]
+    names = [ldslower.diagnose(RACY.read_text().replace("@k(", f"@{symbol}("))[0].message for symbol in symbols]
+    assert [name.partition(": ")[0] for name in names] == [
+        f"in a_kernel_with_a_long_name<its_configuration, {n}>" for n in (32, 64)
+    ]
+
+
 def test_rules_are_selected_and_ignored_by_kernel():
     def found(**choice):
         return {(finding.kernel, finding.rule) for finding in ldslower.diagnose(compiled("-O2"), **choice)}

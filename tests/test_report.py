@@ -16,10 +16,10 @@ from ldslower.cli import main
 from ldslower.decisions import Decision
 from ldslower.driver import steps
 from ldslower.ir.assembly import Figures
+from ldslower.ir.labels import abbreviated, labels_of
 from ldslower.ir.lexer import quote
 from ldslower.ir.llvm import Llvm
 from ldslower.report import model
-from ldslower.report.labels import abbreviated, labels_of
 from tests.tools import ROOT, tool
 
 EXAMPLE = ROOT / "examples" / "phases.ll"

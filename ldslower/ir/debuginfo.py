@@ -5,6 +5,7 @@ What is read here is for people. No decision may rest on it, so that `-g` never 
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -97,11 +98,23 @@ class Locator:
         described = next(filter(None, map(self._variable_in_memory, body.records_of({alloca.name}))), {})
         return self._declaration(described, plain(f"%{alloca.name}"), alloca.start)
 
+    def parameter(self, body: Body, position: int) -> str:
+        """What the source calls a kernel's parameter; empty if that is not known."""
+        own = body.function.attachment("dbg")
+        for record in body.records if own else ():
+            described = self._variable_of(Tokens(self._module.text, record.operands_start, record.end).items)
+            if own and (described.get("scope"), described.get("arg")) == (own.spelling, str(position + 1)):
+                return valid_text(unquote(described.get("name", "")))
+        return ""
+
     def _variable_in_memory(self, record: Instruction) -> dict[str, str]:
         """The variable whose address a debug record gives. A plain `dbg_value` describes a pointer to it instead."""
         items = Tokens(self._module.text, record.operands_start, record.end).items
         if self._module.text.endswith("value", record.start, record.operands_start) and "DW_OP_deref" not in items:
             return {}
+        return self._variable_of(items)
+
+    def _variable_of(self, items: Sequence[str]) -> dict[str, str]:
         nodes = (item for item in items if item.startswith("!") and item[1:].isdigit())
         return next(filter(None, (self._fields(node, "DILocalVariable") for node in nodes)), {})
 

@@ -6,8 +6,9 @@ from ldslower.amdgpu.target import Machine
 from ldslower.analysis.evaluator.kernels import Evaluator
 from ldslower.analysis.module import Analyses
 from ldslower.ir.debuginfo import Locator
+from ldslower.ir.labels import labels_of
 from ldslower.ir.module import Module
-from ldslower.ir.names import plain
+from ldslower.ir.names import demangled, plain
 from ldslower.lint import bounds, conflicts, fences, races
 from ldslower.lint.findings import Diagnosis, Examined, Finding
 from ldslower.lint.rules import Rule, Selection
@@ -27,10 +28,11 @@ def examine(module: Module, name: str, machine: Machine, options: Options, selec
     evaluator, locator = Evaluator(Analyses(module), machine, options), Locator(module, name)
     findings: list[Finding] = []
     kernels = []
+    labels = labels_of(demangled(kernel.name) for kernel in evaluator.kernels)
     for kernel in evaluator.kernels:
         if rules := selection.rules_for(kernel.name):
             evaluation = evaluator.evaluate(kernel)
-            subject, group = Subject(evaluation, locator, name), evaluation.group
+            subject, group = Subject(evaluation, locator, name, labels[demangled(kernel.name)]), evaluation.group
             found = [finding for rule in rules for finding in _RULES[rule](subject)]
             findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
             extent = round(evaluation.reached, 3), evaluation.trace.is_complete

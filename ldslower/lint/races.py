@@ -14,7 +14,7 @@ from ldslower.analysis.evaluator.lanes import DATA, SAMPLED, STEERED, UNKNOWN, U
 from ldslower.analysis.evaluator.trace import Access, Pattern, Region, Site, Trace
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import Overlap, overlaps
-from ldslower.lint.subject import Subject, sampled_values
+from ldslower.lint.subject import Subject
 
 _MOST_FOR_A_VARIABLE = 3
 _VERBS = {"read": "reads", "write": "writes", "update": "updates"}
@@ -145,7 +145,7 @@ def _finding(subject: Subject, race: _Race) -> Finding:
     earlier, later, group = race.earlier, race.later, race.trace.group
     holder = subject.evaluation.holder_at(later.region, race.offset)
     first, second = (f"{subject.work_item(item)} in wave {item // group.wave}" for item in race.items)
-    samples = sampled_values(race.trace, earlier.depends | earlier.control | later.depends | later.control)
+    samples = subject.sampled_values(race.trace, earlier.depends | earlier.control | later.depends | later.control)
     if earlier is later:
         rival, remedy, others = "itself", "let one work-item write, or give each its own element", []
     else:

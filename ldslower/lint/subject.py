@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 
 from ldslower.analysis.evaluator.kernels import Evaluation
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Site, Trace
+from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, SampleName, Site, Trace
 from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.debuginfo import Locator, Position
+from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled, plain
 from ldslower.lint.findings import CALLED_FROM, Finding, Note
 from ldslower.lint.rules import Rule
 
-_LONGEST_NAME = 60
 _MOST_SAMPLES_NAMED = 4
 
 
 class Subject:
     """Makes the findings of one kernel."""
 
-    def __init__(self, evaluation: Evaluation, locator: Locator, module: str) -> None:
+    def __init__(self, evaluation: Evaluation, locator: Locator, module: str, label: str) -> None:
         self.evaluation = evaluation
+        self._label = label
         self._locator = locator
         self._module = module
 
@@ -39,14 +40,28 @@ class Subject:
     def quoted(self, holder: Holder) -> str:
         if holder.name == DYNAMIC_NAME:
             return DYNAMIC_NAME
-        name = self.variable(holder)
-        # A static variable of a C++ function is named after the whole function.
-        return f"'{_shortened(demangled(name).rpartition('::')[2] if name.startswith('_ZZ') else demangled(name))}'"
+        return f"'{variable_label(demangled(self.variable(holder)))}'"
 
     def work_item(self, item: int) -> str:
         group = self.evaluation.group
         ids = group.ids(item)[: str(group).count("x") + 1]
         return f"work-item {ids[0] if len(ids) == 1 else ids}"
+
+    def sampled_values(self, trace: Trace, depends: int) -> str:
+        """A clause that names the made-up values of an instance; empty if there are none."""
+        named = [f"{self._sample(name)} = {value}" for name, value in trace.samples_in(depends).items()]
+        return f", with {', '.join(named[:_MOST_SAMPLES_NAMED])}" if named else ""
+
+    def _sample(self, name: SampleName) -> str:
+        if isinstance(name, str):
+            return name
+        kernel = self.evaluation.kernel
+        if name.position >= len(kernel.parameters):
+            whole = "the arguments"
+        elif not (whole := self._locator.parameter(self.evaluation.body, name.position)):
+            in_ir = kernel.parameters[name.position].name
+            whole = f"argument {name.position + 1}" if in_ir.isdigit() else plain(f"%{in_ir}")
+        return f"byte {name.offset} of {whole}" if name.offset else whole
 
     def finding(
         self,
@@ -59,7 +74,7 @@ class Subject:
     ) -> Finding:
         """`others` are the further instructions that it concerns, each with what to say of it."""
         kernel, position = self.evaluation.kernel.name, self.position(site)
-        message = f"in {_shortened(demangled(kernel).removeprefix('void '))}: {message}"
+        message = f"in {self._label}: {message}"
         if rests_on_guess:
             message += f" (the launch {self.evaluation.group} is a guess; give the real one with --launch)"
         notes = self._callers(site)
@@ -88,13 +103,3 @@ class Subject:
 
 def _note(position: Position, message: str) -> Note:
     return Note(position.file, position.line, position.column, message)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
-
-
-def sampled_values(trace: Trace, depends: int) -> str:
-    """A clause that names the made-up values of an instance; empty if there are none."""
-    named = [f"{name} = {value}" for name, value in trace.samples_in(depends).items()]
-    return f", with {', '.join(named[:_MOST_SAMPLES_NAMED])}" if named else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ldslower.errors import printable
-from ldslower.report.labels import labels_of
+from ldslower.ir.labels import labels_of
 from ldslower.report.model import KernelReport, Report
 from ldslower.report.terminal import occupancy_cells
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ldslower.ir.assembly import Figures
+from ldslower.ir.labels import abbreviated
 from ldslower.ir.names import demangled, plain
 from ldslower.ir.sites import reworded
-from ldslower.report.labels import abbreviated
 from ldslower.report.model import Attained, Banks, KernelReport
 
 FIGURES = {

@@ -227,6 +227,10 @@ class Evaluation:
         first, last = access.start + access.pattern.lowest, access.start + access.pattern.highest + access.size - 1
         return self._holders.at(access.region, first, last)
 
+    @property
+    def body(self) -> Body:
+        return self._evaluator.analyses.bodies[self.kernel]
+
     def body_of(self, instruction: Instruction) -> Body:
         holder = next(function for function in self._functions if function.start <= instruction.start < function.end)
         return self._evaluator.analyses.bodies[holder]

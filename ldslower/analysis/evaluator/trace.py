@@ -17,6 +17,16 @@ DYNAMIC_NAME = "dynamic LDS"
 """For when no variable stands for it."""
 
 
+class Argument(NamedTuple):
+    """A scalar in a kernel's argument. A position past the parameters stands for the whole segment."""
+
+    position: int
+    offset: int
+
+
+SampleName = Argument | str
+
+
 @dataclass(frozen=True)
 class Group:
     """The work-group that is evaluated. Its work-items are numbered with x running fastest, as waves are formed."""
@@ -162,7 +172,7 @@ class Trace:
     group: Group
     accesses: list[Access] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
-    samples: dict[str, int] = field(default_factory=dict)
+    samples: dict[SampleName, int] = field(default_factory=dict)
     """The made-up values by their names, in the order of their bits."""
     depends: int = 0
     """What any branch or address depends on."""
@@ -170,6 +180,6 @@ class Trace:
     is_complete: bool = True
     """False if the bound on work ended the run."""
 
-    def samples_in(self, depends: int) -> dict[str, int]:
+    def samples_in(self, depends: int) -> dict[SampleName, int]:
         listed = enumerate(self.samples.items())
         return {name: value for index, (name, value) in listed if depends & FIRST_SAMPLE << index}

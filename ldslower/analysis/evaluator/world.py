@@ -16,7 +16,7 @@ from ldslower.analysis.evaluator.lanes import (
     scramble,
 )
 from ldslower.analysis.evaluator.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
-from ldslower.analysis.evaluator.trace import Trace
+from ldslower.analysis.evaluator.trace import Argument, SampleName, Trace
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
@@ -77,7 +77,7 @@ class World:
         self.ids = [Lanes(ids if size > 1 else 0) for ids, size in zip(along, group.sizes, strict=True)]
         self._headers = self._launch_headers()
 
-    def sampled(self, name: str, value: int) -> Lanes:
+    def sampled(self, name: SampleName, value: int) -> Lanes:
         if name not in self._samples and len(self._samples) >= _MOST_NAMED_SAMPLES:
             return Lanes(value, SAMPLED)
         value = self._samples.setdefault(name, value)
@@ -111,10 +111,8 @@ class World:
         number = self.sample.number + self.sample.step * (position + offset // 4)
         if type.kind != "integer":
             return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
-        parameters = self.kernel.parameters
-        name = f"%{parameters[position].name}" if position < len(parameters) else "the arguments"
         value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0)
-        return self.sampled(f"byte {offset} of {name}" if offset else name, value)
+        return self.sampled(Argument(position, offset), value)
 
     def _launch_headers(self) -> dict[int, Lanes]:
         """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""
