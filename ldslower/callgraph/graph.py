@@ -56,6 +56,10 @@ class CallGraph(Generic[Node]):
         return self.reach.below(shader for shader in self._entries["shader"] if shader not in self.reached)
 
     @cached_property
+    def reached_through_pointers(self) -> set[Node]:
+        return self.reach.below(self.taken)
+
+    @cached_property
     def reached_from_outside(self) -> set[Node]:
         """All that another module could reach, if one were linked."""
         return self.reach.below([*self._entries["exported"], *self.taken])
@@ -70,7 +74,8 @@ class CallGraph(Generic[Node]):
         """The functions that may run in a kernel whose frame this run does not lay out. They must gain no LDS.
 
         That is more than `open`: a module that was left out because it has nothing to do with LDS may call them, and
-        llc calls constructors from kernels of its own making.
+        llc calls constructors from kernels of its own making. Even a whole program can hand a function's address to a
+        kernel of another code object, as the callbacks of hipFFT do.
         """
         unknown = self.reached_by_shaders | self.reach.below(self._entries["constructor"])
-        return unknown if self._has_every_caller else unknown | self.reached_from_outside
+        return unknown | (self.reached_through_pointers if self._has_every_caller else self.reached_from_outside)

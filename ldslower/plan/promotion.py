@@ -83,6 +83,8 @@ class Promotion:
                 obstacle = "its function is recursive"
             elif others:
                 obstacle = "several modules define its function"
+            elif symbol in program.calls.reached_through_pointers:
+                obstacle = "its function can be reached through a pointer, and so from another code object"
             elif symbol in program.calls.with_unknown_callers:
                 obstacle = "its function may have callers in other modules (see --whole-program)"
             found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
