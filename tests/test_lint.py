@@ -54,6 +54,15 @@ def test_sampled_arguments_have_their_source_names(level):
     assert "count = " in findings["only_whole_tiles_race"].message
 
 
+def test_files_can_be_found_from_where_the_compiler_ran():
+    """As under CMake, which gives absolute paths from a folder beside the sources."""
+    folder = ROOT / "tests" / "formats"
+    flags = ["-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-w", "-g", "-S", "-emit-llvm"]
+    text = subprocess.check_output([tool("clang-22"), *flags, "-o", "-", SOURCE], cwd=folder, text=True)
+    finding = ldslower.diagnose(text, ignore="[!r]*=all")[0]
+    assert (folder / finding.file).samefile(SOURCE)
+
+
 def test_instances_of_a_template_are_told_apart():
     symbols = [f"_ZN9namespace25a_kernel_with_a_long_nameIN9namespace17its_configurationELi{n}EEEvv" for n in (32, 64)]
     names = [ldslower.diagnose(RACY.read_text().replace("@k(", f"@{symbol}("))[0].message for symbol in symbols]

@@ -3,6 +3,7 @@
 What is read here is for people. No decision may rest on it, so that `-g` never changes a layout.
 """
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -133,7 +134,16 @@ class Locator:
         while "file" not in fields and (scope := fields.get("scope")) and scope not in seen:
             seen.add(scope)
             fields = self._fields(scope)
-        return valid_text(unquote(self._fields(fields.get("file", ""), "DIFile").get("filename", "")))
+        file = self._fields(fields.get("file", ""), "DIFile")
+        name, folder = (valid_text(unquote(file.get(label, ""))) for label in ("filename", "directory"))
+        # clang moves what an absolute path shares with its working directory from the name into the directory.
+        return posixpath.join(folder, name) if name and file.get("directory") not in self._working_folders else name
+
+    @cached_property
+    def _working_folders(self) -> set[str | None]:
+        """Where the compiler ran, for each unit, as the IR spells it."""
+        units = (unit for unit in self._module.metadata.named("llvm.dbg.cu") if isinstance(unit, Node))
+        return {self._fields(self._fields(unit.spelling).get("file", "")).get("directory") for unit in units}
 
     def _fields(self, spelling: str, kind: str | None = None) -> dict[str, str]:
         """The fields of a node; none if it is missing or of another kind."""

@@ -7,6 +7,7 @@ address may not depend on data, and one that depends on a sampled value must rac
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from ldslower.lint.overlaps import Overlap, overlaps
 from ldslower.lint.subject import Subject
 
 _MOST_FOR_A_VARIABLE = 3
+_NEEDS_NARROW_WAVES = attrgetter("needs_narrow_waves")
+"""Sorts those races first that any wave size has, so that the size is blamed only where it is the cause."""
 _VERBS = {"read": "reads", "write": "writes", "update": "updates"}
 _NOUNS = {"read": "read", "write": "write", "update": "atomic update"}
 
@@ -30,13 +33,15 @@ class _Race:
     later: Access
     items: tuple[int, int]
     offset: int
+    needs_narrow_waves: bool
+    """Would waves of 64 lanes put every such pair of work-items in lockstep?"""
 
 
 def findings(subject: Subject) -> Iterator[Finding]:
     if subject.evaluation.group.waves < 2:
         return
     seen: dict[object, int] = defaultdict(int)
-    for race in _confirmed(subject.evaluation.varied_traces):
+    for race in sorted(_confirmed(subject.evaluation.varied_traces), key=_NEEDS_NARROW_WAVES):
         # Unrolling makes many instructions of one line, and one missing barrier makes many pairs race.
         places = frozenset(subject.path(access.site) for access in (race.earlier, race.later))
         holder = subject.evaluation.holder_at(race.later.region, race.offset)
@@ -50,7 +55,7 @@ def findings(subject: Subject) -> Iterator[Finding]:
 def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
     found: list[dict[frozenset[Site], _Race]] = [{} for _ in traces]
     for trace, races in zip(traces, found, strict=True):
-        for race in _races(trace):
+        for race in sorted(_races(trace), key=_NEEDS_NARROW_WAVES):
             races.setdefault(frozenset((race.earlier.site, race.later.site)), race)
     for races in found:
         for sites, race in races.items():
@@ -74,7 +79,8 @@ def _races(trace: Trace) -> Iterator[_Race]:
             if place is not None:
                 pair = [(overlap.write, int(overlap.writers[place])), (overlap.other, int(overlap.others[place]))]
                 (earlier, first), (later, second) = sorted(pair, key=lambda each: (order[each[0]], each[1]))
-                yield _Race(trace, earlier, later, (first, second), int(overlap.offsets[place]))
+                is_narrow = bool((overlap.writers // 64 == overlap.others // 64).all())
+                yield _Race(trace, earlier, later, (first, second), int(overlap.offsets[place]), is_narrow)
 
 
 def _unordered(trace: Trace) -> Iterator[list[Access]]:
@@ -151,7 +157,7 @@ def _finding(subject: Subject, race: _Race) -> Finding:
     else:
         rival, remedy = f"the {_NOUNS[earlier.kind]} at {subject.position(earlier.site)}", "put a barrier between them"
         others = [(earlier.site, f"the {_NOUNS[earlier.kind]} that it races with")]
-    if earlier is not later and race.items[0] // 64 == race.items[1] // 64:
+    if earlier is not later and race.needs_narrow_waves:
         remedy += f", since a wave of {group.processor} has {group.wave} lanes here, not 64"
     message = (
         f"this {_NOUNS[later.kind]} of {subject.quoted(holder)} races with {rival}: {second} {_VERBS[later.kind]} "

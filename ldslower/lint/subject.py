@@ -57,11 +57,11 @@ class Subject:
             return name
         kernel = self.evaluation.kernel
         if name.position >= len(kernel.parameters):
-            whole = "the arguments"
-        elif not (whole := self._locator.parameter(self.evaluation.body, name.position)):
-            in_ir = kernel.parameters[name.position].name
-            whole = f"argument {name.position + 1}" if in_ir.isdigit() else plain(f"%{in_ir}")
-        return f"byte {name.offset} of {whole}" if name.offset else whole
+            return f"byte {name.offset} of the arguments"
+        parameter = kernel.parameters[name.position]
+        in_ir = f"argument {name.position + 1}" if parameter.name.isdigit() else plain(f"%{parameter.name}")
+        whole = self._locator.parameter(self.evaluation.body, name.position) or in_ir
+        return whole if parameter.type.kind == "integer" else f"byte {name.offset} of {whole}"
 
     def finding(
         self,

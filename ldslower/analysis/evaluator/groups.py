@@ -9,6 +9,8 @@ from ldslower.analysis.evaluator.trace import Access, Group, Site, Trace
 
 _USUAL_ITEMS = 256
 _MOST_GUESSES = 8
+_FEW_OF_A_GROUP = 32
+"""One work-item in so many."""
 JUDGED_ACCESSES = 300
 """A guess is judged by so many, so that a run which only tests one may stop there."""
 
@@ -48,13 +50,26 @@ def misfits(trace: Trace) -> int:
         is_made_up = access.depends & MADE_UP or access.control & UNRELIABLE
         if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
-        if access.is_outside or (access.kind == "write" and _overwrites(access, previous.get(access.site))):
+        if _overshoots(access, trace.group) or (
+            access.kind == "write" and _overwrites(access, previous.get(access.site))
+        ):
             sites.add(access.site)
         previous[access.site] = access
     return len(sites)
 
 
+def _overshoots(access: Access, group: Group) -> bool:
+    """A few work-items that leave a variable are more likely a slip in an index than a sign of a smaller group."""
+    if not access.is_outside:
+        return False
+    offsets, size = access.offsets, access.region.size
+    outside = offsets < 0 if size is None else (offsets < 0) | (offsets + access.size > size)
+    return int(outside.sum()) * _FEW_OF_A_GROUP > group.count
+
+
 def _overwrites(write: Access, earlier: Access | None) -> bool:
+    if write.kind != "write":
+        return False
     if write.pattern.has_repeats:
         return write.differs_at_one_address()
     if earlier is None or earlier.barriers is not write.barriers or earlier.region is not write.region:

@@ -111,6 +111,8 @@ class Run:
         call.values.update(zip(program.parameters, arguments, strict=False))
         call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
+        callers = state.own_control, state.own_allocas
+        state.own_allocas = top
         while call.waiting:
             priority = min(call.waiting)
             name, arrivals = call.waiting.pop(priority)
@@ -121,6 +123,7 @@ class Run:
         state.private.release(top)
         state.enter(mask)
         state.control, state.is_optimised = call.outer_control, was_optimised
+        state.own_control, state.own_allocas = callers
         return call.result or NOT_COMPUTED
 
     def _enter(
@@ -136,7 +139,8 @@ class Run:
         state.enter(mask)
         state.is_optimised = call.program.is_optimised
         depends = call.branches.pop(name, 0) & ~UNKNOWN
-        state.control = reduce(or_, call.branches.values(), call.outer_control)
+        state.own_control = reduce(or_, call.branches.values(), 0)
+        state.control = state.own_control | call.outer_control
         if is_next_trip and name in call.loops:
             call.loops[name].trips += 1
         elif name in call.program.schedule.loops:

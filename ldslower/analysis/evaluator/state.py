@@ -49,6 +49,10 @@ class State:
         self.mask: Mask = np.ones(trace.group.count, np.bool_)
         self.items: Numbers = np.arange(trace.group.count)
         self.control = 0
+        self.own_control = 0
+        """The part of `control` that comes from branches of the running function."""
+        self.own_allocas = 0
+        """The private address from which the running function's allocas lie."""
         self.calls: Site = ()
         self.work = 0
         self.stretch = 0
@@ -221,8 +225,11 @@ class State:
         self.work += len(stored)
         for inner, address, mask in self._by_space(pointer, space):
             if inner == types.PRIVATE:
+                # An alloca is gone before the branches around its function's call join again.
+                is_own = isinstance(address, int) and address >= self.own_allocas
+                control = self.own_control if is_own else self.control
                 for offset, size, scalar in stored:
-                    steered = scalar.tainted(pointer.depends | steering(self.control))
+                    steered = scalar.tainted(pointer.depends | steering(control))
                     self.private.store(address + offset, size, steered, mask)
             elif inner == types.LDS:
                 for access in self._record(instruction, "write", pointer, mask, space, type.store_size, align):

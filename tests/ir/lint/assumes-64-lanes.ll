@@ -2,6 +2,9 @@
 ; RUN: ldslower lint %s --mcpu gfx942 | not holds warning
 ; RUN: ldslower lint %s --mcpu gfx1100 --mattr +wavefrontsize64 | not holds warning
 ; RUN: not ldslower lint %s --mcpu gfx1100 | filecheck %s
+; In a larger group, waves of 64 would race too, so their size is not the cause.
+; RUN: sed 's/"64,64"/"96,96"/' %s > %t.ll && not ldslower lint %t.ll --mcpu gfx1100 > %t.txt
+; RUN: holds races < %t.txt && not holds lanes < %t.txt
 ; CHECK: this read of 'sums' races{{.*}}work-item 0 in wave 0{{.*}}work-item 32 in wave 1{{.*}}32 lanes here, not 64
 target triple = "amdgcn-amd-amdhsa"
 @sums = internal addrspace(3) global [128 x i32] poison, align 4

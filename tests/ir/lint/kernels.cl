@@ -216,3 +216,22 @@ kernel GROUP(256, 1) void only_whole_tiles_race(global int *io, int count) {
     io[ID + 256] = tile[ID];
   }
 }
+
+__attribute__((noinline)) int next_place(local atomic_int *count) {
+  return __opencl_atomic_fetch_add(count, 1, memory_order_relaxed, memory_scope_work_group); // expect: race
+}
+
+kernel GROUP(256, 1) void counter_is_cleared_too_late(global int *io) {
+  local atomic_int last;
+  if (ID == 0)
+    *(local int *)&last = 0;
+  if (io[ID] > 0)
+    io[256 + next_place(&last)] = ID;
+}
+
+kernel void guess_does_not_hide_a_short_halo(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  SYNC;
+  io[ID] = tile[ID + 1]; // expect: out-of-bounds
+}
