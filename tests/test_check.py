@@ -1,4 +1,4 @@
-"""The checker names each planted fault, and passes what is sound."""
+"""The checker on faults planted in sound modules, and on real lowerings. Single cases are in tests/ir/check."""
 
 import random
 import subprocess
@@ -18,7 +18,6 @@ from tests.tools import shared, tool
 
 LDS = "ptr addrspace(3)"
 KERNEL_ID = "declare i32 @llvm.amdgcn.lds.kernel.id()\n"
-BARRIER = 'target("amdgcn.named.barrier", 0)'
 
 
 def faults_of(*texts):
@@ -142,156 +141,19 @@ def test_a_fault_is_one_line():
     assert str(Fault("record", "k", "@a\nb")) == "kernel @k: record: @a\\nb"
 
 
-# Addresses and frames
-
-
-def pair(first, second, size=32, **more):
-    return (
-        variable("a", first)
-        + variable("b", second, **more)
-        + function("leaf", touch("b"))
-        + function("middle", call("leaf"))
-        + kernel("k", size, touch("a"), call("middle"))
-    )
-
-
-def test_neighbours_pass():
-    assert kinds(pair(0, 16)) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (pair(0, None), "address: @b (via @k -> @middle -> @leaf) has no address"),
-        (pair(0, 12), "overlap: @a at [0, 16) (via @k) overlaps @b at [12, 28) (via @k -> @middle -> @leaf)"),
-        (pair(0, 20, 36, align=8), "alignment: @b at [20, 36) (via @k -> @middle -> @leaf) is not aligned to 8"),
-        (pair(0, 16, 31), "frame: @b at [16, 32) (via @k -> @middle -> @leaf) is outside the frame of 31 bytes"),
-        (pair(0, 16, 65537), "limit: the frame of 65537 bytes is over the limit of 65536; @a (via @k) takes 16"),
-    ],
-    ids=["address", "overlap", "alignment", "frame", "limit"],
-)
-def test_a_fault_names_the_kernel_the_variables_and_the_path(text, expected):
-    assert only_fault(text).startswith(f"kernel @k: {expected}")
-
-
-def test_the_limit_is_that_of_the_kernels_own_processor():
-    assert kinds(kernel("k", 100_000, after='"target-cpu"="gfx950"')) == []
-    assert kinds(kernel("k", 40_000, after='"target-cpu"="gfx600"')) == ["limit"]
-
-
 def test_a_newer_format_is_refused():
     with pytest.raises(LowerError, match="newer ldslower"):
         faults_of("!ldslower.version = !{!0}\n!0 = !{i32 999}\n")
 
 
-# What a kernel reaches. Only @lost lacks an address.
-
-LOST = variable("lost") + function("bad", touch("lost")) + function("good") + "declare void @outside(ptr)\n"
-TAKEN = "@slots = addrspace(1) global [2 x ptr] [ptr @bad, ptr @good]\n@slot = external addrspace(1) global ptr\n"
-LOAD = "%f = load ptr, ptr addrspace(1) @slot"
-OFFSETS = f"@offsets = addrspace(4) constant {LDS} @lost\n"
-REACHED = {
-    "recursion": function("p", call("q")) + function("q", call("p"), call("bad")) + kernel("k", 0, call("p")),
-    "function alias": "@x = alias void (), ptr @bad\n@y = alias void (), ptr @x\n" + kernel("k", 0, call("y")),
-    "variable alias": f"@x = alias i32, {LDS} getelementptr (i8, {LDS} @lost, i32 4)\n" + kernel("k", 0, touch("x")),
-    "expression": kernel("k", 0, f"store i32 0, ptr addrspacecast ({LDS} @lost to ptr)"),
-    "initializers": OFFSETS
-    + "@outer = addrspace(4) constant ptr addrspace(4) @offsets\n"
-    + kernel("k", 0, "%p = load ptr addrspace(4), ptr addrspace(4) @outer"),
-    "loaded pointer": TAKEN + kernel("k", 0, LOAD, "call void %f()"),
-    "taken through an alias": "@x = alias void (), ptr @bad\n@slot = addrspace(1) global ptr @x\n"
-    + kernel("k", 0, LOAD, "call void %f()"),
-    "select": kernel("k", 0, "%f = select i1 poison, ptr @good, ptr @bad", "call void %f()"),
-    "half-known select": TAKEN + kernel("k", 0, LOAD, "%g = select i1 poison, ptr @good, ptr %f", "call void %g()"),
-    "callees": TAKEN + kernel("k", 0, LOAD, "call void %f(), !callees !{ptr @bad}"),
-    "callback": kernel("k", 0, "call void @outside(ptr @bad)"),
-    "beside metadata": f"declare void @note(metadata, {LDS})\n"
-    + kernel("k", 0, f"call void @note(metadata {LDS} @lost, {LDS} @lost)"),
-}
-NOT_REACHED = {
-    "unused function": kernel("k", 0, call("good")),
-    "only called": function("other", call("bad"))
-    + "@slot = external addrspace(1) global ptr\n"
-    + kernel("k", 0, LOAD, "call void %f()"),
-    "select": TAKEN + kernel("k", 0, "%f = select i1 poison, ptr @good, ptr null", "call void %f()"),
-    "phi": TAKEN
-    + kernel(
-        "k",
-        0,
-        "br label %loop",
-        "loop: %f = phi ptr [@good, %0], [%f, %loop]",
-        "call void %f()",
-        "br i1 poison, label %loop, label %end",
-        "end:",
-    ),
-    "callees": TAKEN + kernel("k", 0, LOAD, "call void %f(), !callees !{ptr @good}"),
-    "listed": '@llvm.used = appending global [1 x ptr] [ptr @bad], section "llvm.metadata"\n'
-    '@notes = global ptr @bad, section "llvm.metadata"\n@slot = external addrspace(1) global ptr\n'
-    "!named = !{!0}\n!0 = !{ptr @bad}\n" + kernel("k", 0, LOAD, "call void %f()"),
-    "stored, never called": TAKEN + kernel("k", 0, "store ptr @bad, ptr addrspace(1) @slot", call("good")),
-    "another's callback": TAKEN + kernel("k", 0, "call void @outside(ptr @good)"),
-    "assembly": TAKEN + kernel("k", 0, 'call void asm sideeffect "s_nop 0", ""()'),
-    "debug record": kernel("k", 0, f"#dbg_value({LDS} @lost, !1, !DIExpression(), !2)"),
-    "debug intrinsic": "declare void @llvm.dbg.value(metadata, metadata, metadata)\n"
-    + kernel("k", 0, f"call void @llvm.dbg.value(metadata {LDS} @lost, metadata !1, metadata !DIExpression())"),
-    "constant": "@fixed = addrspace(3) constant i32 poison\n" + kernel("k", 0, f"%v = load i32, {LDS} @fixed"),
-    "shader": function("pixel", touch("lost"), before="amdgpu_ps"),
-    "sanitizer": kernel("j", 0, after="sanitize_address") + kernel("k", 0, touch("lost")),
-}
-
-
-@pytest.mark.parametrize("way", REACHED)
-def test_a_variable_is_reached(way):
-    assert only_fault(LOST + REACHED[way]).startswith("kernel @k: address: @lost (via @k")
-
-
-@pytest.mark.parametrize("way", NOT_REACHED)
-def test_a_variable_is_not_reached(way):
-    assert faults_of(LOST + NOT_REACHED[way]) == []
-
-
-# Members of structs
+# Tables
 
 OWN = "llvm.amdgcn.kernel.k.lds"
-
-
-def with_members(*records, size=64):
-    attributes = f'"amdgpu-flat-work-group-size"="1,4" {frame(*records)}'
-    return variable(OWN, 0, f"[{size} x i8]") + kernel("k", 128, touch(OWN), after=attributes)
 
 
 def sliced(name, address, size=4, stride=8):
     return record(name, address, size, "slice", stride=stride)
 
-
-@pytest.mark.parametrize(
-    ("records", "expected"),
-    [
-        ((record("a", 0, 32), record("b", 32, 32)), []),
-        ((record("a", 0, 33), record("b", 32, 32)), ["overlap"]),
-        ((record("a", 2, 8),), ["alignment"]),
-        ((record("a", 60, 8),), ["record"]),
-        ((record("a", 0, 32, "shared"), record("b", 0, 16, "shared")), []),
-        ((record("a", 0, 32, "shared"), record("b", 0, 16)), ["overlap"]),
-        ((sliced("s", 0), sliced("t", 4), record("a", 32, 4)), []),
-        ((sliced("s", 0), record("a", 24, 4)), ["overlap"]),
-        ((sliced("s", 0), record("a", 4, 4, "shared")), ["overlap"]),
-        ((sliced("s", 0, size=8, stride=4),), ["overlap"]),
-        ((sliced("s", 0, stride=6),), ["alignment"]),
-        ((sliced("s", 36),), []),
-        ((sliced("s", 40),), ["record"]),
-    ],
-)
-def test_members(records, expected):
-    assert kinds(with_members(*records)) == expected
-
-
-def test_a_fault_of_a_struct_names_its_members():
-    text = changed(with_members(record("tile", 0, 64)), '"128"', '"60"')
-    assert f"frame: @{OWN} {{@tile}} at [0, 64)" in only_fault(text)
-
-
-# Tables
 
 TABLED = (
     variable(OWN, 0, "[32 x i8]")
@@ -377,58 +239,6 @@ def test_columns_of_slices_and_dynamic_lds(column, cell, expected):
     attributes = f"!reqd_work_group_size !{{i32 2, i32 2, i32 1}} {frame(sliced('s', 16), identity=0)}"
     text = variable(OWN, 0, "[48 x i8]") + table([(cell,)], column) + function("f", *look_up(0, 1))
     assert kinds(text + kernel("k", 48, touch(OWN), call("f"), after=attributes)) == expected
-
-
-# Dynamic LDS and named barriers
-
-
-@pytest.mark.parametrize(
-    ("name", "address", "linkage", "in_callee", "expected"),
-    [
-        ("d", None, "external", False, []),
-        ("d", 16, "external", False, []),
-        ("d", 12, "external", False, ["dynamic"]),
-        ("d", 20, "external", False, ["dynamic"]),
-        ("d", None, "external", True, ["address"]),
-        ("d", 16, "external", True, ["dynamic"]),
-        ("d", 16, "internal", True, []),
-        ("ldslower.no_promotion.1", None, "external", True, []),
-    ],
-)
-def test_dynamic_lds(name, address, linkage, in_callee, expected):
-    text = variable("a", 0) + variable(name, address, "[0 x i32]", linkage) + function("f", touch(name))
-    assert kinds(text + kernel("k", 16, touch("a"), call("f") if in_callee else touch(name))) == expected
-
-
-def test_the_backend_rounds_the_frame_up_for_a_kernels_own_dynamic_lds():
-    text = variable("d", None, "[0 x i32]", "external", 16) + variable("e", 4, "[0 x i8]") + function("f", touch("e"))
-    assert kinds(text + kernel("k", 4, touch("d"))) == []
-    assert kinds(text + kernel("k", 4, touch("d"), call("f"))) == ["dynamic"]
-
-
-def test_calls_that_lowering_must_replace():
-    text = "declare i32 @llvm.amdgcn.groupstaticsize()\n" + function("f", "call i32 @llvm.amdgcn.groupstaticsize()")
-    assert "gives 0 outside a kernel, not 16 (via @k -> @f)" in only_fault(text + kernel("k", 16, call("f")))
-    request = f"{LDS} @ldslower.dynamic_shared_memory"
-    assert "was not lowered" in only_fault(f"declare {request}(i32)\n" + kernel("k", 0, f"call {request}(i32 4)"))
-
-
-@pytest.mark.parametrize(
-    ("type", "second", "expected"),
-    [
-        (BARRIER, 0x802020, None),
-        (BARRIER, 0x802100, None),
-        (BARRIER, 0x802010, "@p (via @k) and @q (via @k) both have id 1"),
-        (f"[2 x {BARRIER}]", 0x802020, "both have id 2"),
-        (BARRIER, 0x802110, "does not have an id from 1 to 16"),
-        (BARRIER, 0x802000, "does not have an id from 1 to 16"),
-        (BARRIER, 0x802028, "does not have an id from 1 to 16"),
-        (BARRIER, None, "has no address"),
-    ],
-)
-def test_named_barriers(type, second, expected):
-    text = variable("p", 0x802010, type) + variable("q", second, BARRIER) + kernel("k", 0, touch("p"), touch("q"))
-    assert expected in only_fault(text) if expected else faults_of(text) == []
 
 
 # Attributes

@@ -1,6 +1,10 @@
 # The commands that our fixtures have beyond those of docs/pytest.md.
 root=$PWD
 
+# LLVM's checker starts much faster than its Python port. The fixtures pass with either.
+if declare -F FileCheck-22 > /dev/null; then filecheck() { FileCheck-22 "$@"; }; fi
+
+cases() { (cd "$root" && "$LDSLOWER_PYTHON" -m tests.cases "$@"); }
 execute() { (cd "$root" && "$LDSLOWER_PYTHON" -m tests.execute "$@"); }
 emulate() { needs llc-22 ld.lld-22 && (cd "$root" && "$LDSLOWER_PYTHON" -m tests.emulate "$@"); }
 
