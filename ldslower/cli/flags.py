@@ -50,6 +50,13 @@ target = together(
     ),
     click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="Added to every function's features."),
 )
+launch = click.option(
+    "--launch",
+    multiple=True,
+    metavar="KERNEL=X[xY[xZ]]",
+    callback=_checked,
+    help="The work-group of the kernels that match a glob. Repeatable.",
+)
 launches = together(
     click.option(
         "--dynamic-lds",
@@ -58,21 +65,24 @@ launches = together(
         callback=_checked,
         help="What a launch adds to kernels that take more. Repeatable.",
     ),
-    click.option(
-        "--launch",
-        multiple=True,
-        metavar="KERNEL=X[xY[xZ]]",
-        callback=_checked,
-        help="The work-group of the kernels that match a glob. Repeatable.",
-    ),
+    launch,
     click.option("--ignore-unmatched", is_flag=True, help="Accept a KERNEL pattern that matches no kernel."),
 )
-analyses = together(
+passes = together(
     click.option("--super-align/--no-super-align", default=True, help="Align variables for the widest accesses."),
     click.option("--promote/--no-promote", default=True, help="Move allocas into LDS, or leave them to llc."),
     click.option("--overlay/--no-overlay", default=True, help="Reuse bytes between variables never live together."),
+)
+analyses = together(
+    passes,
     click.option("--max-lds", type=_BYTES, metavar="BYTES", help="A limit lower than the processor's."),
     launches,
+)
+# A summary does not depend on these. `summarize` accepts them because builds give it the same list as `plan`.
+meant_for_plan = together(
+    click.option("--max-lds", type=_BYTES, hidden=True),
+    click.option("--dynamic-lds", multiple=True, callback=_checked, hidden=True),
+    click.option("--ignore-unmatched", is_flag=True, hidden=True),
 )
 distribute = click.option("--distribute", is_flag=True, help="Share copies, scatters and gathers out over work-items.")
 layout = together(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ldslower.amdgpu.target import require_limit
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
@@ -55,6 +56,8 @@ class Planned:
 
 def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
     is_tightest = options.strategy == "table"
+    for processor in sorted({processor for summary in summaries for processor in summary.processors}):
+        require_limit(processor, options.max_lds)
     check_patterns(summaries, options)
     launches = {summary.name: late_launches(summary, options) for summary in summaries}
     summaries = [with_late_launches(summary, launches[summary.name]) for summary in summaries]

@@ -46,8 +46,6 @@ def summarize(
     if "" in named and not machine.is_guess:
         named.add(machine.processor)
     processors = tuple(sorted(named - {""}))
-    for processor in processors:
-        target.require_limit(processor, options.max_lds)
     summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
