@@ -11,28 +11,47 @@ import pytest
 from tests.tools import ROOT, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WALK_THROUGH = ROOT / "docs" / "walk-through.md"
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_the_commands_run(page, tmp_path):
-    for folder in ("examples", "tests/modules"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    launcher = tmp_path / "bin" / "ldslower"
-    launcher.parent.mkdir()
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m ldslower "$@"\n')
-    launcher.chmod(0o755)
-    script = "".join(blocks(page, "sh"))
-    for program in re.findall(r"(?<![\w.-])(?:[a-z][\w.-]*-(?:19|22)|ninja)\b(?!\.)", script):
+def run_script(script, folder):
+    """Gives all that it prints. The folder gets what the commands use of a checkout."""
+    for part in ("examples", "tests/modules"):
+        shutil.copytree(ROOT / part, folder / part)
+    (folder / "bin").mkdir()
+    for name in ("ldslower", "pytest"):
+        (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m {name} "$@"\n')
+        (folder / "bin" / name).chmod(0o755)
+    for program in re.findall(r"(?<![\w.-])(?:[a-z][\w.+-]*-(?:19|22)|ninja|c?make)\b(?!\.)", script):
         tool(program)
     if "ninja" in script:
         tool("clang-22")
-    command = [tool("bash"), "-euo", "pipefail", "-c", f'PATH="$PWD/bin:$PATH"\n{script}']
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    command = [tool("bash"), "-euo", "pipefail", "-c", f'exec 2>&1\nPATH="$PWD/bin:$PATH"\n{script}']
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh") and page != WALK_THROUGH], ids=lambda page: page.name
+)
+def test_the_commands_run(page, tmp_path):
+    run_script("".join(blocks(page, "sh")), tmp_path)
+
+
+def test_the_walk_through_prints_what_it_says(tmp_path):
+    tool("ld.lld-22")
+    printed = run_script("echo '<step>'\n".join(blocks(WALK_THROUGH, "sh")), tmp_path)
+    _, built, mended, tested, grown = (" ".join(step.split()) for step in printed.split("<step>"))
+    finding, failure = (" ".join(block.split()) for block in blocks(WALK_THROUGH, "text"))
+    assert finding in built.replace(f"{tmp_path}/build/mine/smooth/", "")
+    assert "Building" in mended and "warning" not in mended
+    assert tested.count("1 passed") == 2
+    assert failure in grown
 
 
 def test_the_python_runs():
