@@ -134,6 +134,17 @@ def test_a_kernel_that_gains_nothing_is_that_of_the_plain_build(flags):
         assert instructions("ours.o") == instructions("plain.o")
 
 
+@pytest.mark.parametrize("lto", ["-flto=full", "-flto=thin"])
+@pytest.mark.parametrize("beside", [[], ["-x", "cl", SOURCES / "two-tiles.cl"]], ids=["alone", "beside a gain"])
+def test_a_link_runs_llvms_own_pass_as_often_as_the_plain_one(lto, beside):
+    command = clang(), *DEVICE, "-w", lto, ROOT / "tests/ir/never-worse/one-index-in-several-fields.ll", *beside, "-o"
+    succeed(*command, "plain")
+    assert MISSED not in succeed(*CC, *command, "ours").stderr
+    printed = (succeed(tool("llvm-objdump-22"), "--disassemble-symbols=k", name).stdout for name in ("ours", "plain"))
+    ours, plain = (re.findall(r"^\t(.*?) *//", text.split("s_endpgm")[0], re.MULTILINE) for text in printed)
+    assert ours == plain != []
+
+
 def test_a_module_without_a_departing_kernel_is_generated_once_and_from_its_own_bitcode():
     wrap_toolchain('echo "${@: -1}" >>inputs', "")
     succeed(*CC, "bin/clang", *HIP, "-c", STATISTICS, "-o", "a.o")

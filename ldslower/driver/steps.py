@@ -150,7 +150,8 @@ class Input:
         analyses = self._prepared[0]
         with explaining(self.text, self._options):
             launched = with_launches(analyses.module, plan.machine, plan.late_launches)
-            text = apply_plan(analyses if launched is analyses.module else Analyses(launched), plan)
+            analysed = analyses if launched is analyses.module else Analyses(launched)
+            text = apply_plan(analysed, plan, llvm_for(plan.machine, options).is_full_lto)
         compiled = verify(self.text, text, plan, options)
         return Lowered(text, compiled, is_lowered(analyses.module), self._baseline)
 

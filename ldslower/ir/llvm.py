@@ -41,6 +41,8 @@ class Llvm:
     processor: str = ""
     features: str = ""
     llc: str | None = None
+    is_full_lto: bool = False
+    """Does it generate code as a link with full LTO does, which runs LLVM's own LDS pass twice?"""
 
     @property
     def description(self) -> str:

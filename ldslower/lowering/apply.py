@@ -28,8 +28,8 @@ from ldslower.promote.rewrite import Rewriter
 _UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}
 
 
-def apply_plan(analyses: Analyses, plan: ModulePlan) -> str:
-    text = _Application(analyses, plan).text()
+def apply_plan(analyses: Analyses, plan: ModulePlan, for_full_lto: bool = False) -> str:
+    text = _Application(analyses, plan, for_full_lto).text()
     if plan.has_variables and any(map(has_direct_loads, analyses.module.functions.values())):
         return keep_waits(Module(text))
     return text
@@ -38,11 +38,12 @@ def apply_plan(analyses: Analyses, plan: ModulePlan) -> str:
 class _Application:
     """One plan on its way into one module."""
 
-    def __init__(self, analyses: Analyses, plan: ModulePlan) -> None:
+    def __init__(self, analyses: Analyses, plan: ModulePlan, for_full_lto: bool) -> None:
         module = self.module = analyses.module
         self.analyses = analyses
         self.bodies = analyses.bodies
         self.plan = plan
+        self.for_full_lto = for_full_lto
         self.editor = Editor(module)
         self.homes = Homes(self.editor, plan)
         self.kernels = Kernels(self.editor, self.homes, plan)
@@ -134,7 +135,7 @@ class _Application:
                     self.mentioned.add(name)
         self.moved.update(constants, looked_up)
         fields = {name: constants[name] for name, hint in hints.items() if hint.as_llvm and places[name].start}
-        if fields and "optnone" not in function.attributes:
+        if fields and not self.for_full_lto and "optnone" not in function.attributes:
             index_from_selects(insertions, fields)
         replace_mentions(self.editor, function, constants)
         if looked_up:

@@ -7,6 +7,9 @@ back through instructions to values that are not poison. A constant `inbounds` e
 
 `select i1 true, FIELD, poison` is the field's address to every analysis, but it stops that trace as the constant does.
 The pass after it folds the select away.
+
+Full LTO runs LLVM's pass twice, and the second run turns the first one's constants into instructions as it does ours.
+Code that goes straight to that code generator therefore needs no select.
 """
 
 from collections.abc import Mapping

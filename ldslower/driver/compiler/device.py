@@ -94,6 +94,7 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         triple=DEFAULT_TRIPLE,
         processor=module.processor,
         llc=llc,
+        is_full_lto=generator.is_full_lto,
         build=build,
         generator=generator,
         bitcode={text: module.path},

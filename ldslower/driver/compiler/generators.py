@@ -41,6 +41,10 @@ class Generator(Protocol):
     def is_quiet(self) -> bool:
         """Did the user turn off the warnings that a measuring run prints all the same?"""
 
+    @property
+    def is_full_lto(self) -> bool:
+        """Does LLVM's own LDS pass run before the code generator, and then again within it?"""
+
     def measuring(self, bitcode: Path, output: Path) -> Job:
         """Generates the code, and prints each kernel's figures as remarks."""
 
@@ -53,6 +57,7 @@ class Clang:
     """A compile job, without its input and output."""
 
     flags: Job
+    is_full_lto: bool = False
 
     @property
     def has_extras(self) -> bool:
@@ -79,6 +84,7 @@ class Lld:
 
     flags: Job
     replaced: Collection[str]
+    is_full_lto: bool
     is_quiet: bool = False
 
     @property
@@ -86,21 +92,13 @@ class Lld:
         return any(word.startswith("-") and _LINKER_EXTRA.search(word) for word in self.flags.words)
 
     def measuring(self, bitcode: Path, output: Path) -> Job:
-        # The remarks of several partitions would come mixed, and only the first of a kernel's lines has its name.
-        remarks = f"-plugin-opt=-pass-remarks-analysis={_REMARKS}"
-        return self.exactly(bitcode, str(output)).plus("--lto-partitions=1", remarks)
+        return self.exactly(bitcode, str(output)).plus(f"-plugin-opt=-pass-remarks-analysis={_REMARKS}")
 
     def exactly(self, bitcode: Path, output: str) -> Job:
         words = self.flags.words
         first = next(at for at, word in enumerate(words) if word in self.replaced)
         others = (word for word in words[first:] if word not in self.replaced)
-        return Job((*words[:first], str(bitcode), *others, "--lto-O0", f"--lto-CGO{self._level}", "-o", output))
-
-    @property
-    def _level(self) -> str:
-        """Unless it is given, the code generator's level is that of the optimiser, but at least 2."""
-        given = [word[-1] for word in self.flags.words if word[:-1] == "--lto-CGO"]
-        optimiser = [
-            word[-1] for word in self.flags.words if word[:-1] in ("-plugin-opt=O", "--plugin-opt=O", "--lto-O")
-        ]
-        return given[-1] if given else max(["2", *optimiser[-1:]])
+        # Of the optimiser's pipeline only this pass is left to run. Each run of it can change the machine code.
+        passes = "--lto-newpm-passes=" + ("amdgpu-lower-module-lds" if self.is_full_lto else "verify")
+        # The remarks of several partitions would come mixed, and the code that is delivered must be what was measured.
+        return Job((*words[:first], str(bitcode), *others, passes, "--lto-partitions=1", "-o", output))

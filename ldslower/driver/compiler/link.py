@@ -59,17 +59,17 @@ def _link_in_halves(build: Build, flags: Job, kinds: Mapping[str, set[Code]], ou
     if mixed := next((word for word, found in kinds.items() if len(found) > 1), None):
         raise LowerError(f"{mixed} holds both bitcode and machine code")
     inputs = [word for word, found in kinds.items() if "bitcode" in found]
-    optimised = _optimise(build, flags, inputs, log)
+    optimised, is_full_lto = _optimise(build, flags, inputs, log)
 
     from ldslower.driver.compiler.device import Optimised, lower_and_generate
 
     is_whole = len(inputs) == len(kinds) and not {"-r", "--relocatable"}.intersection(flags.words)
     module = Optimised(optimised, Path(build.output).name, flags.linked_processor, is_whole)
-    lower_and_generate(build, module, Lld(flags, frozenset(inputs)), output, log)
+    lower_and_generate(build, module, Lld(flags, frozenset(inputs), is_full_lto), output, log)
 
 
-def _optimise(build: Build, flags: Job, inputs: list[str], log: IO[bytes]) -> Path:
-    """Returns one module with all that the link would generate code from."""
+def _optimise(build: Build, flags: Job, inputs: list[str], log: IO[bytes]) -> tuple[Path, bool]:
+    """Returns one module with all that the link would generate code from, and whether full LTO made all of it."""
     folder = build.new_folder()
     # ThinLTO saves a module beside its input, so the inputs are given names in our folder.
     links = {word: folder / f"{index:06}" / Path(word).name for index, word in enumerate(inputs)}
@@ -82,7 +82,7 @@ def _optimise(build: Build, flags: Job, inputs: list[str], log: IO[bytes]) -> Pa
     if not modules:
         raise LowerError("lld saved no optimised module")
     if len(modules) == 1:
-        return modules[0]
+        return modules[0], modules[0].parent == folder
     # The modules of ThinLTO were optimised apart, as the user asked. Joining them now changes no function.
     build.run_tool("llvm-link", *modules, "-o", folder / "joined.bc")
-    return folder / "joined.bc"
+    return folder / "joined.bc", False

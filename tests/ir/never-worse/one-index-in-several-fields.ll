@@ -1,30 +1,33 @@
-; Three arrays with one index. llc's strength reduction relates their addresses in one way if its own pass made the struct,
-; and in another if it found the struct in its input.
-; Right: the same machine code as of the input.
-; RUN: ldslower %s --verify none -o %t.ll && same_code %s %t.ll && ldslower check %t.ll
-; RUN: ldslower %t.ll --verify none -o - | cmp - %t.ll
+; Several arrays with the same two indices. llc's strength reduction relates their addresses in one way if its own pass
+; made the struct, and in another if it found the struct in its input.
+; Right: the same machine code as of the input, which is lost once the selects are folded away.
+; RUN: ldslower %s --mcpu gfx942 --verify none -o %t.ll && same_code %s %t.ll && ldslower check %t.ll
+; RUN: opt-22 -S -passes=instsimplify %t.ll -o %t.folded.ll && not same_code %s %t.folded.ll
+; RUN: ldslower %t.ll --mcpu gfx942 --verify none -o - | cmp - %t.ll
 
 target triple = "amdgcn-amd-amdhsa"
+@totals = internal addrspace(3) global [256 x double] poison, align 16
 @sums = internal addrspace(3) global [128 x i32] poison, align 16
-@squares = internal addrspace(3) global [256 x i32] poison, align 16
 @counts = internal addrspace(3) global [128 x i32] poison, align 16
-define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 noundef %j) "target-cpu"="gfx942" {
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 noundef %j) {
   %item = call noundef i32 @llvm.amdgcn.workitem.id.x()
-  %row = shl nuw nsw i32 %j, 4
-  %index = add nuw nsw i32 %row, %item
-  %count = getelementptr inbounds nuw i32, ptr addrspace(3) @counts, i32 %index
-  %sum = getelementptr inbounds nuw i32, ptr addrspace(3) @sums, i32 %index
-  %square = getelementptr inbounds nuw i32, ptr addrspace(3) @squares, i32 %index
-  %is.inside = icmp ult i32 %item, %j
-  br i1 %is.inside, label %fill, label %read
-fill:
+  %count = getelementptr inbounds nuw i32, ptr addrspace(3) @counts, i32 %item
+  %total = getelementptr inbounds nuw double, ptr addrspace(3) @totals, i32 %item
+  %sum = getelementptr inbounds nuw i32, ptr addrspace(3) @sums, i32 %item
   store volatile i32 1, ptr addrspace(3) %sum
-  store volatile i32 2, ptr addrspace(3) %square
+  store volatile double 2.0, ptr addrspace(3) %total
   store volatile i32 3, ptr addrspace(3) %count
-  br label %read
+  %is.inside = icmp ult i32 %item, %j
+  br i1 %is.inside, label %read, label %done
 read:
-  %later = getelementptr inbounds i32, ptr addrspace(3) getelementptr inbounds (i8, ptr addrspace(3) @sums, i32 8), i32 %j
-  %value = load volatile i32, ptr addrspace(3) %later
+  %other = add nuw nsw i32 %item, 64
+  %other.sum = getelementptr inbounds nuw i32, ptr addrspace(3) @sums, i32 %other
+  %other.count = getelementptr inbounds nuw i32, ptr addrspace(3) @counts, i32 %other
+  %a = load volatile i32, ptr addrspace(3) %other.sum
+  %b = load volatile i32, ptr addrspace(3) %other.count
+  %value = add i32 %a, %b
   store i32 %value, ptr addrspace(1) %out
+  br label %done
+done:
   ret void
 }
