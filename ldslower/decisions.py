@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Decision:
-    """What became of one alloca, copy, scatter or gather."""
+    """What became of one variable, alloca, copy, scatter or gather."""
 
     function: str
     subject: str
@@ -13,3 +13,13 @@ class Decision:
     done: bool
     reason: str
     """Why not; or, when it was done, how."""
+
+
+@dataclass(frozen=True)
+class Relayout:
+    """What `--relayout` did about one kernel's bank conflicts. The cycles are those predicted for one work-group."""
+
+    cycles_before: int
+    cycles_after: int
+    variables: tuple[Decision, ...]
+    """Those that were remapped, and those that have conflicts and stay."""

@@ -42,6 +42,7 @@ class Options:
     ignore_unmatched: bool = False
     compare: bool = False
     """Has llc compile the input as well, even if no kernel departs from LLVM's layout."""
+    relayout: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in (("strategy", get_args(Strategy)), ("verify", get_args(Verification))):

@@ -1,11 +1,12 @@
 """The `emulate` command of the fixtures: runs kernels as machine code in every wave order, and judges their buffers.
 
     emulate MODULE... [--before ORIGINAL...] [--expect '100 + t'] [--kernel k...] [--group 8x8] [--grid 2]
-                      [--dynamic 512] [--numbers 3 0] [--mcpu gfx90a] [--llc llc-19] [--racy]
+                      [--dynamic 512] [--numbers 3 0] [--mcpu gfx90a] [--llc llc-19] [--racy] [--cycles 0.35]
 
 Each module goes through llc alone, and the objects are linked. A code object that is linked already runs as it is.
 `--before` names the program before lowering, whose buffers must end up the same. The arguments and `--expect` are those
 of `execute`. A race between waves is a failure even if it changes no result, unless `--racy` says that it is meant.
+`--cycles` is the most that the LDS cycles may be, over those before.
 """
 
 import argparse
@@ -76,6 +77,8 @@ def judge(kernel, after, before, given):
                 raise SystemExit(
                     f"@{kernel} leaves {ours[element]}, not {theirs[element]}, at {element} of buffer {index}"
                 )
+        if given.cycles and run.bank_cycles > given.cycles * original.bank_cycles:
+            raise SystemExit(f"@{kernel} takes {run.bank_cycles} LDS cycles, and took {original.bank_cycles} before")
 
 
 def shape(text):
@@ -96,7 +99,10 @@ def main(arguments=None):
     parser.add_argument("--mcpu", choices=PROCESSORS, default="gfx942", help="for modules that name no processor")
     parser.add_argument("--llc", default="llc-22")
     parser.add_argument("--racy", action="store_true")
+    parser.add_argument("--cycles", type=float)
     given = parser.parse_args(arguments)
+    if given.cycles and not given.before:
+        parser.error("--cycles needs --before")
     if not (given.before or given.expect):
         parser.error("give --before or --expect, or both")
     after = load(given.modules, given.mcpu, given.llc)

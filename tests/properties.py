@@ -1,7 +1,7 @@
 """What must hold for every generated program.
 
-The long run is `python -m tests.properties [--machine] FIRST_SEED COUNT`. With `--machine` the programs run as machine
-code in the emulator, and otherwise as IR on the CPU.
+The long run is `python -m tests.properties [--machine] [--remap] FIRST_SEED COUNT`. With `--machine` the programs run
+as machine code in the emulator, and otherwise as IR on the CPU. `--remap` forces random paddings and swizzles.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from ldslower import LowerError, Options, lower_modules
 from tests import emulator
 from tests.generator import LLVM_CAN_LOWER, generate
 from tests.harness import ORDERS, Fault, Program
+from tests.remapping import with_random_remaps
 from tests.support import faults_in
 from tests.tools import tool
 
@@ -186,6 +187,32 @@ def check_machine_seed(seed):
     return seen | features_of(result.plan) | counts.keys() & {"direct loads", "flat to lds", "barriers"}
 
 
+def check_remapped_seed(seed, as_machine_code=False):
+    """One program under random remaps, after lowering and again after a pipeline. Returns what that exercised."""
+    random = Random(seed)
+    program = generate(random, None, emulator.PROCESSORS) if as_machine_code else generate(random)
+    options = random_options(random, program, random.choice(STRATEGIES[:2]))
+    texts = program.split(random) if seed % 7 == 3 else [program.text]
+    relaid = [with_random_remaps(random, text, options, len(texts) == 1) for text in texts]
+    seen = {type(remap).__name__.lower() for _, remaps in relaid for remap in remaps.values()}
+    if not seen:
+        return {"nothing to remap"}
+    expected = program.results(Program(program.text, lowered=False))
+    try:
+        result = lower_modules({f"{index}.ll": text for index, (text, _) in enumerate(relaid)}, options)
+    except LowerError as error:
+        # Unlike `--relayout`, a forced padding heeds no budget.
+        if is_fair_refusal(error, options) or "but the limit of" in str(error):
+            return features_of(None)
+        raise
+    lowered, pipeline = list(result.texts.values()), random.choice(["O2", *PIPELINES])
+    check = check_machine_code if as_machine_code else check_results
+    check(program, lowered, expected, "lowering")
+    check(program, [optimised(lowered, pipeline)], expected, pipeline)
+    signs = {"copied callee": ".relaid", "merged pointer": "%lds.offset", "split vector": "%lds.element"}
+    return seen | features_of(result.plan) | {what for what, sign in signs.items() if sign in "".join(lowered)}
+
+
 def verdict_on_llc(program, expected):
     """LLVM's own faults, such as lost waits, are no failure of ours."""
     try:
@@ -215,10 +242,14 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int)
     parser.add_argument("--machine", action="store_true", help="run machine code in the emulator")
+    parser.add_argument("--remap", action="store_true", help="force random paddings and swizzles")
     given, seen = parser.parse_args(), Counter()
     for seed in range(given.first, given.first + given.count):
         try:
-            seen.update(check_machine_seed(seed) if given.machine else features_of(check_seed(seed)))
+            if given.remap:
+                seen.update(check_remapped_seed(seed, given.machine))
+            else:
+                seen.update(check_machine_seed(seed) if given.machine else features_of(check_seed(seed)))
         except Exception:
             seen["FAILED"] += 1
             print(f"seed {seed}: {traceback.format_exc(limit=-2)}", flush=True)

@@ -57,7 +57,15 @@ class _Main(Command):
 @click.option("-o", "--output", metavar="FILE", help="Where one module goes; - for standard output.")
 @click.option("--out-dir", metavar="DIR", help="Where several modules go, each under its own file name.")
 @flags.together(
-    flags.as_text, flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify, flags.llc
+    flags.as_text,
+    flags.target,
+    flags.layout,
+    flags.analyses,
+    flags.distribute,
+    flags.tune,
+    flags.relayout,
+    flags.verify,
+    flags.llc,
 )
 @click.option("--report", metavar="FILE", help="Also save a report, as .txt, .json or .html.")
 @click.option("--compare", is_flag=True, help="Put llc's figures for the input into that report.")

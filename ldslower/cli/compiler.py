@@ -14,7 +14,7 @@ from ldslower.report.forms import Form
 
 @click.command(cls=Command, context_settings=SETTINGS | {"allow_interspersed_args": False}, no_args_is_help=True)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMPILER ARGS...")
-@flags.together(flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify)
+@flags.together(flags.layout, flags.analyses, flags.distribute, flags.tune, flags.relayout, flags.verify)
 @flags.llc_with("The compiler's own llc, if it is not beside the compiler.")
 @click.option("--report-dir", metavar="DIR", help="Gets a report for each code object.")
 @click.option("--report-format", type=click.Choice(get_args(Form)), default="json", help="Default: json.")

@@ -39,6 +39,14 @@ def _an_llc(context: click.Context, parameter: click.Parameter, path: str | None
     return path
 
 
+def _not_in_steps(context: click.Context, parameter: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        raise click.UsageError(
+            "--relayout judges each remap by llc's code for it, which the three steps cannot do; "
+            "lower in one step, with `ldslower --relayout MODULE... --out-dir DIR` or `ldslower cc --relayout`."
+        )
+
+
 def llc_with(explanation: str) -> Decorator:
     return click.option("--llc", metavar="PATH", callback=_an_llc, help=explanation)
 
@@ -94,6 +102,8 @@ layout = together(
     click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
 )
 tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")
+relayout = click.option("--relayout", is_flag=True, help="Pad or swizzle variables to mend bank conflicts.")
+no_relayout = click.option("--relayout", is_flag=True, hidden=True, expose_value=False, callback=_not_in_steps)
 llc = llc_with("Use this llc instead of the LLVM inside llvmlite.")
 verify = click.option("--verify", type=click.Choice(get_args(Verification)), default="llc", help="Default: llc.")
 as_text = click.option("-S", "as_text", is_flag=True, help="Write text, even to a name that ends in .bc or .o.")

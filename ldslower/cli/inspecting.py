@@ -33,7 +33,9 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
 @click.option("--each", is_flag=True, help="Take the modules as independent, and list the worst kernel first.")
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Files at a time, with --each.")
 @click.option("--compare", is_flag=True, help="Compile the input too, even if no kernel departs from LLVM's layout.")
-@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify, flags.llc)
+@flags.together(
+    flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.relayout, flags.verify, flags.llc
+)
 def show_report(
     inputs: tuple[str, ...], output: str, form: Form | None, each: bool, jobs: int | None, **chosen: Any
 ) -> None:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from ldslower.analysis.module import Analyses
 from ldslower.driver import steps
 from ldslower.driver.steps import Lowered
 from ldslower.errors import LowerError
@@ -29,6 +30,8 @@ class Outcome:
     planned: Planned
     modules: Mapping[str, Lowered]
     hints: Hints
+    relaid: Mapping[str, Analyses] = field(default_factory=dict)
+    """The prepared modules in which `--relayout` has remapped variables."""
 
     @property
     def figures(self) -> list[Figures | None]:

@@ -1,6 +1,6 @@
 """The main command: one module to a file, or several to a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -57,6 +57,8 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
     from ldslower.driver.parallel import run_all
 
     named = storage.by_file_name(paths)
+    if options.relayout:
+        return _lower_in_process(named, folder, as_text, options)
     summaries = run_all(partial(summarize_file, options), list(named.items()), processes, "Reading")
     is_audited = any(summary.is_lowered for summary in summaries)
     encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
@@ -72,3 +74,17 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
     ):
         outcome = pipeline.run(summaries, options, apply_all)
     return Written(outcome, {str(Path(folder, plan.name)): encoded[plan][1] for plan in outcome.planned.modules})
+
+
+def _lower_in_process(named: Mapping[str, str], folder: str, as_text: bool, options: Options) -> Written:
+    """The trials of `--relayout` need all modules at hand."""
+    texts, contents = {}, dict[str, storage.Content]()
+    for name, path in named.items():
+        with naming(display_name(path)):
+            texts[name] = storage.read_module(path, options.llc)
+    outcome = pipeline.run_in_process(texts, options)
+    for plan in outcome.planned.modules:
+        text = outcome.modules[plan.name].text
+        with naming(display_name(named[plan.name])):
+            contents[str(Path(folder, plan.name))] = storage.module_bytes(text, plan.name, as_text, options.llc)
+    return Written(outcome, contents)

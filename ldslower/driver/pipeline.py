@@ -62,6 +62,24 @@ def naming(name: str, is_needed: bool = True) -> Iterator[None]:
 
 def run_in_process(texts: Mapping[str, str], options: Options, kind: type[Input] = Input) -> Outcome:
     inputs = {name: kind(name, text, options) for name, text in texts.items()}
+    return with_relayout(inputs, _run_inputs(inputs, options), options)
+
+
+def with_relayout(inputs: Mapping[str, Input], outcome: Outcome, options: Options) -> Outcome:
+    """Improves on the outcome of these inputs, if the options ask for that."""
+    if not options.relayout:
+        return outcome
+    from ldslower.driver import relayout
+
+    with explaining_all(_texts_of(inputs), options):
+        return relayout.with_relayout(inputs, outcome, options, _run_inputs)
+
+
+def _texts_of(inputs: Mapping[str, Input]) -> dict[str, str]:
+    return {name if len(inputs) > 1 else "": one.text for name, one in inputs.items()}
+
+
+def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
     summaries = []
     for name, found in inputs.items():
         with naming(name, len(inputs) > 1):
@@ -75,7 +93,7 @@ def run_in_process(texts: Mapping[str, str], options: Options, kind: type[Input]
         return lowered
 
     with (
-        explaining_all({name if len(texts) > 1 else "": text for name, text in texts.items()}, options),
+        explaining_all(_texts_of(inputs), options),
         locating(inputs.values),
     ):
         return run(summaries, options, apply_all)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ldslower.analysis.module import Analyses
 from ldslower.driver import pipeline, steps, storage, unpacking
 from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written
@@ -47,7 +48,7 @@ def describe(texts: Mapping[str, str], options: Options) -> tuple[Report, Plan]:
     with explaining_all({name if len(texts) > 1 else "": text for name, text in texts.items()}, options):
         run = _DryRun(inputs, options)
         planned, modules = run.plan_and_lower()
-        return _describe(planned, inputs, modules, run.failures, options), planned.plan
+        return _describe(planned, _as_planned(inputs, run.relaid), modules, run.failures, options), planned.plan
 
 
 def of_lowering(written: Written, paths: Sequence[str], form: Form, options: Options) -> bytes:
@@ -60,8 +61,14 @@ def of_lowering(written: Written, paths: Sequence[str], form: Form, options: Opt
             lowered = data if isinstance(data, str) else files.decode(data, options.llc)
             unverified[plan.name] = measure(llvm_for(plan.machine, options), lowered)
     with explaining_all({name: one.text for name, one in inputs.items()}, options):
-        described = _describe(planned, inputs, written.outcome.modules, unverified, options)
+        described = _describe(
+            planned, _as_planned(inputs, written.outcome.relaid), written.outcome.modules, unverified, options
+        )
     return render(described, form, for_terminal=False)
+
+
+def _as_planned(inputs: Mapping[str, Input], relaid: Mapping[str, Analyses]) -> dict[str, Input]:
+    return {name: one.with_prepared(relaid[name]) if name in relaid else one for name, one in inputs.items()}
 
 
 class _DryRun:
@@ -72,13 +79,14 @@ class _DryRun:
         self._options = options
         self.failures: dict[str, Measured] = {}
         """Why a module's output has no figures."""
+        self.relaid: Mapping[str, Analyses] = {}
 
     def plan_and_lower(self) -> tuple[Planned, Mapping[str, Lowered]]:
         summaries, options = [], self._options
         for name, one in self._inputs.items():
             with naming(name, len(self._inputs) > 1):
                 summaries.append(one.summarize())
-        if options.verify != "llc" and not options.tune:
+        if options.verify != "llc" and not options.tune and not options.relayout:
             # Without llc's figures, nothing could make a lowering plan again.
             return steps.plan(summaries, options, Hints(may_exceed_limit=True)), {}
         try:
@@ -89,6 +97,8 @@ class _DryRun:
                 raise
             self.failures = dict.fromkeys(self._inputs, Measured(error=_NOT_LOWERED))
             return planned, {}
+        outcome = pipeline.with_relayout(self._inputs, outcome, options)
+        self.relaid = outcome.relaid
         return outcome.planned, outcome.modules
 
     def _apply_all(self, plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:

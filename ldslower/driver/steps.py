@@ -1,5 +1,6 @@
 """The three steps of a lowering: summarise each module, plan for all, and apply the plan to each."""
 
+import copy
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -57,6 +58,7 @@ class Input:
         self._options = options
         self._launches = launches
         self._baseline: Measured | None = None
+        self._is_edited = False
 
     @staticmethod
     def for_plan(text: str, plan: ModulePlan, options: Options) -> "Input":
@@ -115,6 +117,12 @@ class Input:
         """Of the prepared module, to which a plan's names and positions refer."""
         return self._prepared[0]
 
+    def with_prepared(self, analyses: Analyses) -> "Input":
+        """The same input, with an edited form of the prepared module. llc's code for the two will be compared."""
+        edited = copy.copy(self)
+        edited._prepared, edited._is_edited = (analyses, *self._prepared[1:]), True
+        return edited
+
     def summarize(self, with_digest: bool = False) -> ModuleSummary:
         with explaining(self.text, self._options):
             analyses, machine, decisions = self._prepared
@@ -126,7 +134,8 @@ class Input:
         """Lowers and verifies. If llc's figures for the input are wanted, it compiles that meanwhile."""
         if options.verify == "llc" and not options.llc and self._is_for_newer_processor():
             options = replace(options, verify="ir")
-        wants_figures = options.verify == "llc" and (options.compare or any(edit.departs for edit in plan.kernels))
+        departs = self._is_edited or any(edit.departs for edit in plan.kernels)
+        wants_figures = options.verify == "llc" and (options.compare or departs)
         if not wants_figures or self._baseline is not None:
             return self._lower(plan, options)
         from concurrent.futures import ThreadPoolExecutor

@@ -53,6 +53,11 @@ class FunctionEditor:
         ]
         return max(earlier)[1] if earlier else instruction.block
 
+    def write_now(self) -> None:
+        """Makes the insertions so far at once, so that `Editor.only_in` applies to them."""
+        self._write()
+        self._builders.clear()
+
     def _write(self) -> None:
         editor, tails = self.editor, {}
         for instruction, builder in sorted(self._builders.items(), key=lambda pair: pair[0].index):
@@ -98,6 +103,15 @@ class Builder:
 
     def cast(self, opcode: str, value: Value, type: Type, name: str | None = None) -> Value:
         return self.emit(type, f"{opcode} {value} to {type}", opcode, name)
+
+    def select(self, condition: Value, first: Value, second: Value, name: str | None = None) -> Value:
+        return self.emit(first.type, f"select {condition}, {first}, {second}", "select", name)
+
+    def extract(self, vector: Value, index: int) -> Value:
+        return self.emit(vector.type.elements[0], f"extractelement {vector}, i32 {index}", "element")
+
+    def insert(self, vector: Value, element: Value, index: int, name: str | None = None) -> Value:
+        return self.emit(vector.type, f"insertelement {vector}, {element}, i32 {index}", "vector", name)
 
     def index(self, element: Type, base: Value, *indices: Value | int, inbounds: bool = False) -> Value:
         listed = "".join(f", {constant(index) if isinstance(index, int) else index}" for index in indices)

@@ -6,7 +6,7 @@ What is read here is for people. No decision may rest on it, so that `-g` never 
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.metadata import Node
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain, valid_text
+from ldslower.ir.values import poison
 
 _NEWLINE = pattern(r"\n")
 
@@ -206,3 +207,11 @@ def strip_debug_information(editor: Editor, body: Body) -> None:
         editor.detach(instruction, frozenset({"dbg", "DIAssignID"}))
     for record in body.records:
         editor.splice((record.start, record.end), "")
+
+
+def forget_pointers(editor: Editor, body: Body, names: Collection[str], variables: Collection[str]) -> None:
+    """Takes the location from the debug records that mention one of these local values, or one of these globals."""
+    for record in body.records if body.function.may_wrap_values else ():
+        for value in (inner for wrapped in record.operands for inner in wrapped.operands):
+            if (value.kind == "local" and value.name in names) or any(name in variables for name in value.globals()):
+                editor.replace(value, poison(value.type))

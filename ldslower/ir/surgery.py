@@ -9,6 +9,7 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.entities import KERNEL_CONVENTIONS, Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.lexer import Tokens
+from ldslower.ir.parser import skip_attribute
 from ldslower.ir.splice import Edit, splice, whole_lines
 from ldslower.ir.values import Value, local, poison, symbol
 
@@ -108,3 +109,33 @@ def call_as_function(editor: Editor, call: Instruction, name: str) -> None:
     assert call.parts.callee is not None
     _drop_kernel_convention(editor, call.parts.tokens, call.parts.type_tokens[0])
     editor.replace(call.parts.callee, symbol(name, types.FLAT))
+
+
+def drop_attribute(editor: Editor, value: Value, key: str) -> None:
+    """Takes an attribute, with what it has in parentheses, from a parameter or an argument."""
+    if key in value.attributes:
+        assert value.tokens is not None
+        assert value.type_tokens is not None
+        tokens = value.tokens
+        first = tokens.index = tokens.items.index(key, value.type_tokens[1])
+        skip_attribute(tokens)
+        editor.splice(tokens.span(first, tokens.index), "")
+
+
+def add_parameters(editor: Editor, function: Function, added: list[Value]) -> None:
+    """After those of a function that has some, and is not variadic."""
+    if added:
+        tokens = function.header.tokens
+        tokens.index = function.header.name_token + 1
+        tokens.skip_group()
+        editor.insert(tokens.spans[tokens.index - 1][0], "".join(f", {value}" for value in added))
+
+
+def redirect_call(editor: Editor, call: Instruction, callee: Value, added: list[Value]) -> None:
+    """Gives a call that has arguments another callee, and further arguments."""
+    assert call.parts.callee is not None
+    editor.replace(call.parts.callee, callee)
+    if added:
+        # The call may spell out the types of all parameters.
+        editor.retype(call, call.parts.type)
+        editor.insert(call.operands[-1].span[1], "".join(f", {value}" for value in added))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu.target import Shape
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Relayout
 from ldslower.ir.assembly import Figures
 
 Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
@@ -74,6 +74,8 @@ class KernelPlan:
     """llc's figures for the input, if it was asked: by `compare`, or because some kernel of the module departs."""
     llc_output: Figures | None = None
     """llc's figures for the lowered kernel, if the verification generated code."""
+    relayout: Relayout | None = None
+    """Set under `relayout`, if the kernel has conflicts that are worth mending."""
 
     @property
     def occupancy(self) -> int:
@@ -100,6 +102,11 @@ class KernelPlan:
         if promoted:
             block = promoted[0].stride * self.shape.most_items
             parts.append(f"{block} bytes from promoting {' '.join(placement.name for placement in promoted)}")
+        if relayout := self.relayout:
+            parts.append(f"{relayout.cycles_after} LDS cycles where the input has {relayout.cycles_before}")
+            parts += (
+                f"{one.subject} {'is remapped' if one.done else 'stays'} ({one.reason})" for one in relayout.variables
+            )
         return f"@{self.name}: {', '.join(parts)}"
 
     def why_apart(self, first: str, second: str) -> str:

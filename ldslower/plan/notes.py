@@ -33,7 +33,7 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
 
 def worse_note(kernel: str, before: Figures | None, after: Figures | None, cause: str = "") -> str:
     because = f"; it departs from LLVM's layout because {cause}" if cause else ""
-    return f"kernel @{kernel} is worse than with llc alone: it has {_losses(before, after)}{because}"
+    return f"kernel @{kernel} is worse than with llc alone: it has {losses(before, after)}{because}"
 
 
 def restrained_note(first: KernelPlan, final: KernelPlan) -> str:
@@ -43,14 +43,14 @@ def restrained_note(first: KernelPlan, final: KernelPlan) -> str:
         outcome = "leaves its allocas to llc"
     else:
         outcome = "shares no bytes and leaves its allocas to llc"
-    losses = _losses(first.llc_input, first.llc_output)
-    return f"kernel @{final.name} {outcome}" + (f", as the first plan gave it {losses}" if losses else "")
+    lost = losses(first.llc_input, first.llc_output)
+    return f"kernel @{final.name} {outcome}" + (f", as the first plan gave it {lost}" if lost else "")
 
 
-def _losses(before: Figures | None, after: Figures | None) -> str:
-    losses = []
+def losses(before: Figures | None, after: Figures | None) -> str:
+    lost = []
     if before and after and before.occupancy and after.occupancy and after.occupancy < before.occupancy:
-        losses.append(f"occupancy {after.occupancy} instead of {before.occupancy}")
+        lost.append(f"occupancy {after.occupancy} instead of {before.occupancy}")
     if before and after and before.scratch is not None and (after.scratch or 0) > before.scratch:
-        losses.append(f"{after.scratch} bytes of scratch instead of {before.scratch}")
-    return " and ".join(losses)
+        lost.append(f"{after.scratch} bytes of scratch instead of {before.scratch}")
+    return " and ".join(lost)

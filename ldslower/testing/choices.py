@@ -32,7 +32,7 @@ class Choices:
 
 
 @click.command(add_help_option=False)
-@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.verify)
+@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.relayout, flags.verify)
 @click.option("--llc")
 @click.option("--select", multiple=True)
 @click.option("--ignore", multiple=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -80,14 +81,25 @@ class Accesses:
             total += Cost(int(cycles @ counts), int(ideal @ counts))
         return total
 
+    @cached_property
+    def _few(self) -> "Accesses":
+        step = 1 + sum(len(transfer.items) for transfer in self._transfers) // _MOST_SEARCHED_LANES
+        return self if step == 1 else Accesses(_scattered(self._transfers, step), self._group, self._base)
+
+    @cached_property
+    def _scale(self) -> float:
+        return self.cost().cycles / max(self._few.cost().cycles, 1)
+
+    def estimate(self, remap: Padding | Swizzle) -> int:
+        """The cycles, as a part of the accesses suggests them."""
+        return round(self._few.cost(remap).cycles * self._scale)
+
     def best(self, remaps: Iterable[Remap]) -> tuple[Remap, Cost] | None:
         """The first that is nearly as good as any, and its cost; None if none saves a cycle.
 
         Of many accesses, a part is enough to choose by. The cost is that of all.
         """
-        step = 1 + sum(len(transfer.items) for transfer in self._transfers) // _MOST_SEARCHED_LANES
-        few = self if step == 1 else Accesses(_scattered(self._transfers, step), self._group, self._base)
-        cycles = {remap: few.cost(remap).cycles for remap in remaps}
+        cycles = {remap: self._few.cost(remap).cycles for remap in remaps}
         if not cycles:
             return None
         enough = min(cycles.values()) * _NEARLY_AS_GOOD
@@ -122,9 +134,12 @@ def rows_of(type: Type | None) -> list[int]:
 
 def paddings_for(type: Type | None, least_granule: int = BANK_BYTES) -> list[Padding]:
     """The simplest first: those that lengthen a declared row, and those that keep the widest accesses whole."""
-    rows = dict.fromkeys([*reversed(rows_of(type)), *_PLAIN_ROWS])
-    found = [Padding(row, pad) for row in rows for pad in (*_GRANULES, 32) if row >= 2 * pad]
+    found = paddings_of_rows(dict.fromkeys([*reversed(rows_of(type)), *_PLAIN_ROWS]))
     return [padding for padding in found if padding.granule >= least_granule]
+
+
+def paddings_of_rows(rows: Iterable[int]) -> list[Padding]:
+    return [Padding(row, pad) for row in rows for pad in (*_GRANULES, 32) if row >= 2 * pad]
 
 
 def swizzles_for(least_granule: int = BANK_BYTES) -> list[Swizzle]:

@@ -1,0 +1,79 @@
+"""Says whether a variable's layout is one module's own business."""
+
+from collections.abc import Collection
+
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.module import Analyses
+from ldslower.callgraph.calls import computed_calls
+from ldslower.callgraph.local import visible_function
+from ldslower.graphs import reverse_postorder
+from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
+from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
+
+
+def why_not_owned(analyses: Analyses, variable: Variable, unshared: Collection[str]) -> str:
+    """Empty if it may become an internal variable of another size.
+
+    `unshared` are the exported names that no other module has, in a program to which nothing else will be linked.
+    """
+    if reason := _why_fixed(variable):
+        return reason
+    for holder in analyses.module.variables.values():
+        if any(reference.name == variable.name for reference in holder.references):
+            return f"@{holder.name} {'is an alias of it' if holder.is_alias else 'holds its address'}"
+    if variable.linkage in LOCAL_LINKAGES or variable.name in unshared or is_only_in_kernels(analyses, variable):
+        return ""
+    return "it is not internal, so another module may use it"
+
+
+def why_none_is_owned(analyses: Analyses) -> str:
+    """An address that is a mere number may lie in any variable, or just past the frame."""
+    module = analyses.module
+    defined = (function for function in module.functions.values() if function.is_definition)
+    names = [function.name for function in defined if addresses_lds_by_number(module, analyses.bodies, function)]
+    names += sorted(tables_of_numbers(module))
+    return f"@{names[0]} addresses LDS by number" if names else ""
+
+
+def _why_fixed(variable: Variable) -> str:
+    tail = variable.tail
+    if not tail.type.size:
+        return "it is dynamic LDS, whose size the launch decides"
+    if variable.attachment("absolute_symbol"):
+        return "it is pinned to an address"
+    if not variable.is_definition:
+        return "another module defines it"
+    has_value = tail.initializer is not None and not (tail.initializer.is_undefined or tail.initializer.is_all_zeros)
+    is_special = variable.is_constant or tail.type.is_named_barrier or "externally_initialized" in variable.head.words
+    if has_value or is_special or tail.section or any(found.kind != "dbg" for found in tail.attachments):
+        return "it is not a plain variable"
+    return ""
+
+
+def is_only_in_kernels(analyses: Analyses, variable: Variable) -> bool:
+    """Is it like the `__shared__` array of a kernel template, of which each module may as well have its own?
+
+    Every module that uses such a variable defines it, and LDS lasts for one launch. So it is enough that only kernels
+    name it here, and that they run no code which a link supplies.
+    """
+    users = users_of(analyses, {variable.name})
+    return variable.linkage == "linkonce_odr" and all(one.is_kernel and _is_complete(analyses, one) for one in users)
+
+
+def users_of(analyses: Analyses, names: Collection[str]) -> list[Function]:
+    functions = analyses.module.functions.values()
+    return [one for one in functions if one.is_definition and any(found.name in names for found in one.references)]
+
+
+def _is_complete(analyses: Analyses, kernel: Function) -> bool:
+    module = analyses.module
+
+    def callees(name: str) -> list[str]:
+        called = module.functions[name].called_names if name in module.functions else ()
+        return [callee for callee in called if not intrinsic_named(callee)]
+
+    reached = (visible_function(module, name) for name in reverse_postorder(kernel.name, callees))
+    return all(
+        one and not (computed := computed_calls(one, analyses.bodies)).has_unknown and not computed.targets
+        for one in reached
+    )

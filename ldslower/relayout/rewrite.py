@@ -1,0 +1,220 @@
+"""Applies remaps to a module's text."""
+
+from collections.abc import Collection, Mapping
+
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.amdgpu.target import Machine
+from ldslower.analysis.facts import signed
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.sums import ADDRESS_BITS, Unknown
+from ldslower.ir import surgery, types
+from ldslower.ir.builder import FunctionEditor
+from ldslower.ir.debuginfo import forget_pointers, strip_debug_information
+from ldslower.ir.editor import Editor
+from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.module import Module
+from ldslower.ir.names import plain
+from ldslower.ir.values import Value, constant, local, poison, symbol, zero
+from ldslower.relayout.addresses import Formula, Piece, Remap, Step, pieces_of, size_after, total_of
+from ldslower.relayout.sight import Access, Family, Sight, Version, View
+
+_LDS_POINTER = types.pointer(types.LDS)
+
+
+def sight_of(module: Module, machine: Machine, unshared: Collection[str] = ()) -> Sight:
+    """It counts on the alignment that the rewrite gives to every variable that it moves."""
+    return Sight(Analyses(module, lambda variable: WIDEST_ACCESS), machine, unshared)
+
+
+def largest_size(module: Module, family: Family) -> int:
+    return max(module.variables[name].tail.type.size for name in family.names)
+
+
+def remapped(module: Module, machine: Machine, remaps: Mapping[str, Remap], unshared: Collection[str] = ()) -> Module:
+    """`remaps` must give all variables of a family the same. Raises `ObstacleError` where a proof fails."""
+    for remap in dict.fromkeys(remaps.values()):
+        names = sorted(name for name in remaps if remaps[name] == remap)
+        sight = sight_of(module, machine, unshared)
+        family = sight.family_of(names)
+        assert list(family.names) == names, "a family is remapped as a whole"
+        module = Module(_rewritten(sight, family, remap))
+        module = _without_unused(module, {version.function.name for version in family.views if version.entries})
+    return module
+
+
+def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
+    module, editor = sight.module, Editor(sight.module)
+    copies = {one: editor.fresh_name(f"{plain(one.function.name)}.relaid") for one in family.views if one.entries}
+    for version, view in family.views.items():
+        body = sight.analyses.bodies[version.function]
+        with editor.only_in(version.function, copies.get(version)):
+            writer = _Writer(FunctionEditor(editor, body), version, view)
+            for access in view.accesses:
+                writer.move(access, pieces_of(access, remap, largest_size(module, family)))
+            for call, callee in view.calls.items():
+                writer.redirect(call, callee, copies[callee])
+            writer.finish()
+            if version.entries:
+                strip_debug_information(editor, body)
+            else:
+                forget_pointers(editor, body, view.web.names, family.names)
+    for name in family.names:
+        _redefine(editor, module.variables[name], remap)
+    return editor.text()
+
+
+def _redefine(editor: Editor, variable: Variable, remap: Remap) -> None:
+    """It becomes internal, so that no link can bring a new access, and loses its location in the debug information."""
+    old, initializer = variable.tail.type, variable.tail.initializer
+    size = size_after(remap, old.size)
+    type = old if size == old.size else types.array(size, types.I8)
+    value = poison(type) if initializer is None or initializer.is_undefined else zero(type)
+    align = max(variable.assumed_align, WIDEST_ACCESS)
+    editor.add_variable(variable.name, type, types.LDS, value, align=align, replacing=variable)
+
+
+def _without_unused(module: Module, copied: set[str]) -> Module:
+    """Removes the internal functions whose every call now goes to a copy."""
+    while True:
+        users: list[Function | Variable] = [*module.functions.values(), *module.variables.values()]
+        mentioned = {found.name for user in users for found in user.references if found.name != user.name}
+        mentioned.update(found.name for found in module.other_references)
+        unused = [module.functions[name] for name in sorted(copied - mentioned) if not name.isdigit()]
+        unused = [function for function in unused if function.linkage in LOCAL_LINKAGES and not function.in_comdat]
+        if not unused:
+            return module
+        editor = Editor(module)
+        for function in unused:
+            editor.remove(function)
+            copied.remove(function.name)
+        module = Module(editor.text())
+
+
+class _Writer:
+    """Edits one version of one function.
+
+    Each formula is computed once in a block, before its first use there. llc then shares it between blocks, and moves
+    it out of loops.
+    """
+
+    def __init__(self, owner: FunctionEditor, version: Version, view: View) -> None:
+        self._owner, self._editor, self._view = owner, owner.editor, view
+        self._is_copy = bool(version.entries)
+        self._computed: dict[tuple[str, object], tuple[int, Value]] = {}
+        self._offsets: dict[str, Value] = {}
+        """The integer that stands beside each phi, select or parameter."""
+        self._merges: list[Instruction] = []
+        self._split: list[Instruction] = []
+        added = []
+        for position, is_at_start in version.entries:
+            parameter = version.function.parameters[position]
+            surgery.drop_attribute(self._editor, parameter, "initializes")
+            if not is_at_start:
+                added.append(self._new_offset(parameter.name))
+        surgery.add_parameters(self._editor, version.function, added)
+
+    def move(self, access: Access, pieces: list[Piece]) -> None:
+        instruction, pointer = access.use.instruction, access.use.value
+        addresses = [self._address(access, piece) for piece in pieces]
+        if len(pieces) > 1:
+            self._by_elements(instruction, addresses, pieces)
+            return
+        self._editor.replace(pointer, addresses[0])
+        if pointer is instruction.pointer:
+            self._editor.set_align(instruction, pieces[0].align)
+        else:
+            self._editor.lower_align(instruction, pointer, pieces[0].align)
+            for claim in ("dereferenceable", "dereferenceable_or_null"):
+                surgery.drop_attribute(self._editor, pointer, claim)
+
+    def _by_elements(self, instruction: Instruction, addresses: list[Value], pieces: list[Piece]) -> None:
+        builder, type = self._owner.before(instruction), instruction.accessed_type
+        vector = poison(type)
+        for index, (address, piece) in enumerate(zip(addresses, pieces, strict=True)):
+            if instruction.opcode == "store":
+                builder.store(builder.extract(instruction.operands[0], index), address, piece.align)
+            else:
+                name = instruction.name if index == type.count - 1 else None
+                vector = builder.insert(vector, builder.load(type.elements[0], address, piece.align), index, name)
+        self._split.append(instruction)
+
+    def redirect(self, call: Instruction, callee: Version, name: str) -> None:
+        added = []
+        for position, is_at_start in callee.entries:
+            surgery.drop_attribute(self._editor, call.operands[position], "initializes")
+            if not is_at_start:
+                added.append(self._offset_of(call.operands[position], call))
+        surgery.redirect_call(self._editor, call, symbol(name, types.FLAT), added)
+
+    def finish(self) -> None:
+        for merge in self._merges:
+            self._add_beside(merge)
+        if not self._is_copy:
+            for instruction in self._owner.body.instructions:
+                if instruction.opcode != "phi" and self._owner.inserts_before(instruction):
+                    surgery.locate(self._owner.before(instruction), instruction)
+        for instruction in self._split:
+            surgery.supersede(self._owner, instruction)
+        self._owner.write_now()
+
+    def _add_beside(self, merge: Instruction) -> None:
+        name, builder = self._offsets[merge.name or ""].name, self._owner.before(merge)
+        if merge.opcode == "phi":
+            blocks = (self._owner.body.blocks[label.name] for label in merge.parts.labels)
+            pairs = zip(merge.operands, blocks, strict=True)
+            incoming = [(self._offset_of(value, block.instructions[-1]), block.name) for value, block in pairs]
+            builder.phi(types.I32, incoming, name)
+        elif merge.opcode == "select":
+            condition, first, second = merge.operands
+            builder.select(condition, self._offset_of(first, merge), self._offset_of(second, merge), name)
+        else:
+            # Only unreachable code can derive a pointer from itself.
+            builder.cast("bitcast", constant(0), types.I32, name)
+
+    def _new_offset(self, name: str) -> Value:
+        self._offsets[name] = local(self._owner.fresh_name("offset"), types.I32)
+        return self._offsets[name]
+
+    def _offset_of(self, pointer: Value, place: Instruction) -> Value:
+        offset = self._view.offsets.of(pointer).offset
+        return self._value(total_of(offset.terms, offset.constant), place)
+
+    def _address(self, access: Access, piece: Piece) -> Value:
+        place, anchor, wanted = access.use.instruction, access.located.anchor, access.use.value.type
+        builder = self._owner.before(place)
+        if (address := self._earlier((anchor.spelling, piece.computed), place)) is None:
+            address = anchor if anchor.type == _LDS_POINTER else builder.cast("addrspacecast", anchor, _LDS_POINTER)
+            if piece.computed != 0:
+                address = builder.index(types.I8, address, self._value(piece.computed, place))
+            self._computed[place.block, (anchor.spelling, piece.computed)] = place.index, address
+        if distance := signed(piece.constant, ADDRESS_BITS):
+            address = builder.index(types.I8, address, distance)
+        return address if wanted == _LDS_POINTER else builder.cast("addrspacecast", address, wanted)
+
+    def _earlier(self, key: object, place: Instruction) -> Value | None:
+        index, value = self._computed.get((place.block, key), (0, None))
+        return value if index <= place.index else None
+
+    def _value(self, formula: Formula, place: Instruction) -> Value:
+        if isinstance(formula, int):
+            return constant(signed(formula, ADDRESS_BITS))
+        if (value := self._earlier(formula, place)) is None:
+            if isinstance(formula, Step):
+                left, right = self._value(formula.left, place), self._value(formula.right, place)
+                value = self._owner.before(place).binary(formula.opcode, left, right)
+            else:
+                value = self._unknown(formula, place)
+            self._computed[place.block, formula] = place.index, value
+        return value
+
+    def _unknown(self, unknown: Unknown, place: Instruction) -> Value:
+        value = unknown.value
+        if value.type.kind == "pointer":
+            if value.name not in self._offsets:
+                self._new_offset(value.name)
+                self._merges.append(self._owner.body.definitions[value.name])
+            return self._offsets[value.name]
+        if value.type.bits == ADDRESS_BITS:
+            return value
+        return self._owner.before(place).cast("sext" if value.type.bits < ADDRESS_BITS else "trunc", value, types.I32)

@@ -1,0 +1,215 @@
+"""Finds the remaps that are worth trying. A mistake here costs speed and nothing else."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
+from ldslower.analysis.evaluator.lanes import DATA, STEERED
+from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
+from ldslower.analysis.evaluator.trace import Group
+from ldslower.analysis.evaluator.widths import Transfer
+from ldslower.relayout.addresses import Remap, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.rewrite import largest_size, sight_of
+from ldslower.relayout.sight import Family, ObstacleError
+
+LEAST_SHARE_SAVED = 0.2
+"""Of a kernel's LDS cycles. A kernel that would gain less is left as it is."""
+_LEAST_SHARE_OF_ONE = 0.03
+_LEAST_CYCLES = 8
+_MOST_WEIGHED = 8
+"""Of each kind of remap, so many have their formulas worked out."""
+_MOST_STRIDES = 4
+
+_SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
+_TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
+_NO_ROOM = "no swizzle saves enough, and padding would exceed the kernel's budget"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One remap for one family."""
+
+    names: tuple[str, ...]
+    remap: Remap
+    saved: tuple[tuple[str, int], ...]
+    """Each kernel that reaches the family, with the cycles that it saves."""
+    worth: float
+    """Those cycles, less one for each instruction that a wave executes in addition."""
+
+    @property
+    def kernels(self) -> list[str]:
+        return [kernel for kernel, _ in self.saved]
+
+
+def described(remap: Remap) -> str:
+    if isinstance(remap, Padding):
+        return f"{remap.pad} bytes of padding after every {remap.row}"
+    return f"the byte at offset o moves to o ^ (o >> {remap.shift} & {(1 << remap.bits) - 1}) * {remap.granule}"
+
+
+class Usage:
+    """What the search keeps of one kernel's evaluation. The conflicts of made-up data count for nothing."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.cycles = evaluation.cost.cycles
+        self.group: Group = evaluation.group
+        self.transfers: dict[str, list[Transfer]] = {}
+        for transfer in evaluation.transfers if evaluation.cost.lost else ():
+            if transfer.region.variable and not transfer.depends & (DATA | STEERED):
+                self.transfers.setdefault(transfer.region.variable.name, []).append(transfer)
+        self.accesses = {name: Accesses(listed, self.group) for name, listed in self.transfers.items()}
+        self.costs = {name: accesses.cost() for name, accesses in self.accesses.items()}
+
+    @property
+    def conflicting(self) -> list[str]:
+        """The variables that lose enough cycles to be looked at."""
+        lost = {name: cost.lost for name, cost in self.costs.items()}
+        if sum(lost.values()) < max(LEAST_SHARE_SAVED * self.cycles, _LEAST_CYCLES):
+            return []
+        return [name for name in lost if lost[name] >= _LEAST_SHARE_OF_ONE * self.cycles]
+
+    def saved(self, names: Iterable[str], remap: Remap, roughly: bool) -> int:
+        cycles_of = Accesses.estimate if roughly else lambda accesses, remap: accesses.cost(remap).cycles
+        return sum(
+            self.costs[name].cycles - cycles_of(self.accesses[name], remap) for name in names if name in self.costs
+        )
+
+    def added_by_splitting(self, names: Iterable[str], remap: Remap) -> float:
+        """The instructions of all waves. One `ds_read2` or `ds_write2` takes two pieces."""
+        wide = (one for name in names for one in self.transfers.get(name, ()) if one.size > remap.granule)
+        return sum(one.count * (one.size / remap.granule - 1) / 2 * len(one.items) / self.group.wave for one in wide)
+
+
+class Search:
+    """For one module that is not lowered."""
+
+    def __init__(self, evaluator: Evaluator, unshared: Collection[str] = ()) -> None:
+        """See `why_not_owned` for `unshared`."""
+        self.evaluator = evaluator
+        self.reasons: dict[str, str] = {}
+        """Why a variable with conflicts has no candidate, or none that was chosen."""
+        self._sight = sight_of(evaluator.module, evaluator.machine, unshared)
+        self._usages: dict[str, Usage] = {}
+        self._candidates: dict[str, list[Candidate]] = {}
+
+    @cached_property
+    def reach(self) -> dict[str, set[str]]:
+        """The functions and variables of each kernel that uses LDS."""
+        evaluator = self.evaluator
+        return {kernel.name: {one.name for one in evaluator.reached_by(kernel)} for kernel in evaluator.kernels}
+
+    def usage(self, kernel: str, evaluation: Evaluation | None = None) -> Usage:
+        """An evaluation that is at hand spares making one."""
+        if kernel not in self._usages:
+            self._usages[kernel] = Usage(evaluation or self.evaluator.evaluate(self.evaluator.module.functions[kernel]))
+        return self._usages[kernel]
+
+    def added_bytes(self, candidate: Candidate, kernel: str) -> int:
+        variables = self.evaluator.module.variables
+        sizes = (variables[name].tail.type.size for name in candidate.names if name in self.reach[kernel])
+        return sum(size_after(candidate.remap, size) - size for size in sizes)
+
+    def choose(
+        self, names: Iterable[str], rooms: Mapping[str, int], banned: Collection[Candidate] = ()
+    ) -> list[Candidate]:
+        """At most one for each of these variables. `rooms` has the bytes by which each kernel may grow."""
+        offered = list(dict.fromkeys(one for name in names for one in self.candidates(name) if one not in banned))
+        left, chosen, taken = dict(rooms), [], set[str]()
+        for candidate in sorted(offered, key=lambda one: -one.worth):
+            if not taken.isdisjoint(candidate.names):
+                continue
+            added = {kernel: self.added_bytes(candidate, kernel) for kernel in candidate.kernels}
+            if any(count > left[kernel] for kernel, count in added.items()):
+                self._explain(candidate, _NO_ROOM)
+                continue
+            left.update((kernel, left[kernel] - count) for kernel, count in added.items())
+            chosen.append(candidate)
+            taken.update(candidate.names)
+        return self._with_enough_gain(chosen)
+
+    def _with_enough_gain(self, chosen: list[Candidate]) -> list[Candidate]:
+        while True:
+            saved = Counter[str]()
+            for candidate in chosen:
+                saved.update(dict(candidate.saved))
+            poor = {name for name in saved if saved[name] < max(LEAST_SHARE_SAVED * self.usage(name).cycles, 1)}
+            if not poor:
+                return chosen
+            for candidate in chosen:
+                self._explain(candidate, "" if poor.isdisjoint(candidate.kernels) else _SMALL_GAIN)
+            chosen = [candidate for candidate in chosen if poor.isdisjoint(candidate.kernels)]
+
+    def _explain(self, candidate: Candidate, reason: str) -> None:
+        """The first reason is that of the best candidate."""
+        for name in candidate.names if reason else ():
+            self.reasons.setdefault(name, reason)
+
+    def candidates(self, name: str) -> list[Candidate]:
+        if name not in self._candidates:
+            try:
+                family = self._sight.family_of({name})
+                self._candidates.update(dict.fromkeys(family.names, self._weighed(family)))
+            except ObstacleError as obstacle:
+                self._candidates[name], self.reasons[name] = [], str(obstacle)
+        return self._candidates[name]
+
+    def _weighed(self, family: Family) -> list[Candidate]:
+        """Raises `ObstacleError` if there is none, with the reason against the one that saves most."""
+        names = family.names
+        usages = {kernel: self.usage(kernel) for kernel, reached in self.reach.items() if not reached.isdisjoint(names)}
+        least = max(_LEAST_SHARE_OF_ONE * sum(usage.cycles for usage in usages.values()), 1)
+        found, reasons = [], []
+        for remaps in (self._paddings(family), swizzles_for()):
+            gains = {
+                remap: sum(
+                    one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values()
+                )
+                for remap in remaps
+            }
+            weighed: list[Candidate] = []
+            for remap in sorted(gains, key=lambda remap: -gains[remap]):
+                if gains[remap] < least or len(weighed) == _MOST_WEIGHED:
+                    break
+                try:
+                    weighed.append(self._candidate(family, remap, usages))
+                except ObstacleError as obstacle:
+                    reasons.append(str(obstacle))
+            found += weighed
+        if worthwhile := [candidate for candidate in found if candidate.worth >= least]:
+            return worthwhile
+        raise ObstacleError(_TOO_DEAR if found else reasons[0] if reasons else _SMALL_GAIN)
+
+    def _paddings(self, family: Family) -> list[Padding]:
+        """The optimiser flattens arrays, so the strides of the indices suggest rows as well as the types do."""
+        strides = Counter(abs(factor) for access in family.accesses for _, factor in access.located.offset.terms)
+        size = largest_size(self.evaluator.module, family)
+        rows = [stride for stride, _ in strides.most_common() if 8 <= stride < size and stride % 4 == 0]
+        declared = (
+            one for name in family.names for one in paddings_for(self.evaluator.module.variables[name].tail.type)
+        )
+        return list(dict.fromkeys([*paddings_of_rows(rows[:_MOST_STRIDES]), *declared]))
+
+    def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, Usage]) -> Candidate:
+        added = self._added_steps(family, remap)
+        saved = tuple((kernel, usage.saved(family.names, remap, False)) for kernel, usage in usages.items())
+        candidate, worth = Candidate(family.names, remap, saved, 0), 0.0
+        for kernel, cycles in saved:
+            usage, steps = usages[kernel], sum(count for name, count in added.items() if name in self.reach[kernel])
+            worth += cycles - usage.group.waves * steps - usage.added_by_splitting(family.names, remap)
+            # Between equals, the one that takes fewer bytes wins.
+            worth -= self.added_bytes(candidate, kernel) / (1 << 16)
+        return replace(candidate, worth=worth)
+
+    def _added_steps(self, family: Family, remap: Remap) -> Counter[str]:
+        """By function. Each distinct base costs an addition and a register, beside the steps of its formula."""
+        size, added = largest_size(self.evaluator.module, family), Counter[str]()
+        for version, view in family.views.items():
+            before = {total_of(access.located.offset.terms) for access in view.accesses}
+            after = {piece.computed for access in view.accesses for piece in pieces_of(access, remap, size)}
+            old, new = (
+                len({step for one in bases for step in steps_in(one)}) + len(bases) for bases in (before, after)
+            )
+            added[version.function.name] = max(added[version.function.name], new - old)
+        return added

@@ -1,0 +1,232 @@
+"""Finds every access to a set of variables, or the reason why that cannot be done."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.target import Machine, shape_for
+from ldslower.analysis.bounds import Ranges
+from ldslower.analysis.claims import attribute_claims
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.pointers import Use, Web
+from ldslower.analysis.sums import Sum
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.operations import PASSING, claimed_alignment
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, base_and_offset
+from ldslower.relayout.offsets import Located, Offsets
+from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
+
+_COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
+_MOST_VERSIONS = 500
+
+
+class ObstacleError(Exception):
+    """Why a variable keeps its layout."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """One operand through which `size` adjacent bytes are read or written."""
+
+    use: Use
+    located: Located
+    size: int
+    align: int
+    """What it claims."""
+    is_indivisible: bool
+    """Is it atomic or volatile?"""
+    vector: Type | None
+    """Its type, if it may be split into elements."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """A function, and which of its parameters point into the variables. With any, it stands for a copy."""
+
+    function: Function
+    entries: tuple[tuple[int, bool], ...] = ()
+    """Each parameter's position, and whether it is the start of its variable."""
+
+
+@dataclass
+class View:
+    """What one version does with the variables."""
+
+    web: Web
+    offsets: Offsets
+    accesses: list[Access] = field(default_factory=list)
+    calls: dict[Instruction, Version] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Variables that must all get the same remap, and all that is done with them."""
+
+    names: tuple[str, ...]
+    views: dict[Version, View]
+
+    @property
+    def accesses(self) -> Iterator[Access]:
+        return (access for view in self.views.values() for access in view.accesses)
+
+
+class Sight:
+    """For one module."""
+
+    def __init__(self, analyses: Analyses, machine: Machine, unshared: Collection[str] = ()) -> None:
+        """See `why_not_owned` for `unshared`."""
+        self.analyses = analyses
+        self.module = analyses.module
+        self._machine = machine
+        self._unshared = unshared
+        self._ranges: dict[Function, Ranges] = {}
+
+    @cached_property
+    def _obstacle_to_all(self) -> str:
+        return why_none_is_owned(self.analyses)
+
+    def family_of(self, names: Collection[str]) -> Family:
+        """These variables, and those that a pointer into them may be in as well. Raises `ObstacleError`."""
+        if self._obstacle_to_all:
+            raise ObstacleError(self._obstacle_to_all)
+        members = set(names)
+        while True:
+            for name in sorted(members):
+                if reason := why_not_owned(self.analyses, self.module.variables[name], self._unshared):
+                    raise ObstacleError(
+                        reason if name in names else f"a pointer may be in it or in @{name}, and {reason}"
+                    )
+            joining: set[str] = set()
+            views = self._views(sorted(members), joining)
+            if not joining:
+                return Family(tuple(sorted(members)), views)
+            members |= joining
+
+    def _views(self, names: list[str], joining: set[str]) -> dict[Version, View]:
+        """Stops early once it has added to `joining`."""
+        views: dict[Version, View] = {}
+        pending = [Version(function) for function in users_of(self.analyses, set(names))]
+        for version in pending:
+            if version in views:
+                continue
+            if len(views) > _MOST_VERSIONS:
+                raise ObstacleError("too many functions are given its address")
+            web = self._web(version, names)
+            joining.update(self._others_in(version.function, web, names))
+            if joining:
+                break
+            views[version] = self._view(version, web)
+            pending += views[version].calls.values()
+        return views
+
+    def _web(self, version: Version, names: list[str]) -> Web:
+        function, pointers = version.function, self.analyses.pointers
+        mentioned = {reference.name for reference in function.references}
+        webs = [pointers.of_global(function, name) for name in names if name in mentioned]
+        webs += (pointers.of_local(function, function.parameters[position].name) for position, _ in version.entries)
+        uses = {(use.instruction.index, use.position): use for web in webs for use in web.uses}
+        return Web(frozenset().union(*(web.names for web in webs)), tuple(uses[key] for key in sorted(uses)))
+
+    def _others_in(self, function: Function, web: Web, names: list[str]) -> Iterator[str]:
+        """The further variables that the web's phis and selects may point into."""
+        facts = self.analyses.facts(function)
+        for use in web.uses:
+            if use.role == "derive" and use.instruction.opcode in PASSING and not web.is_closed(use.instruction):
+                pointers = (value for value in use.instruction.operands if value.type.space is not None)
+                roots = (origin.root for pointer in pointers for origin in facts.origins(pointer))
+                named = (self.module.variables.get(root.name) for root in roots if root.kind == "global")
+                others = [one.name for one in named if one and one.is_lds and one.name not in names]
+                if not others:
+                    raise ObstacleError(f"a pointer in @{function.name} may be in it or in other memory")
+                yield from others
+
+    def _view(self, version: Version, web: Web) -> View:
+        function = version.function
+        if function.is_shader:
+            raise ObstacleError(f"the graphics shader @{function.name} uses it")
+        is_at_start = {function.parameters[position].name: flag for position, flag in version.entries}
+        view = View(web, Offsets(self._ranges_of(function), is_at_start))
+        for use in web.uses:
+            if reason := self._why_not(function, use, web):
+                raise ObstacleError(f"{reason} in @{function.name}")
+        entries: dict[Instruction, list[tuple[int, bool]]] = {}
+        for use in web.uses:
+            if use.role == "argument":
+                entries.setdefault(use.instruction, []).append(
+                    (use.position, view.offsets.of(use.value).offset == Sum())
+                )
+            elif use.role in ("read", "write", "update"):
+                view.accesses.append(_access(use, view.offsets.of(use.value)))
+        for call, listed in entries.items():
+            view.calls[call] = Version(self.module.functions[call.callee or ""], tuple(listed))
+        return view
+
+    def _ranges_of(self, function: Function) -> Ranges:
+        if function not in self._ranges:
+            shape = shape_for(self._machine, function.attributes, function.required_sizes)
+            self._ranges[function] = Ranges(self.analyses.facts(function), shape if function.is_kernel else None)
+        return self._ranges[function]
+
+    def _why_not(self, function: Function, use: Use, web: Web) -> str:
+        instruction = use.instruction
+        if use.role in ("escape", "return"):
+            return "" if self._is_for_differences(function, use, web) else use.escape_reason
+        if use.value.type.kind != "pointer" or use.value.type.space not in (types.LDS, types.FLAT):
+            return f"its address becomes a {use.value.type}"
+        if use.role == "compare" or instruction.opcode in (*ACCESSES, *PASSING):
+            return ""
+        if instruction.opcode == "getelementptr":
+            is_vector = any(index.type.kind == "vector" for index in instruction.operands)
+            return "it is accessed through a vector of pointers" if is_vector else ""
+        if use.role == "argument":
+            return self._why_not_followed(function, use, web)
+        if intrinsics.stem_of(instruction.callee) in _COPIES and instruction.opcode == "call":
+            return "" if (instruction.operands[2].integer or 0) > 0 else f"@{instruction.callee} has no fixed length"
+        if use.role == "marker" and (instruction.callee or "").startswith(intrinsics.LIFETIME_MARKER):
+            return ""
+        return use.escape_reason
+
+    def _why_not_followed(self, caller: Function, use: Use, web: Web) -> str:
+        callee = self.module.functions[use.instruction.callee or ""]
+        if use.instruction.name in web.names:
+            return f"its address comes back from @{callee.name}"
+        # These speak of the bytes at the pointer, or have them copied. The rewrite drops `initializes`.
+        claims = attribute_claims(use.value) | attribute_claims(callee.parameters[use.position])
+        if claims := claims - {"noalias"}:
+            return f"its address is given to @{callee.name} as {min(claims)}"
+        is_rigid = callee.is_variadic or callee.is_kernel or use.instruction.opcode != "call"
+        if is_rigid or callee.has_keyword("indirectbr") or any(one.has_keyword("musttail") for one in (caller, callee)):
+            return f"@{callee.name}, which cannot be copied, is given its address"
+        return ""
+
+    def _is_for_differences(self, function: Function, use: Use, web: Web) -> bool:
+        """Does the pointer become an integer only to be subtracted from another of the web, or the reverse?"""
+        instruction, facts = use.instruction, self.analyses.facts(function)
+        if instruction.opcode not in ("ptrtoint", "sub"):
+            return False
+        named = {name for one in web.uses for name in base_and_offset(one.value)[0].globals()}
+
+        def is_address(integer: Value) -> bool:
+            cast = facts.operation(integer)
+            base = base_and_offset(cast.operands[0])[0] if cast.opcode == "ptrtoint" else integer
+            return base is not integer and base.name in {"local": web.names, "global": named}.get(base.kind, ())
+
+        users = [instruction] if instruction.opcode == "sub" else facts.body.users(instruction.name or "")
+        return all(user.opcode == "sub" and all(map(is_address, user.operands)) for user in users)
+
+
+def _access(use: Use, located: Located) -> Access:
+    instruction = use.instruction
+    if instruction.opcode not in ACCESSES:
+        size, align = instruction.operands[2].integer or 0, claimed_alignment(use.value) or 1
+        return Access(use, located, size, align, use.is_volatile, None)
+    type = instruction.accessed_type
+    is_indivisible = use.role == "update" or use.is_volatile or bool(instruction.parts.ordering)
+    is_divisible = type.kind == "vector" and type.elements[0].bits == 8 * type.elements[0].size and not is_indivisible
+    return Access(
+        use, located, type.store_size, instruction.access_align, is_indivisible, type if is_divisible else None
+    )
