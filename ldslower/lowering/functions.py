@@ -1,16 +1,17 @@
 """Rewrites the mentions of LDS variables in a function."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LowerError
 from ldslower.formats import records
 from ldslower.ir import types, values
-from ldslower.ir.body import Bodies
+from ldslower.ir.body import Bodies, Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.lowering.homes import Homes
 from ldslower.plan.edits import Place
@@ -48,21 +49,14 @@ def look_up_mentions(
 
     The entry comes before all uses, phis included, and a phi with two edges from one block gets one value for both.
     """
-    function, body, editor = insertions.function, insertions.into.body, insertions.into.editor
+    function, editor = insertions.function, insertions.into.editor
     builder = insertions.into.at_entry()
     found: dict[str, Value] = dict(constants)
     for name, place in places.items():
         if name != FRAME_SIZE:
             found[name] = homes.look_up(builder, insertions.kernel_id, place)
     computed: dict[str, Value] = {}
-    holders = []
-    for reference in function.references:
-        if reference.name in places:
-            holder = body.containing(reference.start)
-            if holder is None:
-                raise LowerError(f"@{function.name} uses @{reference.name} outside its instructions")
-            holders.append(holder)
-    for instruction in dict.fromkeys(holders):
+    for instruction in _users_of(places, function, insertions.into.body):
         if instruction.callee == FRAME_SIZE:
             size = homes.cell(builder, insertions.kernel_id, places[FRAME_SIZE].index)
             editor.redefine_as_copy(instruction, size)
@@ -79,3 +73,15 @@ def look_up_mentions(
                 if identity not in computed:
                     computed[identity] = builder.expand(value, found)
                 editor.replace(value, computed[identity])
+
+
+def _users_of(names: Container[str], function: Function, body: Body) -> list[Instruction]:
+    """The instructions that mention one of the globals, each once."""
+    users = []
+    for reference in function.references:
+        if reference.name in names:
+            user = body.containing(reference.start)
+            if user is None:
+                raise LowerError(f"@{function.name} uses @{reference.name} outside its instructions")
+            users.append(user)
+    return list(dict.fromkeys(users))
