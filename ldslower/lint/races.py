@@ -11,7 +11,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import DATA, SAMPLED, STEERED, UNKNOWN, UNRELIABLE, Numbers
+from ldslower.analysis.evaluator.lanes import DATA, STEERED, UNKNOWN, UNRELIABLE, Numbers
 from ldslower.analysis.evaluator.trace import Access, Pattern, Region, Site, Trace
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import Overlap, overlaps
@@ -59,7 +59,7 @@ def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
             races.setdefault(frozenset((race.earlier.site, race.later.site)), race)
     for races in found:
         for sites, race in races.items():
-            is_sampled = (race.earlier.depends | race.later.depends) & SAMPLED
+            is_sampled = any(race.trace.rests_on_samples(access.depends) for access in (race.earlier, race.later))
             if not is_sampled or all(sites in other for other in found[:2]):
                 yield race
 

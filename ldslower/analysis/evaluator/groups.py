@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
-from ldslower.analysis.evaluator.lanes import MADE_UP, UNRELIABLE
+from ldslower.analysis.evaluator.lanes import UNRELIABLE
 from ldslower.analysis.evaluator.trace import Access, Group, Site, Trace
 
 _USUAL_ITEMS = 256
@@ -47,7 +47,7 @@ def misfits(trace: Trace) -> int:
     sites: set[Site] = set()
     previous: dict[Site, Access] = {}
     for access in trace.accesses[:JUDGED_ACCESSES]:
-        is_made_up = access.depends & MADE_UP or access.control & UNRELIABLE
+        is_made_up = (access.depends | access.control) & UNRELIABLE or trace.rests_on_samples(access.depends)
         if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
         if _overshoots(access, trace.group) or (

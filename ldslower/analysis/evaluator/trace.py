@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import FIRST_SAMPLE, UNKNOWN, Lanes, Numbers
+from ldslower.analysis.evaluator.lanes import FIRST_SAMPLE, SAMPLED, UNKNOWN, Lanes, Numbers
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction
 
@@ -25,6 +25,7 @@ class Argument(NamedTuple):
 
 
 SampleName = Argument | str
+GROUP_IDS = "group id x", "group id y", "group id z"
 
 
 @dataclass(frozen=True)
@@ -183,3 +184,9 @@ class Trace:
     def samples_in(self, depends: int) -> dict[SampleName, int]:
         listed = enumerate(self.samples.items())
         return {name: value for index, (name, value) in listed if depends & FIRST_SAMPLE << index}
+
+    def rests_on_samples(self, depends: int) -> bool:
+        """Every grid has a first group, so what follows from that group's id is not made up."""
+        named = self.samples_in(depends)
+        is_of_first_group = bool(named) and all(name in GROUP_IDS and not value for name, value in named.items())
+        return bool(depends & SAMPLED) and not is_of_first_group

@@ -16,7 +16,7 @@ from ldslower.analysis.evaluator.lanes import (
     scramble,
 )
 from ldslower.analysis.evaluator.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
-from ldslower.analysis.evaluator.trace import Argument, SampleName, Trace
+from ldslower.analysis.evaluator.trace import GROUP_IDS, Argument, SampleName, Trace
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
@@ -87,7 +87,7 @@ class World:
         return Lanes(self.group.sizes[axis], GUESSED if self.group.is_guess else 0)
 
     def group_id(self, axis: int) -> Lanes:
-        return self.sampled(f"group id {'xyz'[axis]}", 0 if axis else self.sample.group)
+        return self.sampled(GROUP_IDS[axis], 0 if axis else self.sample.group)
 
     def arguments(self) -> list[Lanes]:
         return [self._argument(position) for position in range(len(self.kernel.parameters))]

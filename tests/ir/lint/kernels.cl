@@ -235,3 +235,10 @@ kernel void guess_does_not_hide_a_short_halo(global int *io) {
   SYNC;
   io[ID] = tile[ID + 1]; // expect: out-of-bounds
 }
+
+kernel GROUP(256, 1) void launched_as_one_group(global int *io) {
+  local int tile[256];
+  int id = get_group_id(0) * 256 + ID;
+  tile[id] = io[id];
+  io[id] = tile[255 - ID]; // expect: race
+}
