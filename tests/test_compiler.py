@@ -261,6 +261,13 @@ def test_a_limit_fails_the_build(flags):
     assert not Path("a.o").exists()
 
 
+def test_a_report_that_cannot_be_written_does_not_cost_the_layout():
+    Path("file").touch()
+    done = succeed("ldslower", "cc", "--report-dir", "file/reports", "--", clang(), *HIP, "-c", FILTERS, "-o", "a.o")
+    assert "has no report: cannot write" in done.stderr and MISSED not in done.stderr
+    assert frames("a.o") == SMALL
+
+
 def test_lint_prints_its_findings_and_the_build_goes_on():
     command = "--", clang(), *HIP, "-gline-tables-only", "-Werror", "-c", SOURCES / "race.hip", "-o", "a.o"
     assert re.search(r"race\.hip:[67]:\d+: .*race", succeed("ldslower", "cc", "--lint", *command).stderr)

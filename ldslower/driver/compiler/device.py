@@ -170,8 +170,12 @@ def _report(build: Build, written: Written, module: Optimised, options: Options)
 
         suffix = "txt" if request.report_form == "text" else request.report_form
         path = Path(request.report_dir, f"{_report_name(build, module)}.{suffix}")
-        content = reporting.of_lowering(written, [module.name], request.report_form, options)
-        storage.write_all({str(path): content}, request.report_dir)
+        # The code is right without its report, and an error here would have it made again without ldslower.
+        try:
+            content = reporting.of_lowering(written, [module.name], request.report_form, options)
+            storage.write_all({str(path): content}, request.report_dir)
+        except LowerError as error:
+            tell("warning", f"{module.name} has no report: {error}")
 
 
 def _report_name(build: Build, module: Optimised) -> str:
