@@ -45,7 +45,7 @@ def test_findings_are_at_the_marked_lines_and_nowhere_else(level, strategy):
     findings = ldslower.diagnose(text)
     assert {(finding.line, finding.rule) for finding in findings} == expected(is_lowered=bool(strategy))
     assert all(finding.file.endswith("kernels.cl") and finding.column for finding in findings)
-    assert {finding.variable.rpartition(".")[2] for finding in findings} == {"tile", "last", "room", "points"}
+    assert {finding.variable for finding in findings} == {"tile", "last", "room", "points"}
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -126,6 +126,11 @@ def test_bad_arguments_get_one_error(arguments, status, words):
     result = lint(RACY, "-j1", *arguments)
     assert (result.exit_code, result.stdout) == (status, "")
     assert words in result.stderr
+
+
+def test_an_undefined_value_is_an_error_and_not_a_clean_result():
+    with pytest.raises(LowerError, match="undefined value '%missing'"):
+        ldslower.diagnose(RACY.read_text().replace(", %n", ", %missing"))
 
 
 def test_bad_input_raises():

@@ -63,6 +63,7 @@ def _tell_extent(kernels: Sequence["Examined"], verbose: bool) -> None:
     """Silence would pass for a clean result, also where little was looked at."""
     for kernel in kernels if verbose else ():
         launch = "x".join(map(str, kernel.launch)) + " (a guess)" * kernel.is_guess
+        launch += f" on {kernel.processor} with waves of {kernel.wave_size}"
         extent = f"{kernel.coverage:.0%} of its LDS instructions reached" + ", cut short" * (not kernel.is_complete)
         click.echo(printable(f"{kernel.module}: {kernel.kernel}: launch {launch}, {extent}"), err=True)
     counts = {

@@ -36,5 +36,6 @@ def examine(module: Module, name: str, machine: Machine, options: Options, selec
             found = [finding for rule in rules for finding in _RULES[rule](subject)]
             findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
             extent = round(evaluation.reached, 3), evaluation.trace.is_complete
-            kernels.append(Examined(plain(kernel.name), name, group.sizes, group.is_guess, *extent))
+            target = group.processor, group.wave
+            kernels.append(Examined(plain(kernel.name), name, group.sizes, group.is_guess, *extent, *target))
     return Diagnosis(tuple(findings), tuple(kernels))

@@ -61,6 +61,8 @@ class Examined:
     """The share of its LDS instructions that were reached, with an address."""
     is_complete: bool
     """False if the bound on work ended the evaluation before the kernel's end."""
+    processor: str
+    wave_size: int
 
 
 @dataclass(frozen=True)

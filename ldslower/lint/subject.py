@@ -34,7 +34,9 @@ class Subject:
     def variable(self, holder: Holder) -> str:
         """Its name in the source, if that is known."""
         if holder.variable is None:
-            return plain(holder.name)
+            structs = self.evaluation.structs_around(holder)
+            members = (self._locator.member(struct, holder.name, holder.start) for struct in structs)
+            return next((member.name for member in members if member), plain(holder.name))
         return self._locator.variable(holder.variable).name
 
     def quoted(self, holder: Holder) -> str:

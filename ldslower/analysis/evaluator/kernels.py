@@ -235,6 +235,9 @@ class Evaluation:
         holder = next(function for function in self._functions if function.start <= instruction.start < function.end)
         return self._evaluator.analyses.bodies[holder]
 
+    def structs_around(self, holder: Holder) -> list[Variable]:
+        return self._holders.structs_around(holder)
+
     def holder_at(self, region: Region, offset: int) -> Holder:
         return self._holders.at(region, offset, offset)
 

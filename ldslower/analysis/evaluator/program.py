@@ -122,6 +122,9 @@ class Program:
             user = pending.pop()
             for position, value in enumerate(self._inputs[user]):
                 source = definitions.get(value.name) if value is not None and value.kind == "local" else None
+                if source is None and value is not None and value.kind == "local" and value.name not in self.parameters:
+                    # Taken for unknown, it would silence the findings of a damaged module.
+                    raise KeyError(value.name)
                 if source is None or source.block not in around or _is_vector_arithmetic(source, value):
                     continue
                 self._used.add(source)

@@ -43,6 +43,14 @@ class Holders:
         ]
         self._recorded = len(recorded)
 
+    def structs_around(self, holder: Holder) -> list[Variable]:
+        """The variables with an address that hold its first byte, such as the struct of an earlier lowering."""
+        return [
+            other.variable
+            for other in self._addressed[self._recorded :]
+            if other.variable and other.region is holder.region and 0 <= holder.start - other.start < (other.size or 0)
+        ]
+
     def at(self, region: Region, first: int, last: int) -> Holder:
         """For the bytes of one access. Of variables that share bytes, it is the smallest that has them all."""
         if region is not self._region:

@@ -57,9 +57,11 @@ SAMPLES = (
     Sample(1 << 16, 0, 0, 4),
     Sample(300, 0, 0, 4),
     Sample(1, 0, 0, 1),
+    Sample(4096, 0, GROUPS - 1, 4),
 )
 """Large sizes let a group pass its bounds checks, and small numbers serve as strides and counts. The others are for
-code that those two do not reach, such as that for whole tiles, for part of a tile, or for one value of a flag."""
+code that those two do not reach, such as that for whole tiles, for part of a tile, for one value of a flag, or for the
+last group."""
 
 
 class World:

@@ -242,3 +242,15 @@ kernel GROUP(256, 1) void launched_as_one_group(global int *io) {
   tile[id] = io[id];
   io[id] = tile[255 - ID]; // expect: race
 }
+
+kernel GROUP(256, 1) void only_the_last_group_races(global int *io) {
+  local volatile int tile[256];
+  if (get_group_id(0) == __builtin_amdgcn_grid_size_x() / 256 - 1) {
+    tile[ID] = io[ID];
+    io[ID] = tile[255 - ID]; // expect: race
+  } else {
+    tile[255 - ID] = io[ID];
+    SYNC;
+    io[ID + 256] = tile[ID];
+  }
+}
