@@ -3,13 +3,44 @@
 from random import Random
 
 _NEARBY = 40
+_HEAD = 'target triple = "amdgcn-amd-amdhsa"\n'
+_TAIL = """\
+declare void @llvm.amdgcn.s.barrier()
+attributes #0 = { noinline "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256" }
+attributes #1 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256" }
+"""
+_BARRIER = """\
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+"""
 
 
-def call_graph(kernels, functions, variables, depth=4, seed=0):
+def _variable(name, words):
+    return f"@{name} = internal addrspace(3) global [{words} x i32] poison, align 4\n"
+
+
+def _store(variable, pointer="%p"):
+    return (
+        f"  {pointer} = getelementptr i32, ptr addrspace(3) @{variable}, i32 %i\n"
+        f"  store i32 %i, ptr addrspace(3) {pointer}, align 4\n"
+    )
+
+
+def _function(name, body):
+    return f"define internal void @{name}(i32 %i) #0 {{\n{body}  ret void\n}}\n"
+
+
+def _kernel(index, body):
+    return f"define amdgpu_kernel void @k{index}(i32 %i) #1 {{\n{body}  ret void\n}}\n"
+
+
+def call_graph(kernels, functions, variables, depth=4, own_words=0, seed=0):
     """Kernels that share layers of functions, which share small variables.
 
     A function calls up to two of the next layer. Callees and variables are chosen nearby, as in a library whose
-    parts belong together, so what one kernel reaches does not grow with the module.
+    parts belong together, so what one kernel reaches does not grow with the module. Barriers part a kernel's
+    accesses and calls. With `own_words`, each kernel also uses two buffers of that size in turn, which can share bytes.
     """
     random, width = Random(seed), max(functions // depth, 1)
 
@@ -17,27 +48,53 @@ def call_graph(kernels, functions, variables, depth=4, seed=0):
         return (int(position * count) + random.randrange(_NEARBY)) % count
 
     def store(position):
-        return (
-            f"  %p = getelementptr i32, ptr addrspace(3) @v{near(position, variables)}, i32 %i\n"
-            "  store i32 %i, ptr addrspace(3) %p, align 4\n"
-        )
+        return _store(f"v{near(position, variables)}")
 
     def call(layer, position):
         return f"  call void @f{layer}_{near(position, width)}(i32 %i)\n"
 
-    lines = ['target triple = "amdgcn-amd-amdhsa"\n']
-    for index in range(variables):
-        lines.append(f"@v{index} = internal addrspace(3) global [{random.randint(1, 8)} x i32] poison, align 4\n")
+    lines = [_HEAD, *(_variable(f"v{index}", random.randint(1, 8)) for index in range(variables))]
     for layer in range(depth):
         for index in range(width):
             fan_out = 0 if layer == depth - 1 else 2 if layer < 2 else 1
             calls = "".join(call(layer + 1, index / width) for _ in range(fan_out))
             # In a long chain only the ends use LDS, or the frames would not fit.
             body = store(index / width) if layer < 3 or layer == depth - 1 else ""
-            lines.append(f"define internal void @f{layer}_{index}(i32 %i) #0 {{\n{body}{calls}  ret void\n}}\n")
+            lines.append(_function(f"f{layer}_{index}", body + calls))
     for index in range(kernels):
-        body = store(index / kernels) + call(0, index / kernels) + call(0, index / kernels)
-        lines.append(f"define amdgpu_kernel void @k{index}(i32 %i) #1 {{\n{body}  ret void\n}}\n")
-    lines.append('attributes #0 = { noinline "target-cpu"="gfx90a" }\n')
-    lines.append('attributes #1 = { "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256" }\n')
-    return "".join(lines)
+        phases = [store(index / kernels), call(0, index / kernels), call(0, index / kernels)]
+        for name in (f"first{index}", f"second{index}") if own_words else ():
+            lines.append(_variable(name, own_words))
+            phases.append(_store(name, f"%{name}"))
+        lines.append(_kernel(index, _BARRIER.join(phases)))
+    return "".join([*lines, _TAIL])
+
+
+def callees_with_allocas(callees):
+    """One kernel that calls them all. Their allocas are never live together, so all of them move to the same bytes."""
+    body = (
+        "  %a = alloca { [3 x i32] }, align 4, addrspace(5)\n"
+        "  %p = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i\n"
+        "  store i32 %i, ptr addrspace(5) %p, align 4\n"
+        "  %x = load i32, ptr addrspace(5) %a, align 4\n"
+        "  store i32 %x, ptr addrspace(3) @result, align 4\n"
+    )
+    functions = [_function(f"f{index}", body) for index in range(callees)]
+    calls = "".join(f"  call void @f{index}(i32 %i)\n" for index in range(callees))
+    return "".join([_HEAD, _variable("result", 1), *functions, _kernel(0, calls), _TAIL])
+
+
+def indirect_calls(kernels, variables=8):
+    """Each kernel calls through one table, which holds as many functions. So every kernel reaches them all."""
+    table = ", ".join(f"ptr @f{index}" for index in range(kernels))
+    call = (
+        "  %cell = getelementptr ptr, ptr addrspace(1) @table, i32 %i\n"
+        "  %callee = load ptr, ptr addrspace(1) %cell, align 8\n"
+        "  call void %callee(i32 %i)\n"
+    )
+    lines = [_HEAD, f"@table = internal addrspace(1) global [{kernels} x ptr] [{table}]\n"]
+    lines += (_variable(f"v{index}", 4) for index in range(variables))
+    lines += (_variable(f"own{index}", 16) for index in range(kernels))
+    lines += (_function(f"f{index}", _store(f"v{index % variables}")) for index in range(kernels))
+    lines += (_kernel(index, _store(f"own{index}") + _BARRIER + call) for index in range(kernels))
+    return "".join([*lines, _TAIL])
