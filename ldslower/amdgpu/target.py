@@ -193,6 +193,11 @@ class Shape:
             waves = small_groups * min(large, self.processor.most_waves * self.units // small_groups)
         return max(1, min(-(-waves // self.units), self.most_waves))
 
+    def is_same_cost(self, size: int, other: int) -> bool:
+        """Do frames of these sizes take as many granules, and allow the same occupancy?"""
+        granule = self.processor.granule
+        return -size // granule == -other // granule and self.occupancy(size) == self.occupancy(other)
+
     def granule_budget(self, size: int) -> int:
         """The most LDS, in whole granules, with which as many of the largest groups fit as with `size`."""
         granule = self.processor.granule

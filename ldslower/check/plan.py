@@ -103,7 +103,7 @@ def _sharing_faults(kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
         others = [
             other.name for other in sharing if other is not one and -other.size < other.address - one.address < one.size
         ]
-        if reason := sharing_fault(kernel.summary.trace, one.name, others, plan.inserted_barriers):
+        if reason := sharing_fault(kernel.trace, one.name, others, plan.inserted_barriers):
             yield Fault("sharing", plan.name, f"@{one.name} shares bytes with @{', @'.join(others)}, but {reason}")
 
 

@@ -11,6 +11,7 @@ from ldslower.errors import LowerError
 from ldslower.ir.assembly import Figures
 from ldslower.link.symbols import Symbol
 from ldslower.options import Options
+from ldslower.overlay.trace import TraceOf
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.frame import Restraint
 from ldslower.plan.model import KernelPlan
@@ -60,7 +61,14 @@ class Outcome:
 class Attempts:
     """Plans and applies as often as it is asked to. A module whose plan comes up again is not lowered again."""
 
-    def __init__(self, summaries: Sequence[ModuleSummary], options: Options, apply_all: ApplyAll) -> None:
+    def __init__(
+        self,
+        summaries: Sequence[ModuleSummary],
+        options: Options,
+        apply_all: ApplyAll,
+        tracers: Mapping[str, TraceOf] | None = None,
+    ) -> None:
+        self._tracers = tracers or {}
         self._summaries = summaries
         self._options = options
         self._apply_all = apply_all
@@ -68,7 +76,7 @@ class Attempts:
         self._inputs: dict[str, Mapping[str, Figures]] = {}
 
     def make(self, hints: Hints) -> Outcome:
-        planned = steps.plan(self._summaries, self._options, hints)
+        planned = steps.plan(self._summaries, self._options, replace(hints, tracers=self._tracers))
         fresh = [plan for plan in planned.modules if self._known(plan) is None]
         options = replace(self._options, verify="llc") if self._options.tune else self._options
         for plan, lowered in zip(fresh, self._apply_all(fresh, options), strict=True):

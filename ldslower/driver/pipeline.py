@@ -12,10 +12,12 @@ from ldslower.driver.verify import explaining_all
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Figures
 from ldslower.options import Options
+from ldslower.overlay.trace import TraceOf
 from ldslower.plan.edits import ModulePlan
 from ldslower.plan.model import Plan
 from ldslower.plan.planner import Hints
 from ldslower.summary.model import ModuleSummary
+from ldslower.summary.summarize import tracer_for
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
     summaries = []
     for name, found in inputs.items():
         with naming(name, len(inputs) > 1):
-            summaries.append(found.summarize())
+            summaries.append(found.summarize(with_traces=False))
+    tracers = {summary.name: tracer_for(inputs[summary.name].analyses, summary) for summary in summaries}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
         lowered = []
@@ -96,11 +99,16 @@ def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
         explaining_all(_texts_of(inputs), options),
         locating(inputs.values),
     ):
-        return run(summaries, options, apply_all)
+        return run(summaries, options, apply_all, tracers)
 
 
-def run(summaries: Sequence[ModuleSummary], options: Options, apply_all: ApplyAll) -> Outcome:
-    attempts = Attempts(summaries, options, apply_all)
+def run(
+    summaries: Sequence[ModuleSummary],
+    options: Options,
+    apply_all: ApplyAll,
+    tracers: Mapping[str, TraceOf] | None = None,
+) -> Outcome:
+    attempts = Attempts(summaries, options, apply_all, tracers)
     first = attempts.make(Hints())
     outcome = restrained(first, attempts)
     if options.tune:

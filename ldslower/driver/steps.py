@@ -123,10 +123,10 @@ class Input:
         edited._prepared, edited._is_edited = (analyses, *self._prepared[1:]), True
         return edited
 
-    def summarize(self, with_digest: bool = False) -> ModuleSummary:
+    def summarize(self, with_digest: bool = False, with_traces: bool = True) -> ModuleSummary:
         with explaining(self.text, self._options):
             analyses, machine, decisions = self._prepared
-            summary = summarize(analyses, self.name, machine, self._options, decisions)
+            summary = summarize(analyses, self.name, machine, self._options, decisions, with_traces)
         summary = replace(summary, launches=self._given[2])
         return replace(summary, digest=self.digest, prepared_digest=self.prepared_digest) if with_digest else summary
 

@@ -93,7 +93,7 @@ class Step(_Schema, frozen=True):
     rewrites: Numbers
     copies: Numbers
     position: int | None
-    extent: Literal["", "instruction", "call", "branch"] = ""
+    extent: Literal["", "instruction", "call", "late call", "branch"] = ""
     site: tuple[int, int] | None = None
     accesses: tuple[tuple[int, tuple[int, int]], ...] = ()
 

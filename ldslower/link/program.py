@@ -12,6 +12,7 @@ from ldslower.errors import LowerError
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import Symbol, Unit, resolve
 from ldslower.link.variables import Variable, Variables
+from ldslower.overlay.trace import Trace
 from ldslower.overlay.witnesses import Witnesses
 from ldslower.summary.model import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
 
@@ -41,6 +42,8 @@ class Kernel:
     """Might a later link make it run code that is not here: an undefined or weak function, or through a pointer?"""
     callees_may_fill_lds: bool = False
     """Does a function that it reaches hold a direct-to-LDS load, or might it after a later link?"""
+    trace: Trace | None = None
+    """Set by the planner, if it weighs reuse for the kernel."""
 
     @property
     def name(self) -> str:
@@ -252,7 +255,7 @@ class Program:
 
     def witnesses(self, kernel: Kernel, barriers: tuple[int, ...]) -> Witnesses | None:
         """What explains the conflicts among a traced kernel's variables, once `barriers` are added."""
-        if (trace := kernel.summary.trace) is None:
+        if (trace := kernel.trace) is None:
             return None
         return Witnesses(
             trace, kernel.name, [self.names[kernel.unit][name][0].name for name in trace.variables], barriers

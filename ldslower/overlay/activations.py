@@ -50,6 +50,8 @@ class Activation:
     """All that it and its callees access."""
     always_live: dict[str, str] = field(default_factory=dict)
     unfollowed: set[str] = field(default_factory=set)
+    too_deep: set[str] = field(default_factory=set)
+    """Those of `unfollowed` that lie past the bound on depth."""
     has_order: bool = False
     """Does it or a callee hold anything but accesses, so that the order inside it matters?"""
 
@@ -84,20 +86,7 @@ class Activations:
         for name in dict.fromkeys(found.name for found in function.references if found.name in self._variables):
             self._record(activation, events, self._variables[name], self._pointers.of_global(function, name), False)
         for instruction, effect in self._synchronisation.effects(function).items():
-            if effect.order == "counter":
-                if ends_copies(instruction, processor):
-                    events[instruction].kind = "drain"
-            elif effect.order:
-                events[instruction].kind = "skew" if effect.order == "unknown" else effect.order
-            if effect.order not in (None, "counter") or effect.callee:
-                events[instruction].has_barrier = self._synchronisation.has_barrier(effect)
-            is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
-            if is_ordering and (claims := claims_against_sharing(instruction)):
-                # Accesses could be moved across it.
-                reason = f"the barrier at {site(function.name, instruction.index)} has !{min(claims)}"
-                activation.always_live.setdefault(EVERY_VARIABLE, reason)
-            if effect.callee or effect.order == "unknown":
-                self._call(activation, events[instruction], instruction, effect, processor)
+            self._synchronise(activation, events, instruction, effect, processor)
         followed = {event.callee.function.name for event in events.values() if event.callee}
         activation.unfollowed.update(
             name for name in function.called_names if name not in followed and not intrinsic_named(name)
@@ -106,6 +95,30 @@ class Activations:
         for event in events.values():
             self._add_up(activation, event)
         return activation
+
+    def _synchronise(
+        self,
+        activation: Activation,
+        events: dict[Instruction, Event],
+        instruction: Instruction,
+        effect: Effect,
+        processor: Processor,
+    ) -> None:
+        """Records a fence, a barrier, a wait or a call."""
+        if effect.order == "counter":
+            if ends_copies(instruction, processor):
+                events[instruction].kind = "drain"
+        elif effect.order:
+            events[instruction].kind = "skew" if effect.order == "unknown" else effect.order
+        if effect.order not in (None, "counter") or effect.callee:
+            events[instruction].has_barrier = self._synchronisation.has_barrier(effect)
+        is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
+        if is_ordering and (claims := claims_against_sharing(instruction)):
+            # Accesses could be moved across it.
+            reason = f"the barrier at {site(activation.function.name, instruction.index)} has !{min(claims)}"
+            activation.always_live.setdefault(EVERY_VARIABLE, reason)
+        if effect.callee or effect.order == "unknown":
+            self._call(activation, events[instruction], instruction, effect, processor)
 
     def _record(
         self, activation: Activation, events: dict[Instruction, Event], variable: str, web: Web, is_parameter: bool
@@ -141,6 +154,8 @@ class Activations:
                 caller.always_live.setdefault(EVERY_VARIABLE, f"there is inline assembly at {where}")
         elif callee in self._open or len(self._open) >= MOST_CALL_DEPTH:
             caller.unfollowed.add(callee.name)
+            if callee not in self._open:
+                caller.too_deep.add(callee.name)
             event.kind = "skew" if event.has_barrier else "access"
             for _, variable in sorted(event.arguments):
                 trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"

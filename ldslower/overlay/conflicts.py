@@ -33,24 +33,29 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ldslower.graphs import reverse_postorder
-from ldslower.overlay.trace import Extent, Step, Trace
+from ldslower.overlay.trace import MOST_STEPS, Extent, Step, Trace
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""
 
+_LATE_CALL = f"a call that was not followed, as reuse follows at most {MOST_STEPS:,} steps of a kernel"
 _SKEWED: dict[Extent, str] = {
     "branch": "they are accessed after a barrier that some waves may not reach",
     "call": "they are accessed after a call in which some waves may pass an unseen barrier",
+    "late call": f"they are accessed in or after {_LATE_CALL}",
     "": "they are accessed after a place at which some waves may fall out of step",
 }
 _TOGETHER: dict[Extent, str] = {
     "instruction": "they are accessed together, by one instruction",
     "call": "they are accessed together, in one call",
     "branch": "they are accessed together, under a divergent branch",
+    "late call": f"they are accessed in {_LATE_CALL}",
     "": "they are accessed together",
 }
 LIVE = "one holds a value that is still needed while the other is accessed"
 PENDING = "no barrier with its fences lies between their accesses"
+NO_BARRIER_TRIED = ", and the kernel has more variables than the {} for which a new barrier is tried"
+"""Follows `PENDING`."""
 
 
 class Pending(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ldslower.overlay.conflicts import Conflicts, Pair
+from ldslower.overlay.conflicts import NO_BARRIER_TRIED, PENDING, Conflicts, Pair
 from ldslower.overlay.trace import Trace
 
 _MOST_VARIABLES_FOR_BARRIERS = 32
@@ -43,12 +43,15 @@ def choose_sharing(
 
     plain = sharing(())
     without = merit(plain)
-    is_affordable = len(eligible) <= _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)
-    if without < most_merit and is_affordable and (positions := conflicts.barrier_positions()):
-        best = merit(sharing(positions))
-        if best > without:
-            return sharing(_fewest(positions, lambda barriers: merit(sharing(barriers)) >= best))
-    return plain
+    if without >= most_merit or not (positions := conflicts.barrier_positions()):
+        return plain
+    if len(eligible) > (most := _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)):
+        bounded = PENDING + NO_BARRIER_TRIED.format(most)
+        return Sharing((), {pair: bounded if reason == PENDING else reason for pair, reason in plain.reasons.items()})
+    best = merit(sharing(positions))
+    if best <= without:
+        return plain
+    return sharing(_fewest(positions, lambda barriers: merit(sharing(barriers)) >= best))
 
 
 def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:

@@ -1,5 +1,6 @@
 """A kernel boiled down to its LDS accesses and its synchronisation, with the callees that matter inlined."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,8 +15,13 @@ marker   The user's word that the values in `writes` are not needed any more.
 skew     A barrier that only some waves may reach. From here on the waves may be any number of barriers apart.
 """
 
-Extent = Literal["", "instruction", "call", "branch"]
-"""What a step stands for: one instruction, one call, or all the code under a divergent branch. Empty if unknown."""
+Extent = Literal["", "instruction", "call", "late call", "branch"]
+"""What a step stands for: one instruction, one call, or all the code under a divergent branch. Empty if unknown.
+
+A late call would have been inlined, had the trace not reached `MOST_STEPS` before it.
+"""
+
+MOST_STEPS = 20_000
 
 Site = tuple[int, int]
 """A function and an instruction's index in it. Function 0 is the kernel, and the others are the trace's `followed`."""
@@ -55,3 +61,7 @@ class Trace:
     """The functions whose bodies were read."""
     unfollowed: tuple[str, ...] = ()
     """Callees whose bodies were not."""
+
+
+TraceOf = Callable[[str], Trace | str]
+"""Gives the trace of the kernel of that name, or says why it has none."""

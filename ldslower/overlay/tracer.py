@@ -10,14 +10,15 @@ from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
+from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.callgraph.reach import Reach
 from ldslower.graphs import strong_components
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
-from ldslower.overlay.trace import Extent, Kind, Site, Step, Trace
+from ldslower.overlay.trace import MOST_STEPS, Extent, Kind, Site, Step, Trace
 
-MOST_STEPS = 20_000
-"""Past this many, callees are no longer inlined."""
+TOO_DEEP = f"reuse follows calls only {MOST_CALL_DEPTH} deep, and a deeper one can reach it"
 
 _Place = tuple[str, int]
 """A function's name and an instruction's index in it."""
@@ -59,17 +60,19 @@ class Tracer:
         self._synchronisation = Synchronisation(analyses)
         self._activations = Activations(analyses, self._synchronisation, variables)
 
-    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int) -> Trace:
-        """Of the variables in `sizes`, the `most` largest are traced."""
+    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int, reach: Reach[str]) -> Trace:
+        """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones a function can name."""
         root = self._activations.of(kernel, frozenset(), shape.processor)
         activations = _all_activations(root)
         reasons: dict[str, str] = {}
         for activation in activations:
             for name, reason in activation.always_live.items():
                 reasons.setdefault(name, reason)
+        for name in reach.of(callee for activation in activations for callee in activation.too_deep):
+            reasons.setdefault(name, TOO_DEEP)
         always_live = {name: reason for name in sizes if (reason := reasons.get(name, reasons.get(EVERY_VARIABLE, "")))}
         by_size = sorted(sizes.keys() - always_live.keys(), key=lambda name: (-sizes[name], name))
-        always_live.update(dict.fromkeys(by_size[most:], f"only the {most} largest are traced"))
+        always_live.update(dict.fromkeys(by_size[most:], f"reuse weighs only the {most} largest variables of a kernel"))
         variables = tuple(sorted(by_size[:most]))
         functions = list(dict.fromkeys(activation.function for activation in activations))
         followed = sorted(function.name for function in functions[1:])
@@ -180,7 +183,8 @@ class _Walk:
             invariant = frozenset(parameter.name for parameter, value in pairs if context.invariance.holds_for(value))
             return self._inline(callee, self._link(tail, _Node(position=position)), uniform, invariant)
         node = _Node("skew" if callee and event.has_barrier else event.kind, position)
-        node.extent, node.place = "call" if callee else "instruction", context.place(instruction)
+        node.extent = "instruction" if not callee else "late call" if callee.has_order else "call"
+        node.place = context.place(instruction)
         node.absorb(event, node.place, context.repeats(instruction))
         same = (node.reads, node.writes, node.varying, node.copies) == (
             tail.reads,

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ldslower.ir.sites import site
@@ -39,8 +40,9 @@ class Witnesses:
         one, other = sorted(map(self._names.index, (first, second)))
         if cause == LIVE:
             sentences = [self._live(one, other), self._live(other, one)]
-        elif cause == PENDING:
-            sentences = [self._pending(one, other), self._pending(other, one)]
+        elif cause.startswith(PENDING):
+            pending = chain(self._pending(one, other), self._pending(other, one))
+            sentences = [(sentence + cause.removeprefix(PENDING) for sentence in pending)]
         else:
             sentences = [self._together(one, other, cause)]
         return next((sentence for found in sentences for sentence in found), cause)
@@ -50,7 +52,9 @@ class Witnesses:
             if cause_in(step) != cause or not (self._touches(index, one) and self._touches(index, other)):
                 continue
             place = self._site(step.site)
-            if step.kind != "skew" and step.extent == "instruction":
+            if step.extent == "late call":
+                yield f"{cause}; the call is at {place}"
+            elif step.kind != "skew" and step.extent == "instruction":
                 yield f"the one access at {place} can reach both"
             elif step.kind != "skew" and step.extent == "call":
                 yield f"the one call at {place} accesses both"

@@ -21,7 +21,7 @@ from ldslower.plan.llvm_layout import llvm_layout
 from ldslower.promote.stack import Stack
 
 _LARGEST_NAMED = 5
-_MOST_ITEMS_REPACKED = 48
+MOST_ITEMS_REPACKED = 48
 _FAR_TOO_LARGE = 64
 
 
@@ -128,7 +128,12 @@ class Frame:
         # Packing all the rest above the top, most aligned first, is always possible.
         if self.size_at(round_up(top, align) + rest if rest else top) <= budget:
             return True
-        return len(self.free) <= _MOST_ITEMS_REPACKED and self.size_at(self.pack(block, moved=moved).end) <= budget
+        return self.is_repacked and self.size_at(self.pack(block, moved=moved).end) <= budget
+
+    @property
+    def is_repacked(self) -> bool:
+        """Does `fits` try a packing, when what is new does not simply fit on top?"""
+        return len(self.free) <= MOST_ITEMS_REPACKED
 
     def budget_at(self, size: int, granules_only: bool = False, shape: Shape | None = None) -> int:
         """The most that the frame may grow to from `size`."""

@@ -9,6 +9,7 @@ from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.options import Options
+from ldslower.overlay.trace import TraceOf
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.constants import constant_columns
 from ldslower.plan.departure import depart_or_conform
@@ -40,6 +41,8 @@ class Hints:
     """What kernels give up, because llc made worse code of them in an earlier attempt."""
     may_exceed_limit: bool = False
     """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
+    tracers: Mapping[str, TraceOf] = field(default_factory=dict)
+    """For each module, by name, that was summarised without traces."""
 
 
 @dataclass(frozen=True)
@@ -67,11 +70,10 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     confirm(program, frames)
     addressing = Addressing(program, frames, options, hints.addresses)
     addressing.fix_what_must_be()
-    exposed = {one for one in addressing.in_kernel if not program.calls.open.isdisjoint(program.users[one])}
     sizes = {}
     for frame in frames:
         frame.restraint = max(frame.restraint, hints.restraints.get(frame.kernel.symbol, Restraint.NONE))
-        find_sharing(frame, options.overlay and frame.restraint < Restraint.LAYOUT, exposed)
+        find_sharing(frame, options, addressing, hints.tracers.get(frame.kernel.unit.name))
         sizes[frame] = _tightest_size(frame, is_tightest, hints.may_exceed_limit)
     promotion = Promotion(program, frames)
     promotion.choose(sizes, hints.occupancies, options.promote)

@@ -9,7 +9,7 @@ from ldslower.decisions import Decision
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol, Unit
 from ldslower.pack.space import byte_range, lowest_fit
-from ldslower.plan.frame import Frame
+from ldslower.plan.frame import MOST_ITEMS_REPACKED, Frame
 from ldslower.promote.model import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 
 
@@ -186,7 +186,10 @@ def _room_without_sharing(frame: Frame, size: int) -> int:
 def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> str:
     if frame.dynamic_size is None:
         return f"kernel @{frame.kernel.name} has dynamic LDS of unknown size (see --dynamic-lds)"
-    return (
+    reason = (
         f"{alloca.size} bytes for each of {frame.items} work-items do not fit "
         f"in what is left of kernel @{frame.kernel.name}'s budget of {budget}"
     )
+    if frame.is_repacked or alloca.size * frame.items > budget:
+        return reason
+    return f"{reason}, and a frame of over {MOST_ITEMS_REPACKED} variables is not packed again to make room"

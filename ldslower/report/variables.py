@@ -99,7 +99,7 @@ class _Describer:
 
     @cached_property
     def _phases(self) -> dict[str, tuple[int, ...]]:
-        trace, names = self._kernel.summary.trace, self._program.names[self._kernel.unit]
+        trace, names = self._kernel.trace, self._program.names[self._kernel.unit]
         if trace is None or self._witnesses is None:
             return {}
         phases = self._witnesses.conflicts.phases(self._plan.inserted_barriers)

@@ -1,6 +1,8 @@
 """Summarises one module."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
@@ -18,7 +20,7 @@ from ldslower.ir.entities import Function, Variable
 from ldslower.ir.values import base_and_offset
 from ldslower.options import Options
 from ldslower.overlay.selection import Selection
-from ldslower.overlay.trace import Trace
+from ldslower.overlay.trace import Trace, TraceOf
 from ldslower.promote.candidates import Candidates
 from ldslower.summary.alignment import needed_alignments
 from ldslower.summary.earlier import Earlier, confirm_launch, is_lowered
@@ -38,7 +40,9 @@ def summarize(
     machine: Machine,
     options: Options,
     distributed: tuple[Decision, ...] = (),
+    with_traces: bool = True,
 ) -> ModuleSummary:
+    """Without traces, the planner must be given a `tracer_for` the summary."""
     module = analyses.module
     records.check_version(module)
     defined = [function for function in module.functions.values() if function.is_definition]
@@ -49,7 +53,7 @@ def summarize(
     summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
-    summarizer = _Summarizer(analyses, machine, options)
+    summarizer = _Summarizer(analyses, machine, options, with_traces)
     functions = tuple(
         summarizer.function(function)
         for function in module.functions.values()
@@ -65,10 +69,35 @@ def summarize(
     return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
 
+def tracer_for(analyses: Analyses, summary: ModuleSummary) -> TraceOf:
+    """Traces a kernel when the planner asks. That spares the many kernels which have nothing to gain."""
+    selection = Selection(analyses, _free_variables(summary.globals))
+    shapes = {function.name: function.kernel.shape for function in summary.functions if function.kernel}
+    return cache(lambda name: selection.trace(analyses.module.functions[name], shapes[name]))
+
+
+def _free_variables(globals: Sequence[GlobalSummary]) -> dict[str, tuple[str, int]]:
+    """Each name for a variable that has no address yet, with the variable's own name and its size."""
+    free = {
+        summary.name: (summary.name, summary.storage.size)
+        for summary in globals
+        if summary.storage and summary.storage.kind == "static" and summary.storage.address is None
+    }
+    aliases = {summary.name: summary.alias_of[0] for summary in globals if summary.alias_of}
+    for name, base in aliases.items():
+        for _ in aliases:
+            if base not in aliases:
+                break
+            base = aliases[base]
+        if base in free:
+            free[name] = free[base]
+    return free
+
+
 class _Summarizer:
     """Summarises the globals of one module at once, and its functions one by one."""
 
-    def __init__(self, analyses: Analyses, machine: Machine, options: Options) -> None:
+    def __init__(self, analyses: Analyses, machine: Machine, options: Options, with_traces: bool) -> None:
         module = self.module = analyses.module
         self.bodies = analyses.bodies
         self._aligns = needed_alignments(analyses)
@@ -84,7 +113,7 @@ class _Summarizer:
         self._known.update(
             name for name, found in module.functions.items() if found.is_definition or not intrinsic_named(name)
         )
-        self._selection = Selection(analyses, self._free_variables())
+        self._selection = Selection(analyses, _free_variables(self.globals)) if with_traces else None
         self._candidates = Candidates(analyses)
 
     def _global(self, variable: Variable) -> GlobalSummary:
@@ -141,23 +170,6 @@ class _Summarizer:
             type_align=type.align,
         )
 
-    def _free_variables(self) -> dict[str, tuple[str, int]]:
-        """Each name for a variable that has no address yet, with the variable's own name and its size."""
-        free = {
-            summary.name: (summary.name, summary.storage.size)
-            for summary in self.globals
-            if summary.storage and summary.storage.kind == "static" and summary.storage.address is None
-        }
-        aliases = {summary.name: summary.alias_of[0] for summary in self.globals if summary.alias_of}
-        for name, base in aliases.items():
-            for _ in aliases:
-                if base not in aliases:
-                    break
-                base = aliases[base]
-            if base in free:
-                free[name] = free[base]
-        return free
-
     def function(self, function: Function) -> FunctionSummary:
         if not function.is_definition:
             return FunctionSummary(function.name, function.linkage, False, may_fill_lds=may_write_memory(function))
@@ -207,7 +219,9 @@ class _Summarizer:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
         budget = kernel.attributes.get(records.BUDGET_ATTRIBUTE, "")
         confirm_launch(kernel, self.machine)
-        trace = self._selection.trace(kernel, shape) if self.options.overlay else "reuse is turned off"
+        trace: Trace | str = "" if self.options.overlay else "reuse is turned off"
+        if self._selection and self.options.overlay:
+            trace = self._selection.trace(kernel, shape)
         routes = kernel.attributes.get(records.ROUTES_ATTRIBUTE)
         return KernelSummary(
             shape,
