@@ -85,7 +85,10 @@ def callees_with_allocas(callees):
 
 
 def indirect_calls(kernels, variables=8):
-    """Each kernel calls through one table, which holds as many functions. So every kernel reaches them all."""
+    """Each kernel calls through one table, which holds as many functions. So every kernel reaches them all.
+
+    Before the call it uses two buffers in turn, which can share bytes.
+    """
     table = ", ".join(f"ptr @f{index}" for index in range(kernels))
     call = (
         "  %cell = getelementptr ptr, ptr addrspace(1) @table, i32 %i\n"
@@ -94,7 +97,8 @@ def indirect_calls(kernels, variables=8):
     )
     lines = [_HEAD, f"@table = internal addrspace(1) global [{kernels} x ptr] [{table}]\n"]
     lines += (_variable(f"v{index}", 4) for index in range(variables))
-    lines += (_variable(f"own{index}", 16) for index in range(kernels))
+    lines += (_variable(f"{name}{index}", 512) for index in range(kernels) for name in ("first", "second"))
     lines += (_function(f"f{index}", _store(f"v{index % variables}")) for index in range(kernels))
-    lines += (_kernel(index, _store(f"own{index}") + _BARRIER + call) for index in range(kernels))
+    for index in range(kernels):
+        lines.append(_kernel(index, _BARRIER.join([_store(f"first{index}"), _store(f"second{index}", "%q"), call])))
     return "".join([*lines, _TAIL])

@@ -1,7 +1,7 @@
 """networkx, imported when it is first used, and the walks that run without it.
 
 That import is a third of a short run, and a build system starts ldslower once or twice for each module. So networkx
-serves the call graph, where functions form chains, and these few walks serve the control flow of every function.
+serves the call graph, where functions are recursive, and these few walks serve the control flow of every function.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence

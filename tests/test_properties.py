@@ -57,7 +57,7 @@ def no_conflicts(monkeypatch):
 
 
 def allocas_in_one_place(monkeypatch):
-    wrap(monkeypatch, promotion.Promotion, "_busy_bytes", lambda busy: 0)
+    wrap(monkeypatch, promotion._Held, "live_with", lambda busy: 0)
 
 
 def shared_slice(monkeypatch):

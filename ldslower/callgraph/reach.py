@@ -5,8 +5,10 @@ shared library once for each. So small sets are kept whole, large ones as links,
 """
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Generic, TypeVar
 
 from ldslower.graphs import inverted, networkx, reachable
@@ -47,16 +49,20 @@ class Reach(Generic[Node]):
         """The strongly connected ones, each after all that it reaches. Nodes without edges are left out."""
         inner = {node for node, targets in self._edges.items() if targets}
         callees = {node: inner.intersection(targets) for node, targets in self._edges.items() if targets}
-        # Only a node with both callers and callees can lie on a cycle. A module that has none needs no networkx.
-        between = {node for found in callees.values() for node in found if callees[node]}
-        yield from ({node} for node, found in callees.items() if not found)
-        if between:
+        sorter = TopologicalSorter(callees)
+        with suppress(CycleError):
+            sorter.prepare()
+        while ready := sorter.get_ready():
+            yield from ({node} for node in ready)
+            sorter.done(*ready)
+            inner.difference_update(ready)
+        # What is left lies on a cycle or above one. So only a module with recursion pays for importing networkx.
+        if inner:
             graph: networkx.DiGraph[Node] = networkx.DiGraph()
-            graph.add_nodes_from(between)
-            graph.add_edges_from((node, callee) for node in between for callee in callees[node] & between)
+            graph.add_nodes_from(inner)
+            graph.add_edges_from((node, callee) for node in inner for callee in callees[node] & inner)
             # Tarjan's algorithm finishes a component after all that it reaches.
             yield from networkx.strongly_connected_components(graph)
-        yield from ({node} for node, found in callees.items() if found and node not in between)
 
     @cached_property
     def _predecessors(self) -> dict[Node, list[Node]]:

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations, product
 
 from ldslower.check.rules import Fault, FrameContents, Lookup, Region, judge
 from ldslower.check.sharing import sharing_fault
-from ldslower.link.program import Kernel, Paths
+from ldslower.link.program import Kernel, Paths, Program
 from ldslower.link.symbols import Symbol
 from ldslower.plan.edits import Table
 from ldslower.plan.model import KernelPlan, Placement
@@ -100,9 +101,7 @@ def _slice_lookups(
 def _sharing_faults(kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
     sharing = [one for one in plan.placements if one.shares_with and one.addressing != "earlier"]
     for one in sharing:
-        others = [
-            other.name for other in sharing if other is not one and -other.size < other.address - one.address < one.size
-        ]
+        others = [other.name for other in sharing if other is not one and _overlap(one, other)]
         if reason := sharing_fault(kernel.trace, one.name, others, plan.inserted_barriers):
             yield Fault("sharing", plan.name, f"@{one.name} shares bytes with @{', @'.join(others)}, but {reason}")
 
@@ -110,34 +109,40 @@ def _sharing_faults(kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
 def _slice_faults(planned: Planned, kernel: Kernel, plan: KernelPlan) -> Iterator[Fault]:
     """No work-item's bytes may be another's, and two allocas may overlap only if they are never live together."""
     slices = [one for one in plan.placements if one.addressing == "slice"]
-    for index, first in enumerate(slices):
-        if first.size > first.stride or first.stride % first.align:
-            yield Fault(
-                "slice", plan.name, f"{first.name} of @{first.function} does not suit its stride of {first.stride}"
-            )
-        for second in slices[index + 1 :]:
-            distance = second.address - first.address
-            if distance >= first.stride * (plan.shape.most_items - 1) + first.size:
-                continue
-            names = f"{first.name} of @{first.function} and {second.name} of @{second.function}"
-            if first.stride != second.stride or distance + second.size > first.stride:
-                yield Fault("slice", plan.name, f"{names} reach into another work-item's slice")
-            elif distance < first.size and _may_be_live_together(planned, kernel, first, second):
-                yield Fault("slice", plan.name, f"{names} overlap, and can be live together")
+    for one in slices:
+        if one.size > one.stride or one.stride % one.align:
+            yield Fault("slice", plan.name, f"{one.name} of @{one.function} does not suit its stride of {one.stride}")
+    # Thousands of allocas may have the same bytes, and one of them speaks for all.
+    for first, second in combinations({(one.address, one.size, one.stride): one for one in slices}.values(), 2):
+        distance = second.address - first.address
+        is_near = distance < first.stride * (plan.shape.most_items - 1) + first.size
+        if is_near and (first.stride != second.stride or distance + second.size > first.stride):
+            yield Fault("slice", plan.name, f"{_both(first, second)} reach into another work-item's slice")
+    for first, second in _live_together(planned.program, kernel, slices):
+        if _overlap(first, second):
+            yield Fault("slice", plan.name, f"{_both(first, second)} overlap, and can be live together")
 
 
-def _may_be_live_together(planned: Planned, kernel: Kernel, first: Placement, second: Placement) -> bool:
-    program = planned.program
-    symbols = [
-        kernel.symbol if (one.scope, one.function) == kernel.symbol else Symbol(one.scope, one.function)
-        for one in (first, second)
-    ]
-    symbols = [symbol if symbol in program.calls.edges else Symbol("", symbol.name) for symbol in symbols]
-    if symbols[0] != symbols[1]:
-        return (
-            symbols[1] in program.calls.reach.of(symbols[:1])
-            or symbols[0] in program.calls.reach.of(symbols[1:])
-            or kernel.symbol in symbols
-        )
-    function = kernel.function if symbols[0] == kernel.symbol else program.copies[symbols[0]][0][1]
-    return not any(f"%{one.name}" == first.name and second.name[1:] in one.never_live_with for one in function.allocas)
+def _overlap(first: Placement, second: Placement) -> bool:
+    return -second.size < second.address - first.address < first.size
+
+
+def _both(first: Placement, second: Placement) -> str:
+    return f"{first.name} of @{first.function} and {second.name} of @{second.function}"
+
+
+def _live_together(program: Program, kernel: Kernel, slices: list[Placement]) -> Iterator[tuple[Placement, Placement]]:
+    """The pairs in one function, unless it proves them apart, and those of which one's function reaches the other's."""
+    by_function: dict[Symbol, list[Placement]] = defaultdict(list)
+    for one in slices:
+        symbol = Symbol(one.scope, one.function)
+        by_function[symbol if symbol in program.calls.edges else Symbol("", one.function)].append(one)
+    for symbol, own in by_function.items():
+        for first, second in (pair for pair in combinations(own, 2) if _overlap(*pair)):
+            function = kernel.function if symbol == kernel.symbol else program.copies[symbol][0][1]
+            allocas = (one for one in function.allocas if f"%{one.name}" == first.name)
+            if not any(second.name[1:] in one.never_live_with for one in allocas):
+                yield first, second
+        below = by_function if symbol == kernel.symbol else by_function.keys() & program.calls.reach.of([symbol])
+        for callee in sorted(callee for callee in below if callee != symbol):
+            yield from product(own, by_function[callee])

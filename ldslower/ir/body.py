@@ -96,49 +96,50 @@ class Body:
         self._records: dict[tuple[int, int], list[Instruction]] = {}
         self.use_list_orders: list[Instruction] = []
         self.definitions: dict[str, Instruction] = {}
+        self._number = max((int(found.name) + 1 for found in function.parameters if found.name.isdigit()), default=0)
+        """The next one. Unnamed parameters, blocks and results all draw on one count."""
         self._split(function.body_start + 1, function.end - 1)
 
     def _split(self, position: int, end: int) -> None:
         function, text = self.function, self.function.source.text
-        # Unnamed parameters, blocks and results all draw on one count.
-        number = max((int(found.name) + 1 for found in function.parameters if found.name.isdigit()), default=0)
         block: Block | None = None
         while (found := _STATEMENT.match(text, position, end)) and found.lastgroup:
             position = found.end()
             if found.lastgroup == "records":
                 self._record_runs.append(found.span("records"))
-                continue
-            if found.lastgroup == "label":
+            elif found.lastgroup == "label":
                 if block is not None:
                     break
-                name = canonical(found["label"])
-                block = self.blocks[name] = Block(name)
-                number = int(name) + 1 if name.isdigit() else number
-                continue
-            instruction = _instruction(function, found)
-            opcode = instruction.opcode
-            if opcode == "#dbg":
+                block = self._start_block(canonical(found["label"]))
+            elif (instruction := _instruction(function, found)).opcode == "#dbg":
                 self._record_runs.append(found.span("all"))
                 self._records[found.span("all")] = [instruction]
-                continue
-            if opcode == "uselistorder":
+            elif instruction.opcode == "uselistorder":
                 self.use_list_orders.append(instruction)
-                continue
-            if block is None:
-                block = self.blocks[str(number)] = Block(str(number))
-                number += 1
-            if instruction.name is None and opcode not in _NO_RESULT and not self._returns_nothing(instruction):
-                instruction.name = str(number)
-            if instruction.name is not None:
-                self.definitions[instruction.name] = instruction
-                number = int(instruction.name) + 1 if instruction.name.isdigit() else number
-            instruction.block, instruction.index = block.name, len(self.instructions)
-            block.instructions.append(instruction)
-            self.instructions.append(instruction)
-            if opcode in TERMINATORS:
-                block = None
+            else:
+                block = block or self._start_block(str(self._number))
+                self._append(block, instruction)
+                block = None if instruction.opcode in TERMINATORS else block
         if found is None or block is not None or not self.blocks:
             raise error_at(text, position, "expected an instruction")
+
+    def _start_block(self, name: str) -> Block:
+        block = self.blocks[name] = Block(name)
+        if name.isdigit():
+            self._number = int(name) + 1
+        return block
+
+    def _append(self, block: Block, instruction: Instruction) -> None:
+        name = instruction.name
+        if name is None and instruction.opcode not in _NO_RESULT and not self._returns_nothing(instruction):
+            name = instruction.name = str(self._number)
+        if name is not None:
+            self.definitions[name] = instruction
+            if name.isdigit():
+                self._number = int(name) + 1
+        instruction.block, instruction.index = block.name, len(self.instructions)
+        block.instructions.append(instruction)
+        self.instructions.append(instruction)
 
     @staticmethod
     def _returns_nothing(instruction: Instruction) -> bool:

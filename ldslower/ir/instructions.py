@@ -151,7 +151,7 @@ def _parse(opcode: str, parser: Parser, tokens: Tokens) -> Parts:
         _terminator(parts, parser, tokens)
     elif opcode not in ("fence", "unreachable"):
         parts.flags = words_before_type(tokens)
-        _operands(opcode, parts, parser, tokens)
+        parts.operands = tuple(_operands(opcode, parts, parser, tokens))
     _trailers(parts, tokens)
     if opcode in ACCESSES and len(parts.operands) < (1 if opcode == "load" else 2):
         raise tokens.error("expected an operand")
@@ -172,44 +172,54 @@ def _more_operands(tokens: Tokens) -> bool:
     return following not in ("align", "addrspace") and not following.startswith("!") and tokens.accept(",")
 
 
-def _operands(opcode: str, parts: Parts, parser: Parser, tokens: Tokens) -> None:
-    operands = []
+def _operands(opcode: str, parts: Parts, parser: Parser, tokens: Tokens) -> list[Value]:
     if opcode in ("load", "getelementptr", "alloca"):
         _read_type(parts, parser, tokens)
+        operands = []
         while _more_operands(tokens):
             operands.append(parser.typed(tokens))
         if opcode != "alloca" and not operands:
             raise tokens.error("expected an address")
-    elif opcode in BINARY or opcode in COMPARISONS:
-        operands.append(parser.typed(tokens))
+        return operands
+    if opcode in BINARY or opcode in COMPARISONS:
+        left = parser.typed(tokens)
         tokens.expect(",")
-        operands.append(parser.value(tokens, operands[0].type))
-    elif opcode in CASTS:
-        operands.append(parser.typed(tokens))
+        return [left, parser.value(tokens, left.type)]
+    if opcode in CASTS:
+        source = parser.typed(tokens)
         tokens.expect("to")
         _read_type(parts, parser, tokens)
-    elif opcode in _OPERAND_LISTS:
-        operands.append(parser.typed(tokens))
-        while _more_operands(tokens):
-            if tokens.peek().isdigit():
-                parts.indices += (tokens.integer(),)
-            else:
-                operands.append(parser.typed(tokens))
-    elif opcode == "phi":
-        _read_type(parts, parser, tokens)
-        labels = []
-        while tokens.accept("["):
-            operands.append(parser.value(tokens, parts.type))
-            tokens.expect(",")
-            labels.append(parser.value(tokens, types.UNKNOWN))
-            tokens.expect("]")
-            _more_operands(tokens)
-        parts.labels = tuple(labels)
-    elif opcode in CALLS:
-        operands = _call(parts, parser, tokens)
-    else:
-        raise tokens.error("unknown instruction")
-    parts.operands = tuple(operands)
+        return [source]
+    if opcode in _OPERAND_LISTS:
+        return _operand_list(parts, parser, tokens)
+    if opcode == "phi":
+        return _phi(parts, parser, tokens)
+    if opcode in CALLS:
+        return _call(parts, parser, tokens)
+    raise tokens.error("unknown instruction")
+
+
+def _operand_list(parts: Parts, parser: Parser, tokens: Tokens) -> list[Value]:
+    operands = [parser.typed(tokens)]
+    while _more_operands(tokens):
+        if tokens.peek().isdigit():
+            parts.indices += (tokens.integer(),)
+        else:
+            operands.append(parser.typed(tokens))
+    return operands
+
+
+def _phi(parts: Parts, parser: Parser, tokens: Tokens) -> list[Value]:
+    _read_type(parts, parser, tokens)
+    operands, labels = [], []
+    while tokens.accept("["):
+        operands.append(parser.value(tokens, parts.type))
+        tokens.expect(",")
+        labels.append(parser.value(tokens, types.UNKNOWN))
+        tokens.expect("]")
+        _more_operands(tokens)
+    parts.labels = tuple(labels)
+    return operands
 
 
 def _call(parts: Parts, parser: Parser, tokens: Tokens) -> list[Value]:

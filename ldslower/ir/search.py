@@ -1,12 +1,15 @@
 """Finds instructions by the words that they are written with, so that the others need not be parsed."""
 
+from itertools import pairwise
+
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import GAP, NAME, Tokens, pattern
+from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.lexer import GAP, NAME, STRING, Tokens, pattern
 
 _LDS_TYPE = pattern(rf'addrspace{GAP}\({GAP}(?:0*+3|[su]0x|")')
-_NUMERIC_POINTER = pattern(r"null(?<!\wnull)|inttoptr|zeroinitializer")
+_NUMERIC_POINTERS = ("null", "inttoptr", "zeroinitializer")
+_STATED_ALIGN = pattern(rf'(?:[^";/,]++|{STRING}|,(?! align ))*+, align (\d{{1,10}}+)')
 _STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
 
 
@@ -18,14 +21,28 @@ def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instru
     """Every instruction that holds a null LDS pointer or makes one of an integer, and maybe others."""
     text = function.source.text
     places, stop, has_lds = [], 0, False
-    for found in _NUMERIC_POINTER.finditer(text, function.start, function.end):
-        if found.start() >= stop:
-            start, stop = _statements_around(function, found.start())
+    for place in sorted(place for word in _NUMERIC_POINTERS for place in function.keyword_offsets(word)):
+        if place >= stop:
+            start, stop = _statements_around(function, place)
             has_lds = bool(_LDS_TYPE.search(text, start, stop))
         if has_lds:
-            places.append(found.start())
+            places.append(place)
     holders = dict.fromkeys(bodies[function].containing(place) for place in places)
     return [one for one in holders if one and one.opcode != "#dbg" and _LDS_TYPE.search(text, one.start, one.end)]
+
+
+def most_stated_align(function: Function) -> int | None:
+    """No load, store or atomic of the body claims more. None if one may state no alignment, and so claim its type's."""
+    # An alloca is the only other instruction with a `, align`, which must not be taken for that of an access before it.
+    starts = sorted(place for word in (*ACCESSES, "alloca") for place in function.keyword_offsets(word))
+    most, text = 1, function.source.text
+    for start, stop in pairwise([*starts, function.end]):
+        if not text.startswith("alloca", start):
+            stated = _STATED_ALIGN.match(text, start, stop)
+            if stated is None:
+                return None
+            most = max(most, int(stated[1]))
+    return most
 
 
 def _statements_around(function: Function, offset: int) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
+from ldslower.callgraph.reach import Reach
 from ldslower.errors import LowerError
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.link.symbols import Symbol, Unit, resolve
@@ -252,6 +253,12 @@ class Program:
                     f"@{caller.name} calls the kernel @{kernel.name} from another module or indirectly, "
                     "and that kernel may need LDS of its own; move its body into a function that both call"
                 )
+
+    @cached_property
+    def exported(self) -> Reach[Symbol]:
+        """Tells which exported functions something reaches."""
+        exported = {symbol for symbol in self.copies if not symbol.scope}
+        return Reach(self.calls.edges if exported else {}, exported)
 
     def witnesses(self, kernel: Kernel, barriers: tuple[int, ...]) -> Witnesses | None:
         """What explains the conflicts among a traced kernel's variables, once `barriers` are added."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ldslower.pack.space import byte_range, lowest_fit
@@ -50,6 +51,8 @@ class Packing:
     """No packing ends lower."""
 
 
+# A frame is packed again with the sharing that was just chosen for it, and neighbouring kernels are often alike.
+@lru_cache(maxsize=8)
 def pack(problem: Problem, search: bool = False) -> Packing:
     """With `search`, small problems get a fixed count of steps in which to find the optimum."""
     if not problem.compatible:

@@ -29,6 +29,44 @@ class Candidate:
         return Fraction(self.alloca.weight, self.alloca.size)
 
 
+class _Held:
+    """The bytes of the promoted allocas, as bits. The kernels' own part of a slice counts apart from the callees'."""
+
+    def __init__(self, program: Program) -> None:
+        self._reach = program.calls.reach
+        self._in_function: dict[Symbol, list[tuple[AllocaSummary, int]]] = defaultdict(list)
+        self._in_callers: dict[Symbol, int] = defaultdict(int)
+        self._in_part: dict[tuple[Frame, bool], int] = defaultdict(int)
+        self._unshared_in_part: dict[tuple[Frame, bool], int] = defaultdict(int)
+
+    def _callees(self, candidate: Candidate) -> frozenset[Symbol]:
+        return frozenset() if candidate.is_own else self._reach.of([candidate.symbol]) - {candidate.symbol}
+
+    def add(self, candidate: Candidate, slot: Slot) -> None:
+        held = byte_range(slot.offset, slot.size)
+        self._in_function[candidate.symbol].append((candidate.alloca, held))
+        for callee in self._callees(candidate):
+            self._in_callers[callee] |= held
+        for frame in candidate.frames:
+            self._in_part[frame, candidate.is_own] |= held
+            if candidate.alloca.needs_own_bytes:
+                self._unshared_in_part[frame, candidate.is_own] |= held
+
+    def live_with(self, candidate: Candidate) -> int:
+        """The bytes of those that can be live together with this one."""
+        busy = self._in_callers[candidate.symbol]
+        for callee in self._callees(candidate):
+            for _, held in self._in_function.get(callee, ()):
+                busy |= held
+        for other, held in self._in_function[candidate.symbol]:
+            if other.name not in candidate.alloca.never_live_with:
+                busy |= held
+        closed = self._in_part if candidate.alloca.needs_own_bytes else self._unshared_in_part
+        for frame in candidate.frames:
+            busy |= closed[frame, candidate.is_own]
+        return busy
+
+
 class Promotion:
     """Fills `slots` and each frame's stack. Allocas that can be live together never overlap."""
 
@@ -37,6 +75,7 @@ class Promotion:
         self._frames = frames
         self._obstacles: dict[Frame, str] = {}
         self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
+        self._held = _Held(program)
 
     def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
         """Promotes within each frame's budget, and sets that budget. `tuned` has kernels' measured occupancies."""
@@ -135,7 +174,7 @@ class Promotion:
             if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
                 return _shortage(frame, alloca, room[frame])
         # Address 0 is null. A later run may put a callee's slice anywhere, so there the offset itself must not be 0.
-        busy = self._busy_bytes(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
+        busy = self._held.live_with(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
         slot = Slot(alloca.name, lowest_fit(busy, alloca.size, alloca.align), alloca.size, alloca.align)
         stacks = [frame.stack.with_slot(slot, candidate.is_own) for frame in candidate.frames]
         if alloca.is_compared_with_null and not slot.offset:
@@ -146,25 +185,9 @@ class Promotion:
         for frame, stack in zip(candidate.frames, stacks, strict=True):
             frame.stack = stack
             self.slots[frame].append((candidate, slot))
+        self._held.add(candidate, slot)
         self._record(candidate.symbol, alloca, candidate.frames, True, f"{alloca.size} bytes for each work-item")
         return ""
-
-    def _busy_bytes(self, candidate: Candidate) -> int:
-        """The bytes of the promoted allocas that can be live together with this one."""
-        busy, reach = 0, self._program.calls.reach
-        neighbours = {other: slot for frame in candidate.frames for other, slot in self.slots[frame]}
-        for other, slot in neighbours.items():
-            if other.is_own != candidate.is_own:
-                continue
-            if other.symbol == candidate.symbol:
-                is_apart = other.alloca.name in candidate.alloca.never_live_with
-            else:
-                is_apart = other.symbol not in reach.of([candidate.symbol]) and candidate.symbol not in reach.of(
-                    [other.symbol]
-                )
-            if not is_apart or other.alloca.needs_own_bytes or candidate.alloca.needs_own_bytes:
-                busy |= byte_range(slot.offset, slot.size)
-        return busy
 
 
 def obstacle_to_slices(frame: Frame) -> str:

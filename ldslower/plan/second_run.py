@@ -12,13 +12,8 @@ from ldslower.plan.frame import Frame
 
 def _routes(program: Program, kernel: Kernel, targets: set[Symbol]) -> dict[str, Symbol]:
     """The exported functions by which a kernel comes to one of `targets`. Only these keep their names for certain."""
-    calls = program.calls
-    functions = (symbol for symbol in calls.reach.below([kernel.symbol]) if symbol in program.copies)
-    return {
-        tag_of(symbol): symbol
-        for symbol in sorted(functions)
-        if not symbol.scope and not targets.isdisjoint(calls.reach.of([symbol]))
-    }
+    functions = sorted(program.exported.of([kernel.symbol]))
+    return {tag_of(symbol): symbol for symbol in functions if not targets.isdisjoint(program.calls.reach.of([symbol]))}
 
 
 def routes_to_record(frame: Frame, shares_bytes: bool, sliced: set[Symbol]) -> tuple[str, ...] | None:
@@ -53,22 +48,29 @@ def _confirm_kernel(frame: Frame) -> None:
             raise _refusal(kernel, f"now reaches @{symbol.name}, which an earlier run took for dead code")
     assumed = {tag: symbol for symbol in kernel.callees for _, one in program.copies[symbol] for tag in one.assumes}
     if assumed:
-        held = [assumption(record, record.address) for record in kernel.summary.records]
-        held += [assumption(None, size) for size in kernel.summary.declared_frame[:1] if kernel.summary.has_fixed_size]
-        if missing := assumed.keys() - held:
-            raise _refusal(
-                kernel, f"now reaches @{assumed[min(missing)].name}, which has the addresses of other kernels"
-            )
+        _confirm_assumptions(kernel, assumed)
     if any(variable.kind == "slice" for variable in frame.free):
         callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
         if obstacle := next(filter(None, (one.slice_obstacle for one in (kernel.function, *callees))), ""):
             raise _refusal(kernel, f"calls a function whose allocas were moved to LDS, but {obstacle}")
     if kernel.summary.routes is not None:
-        reused = {one.symbol for one in kernel.indirect if one.symbol in frame.held or one.members}
-        reused.update(assumed.values())
-        for tag, symbol in _routes(program, kernel, reused).items() if reused else ():
-            if tag not in kernel.summary.routes:
-                raise _refusal(kernel, f"reuses bytes by a proof that did not know of its calls through @{symbol.name}")
+        _confirm_routes(frame, kernel.summary.routes, set(assumed.values()))
+
+
+def _confirm_assumptions(kernel: Kernel, assumed: dict[str, Symbol]) -> None:
+    """`assumed` has the tag of each number that was written into a callee, with that callee."""
+    held = [assumption(record, record.address) for record in kernel.summary.records]
+    held += [assumption(None, size) for size in kernel.summary.declared_frame[:1] if kernel.summary.has_fixed_size]
+    if missing := assumed.keys() - held:
+        raise _refusal(kernel, f"now reaches @{assumed[min(missing)].name}, which has the addresses of other kernels")
+
+
+def _confirm_routes(frame: Frame, known: tuple[str, ...], assuming: set[Symbol]) -> None:
+    kernel = frame.kernel
+    reused = assuming | {one.symbol for one in kernel.indirect if one.symbol in frame.held or one.members}
+    for tag, symbol in _routes(frame.program, kernel, reused).items() if reused else ():
+        if tag not in known:
+            raise _refusal(kernel, f"reuses bytes by a proof that did not know of its calls through @{symbol.name}")
 
 
 def _refusal(kernel: Kernel, problem: str) -> LowerError:

@@ -6,8 +6,10 @@ variable, so code that casts a char array to a wider type works with llc alone.
 
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import Offset
-from ldslower.callgraph.local import visible_function
+from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.ir.entities import Function, Variable
+from ldslower.ir.module import Module
+from ldslower.ir.search import most_stated_align
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
 
@@ -17,6 +19,25 @@ def _is_movable(variable: Variable) -> bool:
     return variable.tail.type.sized and not variable.tail.type.is_named_barrier
 
 
+class _Ceilings:
+    """The most alignment that any access in a function or its callees can claim. Most often that settles the matter."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._known: dict[Function, int] = {}
+
+    def of(self, function: Function, depth: int = 0) -> int:
+        if depth > MOST_CALL_DEPTH:
+            return MOST_SUPER_ALIGN
+        if function not in self._known:
+            # This stands for recursive calls.
+            self._known[function] = MOST_SUPER_ALIGN
+            callees = filter(None, (visible_function(self._module, name) for name in function.called_names))
+            own = most_stated_align(function) or MOST_SUPER_ALIGN
+            self._known[function] = max([own, *(self.of(callee, depth + 1) for callee in callees)])
+        return self._known[function]
+
+
 def needed_alignments(analyses: Analyses) -> dict[str, int]:
     """Of the LDS variables that have no address yet, by name."""
     module = analyses.module
@@ -24,12 +45,15 @@ def needed_alignments(analyses: Analyses) -> dict[str, int]:
     needed = {one.name: one.assumed_align for one in movable}
     most = {one.name: Item(one.tail.type.size or MOST_SUPER_ALIGN, 1).super_aligned().align for one in movable}
 
+    ceilings = _Ceilings(module)
+
     def may_raise(offset: Offset, claimed: int) -> bool:
         return not claimed or claimed > needed[offset.variable]
 
     def claims(function: Function, names: list[str]) -> list[tuple[str, int]]:
         # A pointer can leave only a function that calls another. The others are read the quick way.
         if any(visible_function(module, name) for name in function.called_names):
+            names = [name for name in names if ceilings.of(function) > needed[name]]
             return [
                 (name, use.instruction.access_align)
                 for name in names
