@@ -8,7 +8,7 @@ So each load gets a scope, and an address that alias analysis cannot relate to a
 decide which accesses wait. The address is the same number as before, so it costs no instruction.
 
 llc 19 tracks only a few distinct scopes, and then misses the other loads. Both it and llc 22 forget scopes where paths
-join. `plan/split.py` keeps scopes off the accesses of kernels to which either could happen.
+join. `plan/split/whole.py` keeps scopes off the accesses of kernels to which either could happen.
 """
 
 from functools import cache

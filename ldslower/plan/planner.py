@@ -1,13 +1,13 @@
 """The planner's steps, in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import require_limit
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
-from ldslower.link.variables import Variable
 from ldslower.options import Options
 from ldslower.overlay.trace import TraceOf
 from ldslower.plan.addressing import Addressing
@@ -23,7 +23,8 @@ from ldslower.plan.promotion import Promotion
 from ldslower.plan.reuse import find_sharing
 from ldslower.plan.second_run import confirm
 from ldslower.plan.settle import settle
-from ldslower.plan.split import Splitter
+from ldslower.plan.split.module import split_off
+from ldslower.plan.split.whole import Whole
 from ldslower.plan.tables import Tables
 from ldslower.summary.model import ModuleSummary
 
@@ -85,17 +86,26 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
         _check_growth(frame, settled[frame].size)
     addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
     layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
+    return _split_up(program, options, addressing, layouts, hints, launches)
+
+
+def _split_up(
+    program: Program,
+    options: Options,
+    addressing: Addressing,
+    layouts: list[Layout],
+    hints: Hints,
+    launches: Mapping[str, Launches],
+) -> Planned:
+    """Numbers the kernels that read tables, and gives each module its share of the layouts."""
     constants = constant_columns(program, layouts) if options.strategy in ("auto", "hybrid") else {}
     tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids, constants)
-    splitter = Splitter(program, options, addressing, layouts, tables, _needing_empty_tables(program, addressing))
-    modules = tuple(replace(splitter.module_plan(unit), late_launches=launches[unit.name]) for unit in program.units)
-    edits = [edit for module in modules for edit in module.kernels]
-    kernels = tuple(
-        layout.plan(edit, constants, splitter.departures[layout]) for layout, edit in zip(layouts, edits, strict=True)
-    )
+    whole = Whole(program, options, addressing, layouts, tables)
+    parts = [split_off(whole, unit, launches[unit.name]) for unit in program.units]
+    kernels = tuple(kernel for _, kernels in parts for kernel in kernels)
     distributed = tuple(decision for unit in program.units for decision in unit.summary.distributed)
-    plan = Plan(kernels, len(splitter.lookups), distributed)
-    return Planned(program, plan, modules, notes_for(program, plan))
+    plan = Plan(kernels, len(whole.lookups), distributed)
+    return Planned(program, plan, tuple(module for module, _ in parts), notes_for(program, plan))
 
 
 def _check_initializers(program: Program, options: Options) -> None:
@@ -126,28 +136,3 @@ def _check_growth(frame: Frame, size: int) -> None:
             f"the frame of kernel @{kernel.name} must grow, but {user} "
             f"may have been told where its dynamic LDS starts; {LOWER_THE_ORIGINALS}"
         )
-
-
-def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Variable]:
-    """Variables that no kernel reaches, but that LLVM's pass, with its coarser call graph, would think one does.
-
-    It aborts on finding them without an address. A table without rows hides them, and a later run can fill it.
-    """
-    bodies = [kernel.function for kernel in program.kernels]
-    bodies += (one for symbol, found in program.copies.items() if symbol in program.calls.reached for _, one in found)
-    # llc calls constructors through pointers.
-    if program.is_whole or not (program.constructors or any(body.has_computed_call for body in bodies)):
-        return set()
-    if not any(kernel.variables for kernel in program.kernels) and program.constructors:
-        return set()
-    suspects = (
-        program.calls.reach.below([*program.calls.taken, *program.aliased])
-        - program.calls.reached
-        - program.calls.reached_by_shaders
-    )
-    return {
-        variable
-        for variable, users in program.users.items()
-        if variable.kind in ("static", "dynamic") and variable.address is None and variable not in addressing.holders
-        if not suspects.isdisjoint(users)
-    }

@@ -1,0 +1,1 @@
+"""Turns the program's layout into each module's edits, in that module's own names."""

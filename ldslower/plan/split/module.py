@@ -1,0 +1,74 @@
+"""Puts one module's plan together."""
+
+from collections.abc import Collection
+
+from ldslower.amdgpu.launch import Launches
+from ldslower.formats.records import tag_of
+from ldslower.link.symbols import Symbol, Unit
+from ldslower.plan.edits import ModulePlan, Place
+from ldslower.plan.model import KernelPlan
+from ldslower.plan.split.homes import Homes
+from ldslower.plan.split.kernels import Kernels
+from ldslower.plan.split.symbols import Symbols
+from ldslower.plan.split.whole import Whole
+from ldslower.summary.model import FunctionSummary
+
+
+def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[ModulePlan, list[KernelPlan]]:
+    """Gives the module's edits, and its kernels' frames as people read them."""
+    program, summary = whole.program, unit.summary
+    homes, symbols = Homes(whole, unit), Symbols(whole, unit)
+    kernels, edits, frames = Kernels(whole, unit, homes), [], []
+    for layout in whole.layouts[unit]:
+        edit, departure = kernels.edit(layout)
+        edits.append(edit)
+        frames.append(layout.plan(edit, whole.tables.constants, departure))
+    functions = [one for one in summary.functions if one.is_definition and not one.kernel]
+    left_alone = [one.name for one in functions if unit.symbols[one.name] in program.calls.reached_by_shaders]
+    skipped = {*left_alone, *whole.traps[unit]}
+    in_functions = _places_in([one for one in functions if one.name not in skipped], program.names[unit], homes)
+    homes.add_callee_slices()
+    homes.complete_earlier_tables()
+    zeroed = [one.name for one in summary.globals if one.storage and one.storage.zeroed]
+    plan = ModulePlan(
+        unit.name,
+        summary.digest,
+        summary.machine,
+        summary.distribute,
+        structs=tuple(homes.structs),
+        tables=tuple(homes.tables),
+        fixed=tuple(symbols.fixed.values()),
+        pins=symbols.pins,
+        everywhere=symbols.aliases,
+        in_functions=in_functions,
+        kernels=tuple(edits),
+        slices=tuple(homes.slices),
+        untrue=whole.untrue.within(unit),
+        traps=tuple(whole.traps[unit]),
+        left_alone=tuple(left_alone),
+        unreached=() if program.is_whole else tuple(whole.unreached(unit)),
+        cleared=tuple((name, tag_of(unit.symbols[name])) for name in zeroed),
+        super_align=summary.super_align,
+        prepared_digest=summary.prepared_digest,
+        unannotated=_defined_among(unit, whole.unannotated),
+        has_variables=whole.has_variables,
+        dead=_defined_among(unit, whole.dead),
+        launches=summary.launches,
+        late_launches=late_launches,
+    )
+    return plan, frames
+
+
+def _places_in(functions: list[FunctionSummary], names: Collection[str], homes: Homes) -> tuple[Place, ...]:
+    """Of those of `names` that the functions use."""
+    used = dict.fromkeys(name for function in functions for name in (*function.mentions, *function.calls))
+    return tuple(filter(None, (homes.in_function(name) for name in used if name in names)))
+
+
+def _defined_among(unit: Unit, symbols: Collection[Symbol]) -> tuple[str, ...]:
+    defined = (one for one in unit.summary.functions if one.is_definition) if symbols else ()
+    return tuple(
+        one.name
+        for one in defined
+        if (Symbol(unit.scope, one.name) if one.kernel else unit.symbols[one.name]) in symbols
+    )
