@@ -37,6 +37,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.ir.module import Module
 from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
+SMALLEST = Path(__file__).parent.parent / "tests" / "ir" / "lint" / "assumes-64-lanes.ll"
 TOLERANCE = 0.2
 MUTANTS_FOR_A_KERNEL = 3
 BARRIER = re.compile(r"^.*call void @llvm\.amdgcn\.s\.barrier\(\).*\n", re.MULTILINE)
@@ -184,18 +185,22 @@ def processor_time(command, most_seconds=None):
 def speed(paths, cache):
     compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
     print("| Module | lint, s | llc, s | Ratio |\n|---|--:|--:|--:|")
-    ratios = []
+    command, times = [sys.executable, "-m", "ldslower", "lint"], []
+    start = statistics.median(processor_time([*command, SMALLEST])[0] for _ in range(9))
     for path in paths:
-        ours, _ = processor_time([sys.executable, "-m", "ldslower", "lint", path])
+        ours, _ = processor_time([*command, path])
         target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
         # Some modules take llc minutes, and it is enough to know that they take it longer.
         theirs, status = processor_time(["llc-22", *target, "-filetype=obj", "-o", "-", path], math.ceil(1.25 * ours))
         if status in (0, -signal.SIGKILL):
-            ratios.append(ours / theirs)
+            times.append((ours, theirs))
             more, less = ("> ", "< ") if status else ("", "")
-            print(f"| {path.stem} | {ours:.2f} | {more}{theirs:.2f} | {less}{ratios[-1]:.2f} |", flush=True)
-    faster = sum(ratio <= 1 for ratio in ratios)
-    print(f"The median ratio is at most {statistics.median(ratios):.2f}; lint is faster on {faster} of {len(ratios)}")
+            print(f"| {path.stem} | {ours:.2f} | {more}{theirs:.2f} | {less}{ours / theirs:.2f} |", flush=True)
+    print("Medians: lint {:.2f} s, llc {:.2f} s".format(*map(statistics.median, zip(*times, strict=True))))
+    for title, spared in (("As a process", 0), (f"Without the {start:.2f} s that it takes to start", start)):
+        ratios = [(ours - spared) / theirs for ours, theirs in times]
+        faster = sum(ratio <= 1 for ratio in ratios)
+        print(f"{title}: a median ratio of {statistics.median(ratios):.2f}, and faster on {faster} of {len(ratios)}")
 
 
 def main():
