@@ -57,10 +57,12 @@ def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
     for trace, races in zip(traces, found, strict=True):
         for race in sorted(_races(trace), key=_NEEDS_NARROW_WAVES):
             races.setdefault(frozenset((race.earlier.site, race.later.site)), race)
+    # With a halo whose width is an argument, one read meets one write or another as that argument changes.
+    racing = [{site for sites in races for site in sites} for races in found[:2]]
     for races in found:
         for sites, race in races.items():
             is_sampled = any(race.trace.rests_on_samples(access.depends) for access in (race.earlier, race.later))
-            if not is_sampled or all(sites in other for other in found[:2]):
+            if not is_sampled or any(all(site in other for other in racing) for site in sites):
                 yield race
 
 

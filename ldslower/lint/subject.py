@@ -33,6 +33,9 @@ class Subject:
 
     def variable(self, holder: Holder) -> str:
         """Its name in the source, if that is known."""
+        parameters = [f"%{parameter.name}" for parameter in self.evaluation.kernel.parameters]
+        if holder.name in parameters:
+            return self._locator.parameter(self.evaluation.body, parameters.index(holder.name)) or plain(holder.name)
         if holder.variable is None:
             structs = self.evaluation.structs_around(holder)
             members = (self._locator.member(struct, holder.name, holder.start) for struct in structs)

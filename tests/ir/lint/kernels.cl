@@ -254,3 +254,14 @@ kernel GROUP(256, 1) void only_the_last_group_races(global int *io) {
     io[ID + 256] = tile[ID];
   }
 }
+
+kernel GROUP(256, 1) void halo_is_an_argument(global int *io, local volatile int *room, int radius) {
+  room[ID + radius] = io[ID + radius];
+  if (ID < radius)
+    room[ID] = io[ID];
+  int sum = 0;
+#pragma nounroll
+  for (int at = 0; at <= radius; ++at)
+    sum += room[ID + at]; // expect: race
+  io[ID] = sum;
+}
