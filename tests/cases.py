@@ -31,6 +31,8 @@ def plan_lines(result):
             if reason := kernel.why_apart(first, second):
                 yield f"  {first} apart from {second}: {reason}"
         yield from (f"  {one.subject} stays: {one.reason}" for one in kernel.allocas if not one.done)
+        for one in kernel.relayout.variables if kernel.relayout else ():
+            yield f"  {one.subject} {'is remapped' if one.done else 'stays'}: {one.reason}"
 
 
 def results_of(text, group, number):
@@ -48,7 +50,7 @@ def results_of(text, group, number):
 @click.option("--run", metavar="GROUP", help="@k must give the same results on the CPU before and after.")
 @click.option("--number", default=3, help="The first argument of @k that is no pointer.")
 @click.option("--text", "shows_text", is_flag=True, help="Prints the lowered module after the plan.")
-@flags.together(flags.target, flags.layout, flags.analyses, flags.verify, flags.tune)
+@flags.together(flags.target, flags.layout, flags.analyses, flags.verify, flags.tune, flags.relayout)
 @click.pass_obj
 def case(text, refused, is_audit, run, number, shows_text, **chosen):
     if is_audit:

@@ -9,6 +9,7 @@ from ldslower.ir.operations import Operation
 from ldslower.ir.values import Value
 
 _MOST_DEPTH = 40
+_NEGATED = {"eq": "ne", "uge": "ult", "sge": "slt", "ugt": "ule", "sgt": "sle"}
 
 
 def lowest_bit(number: int) -> int:
@@ -105,6 +106,8 @@ class Ranges:
         opcode = operation.opcode
         if opcode in ("call", "load"):
             return self._declared(operation, bits)
+        if opcode == "phi" and (counted := self._of_counter(operation, bits, depth)):
+            return counted
         operands = operation.operands[opcode == "select" :]
         if not operands or any(operand.type.kind != "integer" for operand in operands):
             return None
@@ -119,6 +122,38 @@ class Ranges:
             return first.unsigned(operands[0].type.bits)
         return _binary(opcode, first, others[0], bits) if len(others) == 1 else None
 
+    def _of_counter(self, phi: Operation, bits: int, depth: int) -> Bounds | None:
+        """For a phi that counts up by a constant, and is tested against a limit on the way back."""
+        assert phi.instruction is not None
+        for back in (0, 1) if len(phi.operands) == 2 else ():
+            following = phi.operands[back]
+            addition = self.facts.operation(following)
+            if addition.opcode != "add" or addition.operands[0].spelling != f"%{phi.instruction.name}":
+                continue
+            step = self.facts.constant(addition.operands[1]) or 0
+            predicate, operands = self._test_on_edge(phi.instruction.parts.labels[back].name, phi.instruction.block)
+            lags = {following.spelling: 0, addition.operands[0].spelling: step}
+            if step <= 0 or not operands or (lag := lags.get(operands[0].spelling)) is None:
+                continue
+            start, limit = self.of(phi.operands[1 - back], depth), self.of(operands[1], depth)
+            if (most := _most_tested(predicate, start.plus(Bounds.exactly(step - lag)), step, limit)) is not None:
+                high = max(start.high, most + lag)
+                # By induction nothing is negative or wraps, so signed and unsigned tests agree.
+                if start.low >= 0 and limit.low >= 0 and Bounds.exactly(high + step).fits(bits):
+                    return Bounds.of(start.low, high)
+        return None
+
+    def _test_on_edge(self, source: str, target: str) -> tuple[str, tuple[Value, ...]]:
+        """The predicate and the operands of a comparison that holds on this edge; empty if none is known."""
+        branch = self.facts.body.blocks[source].instructions[-1]
+        labels = [label.name for label in branch.parts.labels]
+        if branch.opcode != "br" or len(set(labels)) != 2:
+            return "", ()
+        test = self.facts.operation(branch.operands[0])
+        if test.opcode != "icmp":
+            return "", ()
+        return test.flags[-1] if labels[0] == target else _NEGATED.get(test.flags[-1], ""), test.operands
+
     def _declared(self, operation: Operation, bits: int) -> Bounds | None:
         assert operation.instruction is not None
         found = Bounds.any(bits)
@@ -132,6 +167,14 @@ class Ranges:
             axis = intrinsics.WORK_ITEM_IDS.index(operation.callee)
             count = self._shape.sizes[axis] if self._shape.sizes else self._shape.most_items
         return Bounds.of(0, min(found.high, count - 1))
+
+
+def _most_tested(predicate: str, first: Bounds, step: int, limit: Bounds) -> int | None:
+    """The greatest of `first`, `first + step` and so on that passes the test, before one fails it."""
+    if predicate in ("ult", "slt", "ule", "sle"):
+        return limit.high - predicate.endswith("t")
+    is_met = first.low == first.high <= limit.low == limit.high and (limit.low - first.low) % step == 0
+    return limit.low - step if predicate == "ne" and is_met else None
 
 
 def _binary(opcode: str, left: Bounds, right: Bounds, bits: int) -> Bounds | None:

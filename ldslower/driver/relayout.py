@@ -30,6 +30,9 @@ Run = Callable[[Mapping[str, Input], Options], Outcome]
 
 _MOST_FAILURES = 3
 """A variable stays once so many remaps of it have failed."""
+_MOST_GROWTH = 0.25
+"""Of a kernel's machine code. More shows that llc has lost what the search counted on, such as merged accesses."""
+_FREE_CODE_BYTES = 256
 _DEPARTURE = "its variables are padded or swizzled"
 
 
@@ -95,6 +98,10 @@ def _loss(old: KernelPlan, new: KernelPlan, added: int | None) -> str:
         return f"has {losses(before, after)}"
     if added is not None and not (_is_known(before) and _is_known(after)):
         return "has no figures from llc by which to judge it"
+    if added is not None and before and after and before.code_size and after.code_size:
+        growth = after.code_size - before.code_size
+        if growth > max(_MOST_GROWTH * before.code_size, _FREE_CODE_BYTES):
+            return f"has {after.code_size} bytes of code instead of {before.code_size}"
     if new.size > max(old.budget, old.size) or new.occupancy < old.occupancy:
         return f"needs {new.size} bytes, and its budget is {old.budget}"
     if _count(new, "slice") < _count(old, "slice"):
@@ -171,10 +178,9 @@ class _Module:
         analyses = Analyses(remapped(self._given.analyses.module, self._machine, remaps, self._unshared))
         self.relaid, evaluator = self._given.with_prepared(analyses), Evaluator(analyses, self._machine, self._options)
         for kernel in dict.fromkeys(kernel for candidate in self.chosen for kernel in candidate.kernels):
-            before, evaluation = self._search.usage(kernel), evaluator.evaluate(analyses.module.functions[kernel])
-            evaluation.group = before.group
-            self._cycles[kernel] = evaluation.cost.cycles
-            if evaluation.cost.cycles > (1 - LEAST_SHARE_SAVED) * before.cycles:
+            before = self._search.usage(kernel)
+            self._cycles[kernel] = before.cycles_in(evaluator.evaluate(analyses.module.functions[kernel]))
+            if self._cycles[kernel] > (1 - LEAST_SHARE_SAVED) * before.cycles:
                 self.reject(kernel, f"the remapped code of kernel @{kernel} saves less than a fifth of its LDS cycles")
 
     def reject(self, kernel: str | None, reason: str) -> None:

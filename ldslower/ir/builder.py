@@ -110,19 +110,34 @@ class Builder:
     def extract(self, vector: Value, index: int) -> Value:
         return self.emit(vector.type.elements[0], f"extractelement {vector}, i32 {index}", "element")
 
-    def insert(self, vector: Value, element: Value, index: int, name: str | None = None) -> Value:
-        return self.emit(vector.type, f"insertelement {vector}, {element}, i32 {index}", "vector", name)
+    def assemble(self, type: Type, elements: list[Value], name: str | None = None) -> Value:
+        """A vector of all these, or a lone element itself."""
+        if type.kind != "vector":
+            return elements[0]
+        vector = poison(type)
+        for index, element in enumerate(elements):
+            own_name = name if index == len(elements) - 1 else None
+            vector = self.emit(type, f"insertelement {vector}, {element}, i32 {index}", "vector", own_name)
+        return vector
 
     def index(self, element: Type, base: Value, *indices: Value | int, inbounds: bool = False) -> Value:
         listed = "".join(f", {constant(index) if isinstance(index, int) else index}" for index in indices)
         return self.emit(base.type, f"getelementptr {'inbounds ' * inbounds}{element}, {base}{listed}", "at")
 
-    def load(self, type: Type, address: Value, align: int, invariant: bool = False, name: str | None = None) -> Value:
+    def load(
+        self,
+        type: Type,
+        address: Value,
+        align: int,
+        invariant: bool = False,
+        name: str | None = None,
+        volatile: bool = False,
+    ) -> Value:
         suffix = f", !invariant.load {self.owner.editor.node().spelling}" if invariant else ""
-        return self.emit(type, f"load {type}, {address}, align {align}{suffix}", "load", name)
+        return self.emit(type, f"load {'volatile ' * volatile}{type}, {address}, align {align}{suffix}", "load", name)
 
-    def store(self, value: Value, address: Value, align: int) -> None:
-        self.lines.append(f"store {value}, {address}, align {align}")
+    def store(self, value: Value, address: Value, align: int, volatile: bool = False) -> None:
+        self.lines.append(f"store {'volatile ' * volatile}{value}, {address}, align {align}")
 
     def call(self, name: str, result: Type, *arguments: Value) -> Value:
         """Calls a function, and declares it if the module has not."""

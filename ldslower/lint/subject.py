@@ -10,6 +10,7 @@ from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled, plain
 from ldslower.lint.findings import CALLED_FROM, Finding, Note
 from ldslower.lint.rules import Rule
+from ldslower.relayout.search import Search
 
 _MOST_SAMPLES_NAMED = 4
 
@@ -17,8 +18,9 @@ _MOST_SAMPLES_NAMED = 4
 class Subject:
     """Makes the findings of one kernel."""
 
-    def __init__(self, evaluation: Evaluation, locator: Locator, module: str, label: str) -> None:
+    def __init__(self, evaluation: Evaluation, locator: Locator, module: str, label: str, search: Search) -> None:
         self.evaluation = evaluation
+        self.search = search
         self._label = label
         self._locator = locator
         self._module = module

@@ -36,7 +36,7 @@ Formula = Step | Unknown | int
 
 @dataclass(frozen=True)
 class Piece:
-    """An access, or one element of it. It is `computed + constant` bytes from the access's anchor."""
+    """An access, or one of its equal parts. It is `computed + constant` bytes from the access's anchor."""
 
     computed: Formula
     constant: int
@@ -56,18 +56,27 @@ def pieces_of(access: Access, remap: Remap, size: int) -> list[Piece]:
     if offset.bounds.fits(_SMALL_BITS):
         offset = replace(offset, is_exact=True)
     align = _alignment(offset, access.align)
-    if access.is_indivisible and remap.granule < min(access.size, align):
+    if access.is_atomic_or_volatile and remap.granule < min(access.size, align):
         raise ObstacleError("an atomic or volatile access would lose its alignment")
     if piece := _piece(access, offset, access.size, align, remap, size):
         return [piece]
-    stride = access.vector.elements[0].size if access.vector else access.size
-    pieces = [
-        _piece(access, offset.plus(Sum(constant=done)), stride, lowest_bit(align | done), remap, size)
-        for done in range(0, access.size, stride)
-    ]
-    if None in pieces:
-        raise ObstacleError(f"an access of {access.size} bytes may straddle two chunks, and cannot be split")
-    return [piece for piece in pieces if piece]
+    for stride in _strides(access):
+        pieces = [
+            _piece(access, offset.plus(Sum(constant=done)), stride, lowest_bit(align | done), remap, size)
+            for done in range(0, access.size, stride)
+        ]
+        if None not in pieces:
+            return [piece for piece in pieces if piece]
+    raise ObstacleError(f"an access of {access.size} bytes may straddle two chunks, and cannot be split")
+
+
+def _strides(access: Access) -> list[int]:
+    """The sizes of the equal parts that it may be split into. A volatile vector is split only where llc must do so."""
+    if access.vector is None:
+        return []
+    element = access.vector.elements[0].size
+    sizes = (WIDEST_ACCESS,) if access.is_atomic_or_volatile else (WIDEST_ACCESS, WIDEST_ACCESS // 2, element)
+    return [size for size in sizes if size < access.size and access.size % size == 0 and size % element == 0]
 
 
 def _alignment(offset: Sum, claimed: int) -> int:

@@ -118,7 +118,7 @@ class _Writer:
         instruction, pointer = access.use.instruction, access.use.value
         addresses = [self._address(access, piece) for piece in pieces]
         if len(pieces) > 1:
-            self._by_elements(instruction, addresses, pieces)
+            self._in_parts(instruction, addresses, pieces)
             return
         self._editor.replace(pointer, addresses[0])
         if pointer is instruction.pointer:
@@ -128,15 +128,20 @@ class _Writer:
             for claim in ("dereferenceable", "dereferenceable_or_null"):
                 surgery.drop_attribute(self._editor, pointer, claim)
 
-    def _by_elements(self, instruction: Instruction, addresses: list[Value], pieces: list[Piece]) -> None:
-        builder, type = self._owner.before(instruction), instruction.accessed_type
-        vector = poison(type)
-        for index, (address, piece) in enumerate(zip(addresses, pieces, strict=True)):
+    def _in_parts(self, instruction: Instruction, addresses: list[Value], pieces: list[Piece]) -> None:
+        builder, whole = self._owner.before(instruction), instruction.accessed_type
+        count, volatile = whole.count // len(pieces), instruction.is_volatile
+        part = types.vector(count, whole.elements[0]) if count > 1 else whole.elements[0]
+        loaded: list[Value] = []
+        for number, (address, piece) in enumerate(zip(addresses, pieces, strict=True)):
             if instruction.opcode == "store":
-                builder.store(builder.extract(instruction.operands[0], index), address, piece.align)
+                elements = [builder.extract(instruction.operands[0], number * count + index) for index in range(count)]
+                builder.store(builder.assemble(part, elements), address, piece.align, volatile)
             else:
-                name = instruction.name if index == type.count - 1 else None
-                vector = builder.insert(vector, builder.load(type.elements[0], address, piece.align), index, name)
+                value = builder.load(part, address, piece.align, volatile=volatile)
+                loaded += [builder.extract(value, index) for index in range(count)] if count > 1 else [value]
+        if loaded:
+            builder.assemble(whole, loaded, instruction.name)
         self._split.append(instruction)
 
     def redirect(self, call: Instruction, callee: Version, name: str) -> None:

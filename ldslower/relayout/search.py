@@ -1,16 +1,23 @@
 """Finds the remaps that are worth trying. A mistake here costs speed and nothing else."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
+import numpy as np
+
+from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
 from ldslower.analysis.evaluator.lanes import DATA, STEERED
 from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
 from ldslower.analysis.evaluator.trace import Group
 from ldslower.analysis.evaluator.widths import Transfer
-from ldslower.relayout.addresses import Remap, pieces_of, size_after, steps_in, total_of
+from ldslower.analysis.sums import Unknown
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.relayout.addresses import Formula, Remap, Step, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.rewrite import largest_size, sight_of
 from ldslower.relayout.sight import Family, ObstacleError
 
@@ -24,7 +31,10 @@ _MOST_STRIDES = 4
 
 _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
 _TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
-_NO_ROOM = "no swizzle saves enough, and padding would exceed the kernel's budget"
+_NO_ROOM = "no swizzle serves, and padding would exceed the kernel's budget"
+
+_Bases = list[tuple[Instruction, Formula]]
+"""Accesses, each with the run-time part of its address."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +59,40 @@ def described(remap: Remap) -> str:
     return f"the byte at offset o moves to o ^ (o >> {remap.shift} & {(1 << remap.bits) - 1}) * {remap.granule}"
 
 
+def _bytes_moved(evaluation: Evaluation) -> int:
+    return sum(one.count * one.size * len(one.items) for one in evaluation.transfers)
+
+
 class Usage:
-    """What the search keeps of one kernel's evaluation. The conflicts of made-up data count for nothing."""
+    """What the search keeps of one kernel's evaluation.
+
+    Conflicts count for nothing if the address comes from made-up data, or if the instruction leaves its variable, as it
+    does under a wrong guess at the launch or at a loop's trips.
+    """
 
     def __init__(self, evaluation: Evaluation) -> None:
         self.cycles = evaluation.cost.cycles
         self.group: Group = evaluation.group
+        self._bytes = _bytes_moved(evaluation)
         self.transfers: dict[str, list[Transfer]] = {}
+        straying = {access.site for access in evaluation.trace.accesses if access.is_outside}
         for transfer in evaluation.transfers if evaluation.cost.lost else ():
-            if transfer.region.variable and not transfer.depends & (DATA | STEERED):
-                self.transfers.setdefault(transfer.region.variable.name, []).append(transfer)
+            variable = transfer.region.variable or evaluation.holder_of(transfer).variable
+            if variable and not transfer.depends & (DATA | STEERED) and transfer.site not in straying:
+                self.transfers.setdefault(variable.name, []).append(transfer)
         self.accesses = {name: Accesses(listed, self.group) for name, listed in self.transfers.items()}
         self.costs = {name: accesses.cost() for name, accesses in self.accesses.items()}
+        self.executions: dict[int, float] = defaultdict(float)
+        """How often the average wave runs each LDS instruction, by its place in the text."""
+        runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
+        for (place, pattern), count in runs.items():
+            self.executions[place] += count * len(np.unique(pattern.items // self.group.wave)) / self.group.waves
+
+    def cycles_in(self, relaid: Evaluation) -> int:
+        """Those of the rewritten kernel for as many bytes, since the bound on work may end its run elsewhere."""
+        relaid.group = self.group
+        moved = _bytes_moved(relaid)
+        return round(relaid.cost.cycles * self._bytes / moved) if moved else self.cycles
 
     @property
     def conflicting(self) -> list[str]:
@@ -129,6 +161,22 @@ class Search:
             taken.update(candidate.names)
         return self._with_enough_gain(chosen)
 
+    def would_remap(self, evaluation: Evaluation) -> set[str]:
+        """The variables of a kernel for which `--relayout` would try a remap, as far as is known without a plan."""
+        names = self.usage(evaluation.kernel.name, evaluation).conflicting
+        kernels = {kernel for name in names for candidate in self.candidates(name) for kernel in candidate.kernels}
+        chosen = self.choose(names, {kernel: self._room(kernel) for kernel in kernels})
+        return {name for candidate in chosen for name in candidate.names}
+
+    def _room(self, name: str) -> int:
+        """The bytes by which a frame may grow if its variables share none."""
+        module, kernel = self.evaluator.module, self.evaluator.module.functions[name]
+        reached = (module.variables[one] for one in self.reach[name] if one in module.variables)
+        sizes = [variable.tail.type.size for variable in reached if variable.is_lds and not variable.is_alias]
+        shape = shape_for(self.evaluator.machine, kernel.attributes, kernel.required_sizes)
+        is_dynamic = 0 in sizes or any(parameter.type.space == types.LDS for parameter in kernel.parameters)
+        return 0 if is_dynamic or not shape.processor.is_known else max(shape.budget(sum(sizes)) - sum(sizes), 0)
+
     def _with_enough_gain(self, chosen: list[Candidate]) -> list[Candidate]:
         while True:
             saved = Counter[str]()
@@ -192,24 +240,49 @@ class Search:
         return list(dict.fromkeys([*paddings_of_rows(rows[:_MOST_STRIDES]), *declared]))
 
     def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, Usage]) -> Candidate:
-        added = self._added_steps(family, remap)
+        bases = self._bases(family, remap)
         saved = tuple((kernel, usage.saved(family.names, remap, False)) for kernel, usage in usages.items())
         candidate, worth = Candidate(family.names, remap, saved, 0), 0.0
         for kernel, cycles in saved:
-            usage, steps = usages[kernel], sum(count for name, count in added.items() if name in self.reach[kernel])
-            worth += cycles - usage.group.waves * steps - usage.added_by_splitting(family.names, remap)
+            usage, steps = usages[kernel], dict[str, float]()
+            for function, (before, after) in bases:
+                if function.name in self.reach[kernel]:
+                    added = self._executed(function, after, usage) - self._executed(function, before, usage)
+                    steps[function.name] = max(steps.get(function.name, 0), added)
+            worth += cycles - usage.group.waves * sum(steps.values()) - usage.added_by_splitting(family.names, remap)
             # Between equals, the one that takes fewer bytes wins.
             worth -= self.added_bytes(candidate, kernel) / (1 << 16)
         return replace(candidate, worth=worth)
 
-    def _added_steps(self, family: Family, remap: Remap) -> Counter[str]:
-        """By function. Each distinct base costs an addition and a register, beside the steps of its formula."""
-        size, added = largest_size(self.evaluator.module, family), Counter[str]()
+    def _bases(self, family: Family, remap: Remap) -> list[tuple[Function, tuple[_Bases, _Bases]]]:
+        """For each version of a function, those without the remap and those with it."""
+        size, found = largest_size(self.evaluator.module, family), []
         for version, view in family.views.items():
-            before = {total_of(access.located.offset.terms) for access in view.accesses}
-            after = {piece.computed for access in view.accesses for piece in pieces_of(access, remap, size)}
-            old, new = (
-                len({step for one in bases for step in steps_in(one)}) + len(bases) for bases in (before, after)
-            )
-            added[version.function.name] = max(added[version.function.name], new - old)
-        return added
+            before = [(one.use.instruction, total_of(one.located.offset.terms)) for one in view.accesses]
+            after = [
+                (one.use.instruction, piece.computed) for one in view.accesses for piece in pieces_of(one, remap, size)
+            ]
+            found.append((version.function, (before, after)))
+        return found
+
+    def _executed(self, function: Function, bases: _Bases, usage: Usage) -> float:
+        """The instructions that one wave spends on these. Each distinct base costs an addition beside its steps.
+
+        A step leaves the loops in which its operands do not change. Nested loops are taken to have equal trips.
+        """
+        flow, times = self._sight.analyses.flow(function), dict[tuple[Formula, bool], float]()
+
+        @cache
+        def depth_of(formula: Formula) -> int:
+            if isinstance(formula, Step):
+                return max(depth_of(formula.left), depth_of(formula.right))
+            if isinstance(formula, Unknown) and formula.rank >= 0:
+                return flow.loop_depth.get(flow.body.instructions[formula.rank].block, 0)
+            return 0
+
+        for instruction, base in bases:
+            executions, depth = usage.executions.get(instruction.start, 1), flow.loop_depth.get(instruction.block, 0)
+            for key in [(base, True), *((step, False) for step in steps_in(base))]:
+                share = min(depth_of(key[0]) / depth, 1) if depth else 1
+                times[key] = max(times.get(key, 0), min(executions, executions**share))
+        return sum(times.values())

@@ -37,10 +37,9 @@ class Access:
     size: int
     align: int
     """What it claims."""
-    is_indivisible: bool
-    """Is it atomic or volatile?"""
+    is_atomic_or_volatile: bool
     vector: Type | None
-    """Its type, if it may be split into elements."""
+    """Its type, if it is a vector of whole bytes and not atomic."""
 
 
 @dataclass(frozen=True)
@@ -225,8 +224,7 @@ def _access(use: Use, located: Located) -> Access:
         size, align = instruction.operands[2].integer or 0, claimed_alignment(use.value) or 1
         return Access(use, located, size, align, use.is_volatile, None)
     type = instruction.accessed_type
-    is_indivisible = use.role == "update" or use.is_volatile or bool(instruction.parts.ordering)
-    is_divisible = type.kind == "vector" and type.elements[0].bits == 8 * type.elements[0].size and not is_indivisible
-    return Access(
-        use, located, type.store_size, instruction.access_align, is_indivisible, type if is_divisible else None
-    )
+    is_atomic = use.role == "update" or bool(instruction.parts.ordering)
+    is_divisible = type.kind == "vector" and type.elements[0].bits == 8 * type.elements[0].size and not is_atomic
+    vector = type if is_divisible else None
+    return Access(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, vector)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import COMMON_GROUP
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Relayout
 from ldslower.ir.assembly import Figures
 from ldslower.ir.files import display_name
 from ldslower.ir.names import demangled, plain, valid_text
@@ -82,6 +82,7 @@ def _kernel(
         llc_input=plan.llc_input,
         llc_output=plan.llc_output,
         banks=banks,
+        relayout=_relayout(plan, sources),
         variables=variables,
         allocas=tuple(_alloca(decision, plan, sources) for decision in plan.allocas),
     )
@@ -112,6 +113,21 @@ def _alloca(decision: Decision, plan: KernelPlan, sources: Sources) -> AllocaRep
         reason=sources.worded(decision.reason, plan.module, plan.name, {}),
         source=module.alloca(decision.function, decision.subject) if module else None,
     )
+
+
+def _relayout(plan: KernelPlan, sources: Sources) -> Relayout | None:
+    if plan.relayout is None:
+        return None
+    decisions = (
+        Decision(
+            demangled(one.function),
+            plain(one.subject.removeprefix("@")),
+            one.done,
+            sources.worded(one.reason, plan.module, plan.name, {}),
+        )
+        for one in plan.relayout.variables
+    )
+    return replace(plan.relayout, variables=tuple(decisions))
 
 
 def _distribution(unit: Unit, sources: Sources) -> tuple[Decision, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ldslower.amdgpu.occupancy import Limit
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Relayout
 from ldslower.ir.assembly import Figures
 from ldslower.plan.model import Addressing
 
@@ -153,6 +153,7 @@ class KernelReport:
     llc_input: Figures | None
     llc_output: Figures | None
     banks: Banks | None
+    relayout: Relayout | None
     variables: tuple[VariableReport, ...]
     allocas: tuple[AllocaReport, ...]
 

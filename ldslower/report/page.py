@@ -36,7 +36,9 @@ def _words(kernel: KernelReport) -> dict[str, object]:
         "isUpperBound": wording.is_upper_bound(kernel),
         "occupancy": " ".join(wording.occupancy(kernel)),
         "layout": wording.layout(kernel),
-        "banks": " ".join(wording.banks(kernel.banks, by_name)) if kernel.banks else "",
+        "banks": " ".join([*wording.banks(kernel.banks, by_name), *wording.relayout(kernel, by_name)])
+        if kernel.banks
+        else "",
     }
 
 

@@ -38,7 +38,12 @@ class ModuleSources:
 
     def variable(self, name: str) -> Source | None:
         variable = self.prepared.module.variables.get(name)
-        return _source(self._locator.variable(variable)) if variable else None
+        found = _source(self._locator.variable(variable)) if variable else None
+        if found or self._text == self.prepared.module.text:
+            return found
+        # A remapped variable has lost its description.
+        module, _, locator = self._given
+        return _source(locator.variable(module.variables[name])) if name in module.variables else None
 
     def member(self, holder: str, name: str, address: int) -> Source | None:
         """A variable that an earlier lowering put into a struct."""

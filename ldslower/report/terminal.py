@@ -158,6 +158,7 @@ def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterato
     by_name = dict(zip((one.name for one in kernel.variables), variable_labels, strict=True))
     if kernel.banks and (banks := " ".join(wording.banks(kernel.banks, by_name))):
         yield _Line(banks, 2)
+    yield from (_Line(sentence, 2) for sentence in wording.relayout(kernel, by_name))
     if kernel.variables:
         yield _Line(_COLUMNS.format("Address", "Size", "Addressing", "Variable"), 1, "dim")
     given: set[tuple[str, str]] = set()

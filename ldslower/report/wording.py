@@ -108,6 +108,17 @@ def banks(found: Banks, variables: Mapping[str, str]) -> Iterator[str]:
         )
 
 
+def relayout(kernel: KernelReport, variables: Mapping[str, str]) -> Iterator[str]:
+    """What `--relayout` did. `variables` is as for `banks`."""
+    if (found := kernel.relayout) is None:
+        return
+    if found.cycles_after != found.cycles_before:
+        yield f"--relayout took it from {found.cycles_before} LDS cycles to {found.cycles_after}."
+    for one in found.variables:
+        label = variables.get(one.subject) or abbreviated(demangled(one.subject))
+        yield f"'{label}' is {'remapped' if one.done else 'not remapped'}: {one.reason}."
+
+
 def note(text: str, labels: Mapping[str, str]) -> str:
     """A note of the lowering, with labels in place of mangled names."""
 

@@ -1,0 +1,238 @@
+; @tile has a 32-way conflict in each case. Each has one use of it that a remap would break, or could not see.
+; RUN: cases %s --relayout --verify none | filecheck %s
+
+target triple = "amdgcn-amd-amdhsa"
+
+define internal i32 @columns() {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr inbounds [32 x i32], ptr addrspace(3) @tile, i32 %t
+  store i32 %t, ptr addrspace(3) %own
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %partner = xor i32 %t, 1
+  %other = getelementptr inbounds [32 x i32], ptr addrspace(3) @tile, i32 %partner
+  %value = load i32, ptr addrspace(3) %other
+  ret i32 %value
+}
+
+attributes #0 = { "amdgpu-flat-work-group-size"="64,64" }
+
+;--- no-obstacle
+; The cases below differ from this one only in their obstacle.
+; CHECK-LABEL: --- no-obstacle:
+; CHECK: @tile is remapped
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  ret void
+}
+
+;--- address-is-stored
+; Whoever loads the pointer would use the old layout.
+; CHECK-LABEL: --- address-is-stored:
+; CHECK: @tile stays: its address is stored to memory in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  store ptr addrspace(3) @tile, ptr addrspace(1) %out
+  ret void
+}
+
+;--- address-is-an-integer
+; An integer can become a pointer again, out of sight.
+; CHECK-LABEL: --- address-is-an-integer:
+; CHECK: @tile stays: its address is turned into an integer in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %number = ptrtoint ptr addrspace(3) @tile to i32
+  %again = inttoptr i32 %number to ptr addrspace(3)
+  store i32 0, ptr addrspace(3) %again
+  ret void
+}
+
+;--- address-is-in-an-initializer
+; Any code can load the pointer from @table.
+; CHECK-LABEL: --- address-is-in-an-initializer:
+; CHECK: @tile stays: @table holds its address
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+@table = addrspace(1) global ptr addrspace(3) @tile
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  ret void
+}
+
+;--- address-is-a-number
+; The kernel counts on @tile starting at address 0, and reads its second row there.
+; CHECK-LABEL: --- address-is-a-number:
+; CHECK: @tile stays: @k addresses LDS by number
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %second = load volatile i32, ptr addrspace(3) inttoptr (i32 128 to ptr addrspace(3))
+  ret void
+}
+
+;--- callee-may-be-replaced
+; A link may put another body in place of the weak one, so a copy of it would be wrong.
+; CHECK-LABEL: --- callee-may-be-replaced:
+; CHECK: @tile stays: its address is given to @clear in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  call void @clear(ptr addrspace(3) @tile)
+  ret void
+}
+define weak void @clear(ptr addrspace(3) %p) {
+  store i32 0, ptr addrspace(3) %p
+  ret void
+}
+
+;--- callee-returns-the-address
+; The offset of a pointer that a call returns is not known.
+; CHECK-LABEL: --- callee-returns-the-address:
+; CHECK: @tile stays: its address comes back from @next in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %moved = call ptr addrspace(3) @next(ptr addrspace(3) @tile)
+  store i32 0, ptr addrspace(3) %moved
+  ret void
+}
+define internal ptr addrspace(3) @next(ptr addrspace(3) %p) {
+  %q = getelementptr i32, ptr addrspace(3) %p, i32 1
+  ret ptr addrspace(3) %q
+}
+
+;--- argument-is-copied
+; The call itself reads the bytes of a `byval` argument, as if they were adjacent.
+; CHECK-LABEL: --- argument-is-copied:
+; CHECK: @tile stays: its address is given to @take as byval in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  call void @take(ptr addrspace(3) byval([64 x i32]) @tile)
+  ret void
+}
+define internal void @take(ptr addrspace(3) byval([64 x i32]) %p) {
+  ret void
+}
+
+;--- pinned
+; Code that is out of sight may know the address of a pin.
+; CHECK-LABEL: --- pinned:
+; CHECK: @tile stays: it is pinned to an address
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16, !absolute_symbol !0
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  ret void
+}
+!0 = !{i32 0, i32 1}
+
+;--- dynamic --dynamic-lds 8192
+; The launch sizes dynamic LDS, and all its names mean the same bytes.
+; CHECK-LABEL: --- dynamic:
+; CHECK: @tile stays: it is dynamic LDS, whose size the launch decides
+@tile = external addrspace(3) global [0 x i32], align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  ret void
+}
+
+;--- direct-load
+; The hardware puts the lanes of a direct-to-LDS load side by side.
+; CHECK-LABEL: --- direct-load:
+; CHECK: @tile stays: its address is given to @llvm.amdgcn.global.load.lds in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %out, ptr addrspace(3) @tile, i32 4, i32 0, i32 0)
+  ret void
+}
+
+;--- transposing-load --mcpu gfx950
+; A transposing load gathers from the addresses of other lanes.
+; CHECK-LABEL: --- transposing-load:
+; CHECK: @tile stays: its address is given to @llvm.amdgcn.ds.read.tr16.b64.v4i16 in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %gathered = call <4 x i16> @llvm.amdgcn.ds.read.tr16.b64.v4i16(ptr addrspace(3) @tile)
+  ret void
+}
+
+;--- copy-of-unknown-length
+; The copy may cross any number of chunks.
+; CHECK-LABEL: --- copy-of-unknown-length:
+; CHECK: @tile stays: @llvm.memcpy.p3.p1.i32 has no fixed length in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %count) #0 {
+  %t = call i32 @columns()
+  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @tile, ptr addrspace(1) %out, i32 %count, i1 false)
+  ret void
+}
+
+;--- copy-crosses-chunks
+; The copy is not expanded, and covers the whole variable.
+; CHECK-LABEL: --- copy-crosses-chunks:
+; CHECK: @tile stays: an access of 8192 bytes may straddle two chunks, and cannot be split
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  call void @llvm.memcpy.p1.p3.i32(ptr addrspace(1) %out, ptr addrspace(3) @tile, i32 8192, i1 false)
+  ret void
+}
+
+;--- access-may-straddle
+; A scalar at any byte may lie across the end of a row.
+; CHECK-LABEL: --- access-may-straddle:
+; CHECK: @tile stays: an access of 4 bytes may straddle two chunks, and cannot be split
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %offset) #0 {
+  %t = call i32 @columns()
+  %anywhere = getelementptr i8, ptr addrspace(3) @tile, i32 %offset
+  %word = load i32, ptr addrspace(3) %anywhere, align 1
+  ret void
+}
+
+;--- pointer-may-be-in-other-memory
+; A remap of the flat pointer would scramble global memory too.
+; CHECK-LABEL: --- pointer-may-be-in-other-memory:
+; CHECK: @tile stays: a pointer in @k may be in it or in other memory
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr %global) #0 {
+  %t = call i32 @columns()
+  %flat = addrspacecast ptr addrspace(3) @tile to ptr
+  %is_odd = trunc i32 %t to i1
+  %either = select i1 %is_odd, ptr %flat, ptr %global
+  store i32 0, ptr %either
+  ret void
+}
+
+;--- pointer-may-be-in-a-pin
+; One pointer serves two variables, of which one cannot move.
+; CHECK-LABEL: --- pointer-may-be-in-a-pin:
+; CHECK: @tile stays: a pointer may be in it or in @pin, and it is pinned to an address
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+@pin = internal addrspace(3) global i32 poison, align 4, !absolute_symbol !0
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %is_odd = trunc i32 %t to i1
+  %either = select i1 %is_odd, ptr addrspace(3) @tile, ptr addrspace(3) @pin
+  store i32 0, ptr addrspace(3) %either
+  ret void
+}
+!0 = !{i32 0, i32 1}
+
+;--- vector-of-pointers
+; Only scalar pointers are followed.
+; CHECK-LABEL: --- vector-of-pointers:
+; CHECK: @tile stays: it is accessed through a vector of pointers in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %pair = getelementptr i32, ptr addrspace(3) @tile, <2 x i32> <i32 1, i32 40>
+  call void @llvm.masked.scatter.v2i32.v2p3(<2 x i32> zeroinitializer, <2 x ptr addrspace(3)> %pair, i32 4, <2 x i1> <i1 true, i1 true>)
+  ret void
+}

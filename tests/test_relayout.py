@@ -1,0 +1,215 @@
+"""Forced, random remaps keep the results of generated programs and of random indices. Planted faults are caught."""
+
+from array import array
+from random import Random
+
+import numpy as np
+import pytest
+
+from ldslower import Options, lower
+from ldslower.analysis.bounds import Ranges
+from ldslower.analysis.module import Analyses
+from ldslower.ir import types
+from ldslower.ir.module import Module
+from ldslower.ir.values import local
+from ldslower.relayout import addresses, sight
+from tests import builds
+from tests.emulator import CodeObject
+from tests.harness import Fault, Program
+from tests.properties import WrongResultError, check_remapped_seed
+from tests.remapping import with_random_remaps
+from tests.tools import ROOT
+
+
+def test_generated_programs_keep_their_results():
+    seen = set().union(*map(check_remapped_seed, range(30)))
+    assert {"padding", "swizzle", "copied callee", "merged pointer", "split vector", "shared bytes", "slice"} <= seen
+
+
+def test_generated_programs_keep_their_results_as_machine_code():
+    seen = set().union(*(check_remapped_seed(seed, as_machine_code=True) for seed in range(4)))
+    assert {"padding", "swizzle"} <= seen
+
+
+def wrong_remap(monkeypatch):
+    """A swizzle with an OR is not one-to-one."""
+    real = addresses._exclusive_or
+    monkeypatch.setattr(addresses, "_exclusive_or", lambda *arguments: real(*arguments)._replace(opcode="or"))
+
+
+def missed_access(monkeypatch):
+    real = sight.Sight._view
+
+    def without_the_last(*arguments):
+        view = real(*arguments)
+        del view.accesses[-1:]
+        return view
+
+    monkeypatch.setattr(sight.Sight, "_view", without_the_last)
+
+
+@pytest.mark.parametrize("plant", [wrong_remap, missed_access])
+def test_a_planted_fault_is_caught(plant, monkeypatch):
+    plant(monkeypatch)
+    with pytest.raises((Fault, WrongResultError)):
+        list(map(check_remapped_seed, range(30)))
+
+
+def test_the_example_transposes_without_conflicts(tmp_path):
+    flags = "-x hip --offload-arch=gfx90a -nogpuinc -nogpulib -O2 --offload-device-only --no-gpu-bundle-output -c"
+    compiler = [builds.clang(), *flags.split(), ROOT / "examples/transpose.hip", "-o", tmp_path / "transpose.hsaco"]
+    builds.succeed("ldslower", "cc", "--relayout", "--", *compiler)
+    matrix = np.arange(32 * 64, dtype=np.float32).reshape(32, 64)
+    arguments = [np.zeros((64, 32), np.float32), matrix, 64, 32]
+    run = CodeObject(tmp_path / "transpose.hsaco").run_in_all_orders("transpose", arguments, (256,), (2, 1))
+    assert np.array_equal(run.buffers[0], matrix.T)
+    assert run.bank_cycles == run.ideal_bank_cycles > 0
+
+
+WORDS, ITEMS, READS = 1024, 16, 12
+OPERATIONS = {
+    "add": int.__add__,
+    "sub": int.__sub__,
+    "mul": int.__mul__,
+    "and": int.__and__,
+    "or": int.__or__,
+    "xor": int.__xor__,
+    "shl": int.__lshift__,
+    "ashr": int.__rshift__,
+    "lshr": int.__rshift__,
+    "udiv": int.__floordiv__,
+    "urem": int.__mod__,
+}
+
+
+def wrapped(number, bits):
+    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+class Indices:
+    """Random integer code, with each value's number for each work-item. A flag is set only where it is true."""
+
+    def __init__(self, random):
+        self.random, self.lines = random, []
+        self.values = [("%t", 32, list(range(ITEMS))), ("%three", 32, [3] * ITEMS)]
+
+    def emit(self, text, bits, numbers):
+        self.values.append((f"%v{len(self.values)}", bits, [wrapped(number, bits) for number in numbers]))
+        self.lines.append(f"{self.values[-1][0]} = {text}")
+        return self.values[-1]
+
+    def cast(self, value, bits):
+        name, old, numbers = value
+        opcode = "bitcast" if bits == old else "trunc" if bits < old else self.random.choice(("sext", "zext"))
+        numbers = [number % (1 << old) for number in numbers] if opcode == "zext" else numbers
+        return self.emit(f"{opcode} i{old} {name} to i{bits}", bits, numbers)
+
+    def step(self):
+        random = self.random
+        name, bits, left = self.cast(random.choice(self.values[:2] + self.values[-4:]), random.choice((8, 32, 32, 64)))
+        opcode = random.choice([*OPERATIONS, "add", "add", "shl", "mul"])
+        if opcode in ("add", "sub", "or", "xor") and random.random() < 0.6:
+            other, _, right = self.cast(random.choice(self.values), bits)
+        else:
+            is_signed = opcode in ("add", "mul", "and")
+            other = random.choice((1, 2, 3, 4, 5, 7, *((8, 12, 31, 32, 127, -1, -4, -33) * is_signed)))
+            right = [other] * ITEMS
+        left = [number % (1 << bits) for number in left] if opcode in ("lshr", "udiv", "urem") else left
+        numbers = list(map(OPERATIONS[opcode], left, right))
+        cannot_wrap = opcode in ("add", "sub", "mul", "shl") and all(one == wrapped(one, bits) for one in numbers)
+        is_disjoint = opcode == "or" and not any(map(int.__and__, left, right))
+        flag = (" nsw" * cannot_wrap + " disjoint" * is_disjoint) * (random.random() < 0.5)
+        return self.emit(f"{opcode}{flag} i{bits} {name}, {other}", bits, numbers)
+
+    def read(self, row):
+        """Copies two adjacent words of the tile to a row of the output, and returns the first one's indices."""
+        while max((value := self.step())[2]) - min(value[2]) > WORDS - 2 or max(map(abs, value[2])) > 1 << 24:
+            pass
+        name, bits, numbers = value
+        shift = self.random.randint(-min(numbers), WORDS - 2 - max(numbers))
+        flag = "inbounds" * (0 <= shift < WORDS and self.random.random() < 0.5)
+        self.lines += [
+            f"%base{row} = getelementptr {flag} i32, ptr addrspace(3) @tile, i32 {shift}",
+            f"%from{row} = getelementptr {flag} i32, ptr addrspace(3) %base{row}, i{bits} {name}",
+            f"%pair{row} = load <2 x i32>, ptr addrspace(3) %from{row}, align 4",
+            f"%to{row} = getelementptr [{ITEMS} x <2 x i32>], ptr addrspace(1) %out, i32 {row}, i32 %t",
+            f"store <2 x i32> %pair{row}, ptr addrspace(1) %to{row}, align 4",
+        ]
+        return [number + shift for number in numbers]
+
+
+def kernel_with(lines):
+    """Word i of the tile holds i."""
+    return f"""target triple = "amdgcn-amd-amdhsa"
+@tile = internal addrspace(3) global [{WORDS} x i32] poison, align 4
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %three) "amdgpu-flat-work-group-size"="1,{ITEMS}" {{
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %fill
+fill:
+  %i = phi i32 [ %t, %0 ], [ %next, %fill ]
+  %cell = getelementptr i32, ptr addrspace(3) @tile, i32 %i
+  store i32 %i, ptr addrspace(3) %cell
+  %next = add i32 %i, {ITEMS}
+  %goes_on = icmp ult i32 %next, {WORDS}
+  br i1 %goes_on, label %fill, label %read
+read:
+  call void @llvm.amdgcn.s.barrier()
+  {(chr(10) + "  ").join(lines)}
+  ret void
+}}
+"""
+
+
+def check_indices(seed):
+    random, options = Random(seed), Options(mcpu="gfx942", verify="none")
+    indices = Indices(random)
+    expected = [word for row in range(READS) for first in indices.read(row) for word in (first, first + 1)]
+    text, remaps = with_random_remaps(random, kernel_with(indices.lines), options)
+    (found,) = Program(lower(text, options).text).run("k", [bytes(8 * ITEMS * READS), 3], group=(ITEMS, 1, 1))
+    assert remaps
+    assert list(array("i", found)) == expected, (seed, remaps)
+
+
+def test_random_indices_find_their_words():
+    for seed in range(60):
+        check_indices(seed)
+
+
+def counter_bounds(start, step, predicate, tested, limit, goes_on_if):
+    targets = "label %loop, label %end" if goes_on_if else "label %end, label %loop"
+    module = Module(f"""define void @f() {{
+  br label %loop
+loop:
+  %i = phi i8 [ {start}, %0 ], [ %next, %loop ]
+  %next = add i8 %i, {step}
+  %test = icmp {predicate} i8 %{tested}, {limit}
+  br i1 %test, {targets}
+end:
+  ret void
+}}""")
+    return Ranges(Analyses(module).facts(module.functions["f"]), None).of(local("i", types.I8))
+
+
+def counted(start, step, predicate, tested, limit, goes_on_if):
+    tests = {"eq": int.__eq__, "ne": int.__ne__, "lt": int.__lt__, "le": int.__le__, "gt": int.__gt__, "ge": int.__ge__}
+    read = (lambda number: number % 256) if predicate[0] == "u" else int
+    seen, now = set(), start
+    while now not in seen:
+        seen.add(now)
+        following = wrapped(now + step, 8)
+        if tests[predicate[-2:]](read(following if tested == "next" else now), read(limit)) == goes_on_if:
+            now = following
+    return seen
+
+
+def test_a_counter_stays_within_its_bounds():
+    random, bounded = Random(0), 0
+    predicates = ["eq", "ne", *(sign + order for sign in "us" for order in ("lt", "le", "gt", "ge"))]
+    for _ in range(1500):
+        start, limit = random.choices((-128, -3, 0, 1, 4, 12, 32, 33, 120, 126, 127), k=2)
+        loop = start, random.choice((-1, 1, 3, 4, 100)), random.choice(predicates), random.choice(("i", "next"))
+        loop += limit, random.random() < 0.5
+        bounds = counter_bounds(*loop)
+        assert all(bounds.low <= one <= bounds.high and not one & ~bounds.ones for one in counted(*loop)), loop
+        bounded += bounds.low >= 0
+    assert bounded > 100
