@@ -303,8 +303,10 @@ def test_a_signal_ends_the_compiler_too(tmp_path, number):
     # The compiler waits at this header for as long as nothing is written to it.
     os.mkfifo("slow.h")
     command = [*CC, clang(), *HIP, "-include", str(tmp_path / "slow.h"), "-c", str(FILTERS), "-o", "a.o"]
-    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE) as process, Path("slow.h").open("wb"):
+    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+    settings = {"stderr": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, env=environment(), **settings) as process, Path("slow.h").open("wb"):
         assert set(programs_in(tmp_path)) > {str(process.pid)}
         process.send_signal(number)
-        assert (process.wait(), process.stderr.read()) == (-number, b"")
+        assert (process.wait(60), process.stderr.read()) == (-number, b"")
         assert programs_in(tmp_path) == [] and not Path("a.o").exists()
