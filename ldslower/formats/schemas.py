@@ -293,6 +293,7 @@ class ModulePlan(_Schema, frozen=True):
     cleared: tuple[tuple[str, str], ...]
     prepared_digest: str = ""
     unannotated: Names = ()
+    unscoped: Names = ()
     has_variables: bool = True
     dead: Names = ()
     launches: Launches = ()

@@ -9,10 +9,14 @@ decide which accesses wait. The address is the same number as before, so it cost
 
 llc 19 tracks only a few distinct scopes, and then misses the other loads. Both it and llc 22 forget scopes where paths
 join. `plan/split/whole.py` keeps scopes off the accesses of kernels to which either could happen.
+
+When llc merges allocas, it takes all alias metadata from each access whose object it cannot name (`StackColoring.cpp`),
+and so from our loads. In a kernel with allocas, no access to LDS may therefore have any, not even the input's own.
 """
 
 from functools import cache
 
+from ldslower.analysis.claims import TYPE_CLAIMS
 from ldslower.analysis.instructions import filled_address, has_direct_loads
 from ldslower.ir import types
 from ldslower.ir.body import Body
@@ -20,6 +24,7 @@ from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
 from ldslower.ir.metadata import Field, Node
 from ldslower.ir.module import Module
+from ldslower.ir.surgery import drop_attribute
 from ldslower.ir.values import lds_address
 
 _DOMAIN = "ldslower.direct_loads"
@@ -48,6 +53,16 @@ def keep_waits(lowered: Module) -> str:
             offset = builder.binary("sub", builder.cast("ptrtoint", address, types.I32), _BASE)
             editor.replace(address, builder.index(types.I8, lds_address(_BASE), offset))
     return editor.text()
+
+
+def drop_scopes(editor: Editor, body: Body) -> None:
+    """Also from calls and parameters, since inlining makes scopes of what those have."""
+    for found in body.instructions:
+        is_access = found.pointer is not None and found.pointer.type.space in (types.LDS, types.FLAT)
+        if is_access or (found in body.calls and filled_address(found) is None):
+            editor.detach(found, TYPE_CLAIMS | {"alias.scope", "noalias"})
+    for parameter in () if body.function.is_kernel else body.function.parameters:
+        drop_attribute(editor, parameter, "noalias")
 
 
 def _has_neutral_scope(module: Module, listed: Node) -> bool:

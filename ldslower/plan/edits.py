@@ -172,6 +172,8 @@ class ModulePlan:
     """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""
     unannotated: tuple[str, ...] = ()
     """Functions whose LDS accesses must carry no alias metadata that we can avoid. See `lowering/direct_loads.py`."""
+    unscoped: tuple[str, ...] = ()
+    """Those of them that must lose the input's own scopes too."""
     has_variables: bool = True
     """Does any kernel of the program have bytes in its frame?"""
     dead: tuple[str, ...] = ()

@@ -51,6 +51,7 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
         super_align=summary.super_align,
         prepared_digest=summary.prepared_digest,
         unannotated=_defined_among(unit, whole.unannotated),
+        unscoped=_defined_among(unit, whole.unscoped),
         has_variables=whole.has_variables,
         dead=_defined_among(unit, whole.dead),
         launches=summary.launches,

@@ -45,7 +45,10 @@ class Whole:
                 if not candidate.is_own:
                     self.callee_slots[candidate.unit][candidate] = slot
         self.has_variables = any(layout.settled.size for layout in layouts)
-        self.unannotated = program.calls.reach.below(
+        self.unscoped = program.calls.reach.below(
+            layout.frame.kernel.symbol for layout in layouts if self.has_variables and _may_lose_every_scope(layout)
+        )
+        self.unannotated = self.unscoped | program.calls.reach.below(
             layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
         )
         self.traps = {unit: self.unreached(unit) if program.is_whole else [] for unit in program.units}
@@ -108,6 +111,19 @@ def _must_wait_for_every_load(layout: Layout) -> bool:
         variable.kind == "static" for variable in (*frame.free, *frame.placed) if variable.address is None
     )
     return frame.shape.processor.has_direct_loads and has_variables and (is_untracked or kernel.callees_may_fill_lds)
+
+
+def _may_lose_every_scope(layout: Layout) -> bool:
+    """Might the kernel come to hold both a direct-to-LDS load and allocas, whose merging costs the load its scope?"""
+    program, kernel = layout.frame.program, layout.frame.kernel
+    callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+    has_lds = bool(kernel.variables) or kernel.summary.has_lds_arguments
+    may_fill = has_lds and (kernel.function.may_fill_lds or kernel.callees_may_fill_lds)
+    return (
+        layout.frame.shape.processor.has_direct_loads
+        and may_fill
+        and any(function.allocas for function in (kernel.function, *callees))
+    )
 
 
 def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Variable]:
