@@ -185,9 +185,11 @@ def processor_time(command, most_seconds=None):
 def speed(paths, cache):
     compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
     print("| Module | lint, s | llc, s | Ratio |\n|---|--:|--:|--:|")
-    command, times = [sys.executable, "-m", "ldslower", "lint"], []
-    start = statistics.median(processor_time([*command, SMALLEST])[0] for _ in range(9))
-    for path in paths:
+    command, times, starts = [sys.executable, "-m", "ldslower", "lint"], [], []
+    for index, path in enumerate(paths):
+        # These are spread over the run, since the machine's pace changes.
+        if index % 4 == 0:
+            starts.append(processor_time([*command, SMALLEST])[0])
         ours, _ = processor_time([*command, path])
         target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
         # Some modules take llc minutes, and it is enough to know that they take it longer.
@@ -196,6 +198,7 @@ def speed(paths, cache):
             times.append((ours, theirs))
             more, less = ("> ", "< ") if status else ("", "")
             print(f"| {path.stem} | {ours:.2f} | {more}{theirs:.2f} | {less}{ours / theirs:.2f} |", flush=True)
+    start = statistics.median(starts)
     print("Medians: lint {:.2f} s, llc {:.2f} s".format(*map(statistics.median, zip(*times, strict=True))))
     for title, spared in (("As a process", 0), (f"Without the {start:.2f} s that it takes to start", start)):
         ratios = [(ours - spared) / theirs for ours, theirs in times]
