@@ -25,6 +25,7 @@ from ldslower.plan.notes import losses
 from ldslower.relayout.ownership import is_only_in_kernels
 from ldslower.relayout.rewrite import remapped
 from ldslower.relayout.search import LEAST_SHARE_SAVED, Candidate, Search, described
+from ldslower.relayout.sight import ObstacleError
 
 Run = Callable[[Mapping[str, Input], Options], Outcome]
 
@@ -170,8 +171,12 @@ class _Module:
         }
         while (chosen := self._search.choose(self._wanted, rooms, self._banned)) != self.chosen:
             self.chosen, self._cycles = chosen, {}
-            if chosen:
-                self._rewrite()
+            try:
+                if chosen:
+                    self._rewrite()
+            except ObstacleError as obstacle:
+                # Families with the same remap are rewritten as one, and the proofs for that may be weaker.
+                self.reject(None, str(obstacle))
 
     def _rewrite(self) -> None:
         remaps = {name: candidate.remap for candidate in self.chosen for name in candidate.names}

@@ -27,7 +27,7 @@ _RULES: dict[Rule, Callable[[Subject], Iterable[Finding]]] = {
 def examine(module: Module, name: str, machine: Machine, options: Options, selection: Selection) -> Diagnosis:
     """Findings come kernel by kernel, in the order of the module, and then by their places."""
     evaluator, locator = Evaluator(Analyses(module), machine, options), Locator(module, name)
-    search = Search(evaluator)
+    search = Search(evaluator, breadth=2)
     findings: list[Finding] = []
     kernels = []
     labels = labels_of(demangled(kernel.name) for kernel in evaluator.kernels)

@@ -1,6 +1,7 @@
 """Applies remaps to a module's text."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import Machine
@@ -116,6 +117,9 @@ class _Writer:
 
     def move(self, access: Access, pieces: list[Piece]) -> None:
         instruction, pointer = access.use.instruction, access.use.value
+        if self._is_copy:
+            # Lowering raises no alignment behind a parameter. Raising it here would change llc's use of registers.
+            pieces = [replace(piece, align=min(piece.align, access.align)) for piece in pieces]
         addresses = [self._address(access, piece) for piece in pieces]
         if len(pieces) > 1:
             self._in_parts(instruction, addresses, pieces)

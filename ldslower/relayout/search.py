@@ -25,8 +25,6 @@ LEAST_SHARE_SAVED = 0.2
 """Of a kernel's LDS cycles. A kernel that would gain less is left as it is."""
 _LEAST_SHARE_OF_ONE = 0.03
 _LEAST_CYCLES = 8
-_MOST_WEIGHED = 8
-"""Of each kind of remap, so many have their formulas worked out."""
 _MOST_STRIDES = 4
 
 _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
@@ -117,8 +115,9 @@ class Usage:
 class Search:
     """For one module that is not lowered."""
 
-    def __init__(self, evaluator: Evaluator, unshared: Collection[str] = ()) -> None:
-        """See `why_not_owned` for `unshared`."""
+    def __init__(self, evaluator: Evaluator, unshared: Collection[str] = (), breadth: int = 8) -> None:
+        """See `why_not_owned` for `unshared`. Of each kind of remap, `breadth` have their formulas worked out."""
+        self._breadth = breadth
         self.evaluator = evaluator
         self.reasons: dict[str, str] = {}
         """Why a variable with conflicts has no candidate, or none that was chosen."""
@@ -218,7 +217,7 @@ class Search:
             }
             weighed: list[Candidate] = []
             for remap in sorted(gains, key=lambda remap: -gains[remap]):
-                if gains[remap] < least or len(weighed) == _MOST_WEIGHED:
+                if gains[remap] < least or len(weighed) == self._breadth:
                     break
                 try:
                     weighed.append(self._candidate(family, remap, usages))
@@ -280,8 +279,8 @@ class Search:
                 return flow.loop_depth.get(flow.body.instructions[formula.rank].block, 0)
             return 0
 
-        for instruction, base in bases:
-            executions, depth = usage.executions.get(instruction.start, 1), flow.loop_depth.get(instruction.block, 0)
+        alike = ((base, usage.executions.get(one.start, 1), flow.loop_depth.get(one.block, 0)) for one, base in bases)
+        for base, executions, depth in dict.fromkeys(alike):
             for key in [(base, True), *((step, False) for step in steps_in(base))]:
                 share = min(depth_of(key[0]) / depth, 1) if depth else 1
                 times[key] = max(times.get(key, 0), min(executions, executions**share))
