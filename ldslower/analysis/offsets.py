@@ -10,9 +10,8 @@ from ldslower.analysis.instructions import filled_address
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
-from ldslower.ir.plain import Access, Strides, plain_access, step_bits
 from ldslower.ir.types import Type
-from ldslower.ir.values import Value
+from ldslower.ir.values import Value, index_steps
 
 _DERIVING = ("getelementptr", "addrspacecast", "bitcast")
 
@@ -41,13 +40,9 @@ class Found(NamedTuple):
 
     instruction: Instruction
     offset: Offset
-    plain: Access | None
-    """Set where it could be read without the parser."""
 
     @property
     def claimed_align(self) -> int:
-        if self.plain:
-            return self.plain.align
         return self.instruction.access_align if self.instruction.opcode in ACCESSES else 1
 
 
@@ -56,7 +51,6 @@ class Offsets:
 
     def __init__(self, bodies: Bodies) -> None:
         self._bodies = bodies
-        self._strides = Strides()
 
     def accesses(
         self, function: Function, variables: Collection[str], matters: Callable[[Offset, int], bool]
@@ -68,23 +62,18 @@ class Offsets:
             return name in known and matters(known[name], claimed)
 
         for instruction in self._bodies.lds_instructions(function, is_wanted):
-            if plain := plain_access(instruction):
-                if offset := known.get(plain.pointer):
-                    yield Found(instruction, offset, plain)
-            elif instruction.opcode in _DERIVING:
-                if instruction.name and (offset := self._of_result(instruction, known)):
+            if instruction.opcode in _DERIVING:
+                if instruction.name and (offset := _of_result(instruction, known)):
                     known[f"%{instruction.name}"] = offset
             elif (pointer := _address(instruction)) and (offset := _of_value(pointer, known)):
-                yield Found(instruction, offset, None)
+                yield Found(instruction, offset)
 
-    def _of_result(self, instruction: Instruction, known: dict[str, Offset]) -> Offset | None:
-        is_indexing = instruction.opcode == "getelementptr"
-        if is_indexing and (found := self._strides.of(instruction)):
-            base = known.get(found[0])
-            return base and base.stepped(*found[1:])
-        if not instruction.parts.understood:
-            return None
-        return _derived(instruction.operands, instruction.parts.type if is_indexing else None, known)
+
+def _of_result(instruction: Instruction, known: dict[str, Offset]) -> Offset | None:
+    if not instruction.parts.understood:
+        return None
+    element = instruction.parts.type if instruction.opcode == "getelementptr" else None
+    return _derived(instruction.operands, element, known)
 
 
 def _address(instruction: Instruction) -> Value | None:
@@ -99,4 +88,9 @@ def _of_value(value: Value, known: dict[str, Offset]) -> Offset | None:
 
 def _derived(operands: tuple[Value, ...], element: Type | None, known: dict[str, Offset]) -> Offset | None:
     base = _of_value(operands[0], known)
-    return base and (base.stepped() if element is None else base.stepped(*step_bits(element, operands[1:])))
+    if base is None or element is None:
+        return base and base.stepped()
+    bits, computed = index_steps(element, operands[1:])
+    for _, stride in computed:
+        bits |= stride
+    return base.stepped(bits | (not element.sized), bool(computed))

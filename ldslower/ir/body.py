@@ -221,6 +221,11 @@ def _uses(instruction: Instruction, name: str) -> bool:
 class Bodies(dict[Function, Body]):
     """Splits each function once, when it is first asked for."""
 
+    def __init__(self) -> None:
+        self._lds_mentions: dict[Function, list[tuple[int, str, int]]] = {}
+        self._read_alone: dict[tuple[Function, int], Instruction] = {}
+        """By offset. These belong to no block."""
+
     def __missing__(self, function: Function) -> Body:
         body = self[function] = Body(function)
         return body
@@ -265,9 +270,8 @@ class Bodies(dict[Function, Body]):
             yield from self[function].instructions
             return
         text, done = function.source.text, function.body_start + 1
-        for mention in _LDS_POINTER.finditer(text, done, function.end):
-            at = mention.start()
-            if at < done or not is_wanted(mention[1] + canonical(mention[2]), int(mention[3] or 0)):
+        for at, name, align in self._mentions_of_lds(function):
+            if at < done or not is_wanted(name, align):
                 continue
             done = max(text.rfind("\n", done, at), done)
             covering = None
@@ -279,12 +283,21 @@ class Bodies(dict[Function, Body]):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
             elif covering["opcode"] and covering.start("all") <= at < done:
-                instruction = _instruction(function, covering)
+                instruction = self._read_alone.setdefault((function, done), _instruction(function, covering))
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
                 yield instruction
             done = max(done, at)
+
+    def _mentions_of_lds(self, function: Function) -> list[tuple[int, str, int]]:
+        """Each named LDS pointer among the operands: its offset, its name, and the `align` that follows it or 0."""
+        if function not in self._lds_mentions:
+            found = _LDS_POINTER.finditer(function.source.text, function.body_start or function.end, function.end)
+            self._lds_mentions[function] = [
+                (one.start(), one[1] + canonical(one[2]), int(one[3] or 0)) for one in found
+            ]
+        return self._lds_mentions[function]
 
 
 def _makes_flat_pointer(instruction: Instruction) -> bool:

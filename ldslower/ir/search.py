@@ -10,6 +10,8 @@ from ldslower.ir.lexer import GAP, NAME, STRING, Tokens, pattern
 _LDS_TYPE = pattern(rf'addrspace{GAP}\({GAP}(?:0*+3|[su]0x|")')
 _NUMERIC_POINTERS = ("null", "inttoptr", "zeroinitializer")
 _STATED_ALIGN = pattern(rf'(?:[^";/,]++|{STRING}|,(?! align ))*+, align (\d{{1,10}}+)')
+# A constant expression has a parenthesis after its flags.
+_INDEXING = pattern(r"getelementptr(?!(?: inbounds| nuw| nusw)* \()")
 _STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
 
 
@@ -43,6 +45,11 @@ def most_stated_align(function: Function) -> int | None:
                 return None
             most = max(most, int(stated[1]))
     return most
+
+
+def may_be_in_getelementptr(function: Function, offset: int) -> bool:
+    """Might the instruction whose text holds `offset` be a getelementptr? False is certain."""
+    return bool(_INDEXING.search(function.source.text, _statements_around(function, offset)[0], offset))
 
 
 def _statements_around(function: Function, offset: int) -> tuple[int, int]:

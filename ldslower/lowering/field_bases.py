@@ -15,6 +15,7 @@ Code that goes straight to that code generator therefore needs no select.
 from collections.abc import Mapping
 
 from ldslower.ir import values
+from ldslower.ir.search import may_be_in_getelementptr
 from ldslower.ir.values import Value
 from ldslower.lowering.functions import Insertions
 
@@ -24,10 +25,13 @@ def index_from_selects(insertions: Insertions, fields: Mapping[str, Value]) -> N
 
     This must come before all mentions are replaced, as the first of two edits of the same text counts.
     """
-    function, into = insertions.function, insertions.into
+    function = insertions.function
     selects: dict[str, Value] = {}
     for reference in function.references:
-        holder = into.body.containing(reference.start) if reference.name in fields else None
+        if reference.name not in fields or not may_be_in_getelementptr(function, reference.start):
+            continue
+        into = insertions.into
+        holder = into.body.containing(reference.start)
         if holder is None or holder.opcode != "getelementptr" or not holder.parts.understood:
             continue
         base = holder.operands[0]

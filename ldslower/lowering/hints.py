@@ -12,7 +12,6 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES
 from ldslower.ir.metadata import Node
-from ldslower.ir.plain import annotate
 from ldslower.plan.edits import Member, Struct
 
 _MOST_STEPS_OF_LLVM = 4
@@ -86,9 +85,6 @@ def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mappi
 
 def _annotate(editor: Editor, found: Found, hint: Hint) -> None:
     access, align = found.instruction, hint.align_at(found.offset)
-    if found.plain:
-        annotate(editor, found.plain, align, hint.attachments)
-        return
     if access.opcode in ACCESSES and align > found.claimed_align:
         editor.set_align(access, align)
     for kind, added in hint.attachments:
