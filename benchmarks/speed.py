@@ -1,101 +1,118 @@
-"""Times whole processes beside a peer in the same run. usage: python -m benchmarks.speed [WORKLOADS_DIR]"""
+"""Measures the CPU time of whole processes, with their children, beside a peer in the same run."""
 
+import argparse
 import compileall
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import ldslower
-from benchmarks.synthetic import call_graph
+from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_calls
 
-REPEATS = 5
 SMALL = Path(__file__).parent.parent / "examples" / "phases.ll"
-OPT = ["opt-22", "-S", "-passes=amdgpu-lower-module-lds"]
-BASE = {"kernels": 800, "functions": 1600, "variables": 800, "depth": 4}
-TENFOLD = {
-    "kernels": {"kernels": 8000},
-    "functions": {"functions": 16000},
-    "variables": {"variables": 8000},
-    "call depth": {"functions": 16000, "depth": 40},
-    "kernels, functions and variables": {"kernels": 8000, "functions": 16000, "variables": 8000},
-}
+GAINING_WORDS = 512
+COMPILED = {"@@A": "no kernel departs", "@@B": "kernels depart"}
+"""Modules that llc takes five seconds or more to compile."""
+
+Command = list[str]
+Row = tuple[str, Callable[[], tuple[Command, Command]]]
+"""A name, and what makes the inputs and gives the two commands."""
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float
-    output_megabytes: float
 
 
-def lowering(module: Path, verify: str = "none") -> list[str]:
-    return [sys.executable, "-m", "ldslower", str(module), f"--verify={verify}"]
+def lowering(module: Path, *flags: str) -> Command:
+    return [sys.executable, "-m", "ldslower", str(module), *flags]
 
 
-def run_once(command: list[str], output: Path) -> Cost:
-    started = time.perf_counter()
+def unverified(module: Path) -> Command:
+    return lowering(module, "--verify=none")
+
+
+def opt(module: Path) -> Command:
+    return ["opt-22", "-S", "-passes=amdgpu-lower-module-lds", str(module)]
+
+
+def run_once(command: Command, output: Path) -> Cost:
     process = subprocess.Popen([*command, "-o", str(output)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - started, status
-    if status:
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
         raise SystemExit(f"failed: {' '.join(command)}")
-    written = output.stat().st_size if output.exists() else 0
     output.unlink(missing_ok=True)
-    return Cost(seconds, usage.ru_maxrss / 1000, written / 1e6)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
-def compare(name: str, ours: list[str], peer: list[str], folder: Path, repeats: int = REPEATS) -> str:
+def compare(ours: Command, peer: Command, output: Path, repeats: int) -> str:
     """The two take turns, so that a busy moment of the machine hits both. Each one's fastest run counts."""
-    runs = [(run_once(ours, folder / "out.ll"), run_once(peer, folder / "out.ll")) for _ in range(repeats)]
+    runs = [(run_once(ours, output), run_once(peer, output)) for _ in range(repeats)]
     mine, theirs = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*runs, strict=True))
     return (
-        f"| {name} | {mine.seconds:.2f} / {theirs.seconds:.2f} | {mine.seconds / theirs.seconds:.2f} "
-        f"| {mine.megabytes:.0f} / {theirs.megabytes:.0f} "
-        f"| {mine.output_megabytes:.1f} / {theirs.output_megabytes:.1f} |"
+        f"{mine.seconds:.2f} / {theirs.seconds:.2f} | {mine.seconds / theirs.seconds:.2f} "
+        f"| {mine.megabytes:.0f} / {theirs.megabytes:.0f}"
     )
 
 
-def generated(folder: Path, name: str, **sizes: int) -> Path:
-    # Another process writes it, because a child's peak memory starts from its parent's.
-    path = folder / f"{name}.ll"
-    if not (child := os.fork()):
-        path.write_text(call_graph(**{**BASE, **sizes}))
-        os._exit(0)
-    os.waitpid(child, 0)
-    return path
+def real_rows(workloads: Path) -> Iterator[Row]:
+    large = workloads / "rocprim-all-debug.ll"
+    yield f"{large.stem} / opt", lambda: (unverified(large), opt(large))
+    for name, kind in COMPILED.items():
+        module = workloads / f"{name}.ll"
+        yield f"{name}, default run, {kind} / llc", lambda module=module: (lowering(module), ["llc-22", str(module)])
 
 
-def rows(workloads: Path | None, folder: Path) -> Iterator[str]:
-    if workloads:
-        large = workloads / "rocprim-all-debug.ll"
-        for verify in ("none", "ir"):
-            name = f"rocprim-all-debug, `--verify {verify}` / opt"
-            yield compare(name, lowering(large, verify), [*OPT, str(large)], folder)
-    many = generated(folder, "many", kernels=8000, functions=16000, variables=8000)
-    yield compare(
-        f"8,000 kernels ({many.stat().st_size / 1e6:.1f} MB) / opt", lowering(many), [*OPT, str(many)], folder, 3
-    )
-    base = generated(folder, "base")
-    for axis, sizes in TENFOLD.items():
-        yield compare(
-            f"ten times the {axis} / the base", lowering(generated(folder, "more", **sizes)), lowering(base), folder, 2
-        )
+def generated_rows(folder: Path) -> Iterator[Row]:
+    def written(generate: Callable[[int], str], size: int) -> Path:
+        # Another process writes it, because a child's peak memory starts from its parent's.
+        path = folder / f"{size}.ll"
+        if not (child := os.fork()):
+            path.write_text(generate(size))
+            os._exit(0)
+        os.waitpid(child, 0)
+        return path
+
+    def beside_opt(generate: Callable[[int], str], size: int) -> tuple[Command, Command]:
+        module = written(generate, size)
+        return unverified(module), opt(module)
+
+    def beside_a_tenth(generate: Callable[[int], str], size: int) -> tuple[Command, Command]:
+        return unverified(written(generate, size)), unverified(written(generate, size // 10))
+
+    def library(kernels: int, own_words: int = 0) -> str:
+        return call_graph(kernels, 2 * kernels, kernels, own_words=own_words)
+
+    gaining = partial(library, own_words=GAINING_WORDS)
+    yield "8,000 kernels / opt", partial(beside_opt, library, 8000)
+    yield "8,000 kernels / 800", partial(beside_a_tenth, library, 8000)
+    yield "8,000 kernels that all share bytes / opt", partial(beside_opt, gaining, 8000)
+    yield "2,000 callees with allocas / 200", partial(beside_a_tenth, callees_with_allocas, 2000)
+    yield "1,000 kernels with indirect calls / 100", partial(beside_a_tenth, indirect_calls, 1000)
     imports = [sys.executable, "-c", "import llvmlite.binding, networkx, click"]
-    yield compare("a small module / importing llvmlite, networkx and click", lowering(SMALL), imports, folder, 10)
+    yield "a small module / importing llvmlite, networkx and click", lambda: (unverified(SMALL), imports)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("workloads", nargs="?", type=Path, help="the folder that workloads/build.sh filled")
+    parser.add_argument("--only", default="", metavar="TEXT", help="measure the rows whose names hold this text")
+    parser.add_argument("--repeats", type=int, default=3, metavar="N")
+    arguments = parser.parse_args()
     # An installed package has its bytecode, and the peer's imports have theirs.
     compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
-    print("| ldslower / its peer | Seconds | Ratio | Peak MB | Output MB |\n|---|--:|--:|--:|--:|")
+    print("| ldslower / its peer | CPU seconds | Ratio | Peak MB |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        for row in rows(Path(sys.argv[1]) if sys.argv[1:] else None, Path(folder)):
-            print(row, flush=True)
+        rows = [*generated_rows(Path(folder)), *(real_rows(arguments.workloads) if arguments.workloads else ())]
+        for name, commands in rows:
+            if arguments.only in name:
+                print(f"| {name} | {compare(*commands(), Path(folder, 'out.ll'), arguments.repeats)} |", flush=True)
 
 
 if __name__ == "__main__":
