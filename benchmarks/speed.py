@@ -16,8 +16,12 @@ from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_call
 
 SMALL = Path(__file__).parent.parent / "examples" / "phases.ll"
 GAINING_WORDS = 512
-COMPILED = {"@@A": "no kernel departs", "@@B": "kernels depart"}
-"""Modules that llc takes five seconds or more to compile."""
+COMPILED = (
+    ("ggml-hip-fattn-tile", ()),
+    ("ggml-hip-fattn-tile", ("--llc", "llc-22")),
+    ("hashcat-office2007", ()),
+)
+"""Modules that llc takes five seconds or more to compile. In the last, a kernel departs from LLVM's layout."""
 
 Command = list[str]
 Row = tuple[str, Callable[[], tuple[Command, Command]]]
@@ -64,9 +68,13 @@ def compare(ours: Command, peer: Command, output: Path, repeats: int) -> str:
 def real_rows(workloads: Path) -> Iterator[Row]:
     large = workloads / "rocprim-all-debug.ll"
     yield f"{large.stem} / opt", lambda: (unverified(large), opt(large))
-    for name, kind in COMPILED.items():
-        module = workloads / f"{name}.ll"
-        yield f"{name}, default run, {kind} / llc", lambda module=module: (lowering(module), ["llc-22", str(module)])
+
+    def beside_llc(module: Path, flags: tuple[str, ...]) -> tuple[Command, Command]:
+        return lowering(module, *flags), ["llc-22", str(module)]
+
+    for name, flags in COMPILED:
+        run = f"`{' '.join(flags)}`" if flags else "default run"
+        yield f"{name}, {run} / llc", partial(beside_llc, workloads / f"{name}.ll", flags)
 
 
 def generated_rows(folder: Path) -> Iterator[Row]:

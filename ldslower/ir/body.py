@@ -283,12 +283,19 @@ class Bodies(dict[Function, Body]):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
             elif covering["opcode"] and covering.start("all") <= at < done:
-                instruction = self._read_alone.setdefault((function, done), _instruction(function, covering))
+                instruction = self._only_copy(function, _instruction(function, covering))
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
                 yield instruction
             done = max(done, at)
+
+    def _only_copy(self, function: Function, instruction: Instruction) -> Instruction:
+        """The same instruction as it was read before, if it was, so that it is parsed only once."""
+        known = self[function].containing(instruction.start) if function in self else None
+        if known and (known.start, known.name) == (instruction.start, instruction.name):
+            return known
+        return self._read_alone.setdefault((function, instruction.start), instruction)
 
     def _mentions_of_lds(self, function: Function) -> list[tuple[int, str, int]]:
         """Each named LDS pointer among the operands: its offset, its name, and the `align` that follows it or 0."""

@@ -58,6 +58,7 @@ class Editor:
         self._next_group = 1 + max((int(group[1:]) for group in module.groups.spans), default=-1)
         self._nodes: dict[str, Node] = {}
         self._fields: dict[Node, tuple[Field, ...]] = {}
+        self._joined: dict[tuple[Node, Node], Node] = {}
         self._named_nodes: list[str] = []
         self._first_node: int | None = None
 
@@ -292,7 +293,9 @@ class Editor:
 
     def joined(self, present: Node, added: Node) -> Node:
         """One list with the fields of a list in the module, and those of a list made here."""
-        return self.node(*self.module.metadata.fields(present), *self._fields[added])
+        if (present, added) not in self._joined:
+            self._joined[present, added] = self.node(*self.module.metadata.fields(present), *self._fields[added])
+        return self._joined[present, added]
 
     def add_named_node(self, name: str, node: Node) -> None:
         self._named_nodes.append(f"!{name} = !{{{node.spelling}}}")

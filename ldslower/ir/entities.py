@@ -27,7 +27,8 @@ _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
 # What an indirect call has just before its arguments. Some other things match too.
 _COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
 _CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable')
-_ASSEMBLY_CALL = pattern(r"call (?:void|i\d++|float|double) asm ")
+_RESULT_FLAG = "contract|fast|nnan|ninf|nsz|arcp|afn|reassoc|noundef"
+_ASSEMBLY_CALL = pattern(rf"call (?:(?:{_RESULT_FLAG}) )*+(?:void|i\d++|float|double) asm ")
 _TEXT_OR_COMMENT = pattern(f"{STRING}|{COMMENT}")
 
 
