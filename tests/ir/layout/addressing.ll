@@ -114,7 +114,7 @@ define amdgpu_kernel void @k() #0 {
 ; CHECK-LABEL: --- untrue-attributes:
 ; CHECK-NOT: {{amdgpu-no-lds-kernel-id|#1}}
 ; CHECK: void @k()
-; CHECK: call void @g(){{( #[02-9])?$}}
+; CHECK: call void @g(){{( #[02-9])? *$}}
 ; CHECK: define amdgpu_kernel void @unrelated() #0 #1 {
 @a = internal addrspace(3) global [16 x i8] poison, align 4
 
