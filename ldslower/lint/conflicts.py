@@ -74,7 +74,7 @@ def _finding(subject: Subject, sites: list[SiteCost]) -> Finding:
         f"bank; {together} takes {cost.cycles / evaluation.cost.cycles:.0%} of the kernel's LDS cycles, "
         f"{cost.cycles} where {cost.ideal} would do; {_remedy(evaluation, holder, cost.lost)}"
     )
-    if holder.variable and holder.variable.name in subject.search.would_remap(evaluation):
+    if holder.variable and holder.variable.name in subject.remapper.search.would_remap(evaluation):
         message += "; --relayout can mend it"
     return subject.finding("bank-conflict", worst.site, holder, message, worst.group.is_guess)
 

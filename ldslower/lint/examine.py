@@ -12,9 +12,8 @@ from ldslower.ir.names import demangled, plain
 from ldslower.lint import bounds, conflicts, fences, races
 from ldslower.lint.findings import Diagnosis, Examined, Finding
 from ldslower.lint.rules import Rule, Selection
-from ldslower.lint.subject import Subject
+from ldslower.lint.subject import Remapper, Subject
 from ldslower.options import Options
-from ldslower.relayout.search import Search
 
 _RULES: dict[Rule, Callable[[Subject], Iterable[Finding]]] = {
     "race": races.findings,
@@ -27,14 +26,14 @@ _RULES: dict[Rule, Callable[[Subject], Iterable[Finding]]] = {
 def examine(module: Module, name: str, machine: Machine, options: Options, selection: Selection) -> Diagnosis:
     """Findings come kernel by kernel, in the order of the module, and then by their places."""
     evaluator, locator = Evaluator(Analyses(module), machine, options), Locator(module, name)
-    search = Search(evaluator, breadth=2)
+    remapper = Remapper(evaluator)
     findings: list[Finding] = []
     kernels = []
     labels = labels_of(demangled(kernel.name) for kernel in evaluator.kernels)
     for kernel in evaluator.kernels:
         if rules := selection.rules_for(kernel.name):
             evaluation = evaluator.evaluate(kernel)
-            subject = Subject(evaluation, locator, name, labels[demangled(kernel.name)], search)
+            subject = Subject(evaluation, locator, name, labels[demangled(kernel.name)], remapper)
             group = evaluation.group
             found = [finding for rule in rules for finding in _RULES[rule](subject)]
             findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))

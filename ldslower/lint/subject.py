@@ -1,8 +1,10 @@
 """One kernel as the rules see it, and the words that their messages share."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ldslower.analysis.evaluator.kernels import Evaluation
+from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
 from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, SampleName, Site, Trace
 from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.debuginfo import Locator, Position
@@ -10,17 +12,32 @@ from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled, plain
 from ldslower.lint.findings import CALLED_FROM, Finding, Note
 from ldslower.lint.rules import Rule
-from ldslower.relayout.search import Search
+
+if TYPE_CHECKING:
+    from ldslower.relayout.search import Search
 
 _MOST_SAMPLES_NAMED = 4
+
+
+class Remapper:
+    """A short form of the search that `--relayout` makes in one module. Most modules never need it loaded."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+
+    @cached_property
+    def search(self) -> "Search":
+        from ldslower.relayout.search import Search
+
+        return Search(self._evaluator, breadth=2)
 
 
 class Subject:
     """Makes the findings of one kernel."""
 
-    def __init__(self, evaluation: Evaluation, locator: Locator, module: str, label: str, search: Search) -> None:
+    def __init__(self, evaluation: Evaluation, locator: Locator, module: str, label: str, remapper: Remapper) -> None:
         self.evaluation = evaluation
-        self.search = search
+        self.remapper = remapper
         self._label = label
         self._locator = locator
         self._module = module
