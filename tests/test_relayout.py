@@ -1,6 +1,8 @@
 """Forced, random remaps keep the results of generated programs and of random indices. Planted faults are caught."""
 
+import re
 from array import array
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -10,6 +12,8 @@ from ldslower import Options, lower
 from ldslower.analysis.bounds import Ranges
 from ldslower.analysis.module import Analyses
 from ldslower.ir import types
+from ldslower.ir.assembly import Compiled, Figures
+from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.ir.module import Module
 from ldslower.ir.values import local
 from ldslower.relayout import addresses, sight
@@ -64,6 +68,35 @@ def test_the_example_transposes_without_conflicts(tmp_path):
     run = CodeObject(tmp_path / "transpose.hsaco").run_in_all_orders("transpose", arguments, (256,), (2, 1))
     assert np.array_equal(run.buffers[0], matrix.T)
     assert run.bank_cycles == run.ideal_bank_cycles > 0
+
+
+def reject(figures):
+    raise RejectedError("out of registers")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda figures: replace(figures, occupancy=1), "has occupancy 1 instead of 2"),
+        (lambda figures: replace(figures, scratch=8), "has 8 bytes of scratch instead of 0"),
+        (lambda figures: replace(figures, code_size=999), "has 999 bytes of code"),
+        (lambda figures: replace(figures, scratch=None), "has no figures"),
+        (reject, "its trial fails: .*out of registers"),
+    ],
+)
+def test_a_remap_that_llc_makes_worse_code_of_is_dropped(spoil, reason, monkeypatch):
+    def compile(self, text):
+        figures = Figures(lds=8192, scratch=0, occupancy=2, code_size=100)
+        return Compiled("", {"k": spoil(figures) if "%lds.at" in text else figures}, frozenset())
+
+    monkeypatch.setattr(Llvm, "compile", compile)
+    monkeypatch.setattr(Llvm, "verify", lambda self, text: None)
+    text = (ROOT / "tests/ir/relayout/commands.ll").read_text()
+    result = lower(text, Options(relayout=True))
+    assert result.text == lower(text).text
+    (decision,) = result.plan.kernels[0].relayout.variables
+    assert not decision.done
+    assert re.search(reason, decision.reason)
 
 
 WORDS, ITEMS, READS = 1024, 16, 12

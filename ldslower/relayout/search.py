@@ -153,7 +153,7 @@ class Search:
                 continue
             added = {kernel: self.added_bytes(candidate, kernel) for kernel in candidate.kernels}
             if any(count > left[kernel] for kernel, count in added.items()):
-                self._explain(candidate, _NO_ROOM)
+                self.reasons.update(dict.fromkeys(candidate.names, _NO_ROOM))
                 continue
             left.update((kernel, left[kernel] - count) for kernel, count in added.items())
             chosen.append(candidate)
@@ -185,13 +185,9 @@ class Search:
             if not poor:
                 return chosen
             for candidate in chosen:
-                self._explain(candidate, "" if poor.isdisjoint(candidate.kernels) else _SMALL_GAIN)
+                if not poor.isdisjoint(candidate.kernels):
+                    self.reasons.update(dict.fromkeys(candidate.names, _SMALL_GAIN))
             chosen = [candidate for candidate in chosen if poor.isdisjoint(candidate.kernels)]
-
-    def _explain(self, candidate: Candidate, reason: str) -> None:
-        """The first reason is that of the best candidate."""
-        for name in candidate.names if reason else ():
-            self.reasons.setdefault(name, reason)
 
     def candidates(self, name: str) -> list[Candidate]:
         if name not in self._candidates:
