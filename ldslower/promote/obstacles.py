@@ -30,6 +30,7 @@ class Obstacles:
         self._module = pointers.module
         self._bodies = pointers.bodies
         self._machine = machine
+        self._callees = [one for one in self._module.functions.values() if one.is_definition and not one.is_kernel]
         self._tables_of_numbers = tables_of_numbers(pointers.module)
 
     def of(self, function: Function) -> str:
@@ -47,26 +48,30 @@ class Obstacles:
         if _is_short_of_user_registers(function, shape):
             return f"the preloaded arguments of @{function.name} leave no registers for the inputs that a slice needs"
         # Inlining brings a callee's slice index under the claim of any function on the way to it.
-        claims = self._claims.of(found.name for found in function.references)
-        if not all(claim.holds_in(shape) for claim in claims if isinstance(claim, GroupClaim)):
+        untrue = {claim for claim in self._distinct_claims if not claim.holds_in(shape)}
+        if untrue and not untrue.isdisjoint(self._reach.of(found.name for found in function.references)):
             return f"@{function.name} calls a function that states another work-group size"
         return ""
 
     @cached_property
-    def _claims(self) -> Reach[str | GroupClaim]:
+    def _claims(self) -> dict[str, GroupClaim]:
         """Of the functions that call others. A function's claim about its own slice goes with its allocas."""
-        edges: dict[str | GroupClaim, list[str | GroupClaim]] = {
-            name: [found.name for found in variable.references] for name, variable in self._module.variables.items()
-        }
-        claims: set[GroupClaim] = set()
-        for name, function in self._module.functions.items():
-            if function.is_definition and not function.is_kernel:
-                edges[name] = [found.name for found in function.references]
-                claim = group_claim(function, self._machine)
-                if claim != GroupClaim() and self._has_callees(function):
-                    claims.add(claim)
-                    edges[name].append(claim)
-        return Reach(edges, claims)
+        claims = ((function, group_claim(function, self._machine)) for function in self._callees)
+        default = GroupClaim()
+        return {function.name: claim for function, claim in claims if claim != default and self._has_callees(function)}
+
+    @cached_property
+    def _distinct_claims(self) -> set[GroupClaim]:
+        return set(self._claims.values())
+
+    @cached_property
+    def _reach(self) -> Reach[str | GroupClaim]:
+        edges: dict[str | GroupClaim, list[str | GroupClaim]] = {}
+        for entities in (self._module.variables.values(), self._callees):
+            edges.update((entity.name, [found.name for found in entity.references]) for entity in entities)
+        for name, claim in self._claims.items():
+            edges[name].append(claim)
+        return Reach(edges, self._distinct_claims)
 
     def _has_callees(self, function: Function) -> bool:
         if any(found.called and not intrinsic_named(found.name) for found in function.references):

@@ -12,6 +12,9 @@ from ldslower.ir.module import Module
 from ldslower.ir.search import most_stated_align
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
+_SHORT_FUNCTION = 4096
+"""In characters. In a longer one, finding every access costs more than reading those to LDS."""
+
 
 def _is_movable(variable: Variable) -> bool:
     if not variable.is_lds or variable.is_constant or variable.address is not None:
@@ -52,8 +55,10 @@ def needed_alignments(analyses: Analyses) -> dict[str, int]:
 
     def claims(function: Function, names: list[str]) -> list[tuple[str, int]]:
         # A pointer can leave only a function that calls another. The others are read the quick way.
-        if any(visible_function(module, name) for name in function.called_names):
+        calls = any(visible_function(module, name) for name in function.called_names)
+        if calls or function.end - function.start < _SHORT_FUNCTION:
             names = [name for name in names if ceilings.of(function) > needed[name]]
+        if calls or not names:
             return [
                 (name, use.instruction.access_align)
                 for name in names
