@@ -166,8 +166,8 @@ def check_machine_code(program, texts, expected, stage):
 def check_machine_seed(seed):
     """Holds the machine code of one program to the results of its original IR, and returns what that exercised.
 
-    An even seed gives a program that LLVM can lower, which also runs as llc alone compiles it. Each program runs after
-    lowering, and again after one of the pipelines.
+    An even seed gives a program that LLVM can lower, which also runs as llc alone compiles it. Half of those are
+    optimised first, as in a real build. Each program runs after lowering, and again after one of the pipelines.
     """
     random = Random(seed)
     program = generate(random, None if seed % 2 else LLVM_CAN_LOWER, emulator.PROCESSORS)
@@ -175,6 +175,8 @@ def check_machine_seed(seed):
     expected = program.results(Program(program.text, lowered=False))
     seen = set() if seed % 2 else {verdict_on_llc(program, expected)}
     texts = program.split(random) if seed % 7 == 3 else [program.text]
+    if seed % 4 == 2:
+        texts = [optimised([text], "O2") for text in texts]
     try:
         result = lower_modules({f"{index}.ll": text for index, text in enumerate(texts)}, options)
     except LowerError as error:
