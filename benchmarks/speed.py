@@ -68,6 +68,7 @@ def compare(ours: Command, peer: Command, output: Path, repeats: int) -> str:
 def real_rows(workloads: Path) -> Iterator[Row]:
     large = workloads / "rocprim-all-debug.ll"
     yield f"{large.stem} / opt", lambda: (unverified(large), opt(large))
+    yield f"{large.stem}, `--verify ir` / opt", lambda: (lowering(large, "--verify=ir"), opt(large))
 
     def beside_llc(module: Path, flags: tuple[str, ...]) -> tuple[Command, Command]:
         return lowering(module, *flags), ["llc-22", str(module)]
@@ -97,10 +98,14 @@ def generated_rows(folder: Path) -> Iterator[Row]:
     def library(kernels: int, own_words: int = 0) -> str:
         return call_graph(kernels, 2 * kernels, kernels, own_words=own_words)
 
+    def chains(depth: int) -> str:
+        return call_graph(800, 400 * depth, 800, depth)
+
     gaining = partial(library, own_words=GAINING_WORDS)
     yield "8,000 kernels / opt", partial(beside_opt, library, 8000)
     yield "8,000 kernels / 800", partial(beside_a_tenth, library, 8000)
     yield "8,000 kernels that all share bytes / opt", partial(beside_opt, gaining, 8000)
+    yield "calls 40 deep / 4 deep", partial(beside_a_tenth, chains, 40)
     yield "2,000 callees with allocas / 200", partial(beside_a_tenth, callees_with_allocas, 2000)
     yield "1,000 kernels with indirect calls / 100", partial(beside_a_tenth, indirect_calls, 1000)
     imports = [sys.executable, "-c", "import llvmlite.binding, networkx, click"]
