@@ -26,6 +26,8 @@ LEAST_SHARE_SAVED = 0.2
 _LEAST_SHARE_OF_ONE = 0.03
 _LEAST_CYCLES = 8
 _MOST_STRIDES = 4
+_UNSEEN_TRIPS = 16
+"""The evaluator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
 
 _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
 _TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
@@ -82,6 +84,8 @@ class Usage:
         self.costs = {name: accesses.cost() for name, accesses in self.accesses.items()}
         self.executions: dict[int, float] = defaultdict(float)
         """How often the average wave runs each LDS instruction, by its place in the text."""
+        self.lookups = {access.site[0].start for access in evaluation.trace.accesses if access.depends & DATA}
+        """The places of those whose address comes from data."""
         runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
         for (place, pattern), count in runs.items():
             self.executions[place] += count * len(np.unique(pattern.items // self.group.wave)) / self.group.waves
@@ -275,7 +279,11 @@ class Search:
                 return flow.loop_depth.get(flow.body.instructions[formula.rank].block, 0)
             return 0
 
-        alike = ((base, usage.executions.get(one.start, 1), flow.loop_depth.get(one.block, 0)) for one, base in bases)
+        def weight_of(access: Instruction) -> tuple[float, int]:
+            depth, executions = flow.loop_depth.get(access.block, 0), usage.executions.get(access.start, 1)
+            return executions * (_UNSEEN_TRIPS if depth and access.start in usage.lookups else 1), depth
+
+        alike = ((base, *weight_of(access)) for access, base in bases)
         for base, executions, depth in dict.fromkeys(alike):
             for key in [(base, True), *((step, False) for step in steps_in(base))]:
                 share = min(depth_of(key[0]) / depth, 1) if depth else 1
