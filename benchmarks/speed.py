@@ -1,4 +1,4 @@
-"""Measures the CPU time of whole processes, with their children, beside a peer in the same run."""
+"""Measures the elapsed time and the CPU time of whole processes, beside a peer in the same run."""
 
 import argparse
 import compileall
@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,7 @@ Row = tuple[str, Callable[[], tuple[Command, Command]]]
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -47,12 +49,14 @@ def opt(module: Path) -> Command:
 
 
 def run_once(command: Command, output: Path) -> Cost:
+    start = time.perf_counter()
     process = subprocess.Popen([*command, "-o", str(output)], stderr=subprocess.DEVNULL)
     _, process.returncode, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
     if process.returncode:
         raise SystemExit(f"failed: {' '.join(command)}")
     output.unlink(missing_ok=True)
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
 def compare(ours: Command, peer: Command, output: Path, repeats: int) -> str:
@@ -61,7 +65,7 @@ def compare(ours: Command, peer: Command, output: Path, repeats: int) -> str:
     mine, theirs = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*runs, strict=True))
     return (
         f"{mine.seconds:.2f} / {theirs.seconds:.2f} | {mine.seconds / theirs.seconds:.2f} "
-        f"| {mine.megabytes:.0f} / {theirs.megabytes:.0f}"
+        f"| {mine.cpu_seconds / theirs.cpu_seconds:.2f} | {mine.megabytes:.0f} / {theirs.megabytes:.0f}"
     )
 
 
@@ -120,7 +124,7 @@ def main() -> None:
     arguments = parser.parse_args()
     # An installed package has its bytecode, and the peer's imports have theirs.
     compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
-    print("| ldslower / its peer | CPU seconds | Ratio | Peak MB |\n|---|--:|--:|--:|")
+    print("| ldslower / its peer | Seconds | Ratio | Ratio of CPU time | Peak MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         rows = [*generated_rows(Path(folder)), *(real_rows(arguments.workloads) if arguments.workloads else ())]
         for name, commands in rows:

@@ -1,6 +1,7 @@
 """Reads llc's figures out of the assembly that it prints."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from ldslower.ir.lexer import name_for
@@ -57,3 +58,9 @@ def read_assembly(assembly: str, warnings: str) -> Compiled:
                 code_size=figures.get("codeLenInByte"),
             )
     return Compiled(assembly, kernels, frozenset(map(name_for, _TRAP.findall(warnings))))
+
+
+def without_functions(assembly: str, names: Container[str]) -> str:
+    pieces = _FUNCTION.split(assembly)
+    functions = zip(pieces[1::2], pieces[2::2], strict=True)
+    return "".join(f"; -- Begin function {name}{code}" for name, code in functions if name_for(name) not in names)

@@ -1,19 +1,23 @@
 """Asks LLVM: the one inside llvmlite, or the user's own llc."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from ldslower import stopping
 from ldslower.errors import LowerError
+from ldslower.ir import portions
 from ldslower.ir.assembly import Compiled, read_assembly
 from ldslower.ir.lexer import GAP, STRING, pattern, quote
+from ldslower.ir.module import Module
 from ldslower.ir.types import DATA_LAYOUT, has_lds_pointers
 
 _WORKER = Path(__file__).with_name("worker.py")
@@ -26,6 +30,7 @@ _PLACE = re.compile(r"(?:<string>|<stdin>):(\d+):(\d+): (?:error: )?")
 _NOISE = re.compile(r"^(?:LLVM (?:IR|bitcode) parsing error\n|\S*llc\S*: (?:error: )?)+", re.MULTILINE)
 _CRASH_REPORT = re.compile(r"PLEASE submit a bug report|Stack dump:")
 _MOST_MESSAGE_LINES = 6
+_MOST_GENERATORS = 4
 _EMPTY_KERNEL = "define amdgpu_kernel void @empty() { ret void }"
 
 
@@ -55,6 +60,24 @@ class Llvm:
             _run(_worker("verify"), _with_layout(text))
 
     def compile(self, text: str) -> Compiled:
+        """Only the functions in the result's assembly count, since it may be put together from several runs."""
+        compiled = None
+        # Whatever goes wrong with a portion, the verdict and its line numbers must be those of the whole module.
+        with suppress(LowerError):
+            compiled = self._compile_in_portions(text)
+        return compiled or self._compile_whole(text)
+
+    def _compile_in_portions(self, text: str) -> Compiled | None:
+        cores = min(os.cpu_count() or 1, _MOST_GENERATORS)
+        is_large = cores > 1 and len(text) >= 2 * portions.LEAST_CHARACTERS
+        if not (divided := is_large and portions.portions_of(Module(text), cores)):
+            return None
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(len(divided)) as pool:
+            return portions.joined(divided, list(pool.map(self._compile_whole, (one.text for one in divided))))
+
+    def _compile_whole(self, text: str) -> Compiled:
         if self.llc:
             output, warnings = _run(self._llc_command(), text)
         else:
