@@ -56,9 +56,12 @@ def keep_waits(lowered: Module) -> str:
 
 
 def drop_scopes(editor: Editor, body: Body) -> None:
-    """Also from calls and parameters, since inlining makes scopes of what those have."""
+    """Also from calls and parameters, since inlining makes scopes of what those have.
+
+    Private accesses count too, since promotion may be turning them into accesses to LDS.
+    """
     for found in body.instructions:
-        is_access = found.pointer is not None and found.pointer.type.space in (types.LDS, types.FLAT)
+        is_access = found.pointer is not None and found.pointer.type.space in (types.LDS, types.FLAT, types.PRIVATE)
         if is_access or (found in body.calls and filled_address(found) is None):
             editor.detach(found, TYPE_CLAIMS | {"alias.scope", "noalias"})
     for parameter in () if body.function.is_kernel else body.function.parameters:
