@@ -175,8 +175,9 @@ def check_machine_seed(seed):
     expected = program.results(Program(program.text, lowered=False))
     seen = set() if seed % 2 else {verdict_on_llc(program, expected)}
     texts = program.split(random) if seed % 7 == 3 else [program.text]
-    if seed % 4 == 2:
-        texts = [optimised([text], "O2") for text in texts]
+    # In one module of several, opt may delete a function that only `!callees` names, and take the call for unreachable.
+    if seed % 4 == 2 and len(texts) == 1:
+        texts = [optimised(texts, "O2")]
     try:
         result = lower_modules({f"{index}.ll": text for index, text in enumerate(texts)}, options)
     except LowerError as error:
