@@ -14,6 +14,8 @@ from ldslower.ir.values import Value, constant, local, poison
 _EXPRESSION_FLAGS = words("inbounds nuw nusw nsw exact eq ne ugt uge ult ule sgt sge slt sle")
 """A constant that is an argument also lists the argument's attributes, which its instruction cannot have."""
 
+_MOST_COPIED_INSTRUCTIONS = 4
+
 
 class FunctionEditor:
     """The insertions into one function. Make one for each function, so that its new names stay distinct."""
@@ -156,9 +158,19 @@ class Builder:
 
     def barrier(self) -> None:
         """A work-group barrier that orders memory."""
+        self.ballast()
         self.fence("release")
         self.call("llvm.amdgcn.s.barrier", types.VOID)
         self.fence("acquire")
+
+    def ballast(self) -> None:
+        """Keeps LLVM from duplicating a barrier that follows in this block. It yields no machine code.
+
+        Call-site splitting copies a call into both sides of the branch before it, together with the up to four
+        instructions in front of the call, even if one is a barrier. A wave that takes both sides then passes two.
+        """
+        for _ in range(_MOST_COPIED_INSTRUCTIONS):
+            self.call("llvm.amdgcn.wave.barrier", types.VOID)
 
     def branch(self, target: str, condition: Value | None = None, otherwise: str = "") -> None:
         if condition is None:

@@ -14,6 +14,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
+from ldslower.lowering.ballast import barriers_relied_on
 from ldslower.lowering.direct_loads import drop_scopes, keep_waits
 from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
@@ -49,6 +50,7 @@ class _Application:
         self.kernels = Kernels(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
+        self.relied_on = barriers_relied_on(analyses, plan)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
         self.everywhere.update((place.name, self.homes.constant(place)) for place in plan.everywhere)
@@ -77,6 +79,7 @@ class _Application:
                 insertions = Insertions(editor, self.bodies, function)
                 self._mentions(insertions, {} if name in left_alone else in_functions, {})
                 self._promote(insertions, slices.get(name))
+                self._add_ballast(insertions)
                 if has_constants and name not in left_alone:
                     self._record_assumptions(function, in_functions, slices.get(name))
         self.rewriter.finish(plan.traps)
@@ -118,6 +121,11 @@ class _Application:
         self._mentions(insertions, {place.name: place for place in edit.places}, constants)
         self.kernels.set_up(insertions, edit, dynamic)
         self._promote(insertions, slices)
+        self._add_ballast(insertions)
+
+    def _add_ballast(self, insertions: Insertions) -> None:
+        for barrier in self.relied_on.get(insertions.function, ()):
+            insertions.into.before(barrier).ballast()
 
     def _mentions(self, insertions: Insertions, places: Mapping[str, Place], constants: dict[str, Value]) -> None:
         function, looked_up, hints = insertions.function, {}, {}
