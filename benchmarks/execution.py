@@ -10,10 +10,9 @@ import argparse
 import subprocess
 import sys
 from collections import Counter
-from fnmatch import fnmatchcase
-from pathlib import Path
 
 from benchmarks.launches import launches_of
+from benchmarks.modules import change, chosen_modules, parser_of_folders
 from tests.emulator import ORDERS, PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
 COLUMNS = "| Module | Launch | Result | Code | LDS | Scratch | LDS cycles | Ideal |\n|---|---|---|---|--:|--:|--:|--:|"
@@ -43,10 +42,6 @@ def verdict_on(launch, original, runs):
     if any(run.races for run in runs) and not original.races:
         return "WRONG: a new race"
     return RIGHT.get(launch.is_right(original), "WRONG: not the reference, even with llc alone")
-
-
-def change(before, after):
-    return f"{before:,}" if before == after else f"{before:,} → {after:,}"
 
 
 def in_all_orders(launch, code):
@@ -97,10 +92,7 @@ def run_module(path, given):
 
 
 def parse(arguments):
-    parser = argparse.ArgumentParser(usage=argparse.SUPPRESS, description=__doc__)
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument("--only", default="*", metavar="GLOB", help="selects modules by name")
+    parser = parser_of_folders(__doc__)
     parser.add_argument("--state-launches", action="store_true", help="tells ldslower how each kernel is launched")
     end = arguments.index("--") if "--" in arguments else len(arguments)
     return parser.parse_args(arguments[:end], argparse.Namespace(options=arguments[end + 1 :]))
@@ -108,8 +100,7 @@ def parse(arguments):
 
 def main(arguments):
     given = parse(arguments)
-    paths = sorted(path for folder in given.folders for path in folder.glob("*.ll"))
-    paths = [path for path in paths if fnmatchcase(path.stem, given.only) and launches_of(path.stem)]
+    paths = [path for path in chosen_modules(given) if launches_of(path.stem)]
     print(COLUMNS)
     verdicts = Counter(verdict for path in paths for verdict in run_module(path, given))
     if not verdicts:

@@ -10,7 +10,6 @@ speed    The CPU time of lint and of llc on each module, as whole processes.
 The first two tell the evaluator the work-group and the dynamic LDS of a launch, but none of its arguments.
 """
 
-import argparse
 import compileall
 import hashlib
 import json
@@ -24,12 +23,12 @@ import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
 import ldslower
 from benchmarks.launches import Launch, launches_of
+from benchmarks.modules import chosen_modules, parser_of_folders
 from ldslower import Options
 from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.evaluator.kernels import Evaluator
@@ -208,15 +207,10 @@ def speed(paths, cache):
 
 def main():
     measures = {measure.__name__: measure for measure in (cycles, mutants, races, speed)}
-    parser = argparse.ArgumentParser(usage=argparse.SUPPRESS, description=__doc__)
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument("--only", default="*", metavar="GLOB", help="selects modules by name")
+    parser = parser_of_folders(__doc__, measure=measures)
     parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the emulator's results between runs")
     given = parser.parse_args()
-    paths = sorted(path for folder in given.folders for path in folder.glob("*.ll"))
-    measures[given.measure]([path for path in paths if fnmatchcase(path.stem, given.only)], Cache(given.cache))
+    measures[given.measure](chosen_modules(given), Cache(given.cache))
 
 
 if __name__ == "__main__":

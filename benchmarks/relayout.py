@@ -6,17 +6,15 @@ Each changed kernel is held against the outcome without the option. Where it has
 the exit status is 1 if the changed code gives other results in any order of the waves, or has more cycles.
 """
 
-import argparse
 import re
 import statistics
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
-from pathlib import Path
 
-from benchmarks.execution import RIGHT, change, in_all_orders, verdict_on
+from benchmarks.execution import RIGHT, in_all_orders, verdict_on
 from benchmarks.launches import launches_of
+from benchmarks.modules import change, chosen_modules, identity_of, parser_of_folders
 from benchmarks.resources import LLC, OUR_OWN, PROCESSOR, instructions
 from ldslower import KernelPlan, Options
 from ldslower.driver.pipeline import run_in_process
@@ -43,7 +41,7 @@ class Kernel:
 
     @property
     def identity(self):
-        return self.module.partition("-")[0], self.plan.name
+        return identity_of(self.module, self.plan.name)
 
 
 def is_changed(plan):
@@ -141,16 +139,13 @@ def print_summary(kernels):
 
 
 def main(arguments):
-    parser = argparse.ArgumentParser(usage=argparse.SUPPRESS, description=__doc__)
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument("--only", default="*", metavar="GLOB", help="selects modules by name")
+    parser = parser_of_folders(__doc__)
     parser.add_argument("--state-launches", action="store_true", help="tells ldslower the launches that are known")
     parser.add_argument("--reasons", action="store_true", help="says why each variable with conflicts stays")
     given, kernels = parser.parse_args(arguments), []
     print(COLUMNS)
-    for path in sorted(path for folder in given.folders for path in folder.glob("*.ll")):
-        for kernel in measure(path, given.state_launches) if fnmatchcase(path.stem, given.only) else ():
+    for path in chosen_modules(given):
+        for kernel in measure(path, given.state_launches):
             kernels.append(kernel)
             for decision in kernel.plan.relayout.variables if given.reasons and kernel.plan.relayout else ():
                 if not decision.done:

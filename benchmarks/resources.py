@@ -12,8 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.modules import change, identity_of
 from ldslower import Figures, Options
 from ldslower.driver.pipeline import run_in_process
+from ldslower.ir.assembly import functions_in
 from ldslower.ir.llvm import Llvm, RejectedError
 
 TRIPLE, PROCESSOR, LLC = "amdgcn-amd-amdhsa", "gfx942", "llc-22"
@@ -32,7 +34,7 @@ class Kernel:
 
     @property
     def identity(self) -> tuple[str, str]:
-        return self.module.partition("-")[0], self.name
+        return identity_of(self.module, self.name)
 
     @property
     def is_our_own(self) -> bool:
@@ -61,10 +63,9 @@ KINDS: dict[str, Callable[[Kernel], bool]] = {
 
 def instructions(assembly: str) -> dict[str, list[str]]:
     """Of each function, without comments and the numbers of labels."""
-    pieces = re.split(r"; -- Begin function (.*)", assembly)
     return {
         name: [re.sub(r"\.L\w+", "label", line).strip() for line in re.findall(r"(?m)^\t[a-z][^;\n]*", code)]
-        for name, code in zip(pieces[1::2], pieces[2::2], strict=True)
+        for name, code in functions_in(assembly)
     }
 
 
@@ -91,12 +92,6 @@ def measure(path: Path, tune: bool) -> list[Kernel]:
         )
         for plan in outcome.planned.plan.kernels
     ]
-
-
-def change(before: int | None, after: int | None) -> str:
-    """A figure that llc leaves to the linker is shown as a question mark."""
-    first, second = ("?" if figure is None else f"{figure:,}" for figure in (before, after))
-    return first if first == second else f"{first} → {second}"
 
 
 def print_kernel(kernel: Kernel) -> None:

@@ -1,7 +1,7 @@
 """Reads llc's figures out of the assembly that it prints."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from ldslower.ir.lexer import name_for
@@ -43,10 +43,15 @@ class Compiled:
     """The functions in which the backend put a trap for LDS without an address."""
 
 
+def functions_in(assembly: str) -> Iterator[tuple[str, str]]:
+    """Each function's name as llc prints it, with all that follows up to the next."""
+    pieces = _FUNCTION.split(assembly)
+    return zip(pieces[1::2], pieces[2::2], strict=True)
+
+
 def read_assembly(assembly: str, warnings: str) -> Compiled:
     kernels = {}
-    pieces = _FUNCTION.split(assembly)
-    for name, code in zip(pieces[1::2], pieces[2::2], strict=True):
+    for name, code in functions_in(assembly):
         figures = {key: int(number) for key, number in _FIGURE.findall(code)}
         if "; Kernel info:" in code:
             kernels[name_for(name)] = Figures(
@@ -61,6 +66,5 @@ def read_assembly(assembly: str, warnings: str) -> Compiled:
 
 
 def without_functions(assembly: str, names: Container[str]) -> str:
-    pieces = _FUNCTION.split(assembly)
-    functions = zip(pieces[1::2], pieces[2::2], strict=True)
+    functions = functions_in(assembly)
     return "".join(f"; -- Begin function {name}{code}" for name, code in functions if name_for(name) not in names)

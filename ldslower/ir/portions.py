@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ldslower.ir.assembly import Compiled, without_functions
 from ldslower.ir.entities import Function
 from ldslower.ir.module import Module
+from ldslower.ir.splice import Edit, splice
 
 LEAST_CHARACTERS = 500_000
 """Of the kernels in one portion. Less takes llc about as long as another process takes to start."""
@@ -70,9 +71,6 @@ def _are_kernels_independent(module: Module) -> bool:
 
 
 def _without(module: Module, kernels: Sequence[Function]) -> Portion:
-    pieces: list[str] = []
-    position = 0
-    for kernel in kernels:
-        pieces += module.text[position : kernel.body_start], "{ ret void }"
-        position = kernel.end
-    return Portion("".join([*pieces, module.text[position:]]), frozenset(kernel.name for kernel in kernels))
+    edits = (Edit(kernel.body_start, kernel.end, "{ ret void }") for kernel in kernels if kernel.body_start)
+    text = "".join(splice(module.text, 0, len(module.text), edits))
+    return Portion(text, frozenset(kernel.name for kernel in kernels))

@@ -1,7 +1,7 @@
 """The linked program: its kernels, its functions, and which variables each kernel reaches."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -259,6 +259,10 @@ class Program:
         """Tells which exported functions something reaches."""
         exported = {symbol for symbol in self.copies if not symbol.scope}
         return Reach(self.calls.edges if exported else {}, exported)
+
+    def bodies_called_by(self, kernel: Kernel) -> Iterator[FunctionSummary]:
+        """Every module's copy of each of `kernel.callees`."""
+        return (function for symbol in kernel.callees for _, function in self.copies[symbol])
 
     def witnesses(self, kernel: Kernel, barriers: tuple[int, ...]) -> Witnesses | None:
         """What explains the conflicts among a traced kernel's variables, once `barriers` are added."""

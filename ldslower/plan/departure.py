@@ -4,7 +4,6 @@ llc's scheduler is chaotic: equivalent layouts of one kernel can differ by a thi
 nothing gets LLVM's very layout, and llc then makes the same machine code of it as of the input.
 """
 
-from ldslower.ir.types import round_up
 from ldslower.options import Options
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.frame import Frame, Restraint
@@ -49,12 +48,11 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
 
 
 def _gain(frame: Frame, ours: int, theirs: int) -> str:
-    added, shape, granule = frame.dynamic_size or 0, frame.shape, frame.shape.processor.granule
+    added = frame.dynamic_size or 0
     if theirs + added > frame.limit or theirs > min(frame.kernel.summary.declared_frame[1:], default=theirs):
         return "LLVM's layout would not fit"
     if frame.restraint >= Restraint.LAYOUT:
         return ""
-    saves_granule = round_up(ours + added, granule) < round_up(theirs + added, granule)
-    if saves_granule or shape.occupancy(ours + added) > shape.occupancy(theirs + added):
+    if ours < theirs and not frame.shape.is_same_cost(ours + added, theirs + added):
         return f"it needs {ours} bytes instead of {theirs}"
     return ""

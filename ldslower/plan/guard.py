@@ -40,7 +40,7 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
 
 def _has_allocas_left(layout: Layout) -> bool:
     program, kernel = layout.frame.program, layout.frame.kernel
-    callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+    callees = program.bodies_called_by(kernel)
     own = sum(candidate.is_own for candidate, _ in layout.slots)
     # The link of several modules may inline any callee, and bring its allocas into the kernel.
     is_linked = len(program.units) > 1

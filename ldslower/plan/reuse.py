@@ -54,7 +54,7 @@ def _might_gain(frame: Frame, addressing: Addressing) -> bool:
     kernel, added = frame.kernel, frame.dynamic_size
     if added is None or frame.taken or len(frame.free) < 2 or kernel.summary.declared_frame:
         return True
-    callees = (function for symbol in kernel.callees for _, function in frame.program.copies[symbol])
+    callees = frame.program.bodies_called_by(kernel)
     # An alloca could use even a few bytes.
     if any(not alloca.obstacle for function in (kernel.function, *callees) for alloca in function.allocas):
         return True

@@ -50,7 +50,7 @@ def _confirm_kernel(frame: Frame) -> None:
     if assumed:
         _confirm_assumptions(kernel, assumed)
     if any(variable.kind == "slice" for variable in frame.free):
-        callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+        callees = program.bodies_called_by(kernel)
         if obstacle := next(filter(None, (one.slice_obstacle for one in (kernel.function, *callees))), ""):
             raise _refusal(kernel, f"calls a function whose allocas were moved to LDS, but {obstacle}")
     if kernel.summary.routes is not None:

@@ -50,9 +50,7 @@ def misfits(trace: Trace) -> int:
         is_made_up = (access.depends | access.control) & UNRELIABLE or trace.rests_on_samples(access.depends)
         if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
-        if _overshoots(access, trace.group) or (
-            access.kind == "write" and _overwrites(access, previous.get(access.site))
-        ):
+        if _overshoots(access, trace.group) or _overwrites(access, previous.get(access.site)):
             sites.add(access.site)
         previous[access.site] = access
     return len(sites)

@@ -116,7 +116,7 @@ def _must_wait_for_every_load(layout: Layout) -> bool:
 def _may_lose_every_scope(layout: Layout) -> bool:
     """Might the kernel come to hold both a direct-to-LDS load and allocas, whose merging costs the load its scope?"""
     program, kernel = layout.frame.program, layout.frame.kernel
-    callees = (function for symbol in kernel.callees for _, function in program.copies[symbol])
+    callees = program.bodies_called_by(kernel)
     has_lds = bool(kernel.variables) or kernel.summary.has_lds_arguments
     may_fill = has_lds and (kernel.function.may_fill_lds or kernel.callees_may_fill_lds)
     return (
