@@ -209,9 +209,13 @@ def strip_debug_information(editor: Editor, body: Body) -> None:
         editor.splice((record.start, record.end), "")
 
 
-def forget_pointers(editor: Editor, body: Body, names: Collection[str], variables: Collection[str]) -> None:
-    """Takes the location from the debug records that mention one of these local values, or one of these globals."""
-    for record in body.records if body.function.may_wrap_values else ():
-        for value in (inner for wrapped in record.operands for inner in wrapped.operands):
+def forget_pointers(editor: Editor, body: Body, names: Collection[str], variables: Collection[str] = ()) -> None:
+    """Poisons these local values and globals wherever metadata wraps them, in debug records and in calls."""
+    if not body.function.may_wrap_values:
+        return
+    named = (body.containing(found.start) for found in body.function.references if found.name in variables)
+    users = (user for name in sorted(names) for user in body.users(name))
+    for holder in dict.fromkeys([*body.records_of(set(names)), *users, *filter(None, named)]):
+        for value in (inner for wrapped in holder.inputs if wrapped.kind == "metadata" for inner in wrapped.operands):
             if (value.kind == "local" and value.name in names) or any(name in variables for name in value.globals()):
                 editor.replace(value, poison(value.type))

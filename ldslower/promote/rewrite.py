@@ -8,8 +8,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use
 from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types, values
-from ldslower.ir.body import Body
-from ldslower.ir.debuginfo import strip_debug_information
+from ldslower.ir.debuginfo import forget_pointers, strip_debug_information
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -109,13 +108,7 @@ class Rewriter:
                 continue
             if private := {use.position for use in found if use.value.type.space == types.PRIVATE}:
                 self._retype_instruction(instruction, private, calls.get(instruction))
-        self._drop_from_debug_records(body, names)
-
-    def _drop_from_debug_records(self, body: Body, names: set[str]) -> None:
-        for holder in dict.fromkeys([*body.records_of(names), *(user for name in names for user in body.users(name))]):
-            for wrapped in (inner for value in holder.inputs if value.kind == "metadata" for inner in value.operands):
-                if wrapped.kind == "local" and wrapped.name in names:
-                    self._editor.replace(wrapped, values.poison(wrapped.type))
+        forget_pointers(editor, body, names)
 
     def _retype_instruction(self, instruction: Instruction, positions: Collection[int], callee: Version | None) -> None:
         editor, parts = self._editor, instruction.parts
