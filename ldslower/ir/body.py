@@ -266,7 +266,7 @@ class Bodies(dict[Function, Body]):
         may rest on this.
         """
         assert function.body_start is not None
-        if not function.source.is_line_based:
+        if not function.source.is_line_based or function.source.parser.has_type_aliases:
             yield from self[function].instructions
             return
         text, done = function.source.text, function.body_start + 1

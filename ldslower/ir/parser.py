@@ -1,9 +1,10 @@
 """Parses types and operands."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from ldslower.ir import limits, types
-from ldslower.ir.lexer import Tokens, canonical, unquote, words
+from ldslower.ir.lexer import GAP, Tokens, canonical, pattern, unquote, words
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 
@@ -21,6 +22,7 @@ _TYPE_WORDS = frozenset({"ptr", "void", "label", "metadata", "token", "x86_amx",
 _SYMBOLIC_SPACES = {'"A"': types.PRIVATE, '"G"': types.GLOBAL, '"P"': types.FLAT}
 _DIGITS = frozenset("0123456789")
 _CLOSERS = {"[": "]", "{": "}", "<": ">"}
+_STRUCT = pattern(rf"{GAP}type{GAP}(?:(?:<{GAP})?\{{(?s:.*)[}}>]|opaque)")
 
 
 def starts_type(token: str) -> bool:
@@ -78,6 +80,11 @@ class Parser:
         self._definitions = definitions
         self._named: dict[str, Type] = {}
         self._depth = 0
+
+    @cached_property
+    def has_type_aliases(self) -> bool:
+        """Is a type named that is no struct? Then an instruction need not spell the address space of its pointers."""
+        return not all(_STRUCT.fullmatch(self._text, *span) for span in self._definitions.values())
 
     def type(self, tokens: Tokens, name: str = "") -> Type:
         token = tokens.take()

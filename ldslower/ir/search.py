@@ -21,16 +21,19 @@ def is_must_tail(call: Instruction) -> bool:
 
 def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instruction]:
     """Every instruction that holds a null LDS pointer or makes one of an integer, and maybe others."""
-    text = function.source.text
+
+    def may_have_lds_type(start: int, stop: int) -> bool:
+        return function.source.parser.has_type_aliases or bool(_LDS_TYPE.search(function.source.text, start, stop))
+
     places, stop, has_lds = [], 0, False
     for place in sorted(place for word in _NUMERIC_POINTERS for place in function.keyword_offsets(word)):
         if place >= stop:
             start, stop = _statements_around(function, place)
-            has_lds = bool(_LDS_TYPE.search(text, start, stop))
+            has_lds = may_have_lds_type(start, stop)
         if has_lds:
             places.append(place)
     holders = dict.fromkeys(bodies[function].containing(place) for place in places)
-    return [one for one in holders if one and one.opcode != "#dbg" and _LDS_TYPE.search(text, one.start, one.end)]
+    return [one for one in holders if one and one.opcode != "#dbg" and may_have_lds_type(one.start, one.end)]
 
 
 def most_stated_align(function: Function) -> int | None:
