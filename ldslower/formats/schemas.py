@@ -162,6 +162,7 @@ class Function(_Schema, frozen=True):
     was_dead: bool = False
     assumes: Names = ()
     fills_lds_after_branch: bool = True
+    group: GroupClaim = _ANY_GROUP
 
 
 class Decision(_Schema, frozen=True):

@@ -15,6 +15,7 @@ from ldslower.link.symbols import Symbol, Unit, resolve
 from ldslower.link.variables import Variable, Variables
 from ldslower.overlay.trace import Trace
 from ldslower.overlay.witnesses import Witnesses
+from ldslower.promote.model import ANY_GROUP
 from ldslower.summary.model import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
 
 ANY_FUNCTION = Symbol("", "#an indirect call")
@@ -259,6 +260,27 @@ class Program:
         """Tells which exported functions something reaches."""
         exported = {symbol for symbol in self.copies if not symbol.scope}
         return Reach(self.calls.edges if exported else {}, exported)
+
+    def obstacle_to_slices(self, kernel: Kernel) -> str:
+        """Why no alloca may move into the kernel's frame, by us or by llc."""
+        functions = kernel.function, *self.bodies_called_by(kernel)
+        if obstacle := next(filter(None, (function.slice_obstacle for function in functions)), ""):
+            return obstacle
+        # Inlining brings a callee's slice index under the claim of any function on the way to it.
+        for symbol in sorted(self._claiming.of([kernel.symbol])):
+            if not all(function.group.holds_in(kernel.summary.shape) for _, function in self.copies[symbol]):
+                return f"@{kernel.name} calls a function that states another work-group size"
+        return ""
+
+    @cached_property
+    def _claiming(self) -> Reach[Symbol]:
+        """Tells which functions something reaches that call others and say something of the work-group's size."""
+        claiming = {
+            symbol
+            for symbol, copies in self.copies.items()
+            if any(function.group != ANY_GROUP and function.calls_functions for _, function in copies)
+        }
+        return Reach(self.calls.edges if claiming else {}, claiming)
 
     def bodies_called_by(self, kernel: Kernel) -> Iterator[FunctionSummary]:
         """Every module's copy of each of `kernel.callees`."""

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ldslower.plan.layout import Layout
-from ldslower.plan.promotion import obstacle_to_slices
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
 
 
@@ -24,7 +23,7 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
     if frame.limit < frame.shape.processor.limit or (promote and not _is_left_to_llc(layout)):
         return Guard(stops_llc=True)
     # llc heeds neither what forbids our slices nor the most that "amdgpu-lds-size" allows.
-    if promote and (obstacle_to_slices(frame) or len(frame.kernel.summary.declared_frame) == 2):
+    if promote and (frame.program.obstacle_to_slices(frame.kernel) or len(frame.kernel.summary.declared_frame) == 2):
         return Guard(stops_llc=True)
     # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
     names = frame.program.names[frame.kernel.unit]

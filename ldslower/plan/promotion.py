@@ -151,7 +151,7 @@ class Promotion:
         if frame.restraint:
             return f"kernel @{frame.kernel.name} leaves its allocas to llc"
         if frame not in self._obstacles:
-            self._obstacles[frame] = obstacle_to_slices(frame)
+            self._obstacles[frame] = self._program.obstacle_to_slices(frame.kernel)
         if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):
             return f"its function states another work-group size than kernel @{frame.kernel.name}"
         return self._obstacles[frame]
@@ -188,12 +188,6 @@ class Promotion:
         self._held.add(candidate, slot)
         self._record(candidate.symbol, alloca, candidate.frames, True, f"{alloca.size} bytes for each work-item")
         return ""
-
-
-def obstacle_to_slices(frame: Frame) -> str:
-    """Why no alloca may move into this frame, by us or by llc."""
-    callees = (function for symbol in frame.kernel.callees for _, function in frame.program.copies[symbol])
-    return next(filter(None, (function.slice_obstacle for function in (frame.kernel.function, *callees))), "")
 
 
 def _is_open_to_llc(frame: Frame) -> bool:

@@ -24,6 +24,9 @@ class GroupClaim:
         return items <= self.most_items and self.sizes in (None, kernel.sizes)
 
 
+ANY_GROUP = GroupClaim()
+
+
 @dataclass(frozen=True)
 class AllocaSummary:
     """All that the planner knows of an alloca. One without an obstacle is safe in any slot that respects the rest."""
@@ -45,7 +48,7 @@ class AllocaSummary:
     """The allocas of its function whose lifetimes never meet its own."""
     enters_inlined: bool = False
     """Is it given to a function that llc inlines? Its obstacle may then be none to llc."""
-    group: GroupClaim = GroupClaim()
+    group: GroupClaim = ANY_GROUP
     """Of its function. It must hold in every kernel that gives the alloca a slice."""
 
 

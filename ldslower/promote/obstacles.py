@@ -1,12 +1,9 @@
 """What forbids every slice in a kernel's frame, whichever alloca it would hold."""
 
 import math
-from functools import cached_property
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
 from ldslower.analysis.pointers import Pointers
-from ldslower.callgraph.reach import Reach
 from ldslower.formats.records import ASSUMES_ATTRIBUTE
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
@@ -30,7 +27,6 @@ class Obstacles:
         self._module = pointers.module
         self._bodies = pointers.bodies
         self._machine = machine
-        self._callees = [one for one in self._module.functions.values() if one.is_definition and not one.is_kernel]
         self._tables_of_numbers = tables_of_numbers(pointers.module)
 
     def of(self, function: Function) -> str:
@@ -47,36 +43,7 @@ class Obstacles:
             return f"the required group of @{function.name} is larger than its amdgpu-flat-work-group-size"
         if _is_short_of_user_registers(function, shape):
             return f"the preloaded arguments of @{function.name} leave no registers for the inputs that a slice needs"
-        # Inlining brings a callee's slice index under the claim of any function on the way to it.
-        untrue = {claim for claim in self._distinct_claims if not claim.holds_in(shape)}
-        if untrue and not untrue.isdisjoint(self._reach.of(found.name for found in function.references)):
-            return f"@{function.name} calls a function that states another work-group size"
         return ""
-
-    @cached_property
-    def _claims(self) -> dict[str, GroupClaim]:
-        """Of the functions that call others. A function's claim about its own slice goes with its allocas."""
-        claims = ((function, group_claim(function, self._machine)) for function in self._callees)
-        default = GroupClaim()
-        return {function.name: claim for function, claim in claims if claim != default and self._has_callees(function)}
-
-    @cached_property
-    def _distinct_claims(self) -> set[GroupClaim]:
-        return set(self._claims.values())
-
-    @cached_property
-    def _reach(self) -> Reach[str | GroupClaim]:
-        edges: dict[str | GroupClaim, list[str | GroupClaim]] = {}
-        for entities in (self._module.variables.values(), self._callees):
-            edges.update((entity.name, [found.name for found in entity.references]) for entity in entities)
-        for name, claim in self._claims.items():
-            edges[name].append(claim)
-        return Reach(edges, self._distinct_claims)
-
-    def _has_callees(self, function: Function) -> bool:
-        if any(found.called and not intrinsic_named(found.name) for found in function.references):
-            return True
-        return function.may_call_indirectly and None in self._bodies[function].calls.values()
 
 
 def _is_short_of_user_registers(kernel: Function, shape: Shape) -> bool:

@@ -9,7 +9,7 @@ from ldslower.amdgpu.target import Machine, Shape
 from ldslower.decisions import Decision
 from ldslower.formats.records import Record
 from ldslower.overlay.trace import Trace
-from ldslower.promote.model import AllocaSummary
+from ldslower.promote.model import ANY_GROUP, AllocaSummary, GroupClaim
 
 StorageKind = Literal["static", "dynamic", "barrier", "constant", "guard"]
 
@@ -110,6 +110,8 @@ class FunctionSummary:
     """See `records.ASSUMES_ATTRIBUTE`."""
     fills_lds_after_branch: bool = False
     """Does it hold a direct-to-LDS load outside its entry block?"""
+    group: GroupClaim = ANY_GROUP
+    """Of a function that is no kernel."""
 
     @property
     def calls_functions(self) -> bool:

@@ -22,6 +22,8 @@ from ldslower.options import Options
 from ldslower.overlay.selection import Selection
 from ldslower.overlay.trace import Trace, TraceOf
 from ldslower.promote.candidates import Candidates
+from ldslower.promote.model import ANY_GROUP
+from ldslower.promote.obstacles import group_claim
 from ldslower.summary.alignment import needed_alignments
 from ldslower.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.summary.model import (
@@ -199,6 +201,7 @@ class _Summarizer:
             assumes=_tags(function.attributes.get(records.ASSUMES_ATTRIBUTE, "")),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
             fills_lds_after_branch=self._fills_lds_after_branch(function),
+            group=ANY_GROUP if function.is_kernel else group_claim(function, self.machine),
         )
 
     def _fills_lds_after_branch(self, function: Function) -> bool:
