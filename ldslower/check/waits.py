@@ -2,22 +2,27 @@
 
 llc makes an LDS access that has alias metadata wait only for those direct-to-LDS loads that carry a scope. So a load
 without one must not fill bytes that are accessed under our scopes, in its own function or after inlining.
+
+A load to which we gave a scope loses it again when llc merges two allocas, because llc cannot name the object behind
+our address. Beside such allocas, no access to LDS may have alias metadata of any kind.
 """
 
 from collections.abc import Iterator, Mapping
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.intrinsics import LIFETIME_START, intrinsic_named, stem_of
 from ldslower.check.rules import Fault
 from ldslower.check.symbols import Entity
 from ldslower.check.tables import passed_on
 from ldslower.check.uses import Node, Uses
-from ldslower.ir import metadata
+from ldslower.ir import metadata, types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.values import Value, base_and_offset
 
 # We name a domain after its struct. LLVM's lowering leaves its domains without names.
 _OUR_DOMAINS = ("llvm.amdgcn.", "ldslower.")
+_LOAD_DOMAIN = "ldslower.direct_loads"
+_ALIAS_METADATA = ("tbaa", "alias.scope", "noalias")
 _DESTINATION = 1
 
 Bases = set[Entity | None]
@@ -38,20 +43,58 @@ class Waits:
         self._scoped: dict[Function, Bases] = {}
 
     def faults(self) -> Iterator[Fault]:
-        filled = {
-            function: bases
+        loads = {
+            function: [call for call, name in self._uses.bodies[function].calls.items() if _fills_lds(name)]
             for function, names in self._uses.intrinsics.items()
-            if isinstance(function, Function) and any(map(_fills_lds, names)) and (bases := self._unscoped(function))
+            if isinstance(function, Function) and any(map(_fills_lds, names))
         }
-        for root, kernel in self._kernel_above.items() if filled else ():
+        for root, kernel in self._kernel_above.items() if loads else ():
             if not isinstance(root, Function) or not (root.is_kernel or "noinline" in root.attributes):
                 continue
             merged = self._inlined_into(root)
-            for filler in filter(filled.__contains__, merged):
-                user = next((one for one in merged if _may_meet(filled[filler], self._scoped_in(one))), None)
-                if user is not None:
-                    message = f"a direct-to-LDS load in @{filler.name} has no alias scope"
-                    yield Fault("wait", kernel, f"{message}, so the scoped accesses in @{user.name} do not wait for it")
+            for filler in filter(loads.__contains__, merged):
+                if problem := self._lacks_scope(filler, loads[filler], merged) or self._loses_scope(
+                    loads[filler], merged
+                ):
+                    yield Fault("wait", kernel, f"a direct-to-LDS load in @{filler.name} {problem}")
+
+    def _lacks_scope(self, filler: Function, loads: list[Instruction], merged: list[Function]) -> str:
+        filled = {
+            base
+            for load in loads
+            if load.attachment("alias.scope") is None
+            for pointer in load.operands[_DESTINATION : _DESTINATION + 1]
+            for base in self._bases(filler, pointer)
+        }
+        user = next((one for one in merged if filled and _may_meet(filled, self._scoped_in(one))), None)
+        return f"has no alias scope, so the scoped accesses in @{user.name} do not wait for it" if user else ""
+
+    def _loses_scope(self, loads: list[Instruction], merged: list[Function]) -> str:
+        if not any(_has_scope_in(load, _LOAD_DOMAIN) for load in loads) or self._mergeable_allocas(merged) < 2:
+            return ""
+        user = next((one for one in merged if self._has_alias_metadata(one, is_inlined=one is not merged[0])), None)
+        if user is None:
+            return ""
+        return f"loses its alias scope if llc merges allocas, and the accesses in @{user.name} then do not wait for it"
+
+    def _mergeable_allocas(self, merged: list[Function]) -> int:
+        """llc merges only those with lifetime markers, which inlining gives to all of a callee's."""
+        return sum(
+            instruction.opcode == "alloca"
+            for function in merged
+            if function is not merged[0] or LIFETIME_START in map(stem_of, function.called_names)
+            for instruction in self._uses.bodies[function].instructions
+        )
+
+    def _has_alias_metadata(self, function: Function, is_inlined: bool) -> bool:
+        """Inlining makes scopes of `noalias` parameters."""
+        if is_inlined and any("noalias" in parameter.attributes for parameter in function.parameters):
+            return True
+        return any(
+            access.pointer.type.space in (types.LDS, types.FLAT) and any(map(access.attachment, _ALIAS_METADATA))
+            for access in self._uses.bodies[function].instructions
+            if access.opcode in ACCESSES and access.pointer is not None
+        )
 
     def _inlined_into(self, root: Function) -> list[Function]:
         found, seen = [root], {root}
@@ -62,21 +105,12 @@ class Waits:
                     found.append(callee)
         return [function for function in found if self._uses.program.is_live(function)]
 
-    def _unscoped(self, function: Function) -> Bases:
-        return {
-            base
-            for call, name in self._uses.bodies[function].calls.items()
-            if _fills_lds(name) and call.attachment("alias.scope") is None
-            for pointer in call.operands[_DESTINATION : _DESTINATION + 1]
-            for base in self._bases(function, pointer)
-        }
-
     def _scoped_in(self, function: Function) -> Bases:
         if function not in self._scoped:
             self._scoped[function] = {
                 base
                 for access in self._uses.bodies[function].instructions
-                if access.opcode in ACCESSES and access.pointer is not None and _has_our_scope(access)
+                if access.opcode in ACCESSES and access.pointer is not None and _has_scope_in(access, *_OUR_DOMAINS)
                 for base in self._bases(function, access.pointer)
             }
         return self._scoped[function]
@@ -102,10 +136,10 @@ def _may_meet(first: Bases, second: Bases) -> bool:
     return bool(first and second) and (None in first | second or not first.isdisjoint(second))
 
 
-def _has_our_scope(access: Instruction) -> bool:
+def _has_scope_in(access: Instruction, *domains: str) -> bool:
     """The list holds scopes, a scope holds its domain, and a domain holds its name."""
     fields: list[metadata.Field] = [access.attachment("alias.scope")]
     for _ in range(3):
         nodes = [field for field in fields if isinstance(field, metadata.Node)]
         fields = [field for node in nodes for field in access.source.metadata.fields(node)]
-    return any(isinstance(field, str) and field.startswith(_OUR_DOMAINS) for field in fields)
+    return any(isinstance(field, str) and field.startswith(domains) for field in fields)

@@ -45,8 +45,13 @@ class Whole:
                 if not candidate.is_own:
                     self.callee_slots[candidate.unit][candidate] = slot
         self.has_variables = any(layout.settled.size for layout in layouts)
+        has_loads = any(
+            one.may_fill_lds and one.is_definition for unit in program.units for one in unit.summary.functions
+        )
         self.unscoped = program.calls.reach.below(
-            layout.frame.kernel.symbol for layout in layouts if self.has_variables and _may_lose_every_scope(layout)
+            layout.frame.kernel.symbol
+            for layout in layouts
+            if self.has_variables and _may_lose_every_scope(layout, has_loads)
         )
         self.unannotated = self.unscoped | program.calls.reach.below(
             layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
@@ -113,17 +118,17 @@ def _must_wait_for_every_load(layout: Layout) -> bool:
     return frame.shape.processor.has_direct_loads and has_variables and (is_untracked or kernel.callees_may_fill_lds)
 
 
-def _may_lose_every_scope(layout: Layout) -> bool:
-    """Might the kernel come to hold both a direct-to-LDS load and allocas, whose merging costs the load its scope?"""
+def _may_lose_every_scope(layout: Layout, has_loads: bool) -> bool:
+    """Might the kernel come to hold both a direct-to-LDS load and allocas, whose merging costs the load its scope?
+
+    `has_loads` says that some module has such a load. Code that a later link adds may then bring the allocas.
+    """
     program, kernel = layout.frame.program, layout.frame.kernel
     callees = program.bodies_called_by(kernel)
     has_lds = bool(kernel.variables) or kernel.summary.has_lds_arguments
     may_fill = has_lds and (kernel.function.may_fill_lds or kernel.callees_may_fill_lds)
-    return (
-        layout.frame.shape.processor.has_direct_loads
-        and may_fill
-        and any(function.allocas for function in (kernel.function, *callees))
-    )
+    has_allocas = (has_loads and kernel.may_call_outside) or any(one.allocas for one in (kernel.function, *callees))
+    return layout.frame.shape.processor.has_direct_loads and may_fill and has_allocas
 
 
 def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Variable]:
