@@ -271,6 +271,7 @@ class KernelEdit(_Schema, frozen=True):
     is_left_to_llc: bool = False
     departs: bool = True
     least_size: int = 0
+    calls_functions: bool = True
 
 
 class ModulePlan(_Schema, frozen=True):

@@ -14,7 +14,8 @@ from ldslower.ir.values import Value, constant, local, poison
 _EXPRESSION_FLAGS = words("inbounds nuw nusw nsw exact eq ne ugt uge ult ule sgt sge slt sle")
 """A constant that is an argument also lists the argument's attributes, which its instruction cannot have."""
 
-_MOST_COPIED_INSTRUCTIONS = 4
+BALLAST = ("llvm.amdgcn.wave.barrier",) * 4
+"""The calls that `Builder.ballast` emits."""
 
 
 class FunctionEditor:
@@ -163,14 +164,17 @@ class Builder:
         self.call("llvm.amdgcn.s.barrier", types.VOID)
         self.fence("acquire")
 
-    def ballast(self) -> None:
+    def ballast(self, token: Value | None = None) -> None:
         """Keeps LLVM from duplicating a barrier that follows in this block. It yields no machine code.
 
         Call-site splitting copies a call into both sides of the branch before it, together with the up to four
         instructions in front of the call, even if one is a barrier. A wave that takes both sides then passes two.
+        `token` is the barrier's convergence control token, if it has one.
         """
-        for _ in range(_MOST_COPIED_INSTRUCTIONS):
-            self.call("llvm.amdgcn.wave.barrier", types.VOID)
+        bundle = f' [ "convergencectrl"({token}) ]' if token else ""
+        for name in BALLAST:
+            self.owner.editor.declare(name, types.VOID, [])
+            self.lines.append(f"call void @{name}(){bundle}")
 
     def branch(self, target: str, condition: Value | None = None, otherwise: str = "") -> None:
         if condition is None:

@@ -90,6 +90,10 @@ class Instruction:
         return (*parts.operands, parts.callee, *(value for _, values in parts.bundles for value in values))
 
     @property
+    def convergence_token(self) -> Value | None:
+        return next((values[0] for tag, values in self.parts.bundles if tag == "convergencectrl" and values), None)
+
+    @property
     def callee(self) -> str | None:
         """The name of the global that it calls directly."""
         callee = self.parts.callee if self.opcode in CALLS else None

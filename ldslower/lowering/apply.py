@@ -14,7 +14,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
-from ldslower.lowering.ballast import barriers_relied_on
+from ldslower.lowering.ballast import barriers_at_risk
 from ldslower.lowering.direct_loads import drop_scopes, keep_waits
 from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
@@ -50,7 +50,7 @@ class _Application:
         self.kernels = Kernels(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
-        self.relied_on = barriers_relied_on(analyses, plan)
+        self.at_risk = barriers_at_risk(analyses, plan)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
         self.everywhere.update((place.name, self.homes.constant(place)) for place in plan.everywhere)
@@ -124,8 +124,8 @@ class _Application:
         self._add_ballast(insertions)
 
     def _add_ballast(self, insertions: Insertions) -> None:
-        for barrier in self.relied_on.get(insertions.function, ()):
-            insertions.into.before(barrier).ballast()
+        for barrier in self.at_risk.get(insertions.function, ()):
+            insertions.into.before(barrier).ballast(barrier.convergence_token)
 
     def _mentions(self, insertions: Insertions, places: Mapping[str, Place], constants: dict[str, Value]) -> None:
         function, looked_up, hints = insertions.function, {}, {}

@@ -1,36 +1,42 @@
-"""Keeps later passes from duplicating the input's own barriers, where variables share bytes because of them.
+"""Keeps later passes from duplicating the input's own barriers in a kernel that departs. See `Builder.ballast`.
 
-A barrier that the input did not need could be duplicated without harm, but no longer. See `Builder.ballast`.
+Variables may share bytes because of a barrier that the input did not need. And any change of ours can bring a barrier
+within reach of call-site splitting, by making the code before a call cheaper or by keeping a call from being inlined.
 """
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.barriers import whole_barrier_at
 from ldslower.analysis.module import Analyses
-from ldslower.analysis.synchronisation import Synchronisation
+from ldslower.analysis.synchronisation import Synchronisation, uses_convergence_tokens
 from ldslower.callgraph.local import visible_function
+from ldslower.ir.body import Body
+from ldslower.ir.builder import BALLAST
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.plan.edits import ModulePlan
 
 
-def barriers_relied_on(analyses: Analyses, plan: ModulePlan) -> dict[Function, list[Instruction]]:
+def barriers_at_risk(analyses: Analyses, plan: ModulePlan) -> dict[Function, list[Instruction]]:
     """With the calls that lead to one. A kernel that calls no function has no call that could be split."""
     module, synchronisation = analyses.module, Synchronisation(analyses)
-    sharing = (edit for edit in plan.kernels if any(plan.structs[index].overlapping() for index in edit.structs))
-    pending = list(filter(_calls_functions, (module.functions[edit.name] for edit in sharing)))
+    pending = [module.functions[edit.name] for edit in plan.kernels if edit.departs and edit.calls_functions]
     found: dict[Function, list[Instruction]] = {}
     for function in pending:
         if function not in found:
             effects = synchronisation.effects(function)
-            barriers = {one.index: one for one, effect in effects.items() if synchronisation.has_barrier(effect)}
-            found[function] = [one for index, one in barriers.items() if not _follows(barriers.get(index - 1), one)]
-            pending += filter(None, (visible_function(module, one.callee) for one in barriers.values()))
+            barriers = [one for one, effect in effects.items() if synchronisation.has_barrier(effect)]
+            found[function] = [one for one in barriers if _needs_ballast(analyses.bodies[function], one)]
+            pending += filter(None, (visible_function(module, one.callee) for one in barriers))
     return found
 
 
-def _calls_functions(kernel: Function) -> bool:
-    return kernel.may_call_indirectly or not all(map(intrinsic_named, kernel.called_names))
-
-
-def _follows(previous: Instruction | None, barrier: Instruction) -> bool:
-    """The two halves of a split barrier must stay side by side."""
-    return previous is not None and previous.block == barrier.block and bool(intrinsic_named(previous.callee))
+def _needs_ballast(body: Body, barrier: Instruction) -> bool:
+    # The two halves of a split barrier must stay side by side.
+    if (whole := whole_barrier_at(body, barrier.index)) and whole[0] is not barrier:
+        return False
+    # Among tokens, a call without one is not convergent, and so is no barrier.
+    if uses_convergence_tokens(body.function) and barrier.convergence_token is None:
+        return False
+    start = barrier.index
+    while start and body.instructions[start - 1].opcode == "fence":
+        start -= 1
+    return tuple(one.callee for one in body.instructions[max(start - len(BALLAST), 0) : start]) != BALLAST

@@ -133,6 +133,7 @@ class KernelEdit:
     """May llc make other code of it than of the input? Then the two are measured against each other."""
     least_size: int = 0
     """If llc gives the input a smaller frame than this, it has left a variable out, and its figures are no measure."""
+    calls_functions: bool = True
 
     def is_worse(self, before: Figures | None, after: Figures | None) -> bool:
         if before is None or after is None or (before.lds or 0) < self.least_size:

@@ -65,6 +65,7 @@ class Kernels:
             barriers=frame.barriers,
             is_left_to_llc=guard.may_grow and promote and bool(frame.restraint or layout.settled.is_llvms),
             departs=bool(departure),
+            calls_functions=kernel.function.calls_functions,
             least_size=frame.lower_bound,
             clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
             cleared=tuple(sorted(already.union(*(one.zero_tags for one in (*uncleared, *in_module_struct))))),
