@@ -60,6 +60,11 @@ def next_width(remaining: int, align: int, unaligned: bool) -> int:
     return 1
 
 
+def direct_load_stride(size: int) -> int:
+    """How far apart a direct-to-LDS load puts its lanes' data. It pads 1 or 2 bytes to 4, and 12 to 16."""
+    return WIDEST_ACCESS if size > BANK_BYTES else BANK_BYTES
+
+
 def takes_unaligned_addresses(processor: str, system: str) -> bool:
     """HSA turns that mode on, and LDS has had it since gfx9."""
     return system == "amdhsa" and processor_named(processor).generation >= 9

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ldslower.amdgpu.target import processor_named
 from ldslower.cli import flags
-from ldslower.cli.base import SETTINGS, Command
+from ldslower.cli.base import SETTINGS, Command, show_notes
 from ldslower.errors import LowerError, printable
 from ldslower.lint.rules import RULES, Selection
 from ldslower.options import Options
@@ -53,10 +54,16 @@ def lint(
     diagnosis = linting.lint(inputs, Options(**chosen), selection, jobs or os.cpu_count() or 1)
     for line in [diagnosis.as_json()] if form == "json" else lines_of(diagnosis.findings):
         click.echo(line)
+    _tell_assumptions(diagnosis.kernels)
     if form == "text":
         _tell_extent(diagnosis.kernels, verbose)
     if any(finding.is_error for finding in diagnosis.findings):
         click.get_current_context().exit(1)
+
+
+def _tell_assumptions(kernels: Sequence["Examined"]) -> None:
+    unknown = sorted({kernel.processor for kernel in kernels if not processor_named(kernel.processor).is_known})
+    show_notes([f"{name} is unknown, so its wave size and banks are taken to be those of gfx1201" for name in unknown])
 
 
 def _tell_extent(kernels: Sequence["Examined"], verbose: bool) -> None:

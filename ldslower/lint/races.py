@@ -11,7 +11,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import DATA, STEERED, UNKNOWN, UNRELIABLE, Numbers
+from ldslower.analysis.evaluator.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
 from ldslower.analysis.evaluator.trace import Access, Pattern, Region, Site, Trace
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import Overlap, overlaps
@@ -77,7 +77,7 @@ def _races(trace: Trace) -> Iterator[_Race]:
         seen.add(signature)
         order = {access: index for index, access in enumerate(distinct.values())}
         for overlap in overlaps(writes, list(distinct.values()), trace.group.wave):
-            place = _harmful_place(overlap, writes, trace.group.wave)
+            place = _harmful_place(overlap, order, trace.group.wave)
             if place is not None:
                 pair = [(overlap.write, int(overlap.writers[place])), (overlap.other, int(overlap.others[place]))]
                 (earlier, first), (later, second) = sorted(pair, key=lambda each: (order[each[0]], each[1]))
@@ -109,14 +109,14 @@ def _of_waves(access: Access, waves: Numbers, wave: int) -> Access | None:
     return replace(access, pattern=Pattern(access.items[chosen], steps, int(steps.min()), int(steps.max())))
 
 
-def _harmful_place(overlap: Overlap, writes: list[Access], wave: int) -> int | None:
-    """An index into the overlap at which the order of the two matters."""
+def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int | None:
+    """An index into the overlap at which the order of the two matters. `order` numbers the accesses around them."""
     write, other = overlap.write, overlap.other
-    if write.control & other.control & DATA:
+    if write.control & other.control & DATA and not _is_plain_update(write, other):
         # The data may let only one of them happen, as when the one work-item that finds a key writes its place.
         return None
     if other.kind == "read":
-        return None if _rereads_its_own_write(overlap, writes, wave) else 0
+        return None if _rereads_its_own_write(overlap, order, wave) else 0
     ours, theirs = _bytes(write, overlap.writers, overlap.offsets), _bytes(other, overlap.others, overlap.offsets)
     if ours is None or theirs is None:
         # One instruction may well compute the same in two work-items, as where tiles overlap.
@@ -124,14 +124,22 @@ def _harmful_place(overlap: Overlap, writes: list[Access], wave: int) -> int | N
     return next(iter(np.flatnonzero(ours != theirs).tolist()), None)
 
 
-def _rereads_its_own_write(overlap: Overlap, writes: list[Access], wave: int) -> bool:
+def _is_plain_update(write: Access, other: Access) -> bool:
+    """Are they the two halves of something like `count += 1`? Nobody counts what only one work-item can find."""
+    if other.kind != "read" or other.pattern is not write.pattern or other.start != write.start:
+        return False
+    return other.site[0].block == write.site[0].block and any(value.depends & REREAD for _, _, value in write.stored)
+
+
+def _rereads_its_own_write(overlap: Overlap, order: dict[Access, int], wave: int) -> bool:
     """If every wave stores the same value before it reads, it does not matter whose store it sees."""
     offset, waves, values = overlap.offsets[:1], set[int](), set[object]()
-    for write in (write for write in writes if write.first <= overlap.offsets[0] <= write.last):
+    for write in (one for one in order if one.kind != "read" and one.first <= overlap.offsets[0] <= one.last):
         items = write.items[(write.offsets <= offset) & (offset < write.offsets + write.size)]
         stored = _bytes(write, items, np.repeat(offset, len(items))) if len(items) else items
         values.update([write.site] if stored is None else stored.tolist())
-        waves.update((items // wave).tolist() if write.kind == "write" and write.run <= overlap.other.run else ())
+        if write.kind == "write" and order[write] < order[overlap.other]:
+            waves.update((items // wave).tolist())
     return len(values) == 1 and int(overlap.others[0]) // wave in waves
 
 
@@ -159,6 +167,8 @@ def _finding(subject: Subject, race: _Race) -> Finding:
     else:
         rival, remedy = f"the {_NOUNS[earlier.kind]} at {subject.position(earlier.site)}", "put a barrier between them"
         others = [(earlier.site, f"the {_NOUNS[earlier.kind]} that it races with")]
+    if (earlier.kind, later.kind) == ("read", "write") and later.pattern.has_repeats:
+        remedy = "use an atomic if the work-items are to update it together, and otherwise " + remedy
     if earlier is not later and race.needs_narrow_waves:
         remedy += f", since a wave of {group.processor} has {group.wave} lanes here, not 64"
     message = (

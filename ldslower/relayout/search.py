@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-import numpy as np
-
 from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
 from ldslower.analysis.evaluator.lanes import DATA, STEERED
@@ -88,7 +86,7 @@ class Usage:
         """The places of those whose address comes from data."""
         runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
         for (place, pattern), count in runs.items():
-            self.executions[place] += count * len(np.unique(pattern.items // self.group.wave)) / self.group.waves
+            self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
 
     def cycles_in(self, relaid: Evaluation) -> int:
         """Those of the rewritten kernel for as many bytes, since the bound on work may end its run elsewhere."""

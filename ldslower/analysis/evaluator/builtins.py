@@ -121,6 +121,10 @@ class Builtins:
         # The device library reads the mask of active lanes from a register, which it names in metadata.
         return Lanes(bits & ones(call.parts.type.bits), DATA if "register" in stem else composite(values).depends)
 
+    def lane_addresses(self, base: Bits, stride: int, mask: Mask) -> Bits:
+        """The first active lane gives the base for its whole wave, and each lane adds its own number of strides."""
+        return self._from_first_lane(base, mask) + self._lane * stride & ones(32)
+
     def _across_lanes(self, name: str, call: Instruction, operands: list[Bits], mask: Mask) -> Bits | None:
         lane = self._lane
         match name, operands:
@@ -136,7 +140,7 @@ class Builtins:
                 compare = comparison(_PREDICATES[predicate], call.operands[0].type.bits)
                 return self._ballot(compare(Lanes(left), Lanes(right)).bits, mask)
             case "readfirstlane", [value]:
-                return self._from_lane(value, np.minimum.reduceat(np.where(mask, lane, 64), self._starts)[self._waves])
+                return self._from_first_lane(value, mask)
             case "readlane", [value, source]:
                 return self._from_lane(value, source)
             case "ds.bpermute", [address, value]:
@@ -152,6 +156,9 @@ class Builtins:
     def _ballot(self, condition: Bits, mask: Mask) -> Bits:
         votes = np.bitwise_or.reduceat((mask & (condition != 0)).astype(np.uint64) << self._lane, self._starts)
         return votes[self._waves]
+
+    def _from_first_lane(self, value: Bits, mask: Mask) -> Bits:
+        return self._from_lane(value, np.minimum.reduceat(np.where(mask, self._lane, 64), self._starts)[self._waves])
 
     def _from_lane(self, value: Bits, source: Bits) -> Bits:
         if isinstance(value, int):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ldslower.amdgpu import intrinsics
-from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.amdgpu.banks import WIDEST_ACCESS, direct_load_stride
 from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
 from ldslower.analysis.evaluator.arithmetic import unmodelled
 from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
@@ -101,6 +101,9 @@ class Effects:
         elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
             self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
             return NOT_COMPUTED
+        elif intrinsic.fills_lds:
+            self._direct_load(call, operands)
+            return NOT_COMPUTED
         elif intrinsic.pointers == ("read",):
             return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
         elif answer := self._builtins.call(call, operands, state.mask):
@@ -116,6 +119,15 @@ class Effects:
         # Even a function without operands may tell the work-items apart.
         lane = Lanes(self._state.world.items, UNKNOWN)
         return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
+
+    def _direct_load(self, call: Instruction, operands: list[Lanes]) -> None:
+        """It is taken to land at once. Landing later could only add races."""
+        # In every such intrinsic these follow the source, and the offset comes just before the cache policy.
+        base, size, offset = operands[1], operands[2].bits, operands[-2].bits
+        stride = direct_load_stride(size)
+        addresses = self._builtins.lane_addresses(base.bits + offset, stride, self._state.mask)
+        type = types.vector(max(size // 4, 1), types.I32)
+        self._state.store(call, Lanes(addresses, base.depends), types.LDS, type, stride, NOT_COMPUTED)
 
     def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
         """In pieces, as llc expands it."""

@@ -12,6 +12,7 @@ from operator import attrgetter
 from ldslower.amdgpu.banks import WIDEST_ACCESS, next_width
 from ldslower.analysis.evaluator.lanes import UNKNOWN, Numbers
 from ldslower.analysis.evaluator.trace import Access, Kind, Pattern, Region, Site, Trace
+from ldslower.analysis.instructions import filled_address
 
 
 @dataclass(slots=True, eq=False)
@@ -39,9 +40,8 @@ class Transfer:
 
 
 def transfers_of(trace: Trace, unaligned: bool) -> list[Transfer]:
-    """Atomic updates are left out, since nothing that we found says what they cost."""
     found: dict[tuple[Site, Region, Pattern, int, int], Transfer] = {}
-    known = (access for access in trace.accesses if access.kind != "update" and not access.depends & UNKNOWN)
+    known = (access for access in trace.accesses if _is_counted(access))
     for _, run in groupby(known, attrgetter("run")):
         for chain in _chains(run):
             for access, start, size in _pieces(chain, unaligned):
@@ -52,6 +52,13 @@ def transfers_of(trace: Trace, unaligned: bool) -> list[Transfer]:
                 else:
                     found[key] = Transfer(access.site, access.kind, *key[1:], access.depends)
     return list(found.values())
+
+
+def _is_counted(access: Access) -> bool:
+    """Atomic updates and direct-to-LDS loads are left out, since nothing that we found says what they cost."""
+    if access.kind == "update" or access.depends & UNKNOWN:
+        return False
+    return access.kind == "read" or filled_address(access.site[0]) is None
 
 
 def _chains(run: Iterator[Access]) -> Iterator[list[Access]]:

@@ -2,6 +2,8 @@
 ; RUN: ldslower lint %s --mcpu gfx942 | not holds warning
 ; RUN: ldslower lint %s --mcpu gfx1100 --mattr +wavefrontsize64 | not holds warning
 ; RUN: not ldslower lint %s --mcpu gfx1100 | filecheck %s
+; A processor that is not in the table is judged like the newest, and lint says so.
+; RUN: not ldslower lint %s --mcpu gfx1400 2>&1 | holds 'note: gfx1400 is unknown'
 ; In a larger group, waves of 64 would race too, so their size is not the cause.
 ; RUN: sed 's/"64,64"/"96,96"/' %s > %t.ll && not ldslower lint %t.ll --mcpu gfx1100 > %t.txt
 ; RUN: holds races < %t.txt && not holds lanes < %t.txt

@@ -265,3 +265,24 @@ kernel GROUP(256, 1) void halo_is_an_argument(global int *io, local volatile int
     sum += room[ID + at]; // expect: race
   io[ID] = sum;
 }
+
+kernel GROUP(256, 1) void all_count_without_an_atomic(global int *io) {
+  local int last;
+  if (ID == 0)
+    last = 0;
+  SYNC;
+  last += 1; // expect: race
+  SYNC;
+  io[ID] = last;
+}
+
+kernel GROUP(256, 1) void some_count_without_an_atomic(global int *io) {
+  local int last;
+  if (ID == 0)
+    last = 0;
+  SYNC;
+  if (io[ID] & 1)
+    last += 1; // expect: race
+  SYNC;
+  io[ID] = last;
+}
