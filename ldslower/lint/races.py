@@ -116,7 +116,9 @@ def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int
         # The data may let only one of them happen, as when the one work-item that finds a key writes its place.
         return None
     if other.kind == "read":
-        return None if _rereads_its_own_write(overlap, order, wave) else 0
+        # A loop of compare-and-swap starts from a plain read, and tries again if that was stale.
+        is_first_guess = write.site[0].opcode == "cmpxchg" and order[other] < order[write]
+        return None if is_first_guess or _rereads_its_own_write(overlap, order, wave) else 0
     ours, theirs = _bytes(write, overlap.writers, overlap.offsets), _bytes(other, overlap.others, overlap.offsets)
     if ours is None or theirs is None:
         # One instruction may well compute the same in two work-items, as where tiles overlap.
@@ -125,10 +127,13 @@ def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int
 
 
 def _is_plain_update(write: Access, other: Access) -> bool:
-    """Are they the two halves of something like `count += 1`? Nobody counts what only one work-item can find."""
+    """Are they the two halves of something like `count += 1`? Nobody counts what only one work-item can find.
+
+    A test of data in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
+    """
     if other.kind != "read" or other.pattern is not write.pattern or other.start != write.start:
         return False
-    return other.site[0].block == write.site[0].block and any(value.depends & REREAD for _, _, value in write.stored)
+    return not write.control & REREAD and any(value.depends & REREAD for _, _, value in write.stored)
 
 
 def _rereads_its_own_write(overlap: Overlap, order: dict[Access, int], wave: int) -> bool:

@@ -133,10 +133,16 @@ class Effects:
         """In pieces, as llc expands it."""
         state, (target, source, length) = self._state, operands[:3]
         spaces = [value.type.space for value in call.operands[:2]]
-        if not isinstance(length.bits, int) or length.bits > _MOST_COPIED_BYTES or length.depends & DATA:
+        aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
+        if not isinstance(length.bits, int) or length.depends & DATA:
             state.clobber(target, spaces[0], length.bits if isinstance(length.bits, int) else ALL_ONES)
             return
-        aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
+        if length.bits > _MOST_COPIED_BYTES:
+            if not is_fill:
+                state.sweep(call, "read", source.tainted(length.depends), spaces[1], length.bits, aligns[1])
+            state.sweep(call, "write", target.tainted(length.depends), spaces[0], length.bits, aligns[0])
+            state.clobber(target, spaces[0], length.bits)
+            return
         offset = 0
         while offset < length.bits:
             size = min(WIDEST_ACCESS, 1 << (length.bits - offset).bit_length() - 1)

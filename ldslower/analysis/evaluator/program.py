@@ -164,6 +164,17 @@ class Program:
         return {header for header, loop in self.schedule.loops.items() if loop.isdisjoint(self._busy | acting)}
 
     @cached_property
+    def choosing_loops(self) -> set[str]:
+        """The headers of the loops with a branch that ends no loop. It may treat their last trip differently."""
+        return {
+            header
+            for name, headers in self.schedule.around.items()
+            for header in headers
+            if len(successors := self.flow.successors[name]) > 1
+            and all(successor in self.schedule.loops[headers[-1]] for successor in successors)
+        }
+
+    @cached_property
     def ahead(self) -> dict[str, int]:
         """For each block, the blocks that may access LDS from there on without going round a loop, as a set of bits."""
         order, busy = self.schedule.order, self._busy

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 import numpy as np
@@ -27,6 +28,7 @@ from ldslower.analysis.evaluator.lanes import (
 from ldslower.analysis.evaluator.program import Block, Key, Program, Step, key_of
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import Symbols
+from ldslower.analysis.evaluator.trace import Access
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 
@@ -67,10 +69,21 @@ class _Loop:
     is_useless: bool
     work_before: int
     barriers_before: Numbers
-    trips: int = 1
+    trip_starts: list[int]
+    """For each trip so far, how many accesses the trace had when it began."""
     overdue_at: int = 0
     depends: int = 0
     """What the branches that may leave it depend on."""
+
+    @property
+    def trips(self) -> int:
+        return len(self.trip_starts)
+
+    def repeats_itself(self, accesses: list[Access]) -> bool:
+        """Did the two trips before this one touch the same bytes in the same way?"""
+        trips = [accesses[start:stop] for start, stop in pairwise(self.trip_starts[-3:])]
+        touched = [[(access.site, access.region, access.pattern, access.start) for access in trip] for trip in trips]
+        return len(touched) == 2 and touched[0] == touched[1]
 
 
 @dataclass(slots=True)
@@ -142,7 +155,7 @@ class Run:
         state.own_control = reduce(or_, call.branches.values(), 0)
         state.control = state.own_control | call.outer_control
         if is_next_trip and name in call.loops:
-            call.loops[name].trips += 1
+            call.loops[name].trip_starts.append(len(state.trace.accesses))
         elif name in call.program.schedule.loops:
             call.loops[name] = self._new_loop(call.program, name)
         for (step, _), value in zip(block.phis, values, strict=True):
@@ -151,7 +164,7 @@ class Run:
     def _new_loop(self, program: Program, header: str) -> _Loop:
         """Most loops only add up floating-point numbers from global memory. One trip of those is enough."""
         state, is_useless = self._state, header in program.idle_loops and not program.leaving[header]
-        return _Loop(len(state.items), is_useless, state.work, state.barriers)
+        return _Loop(len(state.items), is_useless, state.work, state.barriers, [len(state.trace.accesses)])
 
     def _define(self, call: _Call, step: Step, value: Lanes) -> None:
         """Work-items that have left a loop keep the value of their last trip."""
@@ -250,7 +263,8 @@ class Run:
         if is_staying and self._is_overdue(loop) and self._may_cut(call, header, name, loop):
             targets, depends, loop.depends = [(outside[0], state.mask)], depends | SAMPLED, loop.depends | STEERED
             # What follows may rely on which trip was the last, as with two buffers that take turns.
-            state.stretch += has_barriers
+            is_steady = header not in call.program.choosing_loops and loop.repeats_itself(state.trace.accesses)
+            state.stretch += has_barriers and not is_steady
         if loop.depends and any(target in outside for target, _ in targets):
             # What a loop leaves behind depends on when it ended.
             for result in filter(call.values.__contains__, call.program.leaving[header]):

@@ -37,6 +37,8 @@ from ldslower.ir.types import Type
 
 _ACCESS_WORK = 4
 _MOST_POLLED_READS = 4
+_MOST_SWEPT_BYTES = 1 << 18
+"""Of all work-items together."""
 
 
 class State:
@@ -261,6 +263,14 @@ class State:
         if instruction.opcode == "cmpxchg":
             return Lanes(0, DATA | POLLED, (operand.tainted(DATA | POLLED), Lanes(1, DATA | POLLED)))
         return result.tainted(POLLED)
+
+    def sweep(
+        self, instruction: Instruction, kind: Kind, pointer: Lanes, space: int | None, size: int, align: int
+    ) -> None:
+        """One side of a copy that is too long for its bytes to be followed. It counts as one access."""
+        for inner, _, mask in self._by_space(pointer, space):
+            if inner == types.LDS and size * np.count_nonzero(mask) <= _MOST_SWEPT_BYTES:
+                self._record(instruction, kind, pointer, mask, space, size, align)
 
     def clobber(self, pointer: Lanes, space: int | None, size: int) -> None:
         """Code that we do not follow may write there."""

@@ -286,3 +286,78 @@ kernel GROUP(256, 1) void some_count_without_an_atomic(global int *io) {
   SYNC;
   io[ID] = last;
 }
+
+kernel GROUP(256, 1) void one_bin_takes_its_share(global int *io, int wanted) {
+  local int sums[257], left;
+  sums[ID + 1] = io[ID];
+  if (ID == 0)
+    sums[0] = 0, left = wanted;
+  SYNC;
+  if (sums[ID] < wanted && sums[ID + 1] >= wanted)
+    left -= sums[ID];
+  SYNC;
+  io[ID] = left;
+}
+
+kernel GROUP(256, 1) void compare_and_swap_starts_from_a_plain_read(global int *io) {
+  local int last;
+  if (ID == 0)
+    last = 1;
+  SYNC;
+  int seen = last;
+  while (!__atomic_compare_exchange_n(&last, &seen, seen * io[ID], false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  SYNC;
+  io[ID] = last;
+}
+
+kernel GROUP(256, 1) void one_copies_for_all(global int *io) {
+  local int tile[256];
+  if (ID == 0)
+    __builtin_memcpy(tile, io, sizeof tile);
+  io[256 + ID] = tile[ID]; // expect: race
+}
+
+kernel GROUP(256, 1) void reused_after_a_long_loop(global int *io) {
+  local int tile[256];
+  int sum = 0;
+  for (int trip = 0; trip < 5000; ++trip) {
+    SYNC;
+    tile[ID] = io[trip * 256 + ID];
+    SYNC;
+    sum += tile[255 - ID];
+  }
+  tile[ID] = sum; // expect: race
+  SYNC;
+  io[ID] = tile[ID ^ 77];
+}
+
+kernel GROUP(256, 1) void spare_buffer_reused_after_a_long_loop(global int *io) {
+  local int odd[2][256], even[2][256];
+  int sum = 0;
+#pragma nounroll
+  for (int trip = 0; trip < 5000; ++trip) {
+    odd[trip % 2][ID] = even[1 - trip % 2][ID] = io[trip * 256 + ID];
+    SYNC;
+    sum += odd[trip % 2][255 - ID] * even[1 - trip % 2][255 - ID];
+  }
+  odd[0][ID] = even[1][ID] = sum;
+  SYNC;
+  io[ID] = odd[0][ID ^ 77] + even[1][ID ^ 77];
+}
+
+kernel GROUP(256, 1) void last_trip_stores_nothing(global int *io) {
+  local int tile[256];
+  int sum = 0;
+  tile[ID] = io[ID];
+  for (int trip = 1; trip <= 5000; ++trip) {
+    SYNC;
+    sum += tile[255 - ID];
+    SYNC;
+    if (trip < 5000)
+      tile[ID] = io[trip * 256 + ID];
+  }
+  tile[255 - ID] = sum;
+  SYNC;
+  io[ID] = tile[ID ^ 77];
+}
