@@ -112,7 +112,7 @@ def _of_waves(access: Access, waves: Numbers, wave: int) -> Access | None:
 def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int | None:
     """An index into the overlap at which the order of the two matters. `order` numbers the accesses around them."""
     write, other = overlap.write, overlap.other
-    if write.control & other.control & DATA and not _is_plain_update(write, other):
+    if write.control & other.control & DATA and not _is_counting(write, other):
         # The data may let only one of them happen, as when the one work-item that finds a key writes its place.
         return None
     if other.kind == "read":
@@ -126,14 +126,15 @@ def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int
     return next(iter(np.flatnonzero(ours != theirs).tolist()), None)
 
 
-def _is_plain_update(write: Access, other: Access) -> bool:
+def _is_counting(write: Access, other: Access) -> bool:
     """Are they the two halves of something like `count += 1`? Nobody counts what only one work-item can find.
 
     A test of data in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
     """
     if other.kind != "read" or other.pattern is not write.pattern or other.start != write.start:
         return False
-    return not write.control & REREAD and any(value.depends & REREAD for _, _, value in write.stored)
+    is_one_counter = write.pattern.lowest == write.pattern.highest and not write.control & REREAD
+    return is_one_counter and any(value.depends & REREAD for _, _, value in write.stored)
 
 
 def _rereads_its_own_write(overlap: Overlap, order: dict[Access, int], wave: int) -> bool:
