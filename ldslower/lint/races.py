@@ -131,10 +131,7 @@ def _is_counting(write: Access, other: Access) -> bool:
 
     A test of data in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
     """
-    if other.kind != "read" or other.pattern is not write.pattern or other.start != write.start:
-        return False
-    is_one_counter = write.pattern.lowest == write.pattern.highest and not write.control & REREAD
-    return is_one_counter and any(value.depends & REREAD for _, _, value in write.stored)
+    return write.pattern.lowest == write.pattern.highest and not write.control & REREAD and write.updates(other)
 
 
 def _rereads_its_own_write(overlap: Overlap, order: dict[Access, int], wave: int) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from itertools import pairwise
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
 from ldslower.analysis.evaluator.lanes import UNRELIABLE
@@ -42,15 +43,17 @@ def misfits(trace: Trace) -> int:
     """How many instructions suggest that the group is not the one that the kernel was written for.
 
     In too large a group, accesses leave their variables, or a loop that strides by the real size covers bytes twice.
-    In one of the wrong shape, work-items write over each other.
+    In one of the wrong shape, work-items write over each other, or several update one element.
     """
     sites: set[Site] = set()
     previous: dict[Site, Access] = {}
-    for access in trace.accesses[:JUDGED_ACCESSES]:
+    judged = trace.accesses[:JUDGED_ACCESSES]
+    for before, access in pairwise([*judged[:1], *judged]):
         is_made_up = (access.depends | access.control) & UNRELIABLE or trace.rests_on_samples(access.depends)
         if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
-        if _overshoots(access, trace.group) or _overwrites(access, previous.get(access.site)):
+        is_repeated_update = access.updates(before) and access.pattern.has_repeats
+        if is_repeated_update or _overshoots(access, trace.group) or _overwrites(access, previous.get(access.site)):
             sites.add(access.site)
         previous[access.site] = access
     return len(sites)

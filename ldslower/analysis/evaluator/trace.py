@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import FIRST_SAMPLE, SAMPLED, UNKNOWN, Lanes, Numbers
+from ldslower.analysis.evaluator.lanes import FIRST_SAMPLE, REREAD, SAMPLED, UNKNOWN, Lanes, Numbers
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction
 
@@ -144,6 +144,12 @@ class Access:
     def may_merge(self) -> bool:
         parts = self.site[0].parts
         return not parts.ordering and "volatile" not in parts.flags
+
+    def updates(self, read: "Access") -> bool:
+        """Does it write back, to the very bytes of that read, something that came from LDS?"""
+        if read.kind != "read" or (read.region, read.pattern, read.start) != (self.region, self.pattern, self.start):
+            return False
+        return any(value.depends & REREAD for _, _, value in self.stored)
 
     def differs_at_one_address(self) -> bool:
         """Do two of its work-items write to one address what may be different values?"""

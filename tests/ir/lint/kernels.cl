@@ -361,3 +361,14 @@ kernel GROUP(256, 1) void last_trip_stores_nothing(global int *io) {
   SYNC;
   io[ID] = tile[ID ^ 77];
 }
+
+// Its launch is not stated. In two dimensions every row would update the same four elements.
+kernel void reads_y_but_is_launched_flat(global int *io) {
+  local volatile int sums[256];
+  sums[ID] = io[ID];
+  SYNC;
+  if (ID < 4)
+    sums[ID] += 1;
+  SYNC;
+  io[ID + get_local_id(1)] = sums[ID ^ 1];
+}
