@@ -28,7 +28,7 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     yield
-    assert list(tmp_path.glob("temporary/ldslower*")) == []
+    assert list(tmp_path.glob("temporary/*")) == []
 
 
 def outcome(*command):
@@ -118,6 +118,49 @@ def test_an_error_of_the_backend_has_its_place_in_the_source():
 def test_an_undefined_device_function_is_the_linkers_error():
     done = attempt(*CC, clang(), *HIP, "-fgpu-rdc", "-no-hip-rt", "-shared", FILTERS, "-o", "a.so")
     assert done.returncode == 1 and done.stderr.count("error: undefined") == 1 and "ldslower:" not in done.stderr
+
+
+def test_the_other_sources_are_compiled_after_an_error():
+    Path("wrong.cl").write_text("kernel void k() { absent; }")
+    done = attempt(*CC, clang(), *DEVICE, "-w", "-c", "-x", "cl", "wrong.cl", SOURCES / "two-tiles.cl", "wrong.cl")
+    assert (done.returncode, done.stderr.count("undeclared identifier")) == (1, 2)
+    assert frames("two-tiles.o") == {"gfx90a": {"two_tiles": 1024}} and not Path("wrong.o").exists()
+
+
+@pytest.mark.parametrize("name", ["two-tiles.cl", "constructor.cl"])
+def test_standard_input_is_there_for_a_job_that_runs_again(name):
+    command = clang(), *DEVICE, f"-I{SOURCES}", "-cl-std=CL2.0", "-c", "-x", "cl", "-", "-o", "a.o"
+    plain, ours = (succeed(*prefix, *command, input=(SOURCES / name).read_text()).stderr for prefix in ((), CC))
+    assert ours.startswith(plain) and re.search(f"<stdin>:1:|{MISSED}", ours)
+    assert "two_tiles" in frames("a.o")["gfx90a"]
+
+
+def test_the_linkers_dependency_file_names_the_users_inputs():
+    succeed(clang(), *DEVICE, "-flto", "-c", "-x", "cl", SOURCES / "two-tiles.cl", "-o", "a.o")
+    succeed(*CC, clang(), *DEVICE, "-flto", "a.o", "-Wl,--dependency-file=a.d", "-o", "a.out")
+    assert Path("a.d").read_text().split() == ["a.out:", "\\", "a.o", "a.o:"]
+    assert frames("a.out") == {"gfx90a": {"two_tiles": 1024}}
+
+
+def test_an_output_that_is_a_link_is_replaced_and_its_target_left_alone():
+    Path("cached.o").write_text("kept")
+    Path("a.o").symlink_to("cached.o")
+    printed = succeed(*CC, clang(), *DEVICE, "-v", "-c", "-x", "cl", SOURCES / "two-tiles.cl", "-o", "a.o").stderr
+    assert Path("cached.o").read_text() == "kept" and frames("a.o") == {"gfx90a": {"two_tiles": 1024}}
+    assert printed.count("-triple") == 1
+
+
+def test_clangs_folder_for_crashes_gets_no_temporary_files():
+    settings = environment(CLANG_CRASH_DIAGNOSTICS_DIR=str(Path("temporary").absolute()))
+    succeed(*CC, clang(), *HIP, "-c", FILTERS, "-o", "a.o", env=settings)
+    assert list(Path("temporary").iterdir()) == []
+
+
+def test_the_files_that_reproduce_a_crash_stay():
+    Path("crash.cl").write_text("#pragma clang __debug parser_crash")
+    settings = environment(TMPDIR=str(Path.cwd()), LLVM_DISABLE_SYMBOLIZATION="1")
+    done = attempt(*CC, clang(), *DEVICE, "-flto", "-x", "cl", "crash.cl", env=settings)
+    assert Path(re.search(r"diagnostic msg: (.*\.sh)", done.stderr)[1]).is_file()
 
 
 def test_a_missing_compiler_is_one_error():

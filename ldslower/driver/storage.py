@@ -90,7 +90,7 @@ def _write(path: Path, content: Content) -> None:
         stream.writelines(_chunks(content))
 
 
-def _descriptor(path: str) -> int | None:
+def descriptor_of(path: str) -> int | None:
     """The open file that a name such as /dev/stdout stands for. Opened anew, it would lose what it holds."""
     place, descriptors = Path(path), os.path.realpath("/dev/fd")
     for _ in range(_MOST_LINKS):
@@ -103,7 +103,7 @@ def _descriptor(path: str) -> int | None:
 
 
 def _is_stream(path: str) -> bool:
-    if path == STANDARD_STREAM or _descriptor(path) is not None:
+    if path == STANDARD_STREAM or descriptor_of(path) is not None:
         return True
     if Path(path).is_dir():
         raise LowerError(f"cannot write {path}: it is a folder")
@@ -117,7 +117,7 @@ def _write_stream(path: str, content: Content) -> None:
         for chunk in _chunks(content):
             sys.stdout.buffer.write(chunk)
         sys.stdout.buffer.flush()
-    elif (descriptor := _descriptor(path)) is not None:
+    elif (descriptor := descriptor_of(path)) is not None:
         with os.fdopen(descriptor, "wb", closefd=False) as stream:
             stream.writelines(_chunks(content))
     else:

@@ -128,5 +128,13 @@ class Build:
         return (self.folder / _WARNED).exists()
 
 
+def remove_output(path: str) -> None:
+    """A device stays, and so does the name of an open descriptor, such as /dev/stdout."""
+    from ldslower.driver.storage import descriptor_of
+
+    if path != "-" and Path(path).is_file() and descriptor_of(path) is None:
+        Path(path).unlink()
+
+
 def tell(kind: str, message: str) -> None:
     click.echo(f"ldslower: {kind}: {printable(message)}", err=True)

@@ -18,7 +18,7 @@ import click
 from ldslower.amdgpu.target import DEFAULT_TRIPLE
 from ldslower.driver import pipeline, storage
 from ldslower.driver.compiler import marks
-from ldslower.driver.compiler.build import Build, tell
+from ldslower.driver.compiler.build import Build, remove_output, tell
 from ldslower.driver.compiler.generators import Generator
 from ldslower.driver.compiler.keeping import KeptIfAlike
 from ldslower.driver.lowering import Written
@@ -107,12 +107,13 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
     messages = ""
     if generator.has_extras:
         build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
+        marks.mark(build, output)
     else:
         generated = toolchain.generate(lowered)
         messages = "" if generator.is_quiet else generated.messages
         log.write(os.fsencode(messages))
+        marks.mark(build, str(generated.path))
         _deliver(generated.path, output)
-    marks.mark(build, output)
     _report(build, Written(outcome, {module.name: lowered}, text), module, options)
     with suppress(RejectedError):
         return bool(messages) and toolchain.generate(text).messages == messages
@@ -150,8 +151,7 @@ def _deliver(path: Path, output: str) -> None:
             sys.stdout.flush()
             return
         # As LLVM's programs do, this makes a new file, and leaves other links to the old one alone.
-        if Path(output).is_file() and not Path(output).is_symlink():
-            Path(output).unlink()
+        remove_output(output)
         with os.fdopen(
             os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, path.stat().st_mode & 0o777), "wb"
         ) as stream:

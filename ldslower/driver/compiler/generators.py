@@ -27,7 +27,7 @@ _COMPILER_EXTRAS = (
     "-split-dwarf-output",
     "-stack-usage-file",
 )
-_LINKER_EXTRA = re.compile(r"-Map|save-temps|opt-remarks|pass-remarks|dependency-file|emit-asm|obj-path")
+_LINKER_EXTRA = re.compile(r"-Map|save-temps|opt-remarks|pass-remarks|emit-asm|obj-path")
 
 
 class Generator(Protocol):

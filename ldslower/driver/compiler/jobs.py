@@ -49,6 +49,11 @@ class Job:
         return Job((*self.words, *words))
 
     @property
+    def output(self) -> str:
+        bundles = (word.removeprefix("-output=") for word in self.words if word.startswith("-output="))
+        return self.value("-o") or next(bundles, "")
+
+    @property
     def is_compile(self) -> bool:
         return self.words[1:2] == ("-cc1",)
 
@@ -94,12 +99,16 @@ def list_jobs(command: Sequence[str], environment: Mapping[str, str]) -> Listing
         status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream, has_children=True)
         stream.seek(0)
         printed = os.fsdecode(stream.read())
-    if status != 0 or _ERROR.search(_JOB.sub("", printed)):
+    if status != 0 or _ERROR.search(without_jobs(printed)):
         return Listing()
     lines = (_WORD.findall(line[0]) for line in _JOB.finditer(printed))
     jobs = tuple(Job(tuple(_ESCAPE.sub(r"\1", word) for word in words)) for words in lines)
     version, folder = _VERSION.search(printed), _FOLDER.search(printed)
     return Listing(jobs, int(version[1]) if version else None, Path(folder[1] if folder else ""))
+
+
+def without_jobs(printed: str) -> str:
+    return re.sub(rf"{_JOB.pattern}\n", "", printed, flags=_JOB.flags)
 
 
 def with_flag(command: Sequence[str], flag: str) -> list[str]:

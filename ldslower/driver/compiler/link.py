@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from ldslower.driver.compiler import linker_inputs, processes
-from ldslower.driver.compiler.build import Build
+from ldslower.driver.compiler.build import Build, remove_output
 from ldslower.driver.compiler.generators import Lld
 from ldslower.driver.compiler.jobs import Job
 from ldslower.driver.compiler.linker_inputs import Code
@@ -22,20 +22,26 @@ _ONLY_OPTIMISE = (
 )
 # A cached module would not be optimised, and so not be saved.
 _CACHES = ("--thinlto-cache-dir", "--thinlto-cache-dir=", "-plugin-opt=cache-dir=", "--plugin-opt=cache-dir=")
+_DEPENDENCIES = ("--dependency-file", "--dependency-file=")
 _MAKES_NO_CODE = ("emit-llvm", "thinlto-index-only")
 
 
 def link(build: Build, job: Job, log: IO[bytes] | None = None) -> int:
     """Does what `job` would, and returns its exit status. Messages go to `log`, or else to standard error."""
     whole = Job(tuple(linker_inputs.with_libraries_found(linker_inputs.expanded(job.words))))
-    flags = Job(tuple(_as_plain_file(build, word) for word in whole.without(["-o", *_CACHES]).words))
+    flags = Job(tuple(_as_plain_file(build, word) for word in whole.without(["-o", *_CACHES, *_DEPENDENCIES]).words))
+    output = whole.value("-o") or "a.out"
     kinds = {word: kinds for word in flags.words[1:] if (kinds := linker_inputs.code_in(word))}
     makes_code = not any(word.startswith("-") and word.endswith(_MAKES_NO_CODE) for word in flags.words)
     if not makes_code or not any("bitcode" in found for found in kinds.values()):
         return processes.run(job.words, stderr=log)
+    if whole.without(_DEPENDENCIES) != whole:
+        # Only the plain link names the user's own inputs in that file. Its output is not wanted.
+        build.capture(whole)
+        remove_output(output)
     with build.new_log() as messages:
         try:
-            _link_in_halves(build, flags, kinds, whole.value("-o") or "a.out", messages)
+            _link_in_halves(build, flags, kinds, output, messages)
         except LowerError as error:
             if build.request.has_limits:
                 processes.show(messages, log)

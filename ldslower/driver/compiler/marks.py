@@ -32,7 +32,8 @@ def mark(build: Build, path: str) -> None:
             return
     content = build.new_folder() / "mark"
     content.write_bytes(_MARK)
-    build.run_tool("llvm-objcopy", f"--add-section=.comment.ldslower={content}", Path(path).absolute())
+    # llvm-objcopy replaces the name that it is given, which must not be a link such as /dev/stdout.
+    build.run_tool("llvm-objcopy", f"--add-section=.comment.ldslower={content}", Path(path).resolve())
 
 
 def has_unmarked_code(path: str) -> bool:

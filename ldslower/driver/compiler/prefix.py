@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
@@ -16,6 +17,7 @@ from ldslower.driver.compiler.jobs import LINKERS, Job, Listing, list_jobs
 
 _MAKES_NO_CODE = frozenset(["-E", "-M", "-MM", "-###", "-fsyntax-only", "--version", "--help", "-dumpversion"])
 _ASKS_FOR_DEVICE = re.compile(r"--offload-arch=gfx|-foffload=amdgcn")
+_CRASH_FOLDER = "CLANG_CRASH_DIAGNOSTICS_DIR"
 
 
 def run(command: Sequence[str], request: Request) -> NoReturn:
@@ -23,18 +25,32 @@ def run(command: Sequence[str], request: Request) -> NoReturn:
     # The word after `-Xlinker` and its like is for another program.
     if any(word in _MAKES_NO_CODE and not last.startswith("-X") for last, word in pairwise(command)):
         processes.become(command)
-    with tempfile.TemporaryDirectory(prefix="ldslower-") as folder:
-        status = _run_in(Path(folder).absolute(), command, request)
+    with _private_folder() as folder:
+        status = _run_in(folder, command, request)
     if status is None:
         processes.become(command)
     stopping.leave(status)
 
 
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    """It stays only if clang has crashed, since its message then names a script in it that reproduces the crash."""
+    folder = None
+    try:
+        with stopping.uninterrupted():
+            folder = Path(tempfile.mkdtemp(prefix="ldslower-")).absolute()
+        yield folder
+    finally:
+        with stopping.uninterrupted():
+            if folder is not None and not any(folder.glob("*.sh")):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
 def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | None:
     """Returns None, having run nothing, if the compiler can do all the work by itself."""
-    crashes = {"CLANG_CRASH_DIAGNOSTICS_DIR": tempfile.gettempdir()}
-    environment = crashes | os.environ | {"TMPDIR": str(folder)}
-    listing = list_jobs(command, environment)
+    environment = os.environ | {"TMPDIR": str(folder)}
+    # Where this variable is set, clang puts its ordinary temporary files there too, and only its driver removes them.
+    listing = list_jobs(command, {name: value for name, value in environment.items() if name != _CRASH_FOLDER})
     if not (jobs := listing.jobs):
         return _run_unlisted(command)
     build = _describe(listing, folder, request)
@@ -66,8 +82,7 @@ def _run_unlisted(command: Sequence[str]) -> int | None:
 
 
 def _describe(listing: Listing, folder: Path, request: Request) -> Build:
-    jobs, last = listing.jobs, listing.jobs[-1]
-    bundle = next((word.removeprefix("-output=") for word in last.words if word.startswith("-output=")), "")
+    jobs = listing.jobs
     first = next((job for job in jobs if job.is_compile or job.is_linker_wrapper or job.is_device_link), None)
     tools = Path(shutil.which(first.words[0]) or first.words[0]).resolve().parent if first else listing.folder
     linkers = {name: shutil.which(name, path=str(tools)) or name for name in LINKERS}
@@ -75,4 +90,4 @@ def _describe(listing: Listing, folder: Path, request: Request) -> Build:
         for word in (job.words[0], *(word for word in job.words if word.startswith("--linker-path="))):
             if (path := Path(word.removeprefix("--linker-path="))).name in LINKERS:
                 linkers[path.name] = str(path)
-    return Build(request, folder, last.value("-o") or bundle or "the output", tools, linkers, listing.version)
+    return Build(request, folder, jobs[-1].output or "the output", tools, linkers, listing.version)

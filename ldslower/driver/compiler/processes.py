@@ -44,5 +44,8 @@ def run(
 def show(messages: IO[bytes], log: IO[bytes] | None = None) -> None:
     """Passes on messages that were held back, to `log` or else to standard error."""
     messages.seek(0)
-    shutil.copyfileobj(messages, log or sys.stderr.buffer)
-    sys.stderr.flush()
+    if log is not None:
+        shutil.copyfileobj(messages, log)
+    elif sys.stderr is not None:
+        shutil.copyfileobj(messages, sys.stderr.buffer)
+        sys.stderr.flush()
