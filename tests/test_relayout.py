@@ -1,5 +1,6 @@
 """Forced, random remaps keep the results of generated programs and of random indices. Planted faults are caught."""
 
+import math
 import re
 from array import array
 from dataclasses import replace
@@ -206,6 +207,78 @@ def check_indices(seed):
 def test_random_indices_find_their_words():
     for seed in range(60):
         check_indices(seed)
+
+
+class Copies:
+    """Random copies, fills and unaligned numbers, each under a guard, within the slots that a work-item owns."""
+
+    def __init__(self, random):
+        self.random, self.slot, self.lines = random, random.choice((24, 32, 44, 64)), []
+
+    def operand(self, name, size):
+        """A pointer to so many bytes, and an alignment that is true of it."""
+        offset = self.random.randrange(0, self.slot - size + 1, self.random.choice((1, 4, 4, 8)))
+        self.lines.append(f"%p{len(self.lines)} = getelementptr i8, ptr addrspace(3) %{name}, i32 {offset}")
+        align = math.gcd(self.slot, offset, self.random.choice((1, 4, 16, 16)))
+        return f"%p{len(self.lines) - 1}", align
+
+    def step(self, number):
+        random, lds = self.random, "ptr addrspace(3)"
+        self.lines += [
+            f"%goes{number} = icmp ne i32 %t, {number}",
+            f"br i1 %goes{number}, label %step{number}, label %after{number}",
+            f"step{number}:",
+        ]
+        kind, size = random.choice(("memcpy", "memmove", "memset", "double")), random.choice((2, 3, 8, 12, 16, 20, 24))
+        first, second = random.sample("ab", 2) if kind == "memcpy" else random.choices("ab", k=2)
+        (to, to_align), (start, align) = (self.operand(one, 8 if kind == "double" else size) for one in (first, second))
+        if kind == "double":
+            self.lines.append(f"%number{number} = load double, {lds} {start}, align {align}")
+            self.lines.append(f"store double %number{number}, {lds} {to}, align {to_align}")
+        else:
+            byte = random.choice(("i8 0", "i8 -3", "i8 %byte"))
+            source = byte if kind == "memset" else f"{lds} align {align} {start}"
+            name = f"llvm.{kind}.p3{'' if kind == 'memset' else '.p3'}.i32"
+            self.lines.append(f"call void @{name}({lds} align {to_align} {to}, {source}, i32 {size}, i1 false)")
+        self.lines += [f"br label %after{number}", f"after{number}:"]
+
+    def kernel(self):
+        slot, ends = f"[{self.slot} x i8]", []
+        for number, name in enumerate("ab"):
+            self.lines += [
+                f"%{name} = getelementptr {slot}, ptr addrspace(3) @{name}, i32 %t",
+                f"%own{name} = getelementptr [2 x {slot}], ptr addrspace(1) %data, i32 %t, i32 {number}",
+            ]
+            sides = f"ptr addrspace(3) align 4 %{name}", f"ptr addrspace(1) align 4 %own{name}"
+            self.lines.append(f"call void @llvm.memcpy.p3.p1.i32({sides[0]}, {sides[1]}, i32 {self.slot}, i1 false)")
+            ends.append(f"call void @llvm.memcpy.p1.p3.i32({sides[1]}, {sides[0]}, i32 {self.slot}, i1 false)")
+        for number in range(8):
+            self.step(number)
+        return f"""target triple = "amdgcn-amd-amdhsa"
+@a = internal addrspace(3) global [{ITEMS} x {slot}] poison, align 16
+@b = internal addrspace(3) global [{ITEMS} x {slot}] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %data) "amdgpu-flat-work-group-size"="1,{ITEMS}" {{
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %byte = trunc i32 %t to i8
+  {(chr(10) + "  ").join(self.lines + ends)}
+  ret void
+}}
+"""
+
+
+def check_copies(seed):
+    random = Random(seed)
+    copies = Copies(random)
+    text, data = copies.kernel(), random.randbytes(2 * ITEMS * copies.slot)
+    relaid, remaps = with_random_remaps(random, text, Options(mcpu="gfx942"))
+    assert len(remaps) == 2
+    before, after = (Program(one).run("k", [data], group=(ITEMS, 1, 1)) for one in (text, relaid))
+    assert after == before, (seed, remaps)
+
+
+def test_split_copies_move_the_same_bytes():
+    for seed in range(12):
+        check_copies(seed)
 
 
 def counter_bounds(start, step, predicate, tested, limit, goes_on_if):

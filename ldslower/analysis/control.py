@@ -72,6 +72,21 @@ class ControlFlow:
         dominators = immediate_dominators(EXIT, backwards)
         return {name: dominators.get(name, EXIT) for name in self.order}
 
+    @cached_property
+    def _dominators(self) -> dict[str, tuple[int, str]]:
+        """Each block's place in `order`, and its immediate dominator, which has an earlier one."""
+        above = immediate_dominators(self.entry, self.successors)
+        return {name: (rank, above.get(name, name)) for rank, name in enumerate(self.order)}
+
+    def common_dominator(self, names: Iterable[str]) -> str:
+        """The last block that lies on every way to each of these. It may be one of them."""
+        found, *others = names
+        for other in others:
+            while found != other:
+                earlier, later = sorted((found, other), key=self._dominators.__getitem__)
+                found, other = earlier, self._dominators[later][1]
+        return found
+
     def reachable(self, starts: Iterable[str], stop: str = EXIT) -> set[str]:
         """The blocks reached from `starts` without entering `stop`."""
         pending = [name for name in starts if name != stop]

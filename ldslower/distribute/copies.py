@@ -27,7 +27,6 @@ from ldslower.ir.values import Value, constant
 FEWEST_BYTES = 128
 """Below this, a few wide moves in every work-item cost less than two barriers."""
 
-_PLAIN_SPACES = (types.FLAT, types.GLOBAL, types.LDS, types.CONSTANT)
 _MOST_NARROW_BYTES = 1 << 30
 
 
@@ -75,7 +74,7 @@ def _not_worth_it(copy: Copy, size: int | None) -> str:
     if size is not None and size < FEWEST_BYTES:
         return f"it is too small to gain: below {FEWEST_BYTES} bytes the barriers cost more"
     for pointer in copy.pointers:
-        if pointer.type.space not in (*_PLAIN_SPACES, types.PRIVATE):
+        if pointer.type.space not in types.PLAIN_SPACES:
             return f"the width of an access may matter in address space {pointer.type.space}"
     return ""
 

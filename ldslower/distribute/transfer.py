@@ -10,8 +10,8 @@ from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import counting, only_if, resized
 from ldslower.ir.types import Type
-from ldslower.ir.values import Value, constant, zero
-from ldslower.ir.vectors import joined, several
+from ldslower.ir.values import Value, constant
+from ldslower.ir.vectors import filled, several
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _move(builder: Builder, transfer: Transfer, team: Team, start: Value, per_ro
         if isinstance(source, Side):
             value = builder.load(type, _address(builder, source, row, offset), min(source.align, align))
         else:
-            value = _filled(builder, source, type)
+            value = filled(builder, source, type)
         builder.store(value, _address(builder, target, row, offset), min(target.align, align))
 
 
@@ -126,11 +126,3 @@ def _address(builder: Builder, side: Side, row: list[Value], offset: Value) -> V
 
 def _wrapped(number: int, type: Type) -> Value:
     return constant(fold("add", number, 0, type.bits) or 0, type)
-
-
-def _filled(builder: Builder, byte: Value, type: Type) -> Value:
-    if byte.integer == 0:
-        return zero(type)
-    unit = type.elements[0] if type.kind == "vector" else type
-    wide = resized(builder, byte, unit) if byte.integer is None else constant(byte.integer % 256, unit)
-    return joined(builder, [compute(builder, "mul", wide, (1 << unit.bits) // 255)] * max(type.count, 1))

@@ -6,7 +6,7 @@ nor reuse, nor promotion from a kernel. Importing this imports NumPy.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.analysis.evaluator.kernels import Evaluator
@@ -34,7 +34,18 @@ _MOST_FAILURES = 3
 _MOST_GROWTH = 0.25
 """Of a kernel's machine code. More shows that llc has lost what the search counted on, such as merged accesses."""
 _FREE_CODE_BYTES = 256
+"""So much is allowed in any case, beside the instructions that the search has charged for."""
+_INSTRUCTION_BYTES = 8
 _DEPARTURE = "its variables are padded or swizzled"
+
+
+@dataclass(frozen=True)
+class _Growth:
+    """The bytes that the chosen remaps are expected to add to one kernel."""
+
+    lds: int
+    """With what alignment may add."""
+    code: int
 
 
 def with_relayout(inputs: Mapping[str, Input], plain: Outcome, options: Options, run: Run) -> Outcome:
@@ -75,15 +86,15 @@ def _best(
         changed = {module.name: module.relaid for module in modules if module.chosen}
         trial = run({**inputs, **changed})
         pairs = list(zip(plain.planned.plan.kernels, trial.planned.plan.kernels, strict=True))
-        added = [by_name[old.module].added_bytes(old.name) if old.module in by_name else None for old, _ in pairs]
+        added = [by_name[old.module].growth(old.name) if old.module in by_name else None for old, _ in pairs]
         failed = [
-            (old, count, loss)
-            for (old, new), count in zip(pairs, added, strict=True)
-            if (loss := _loss(old, new, count))
+            (old, growth, loss)
+            for (old, new), growth in zip(pairs, added, strict=True)
+            if (loss := _loss(old, new, growth))
         ]
         if not failed:
             return replace(trial, relaid={name: one.analyses for name, one in changed.items()})
-        direct = [(kernel, loss) for kernel, count, loss in failed if count is not None]
+        direct = [(kernel, loss) for kernel, growth, loss in failed if growth is not None]
         for kernel, loss in direct:
             by_name[kernel.module].reject(kernel.name, f"with a remap, kernel @{kernel.name} {loss}")
         # A variable that grows can move the fixed addresses of kernels that do not use it.
@@ -92,8 +103,8 @@ def _best(
     return None
 
 
-def _loss(old: KernelPlan, new: KernelPlan, added: int | None) -> str:
-    """What a trial costs a kernel. `added` is the most by which its variables grow, or None if none is remapped."""
+def _loss(old: KernelPlan, new: KernelPlan, added: _Growth | None) -> str:
+    """What a trial costs a kernel. `added` is None if none of its variables is remapped."""
     before, after = old.llc_output, new.llc_output
     if before and after and after.is_worse_than(before):
         return f"has {losses(before, after)}"
@@ -101,13 +112,13 @@ def _loss(old: KernelPlan, new: KernelPlan, added: int | None) -> str:
         return "has no figures from llc by which to judge it"
     if added is not None and before and after and before.code_size and after.code_size:
         growth = after.code_size - before.code_size
-        if growth > max(_MOST_GROWTH * before.code_size, _FREE_CODE_BYTES):
+        if growth > max(_MOST_GROWTH * before.code_size, _FREE_CODE_BYTES + added.code):
             return f"has {after.code_size} bytes of code instead of {before.code_size}"
     if new.size > max(old.budget, old.size) or new.occupancy < old.occupancy:
         return f"needs {new.size} bytes, and its budget is {old.budget}"
     if _count(new, "slice") < _count(old, "slice"):
         return "promotes fewer allocas"
-    if _shares(old) and new.size > old.size + (added or 0) and _shares(new) < _shares(old):
+    if _shares(old) and new.size > old.size + (added.lds if added else 0) and _shares(new) < _shares(old):
         return "reuses fewer bytes"
     if len(new.inserted_barriers) > len(old.inserted_barriers):
         return "needs more barriers"
@@ -201,11 +212,11 @@ class _Module:
         self.reject(None, reason)
         self.chosen, self._cycles = [], {}
 
-    def added_bytes(self, kernel: str) -> int | None:
-        """With what alignment may add. None if no variable of the kernel is remapped."""
+    def growth(self, kernel: str) -> _Growth | None:
+        """None if no variable of the kernel is remapped."""
         own = [candidate for candidate in self.chosen if kernel in candidate.kernels]
         added = (self._search.added_bytes(one, kernel) + WIDEST_ACCESS * len(one.names) for one in own)
-        return sum(added) if own else None
+        return _Growth(sum(added), _INSTRUCTION_BYTES * sum(one.instructions for one in own)) if own else None
 
     def explained(self, kernel: KernelPlan) -> KernelPlan:
         name, search = kernel.name, self._search

@@ -10,6 +10,8 @@ from functools import cache
 from typing import Literal
 
 FLAT, GLOBAL, LDS, CONSTANT, PRIVATE = 0, 1, 3, 4, 5
+PLAIN_SPACES = FLAT, GLOBAL, LDS, CONSTANT, PRIVATE
+"""Those in which the width of an access does not matter. A buffer checks each access against its bounds as a whole."""
 
 DATA_LAYOUT = (
     "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48"

@@ -8,7 +8,7 @@ from ldslower.ir.builder import Builder
 from ldslower.ir.operations import Operation
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS
 from ldslower.ir.types import Type
-from ldslower.ir.values import Value, constant, poison
+from ldslower.ir.values import Value, constant, poison, zero
 
 
 def several(count: int, element: Type) -> Type:
@@ -34,6 +34,19 @@ def gathered(builder: Builder, elements: Sequence[Value]) -> Value:
 def joined(builder: Builder, elements: Sequence[Value]) -> Value:
     """A value of the type that `several` gives."""
     return elements[0] if len(elements) == 1 else gathered(builder, elements)
+
+
+def filled(builder: Builder, byte: Value, type: Type) -> Value:
+    """An integer, or a vector of them, whose every byte is this one."""
+    if byte.integer == 0:
+        return zero(type)
+    unit = type.elements[0] if type.kind == "vector" else type
+    ones = (1 << unit.bits) // 255
+    if byte.integer is not None:
+        byte = constant(byte.integer % 256 * ones, unit)
+    elif unit.bits > 8:
+        byte = builder.binary("mul", builder.cast("zext", byte, unit), ones)
+    return joined(builder, [byte] * max(type.count, 1))
 
 
 def repeat(builder: Builder, operation: Operation, operands: Sequence[Value], type: Type) -> Value:

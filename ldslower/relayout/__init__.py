@@ -9,7 +9,8 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
    variable. So arithmetic, comparisons, differences and `inbounds` mean what they meant. Two accesses meet if and only
    if they met before, so alias claims stay true. A claim of alignment is lowered to what `f` keeps.
 3. Each access lies within one chunk, by its alignment or by the known bits and range of its offset (`addresses`). A
-   vector that may not is split into parts that do. Otherwise the variable does not get that remap.
+   vector, a copy, a fill or an unaligned number that may not is split into parts that do (`parts`). Otherwise the
+   variable does not get that remap.
 4. Every access is in sight (`sight`). No other module can name the variable, now or after a later link (`ownership`).
    No code addresses LDS by number. Every use of a pointer into it is an access of known size, a comparison, a
    difference, a derivation or an argument of a function whose body is final. Such a function is copied, so that its
@@ -18,5 +19,6 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
 5. All of that is proved again, on the very text that is edited, each time a remap is applied (`rewrite`).
 
 Like LLVM, it takes the input at its word: accesses stay inside their variable, are as aligned as they claim, and
-kernels are launched within their attributes. Importing anything here imports NumPy.
+kernels are launched within their attributes. The hardware forgives a false alignment, so the search leaves a
+variable alone if it sees one. Importing anything here imports NumPy.
 """

@@ -21,6 +21,8 @@ from ldslower.relayout.sight import Access, ObstacleError
 Remap = Padding | Swizzle
 _SMALL_BITS = 28
 """Sums of a few numbers of so many bits cannot wrap."""
+_MOST_PARTS = 64
+"""Of a copy or a fill. llc makes a loop of one that is longer than so many of its widest accesses."""
 
 
 class Step(NamedTuple):
@@ -67,16 +69,16 @@ def pieces_of(access: Access, remap: Remap, size: int) -> list[Piece]:
         ]
         if None not in pieces:
             return [piece for piece in pieces if piece]
+    if access.is_copy and access.least_part == 1:
+        raise ObstacleError(f"a copy or fill of {access.size} bytes would need over {_MOST_PARTS} parts")
     raise ObstacleError(f"an access of {access.size} bytes may straddle two chunks, and cannot be split")
 
 
 def _strides(access: Access) -> list[int]:
     """The sizes of the equal parts that it may be split into. A volatile vector is split only where llc must do so."""
-    if access.vector is None:
-        return []
-    element = access.vector.elements[0].size
-    sizes = (WIDEST_ACCESS,) if access.is_atomic_or_volatile else (WIDEST_ACCESS, WIDEST_ACCESS // 2, element)
-    return [size for size in sizes if size < access.size and access.size % size == 0 and size % element == 0]
+    sizes = (WIDEST_ACCESS,) if access.is_atomic_or_volatile else (WIDEST_ACCESS, 8, 4, 2, 1)
+    least = max(access.least_part, access.size / _MOST_PARTS if access.is_copy else 0)
+    return [size for size in sizes if least <= size < access.size and access.size % size == 0]
 
 
 def _alignment(offset: Sum, claimed: int) -> int:

@@ -1,10 +1,12 @@
 """Applies remaps to a module's text."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from itertools import groupby
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import Machine
+from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.facts import signed
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.sums import ADDRESS_BITS, Unknown
@@ -17,10 +19,16 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.ir.values import Value, constant, local, poison, symbol, zero
-from ldslower.relayout.addresses import Formula, Piece, Remap, Step, pieces_of, size_after, total_of
+from ldslower.relayout.addresses import Formula, Piece, Remap, Step, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.parts import Part, split
 from ldslower.relayout.sight import Access, Family, Sight, Version, View
 
 _LDS_POINTER = types.pointer(types.LDS)
+
+_FEWEST_SHARING_BLOCKS = 3
+"""For the two arms of one branch, sharing would hold a register and save no time."""
+
+_Move = tuple[Access, list[Piece]]
 
 
 def sight_of(module: Module, machine: Machine, unshared: Collection[str] = ()) -> Sight:
@@ -51,8 +59,11 @@ def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
         body = sight.analyses.bodies[version.function]
         with editor.only_in(version.function, copies.get(version)):
             writer = _Writer(FunctionEditor(editor, body), version, view)
-            for access in view.accesses:
-                writer.move(access, pieces_of(access, remap, largest_size(module, family)))
+            size = largest_size(module, family)
+            moves = [(access, pieces_of(access, remap, size)) for access in view.accesses]
+            writer.share_between_blocks(moves, sight.analyses.flow(version.function))
+            for instruction, own in groupby(moves, lambda move: move[0].use.instruction):
+                writer.move(instruction, list(own))
             for call, callee in view.calls.items():
                 writer.redirect(call, callee, copies[callee])
             writer.finish()
@@ -95,8 +106,8 @@ def _without_unused(module: Module, copied: set[str]) -> Module:
 class _Writer:
     """Edits one version of one function.
 
-    Each formula is computed once in a block, before its first use there. llc then shares it between blocks, and moves
-    it out of loops.
+    Each formula is computed once in a block, before its first use there. llc then shares it with the blocks that this
+    one dominates, and moves it out of loops.
     """
 
     def __init__(self, owner: FunctionEditor, version: Version, view: View) -> None:
@@ -115,38 +126,42 @@ class _Writer:
                 added.append(self._new_offset(parameter.name))
         surgery.add_parameters(self._editor, version.function, added)
 
-    def move(self, access: Access, pieces: list[Piece]) -> None:
-        instruction, pointer = access.use.instruction, access.use.value
-        if self._is_copy:
-            # Lowering raises no alignment behind a parameter. Raising it here would change llc's use of registers.
-            pieces = [replace(piece, align=min(piece.align, access.align)) for piece in pieces]
-        addresses = [self._address(access, piece) for piece in pieces]
-        if len(pieces) > 1:
-            self._in_parts(instruction, addresses, pieces)
-            return
-        self._editor.replace(pointer, addresses[0])
-        if pointer is instruction.pointer:
-            self._editor.set_align(instruction, pieces[0].align)
-        else:
-            self._editor.lower_align(instruction, pointer, pieces[0].align)
-            for claim in ("dereferenceable", "dereferenceable_or_null"):
-                surgery.drop_attribute(self._editor, pointer, claim)
+    def share_between_blocks(self, moves: list[_Move], flow: ControlFlow) -> None:
+        """llc shares nothing between the guarded steps of an unrolled loop, so their formulas are computed above them.
 
-    def _in_parts(self, instruction: Instruction, addresses: list[Value], pieces: list[Piece]) -> None:
-        builder, whole = self._owner.before(instruction), instruction.accessed_type
-        count, volatile = whole.count // len(pieces), instruction.is_volatile
-        part = types.vector(count, whole.elements[0]) if count > 1 else whole.elements[0]
-        loaded: list[Value] = []
-        for number, (address, piece) in enumerate(zip(addresses, pieces, strict=True)):
-            if instruction.opcode == "store":
-                elements = [builder.extract(instruction.operands[0], number * count + index) for index in range(count)]
-                builder.store(builder.assemble(part, elements), address, piece.align, volatile)
+        A formula cannot trap, and its unknowns dominate each access, so they dominate that place too.
+        """
+        users: dict[Step, set[str]] = defaultdict(set)
+        for access, pieces in moves:
+            for step in (step for piece in pieces for step in steps_in(piece.computed)):
+                users[step].add(access.use.instruction.block)
+        for step, blocks in users.items():
+            if len(blocks) < _FEWEST_SHARING_BLOCKS or not blocks <= flow.successors.keys():
+                continue
+            above = flow.common_dominator(blocks)
+            if above not in blocks and flow.loop_depth[above] <= min(map(flow.loop_depth.__getitem__, blocks)):
+                value = self._value(step, flow.terminator(above))
+                self._computed.update(((block, step), (0, value)) for block in blocks)
+
+    def move(self, instruction: Instruction, moves: list[_Move]) -> None:
+        """A copy may have two moves, one for each side."""
+        parts = {access.use.value: [self._part(access, piece) for piece in pieces] for access, pieces in moves}
+        if any(len(listed) > 1 for listed in parts.values()):
+            split(self._owner.before(instruction), instruction, parts)
+            self._split.append(instruction)
+            return
+        for pointer, [(address, align)] in parts.items():
+            self._editor.replace(pointer, address)
+            if pointer is instruction.pointer:
+                self._editor.set_align(instruction, align)
             else:
-                value = builder.load(part, address, piece.align, volatile=volatile)
-                loaded += [builder.extract(value, index) for index in range(count)] if count > 1 else [value]
-        if loaded:
-            builder.assemble(whole, loaded, instruction.name)
-        self._split.append(instruction)
+                self._editor.lower_align(instruction, pointer, align)
+                for claim in ("dereferenceable", "dereferenceable_or_null"):
+                    surgery.drop_attribute(self._editor, pointer, claim)
+
+    def _part(self, access: Access, piece: Piece) -> Part:
+        # Lowering raises no alignment behind a parameter. Raising it here would change llc's use of registers.
+        return Part(self._address(access, piece), min(piece.align, access.align) if self._is_copy else piece.align)
 
     def redirect(self, call: Instruction, callee: Version, name: str) -> None:
         added = []

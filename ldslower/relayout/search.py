@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.lanes import DATA, STEERED
+from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED
 from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
-from ldslower.analysis.evaluator.trace import Group
+from ldslower.analysis.evaluator.trace import Group, Site
 from ldslower.analysis.evaluator.widths import Transfer
+from ldslower.analysis.evaluator.world import SAMPLES, Sample
 from ldslower.analysis.sums import Unknown
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -24,12 +26,15 @@ LEAST_SHARE_SAVED = 0.2
 _LEAST_SHARE_OF_ONE = 0.03
 _LEAST_CYCLES = 8
 _MOST_STRIDES = 4
+_SMALL_COUNTS = 32, 8
 _UNSEEN_TRIPS = 16
 """The evaluator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
 
 _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
 _TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
-_NO_ROOM = "no swizzle serves, and padding would exceed the kernel's budget"
+_DEAR_SWIZZLE = "a swizzle would add more instructions than it saves cycles"
+_NO_ROOM = "a remap would exceed the kernel's budget"
+_MISALIGNED = "an access to it is less aligned than it claims to be"
 
 _Bases = list[tuple[Instruction, Formula]]
 """Accesses, each with the run-time part of its address."""
@@ -45,6 +50,8 @@ class Candidate:
     """Each kernel that reaches the family, with the cycles that it saves."""
     worth: float
     """Those cycles, less one for each instruction that a wave executes in addition."""
+    instructions: int = 0
+    """How many it is expected to add to the code."""
 
     @property
     def kernels(self) -> list[str]:
@@ -61,6 +68,29 @@ def _bytes_moved(evaluation: Evaluation) -> int:
     return sum(one.count * one.size * len(one.items) for one in evaluation.transfers)
 
 
+def _written(bases: _Bases) -> int:
+    """The instructions that stand in the code for these."""
+    distinct = {base for _, base in bases}
+    return len(distinct) + len({step for base in distinct for step in steps_in(base)})
+
+
+def _straying(evaluation: Evaluation) -> set[Site]:
+    return {access.site for access in evaluation.trace.accesses if access.is_outside and not access.depends & DATA}
+
+
+def _fitted(evaluation: Evaluation) -> tuple[Evaluation, Sample | None]:
+    """An argument may count the elements of a variable. If a made-up one hides conflicts, smaller ones are tried."""
+    straying = _straying(evaluation)
+    hidden = sum(site.cost.lost for site in evaluation.sites if site.site in straying)
+    if hidden > LEAST_SHARE_SAVED * evaluation.cost.cycles and evaluation.trace.depends & MADE_UP:
+        for number in dict.fromkeys((evaluation.group.count, *_SMALL_COUNTS)):
+            sample = replace(SAMPLES[0], number=number)
+            other = evaluation.under(sample)
+            if not _straying(other) and 2 * other.coverage >= evaluation.coverage:
+                return other, sample
+    return evaluation, None
+
+
 class Usage:
     """What the search keeps of one kernel's evaluation.
 
@@ -69,6 +99,7 @@ class Usage:
     """
 
     def __init__(self, evaluation: Evaluation) -> None:
+        evaluation, self._sample = _fitted(evaluation)
         self.cycles = evaluation.cost.cycles
         self.group: Group = evaluation.group
         self._bytes = _bytes_moved(evaluation)
@@ -84,6 +115,12 @@ class Usage:
         """How often the average wave runs each LDS instruction, by its place in the text."""
         self.lookups = {access.site[0].start for access in evaluation.trace.accesses if access.depends & DATA}
         """The places of those whose address comes from data."""
+        self.misaligned = {
+            access.region.name
+            for access in evaluation.trace.accesses
+            if not access.depends & MADE_UP and (access.start | access.pattern.bits) % min(access.align, WIDEST_ACCESS)
+        }
+        """The variables with a false claim of alignment. The hardware may forgive one, but a remap would not."""
         runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
         for (place, pattern), count in runs.items():
             self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
@@ -91,6 +128,7 @@ class Usage:
     def cycles_in(self, relaid: Evaluation) -> int:
         """Those of the rewritten kernel for as many bytes, since the bound on work may end its run elsewhere."""
         relaid.group = self.group
+        relaid = relaid.under(self._sample) if self._sample else relaid
         moved = _bytes_moved(relaid)
         return round(relaid.cost.cycles * self._bytes / moved) if moved else self.cycles
 
@@ -126,6 +164,7 @@ class Search:
         self._sight = sight_of(evaluator.module, evaluator.machine, unshared)
         self._usages: dict[str, Usage] = {}
         self._candidates: dict[str, list[Candidate]] = {}
+        self._against_swizzles: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def reach(self) -> dict[str, set[str]]:
@@ -155,7 +194,9 @@ class Search:
                 continue
             added = {kernel: self.added_bytes(candidate, kernel) for kernel in candidate.kernels}
             if any(count > left[kernel] for kernel, count in added.items()):
-                self.reasons.update(dict.fromkeys(candidate.names, _NO_ROOM))
+                against = self._against_swizzles.get(candidate.names)
+                reason = f"padding would exceed the kernel's budget, and {against}" if against else _NO_ROOM
+                self.reasons.update(dict.fromkeys(candidate.names, reason))
                 continue
             left.update((kernel, left[kernel] - count) for kernel, count in added.items())
             chosen.append(candidate)
@@ -204,27 +245,36 @@ class Search:
         """Raises `ObstacleError` if there is none, with the reason against the one that saves most."""
         names = family.names
         usages = {kernel: self.usage(kernel) for kernel, reached in self.reach.items() if not reached.isdisjoint(names)}
+        if any(not usage.misaligned.isdisjoint(names) for usage in usages.values()):
+            raise ObstacleError(_MISALIGNED)
         least = max(_LEAST_SHARE_OF_ONE * sum(usage.cycles for usage in usages.values()), 1)
-        found, reasons = [], []
-        for remaps in (self._paddings(family), swizzles_for()):
-            gains = {
-                remap: sum(
-                    one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values()
-                )
-                for remap in remaps
-            }
-            weighed: list[Candidate] = []
-            for remap in sorted(gains, key=lambda remap: -gains[remap]):
-                if gains[remap] < least or len(weighed) == self._breadth:
-                    break
-                try:
-                    weighed.append(self._candidate(family, remap, usages))
-                except ObstacleError as obstacle:
-                    reasons.append(str(obstacle))
-            found += weighed
-        if worthwhile := [candidate for candidate in found if candidate.worth >= least]:
+        paddings, refused_paddings = self._best_of(self._paddings(family), family, usages, least)
+        swizzles, refused_swizzles = self._best_of(swizzles_for(), family, usages, least)
+        if not any(candidate.worth >= least for candidate in swizzles):
+            against = refused_swizzles and f"under a swizzle {refused_swizzles}"
+            self._against_swizzles[names] = _DEAR_SWIZZLE if swizzles else against or "no swizzle saves enough cycles"
+        if worthwhile := [candidate for candidate in (*paddings, *swizzles) if candidate.worth >= least]:
             return worthwhile
-        raise ObstacleError(_TOO_DEAR if found else reasons[0] if reasons else _SMALL_GAIN)
+        raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
+
+    def _best_of(
+        self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, Usage], least: float
+    ) -> tuple[list[Candidate], str]:
+        """Those that save most, and the obstacle to the first that cannot be proved right."""
+        names = family.names
+        gains = {
+            remap: sum(one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values())
+            for remap in remaps
+        }
+        weighed, refusal = list[Candidate](), ""
+        for remap in sorted(gains, key=lambda remap: -gains[remap]):
+            if gains[remap] < least or len(weighed) == self._breadth:
+                break
+            try:
+                weighed.append(self._candidate(family, remap, usages))
+            except ObstacleError as obstacle:
+                refusal = refusal or str(obstacle)
+        return weighed, refusal
 
     def _paddings(self, family: Family) -> list[Padding]:
         """The optimiser flattens arrays, so the strides of the indices suggest rows as well as the types do."""
@@ -239,7 +289,8 @@ class Search:
     def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, Usage]) -> Candidate:
         bases = self._bases(family, remap)
         saved = tuple((kernel, usage.saved(family.names, remap, False)) for kernel, usage in usages.items())
-        candidate, worth = Candidate(family.names, remap, saved, 0), 0.0
+        instructions = sum(max(_written(after) - _written(before), 0) for _, (before, after) in bases)
+        candidate, worth = Candidate(family.names, remap, saved, 0, instructions), 0.0
         for kernel, cycles in saved:
             usage, steps = usages[kernel], dict[str, float]()
             for function, (before, after) in bases:

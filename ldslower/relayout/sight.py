@@ -38,8 +38,13 @@ class Access:
     align: int
     """What it claims."""
     is_atomic_or_volatile: bool
-    vector: Type | None
-    """Its type, if it is a vector of whole bytes and not atomic."""
+    least_part: int
+    """It may be split into parts that are multiples of so many bytes."""
+
+    @property
+    def is_copy(self) -> bool:
+        """Or a fill."""
+        return self.use.instruction.opcode not in ACCESSES
 
 
 @dataclass(frozen=True)
@@ -222,9 +227,17 @@ def _access(use: Use, located: Located) -> Access:
     instruction = use.instruction
     if instruction.opcode not in ACCESSES:
         size, align = instruction.operands[2].integer or 0, claimed_alignment(use.value) or 1
-        return Access(use, located, size, align, use.is_volatile, None)
+        is_plain = all(value.type.space in (None, *types.PLAIN_SPACES) for value in instruction.operands)
+        return Access(use, located, size, align, use.is_volatile, 1 if is_plain and not use.is_volatile else size)
     type = instruction.accessed_type
     is_atomic = use.role == "update" or bool(instruction.parts.ordering)
-    is_divisible = type.kind == "vector" and type.elements[0].bits == 8 * type.elements[0].size and not is_atomic
-    vector = type if is_divisible else None
-    return Access(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, vector)
+    least_part = type.store_size if is_atomic else _least_part(type, instruction.access_align)
+    return Access(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, least_part)
+
+
+def _least_part(type: Type, align: int) -> int:
+    """A vector is split between its elements. A number is split only as far as it lacks alignment."""
+    unit = type.elements[0] if type.kind == "vector" else type
+    if unit.bits != 8 * unit.size or type.kind not in ("vector", "integer", "float"):
+        return type.store_size
+    return unit.size if type.kind == "vector" else min(align, unit.size)

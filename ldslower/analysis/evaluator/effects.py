@@ -143,6 +143,8 @@ class Effects:
             state.sweep(call, "write", target.tainted(length.depends), spaces[0], length.bits, aligns[0])
             state.clobber(target, spaces[0], length.bits)
             return
+        # Outside a loop, llc gives both sides the lesser alignment.
+        align = aligns[0] if is_fill else min(aligns)
         offset = 0
         while offset < length.bits:
             size = min(WIDEST_ACCESS, 1 << (length.bits - offset).bit_length() - 1)
@@ -153,6 +155,6 @@ class Effects:
             if is_fill:
                 value = Lanes(source.bits * (0x01010101 >> 8 * max(4 - size, 0)), source.depends)
             else:
-                value = state.load(call, start, spaces[1], type, min(aligns[1], size))
-            state.store(call, to, spaces[0], type, min(aligns[0], size), value)
+                value = state.load(call, start, spaces[1], type, min(align, size))
+            state.store(call, to, spaces[0], type, min(align, size), value)
             offset += size

@@ -172,6 +172,13 @@ class Evaluation:
             self._traces[sample] = self._run(group, sample)
         return self._traces[sample]
 
+    def under(self, sample: Sample) -> "Evaluation":
+        """The same group, with its cycles counted under this sample."""
+        other = Evaluation(self._evaluator, self.kernel)
+        other.group = self.group
+        other.trace = other._trace_of(sample)
+        return other
+
     @cached_property
     def traces(self) -> list[Trace]:
         """One for each of as many samples as it takes to reach most of the kernel's accesses, within the bound."""

@@ -174,9 +174,9 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %count) #0 {
 }
 
 ;--- copy-crosses-chunks
-; The copy is not expanded, and covers the whole variable.
+; The copy covers the whole variable, and is too long to be written out.
 ; CHECK-LABEL: --- copy-crosses-chunks:
-; CHECK: @tile stays: an access of 8192 bytes may straddle two chunks, and cannot be split
+; CHECK: @tile stays: a copy or fill of 8192 bytes would need over 64 parts
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -185,14 +185,26 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 }
 
 ;--- access-may-straddle
-; A scalar at any byte may lie across the end of a row.
+; A word at any byte may lie across the end of a row, and a volatile one must stay whole.
 ; CHECK-LABEL: --- access-may-straddle:
 ; CHECK: @tile stays: an access of 4 bytes may straddle two chunks, and cannot be split
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %offset) #0 {
   %t = call i32 @columns()
   %anywhere = getelementptr i8, ptr addrspace(3) @tile, i32 %offset
-  %word = load i32, ptr addrspace(3) %anywhere, align 1
+  %word = load volatile i32, ptr addrspace(3) %anywhere, align 1
+  ret void
+}
+
+;--- copy-into-a-buffer
+; A buffer drops a store that ends beyond it, so the width of the stores matters.
+; CHECK-LABEL: --- copy-into-a-buffer:
+; CHECK: @tile stays: an access of 256 bytes may straddle two chunks, and cannot be split
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(7) %out, i32 %word) #0 {
+  %t = call i32 @columns()
+  %anywhere = getelementptr i32, ptr addrspace(3) @tile, i32 %word
+  call void @llvm.memcpy.p7.p3.i32(ptr addrspace(7) %out, ptr addrspace(3) %anywhere, i32 256, i1 false)
   ret void
 }
 

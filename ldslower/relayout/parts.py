@@ -1,0 +1,80 @@
+"""Writes a load, a store, a copy or a fill as several accesses, each of which has an address of its own."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.ir import types
+from ldslower.ir.builder import Builder
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.operations import claimed_alignment
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value
+from ldslower.ir.vectors import filled, several
+
+
+class Part(NamedTuple):
+    """Where one of an access's equal parts goes."""
+
+    address: Value
+    align: int
+
+
+def split(builder: Builder, instruction: Instruction, parts: Mapping[Value, Sequence[Part]]) -> None:
+    """Emits what replaces the instruction. `parts` has its pointer operands, but for the side of a copy that stays."""
+    if instruction.pointer is None:
+        _copy(builder, instruction, parts)
+        return
+    own, type, volatile = parts[instruction.pointer], instruction.accessed_type, instruction.is_volatile
+    whole = type if type.kind == "vector" else _integers(type.size, type.size // len(own))
+    if instruction.opcode == "store":
+        value = instruction.operands[0]
+        _store(builder, value if whole == type else builder.cast("bitcast", value, whole), own, volatile)
+    elif whole == type:
+        _load(builder, whole, own, volatile, instruction.name)
+    else:
+        builder.cast("bitcast", _load(builder, whole, own, volatile), type, instruction.name)
+
+
+def _copy(builder: Builder, call: Instruction, parts: Mapping[Value, Sequence[Part]]) -> None:
+    """Everything is read before anything is written, so the sides may overlap."""
+    target, source, size = *call.operands[:2], call.operands[2].integer or 0
+    # The side that stays may be in a variable that is remapped next, and is then split between these elements.
+    staying = [one for one in (target, source) if one not in parts and one.type.space in (types.LDS, types.FLAT)]
+    aligns = (claimed_alignment(pointer) or 1 for pointer in staying)
+    unit = math.gcd(BANK_BYTES, *(size // len(own) for own in parts.values()), *aligns)
+    whole = _integers(size, unit)
+
+    def parts_of(pointer: Value) -> Sequence[Part]:
+        return parts.get(pointer) or [Part(pointer, claimed_alignment(pointer) or 1)]
+
+    is_fill = source.type.kind != "pointer"
+    value = filled(builder, source, whole) if is_fill else _load(builder, whole, parts_of(source))
+    _store(builder, value, parts_of(target))
+
+
+def _integers(size: int, unit: int) -> Type:
+    return types.vector(size // unit, types.integer(8 * unit))
+
+
+def _load(
+    builder: Builder, whole: Type, parts: Sequence[Part], volatile: bool = False, name: str | None = None
+) -> Value:
+    count, elements = whole.count // len(parts), list[Value]()
+    for address, align in parts:
+        value = builder.load(several(count, whole.elements[0]), address, align, volatile=volatile)
+        if len(parts) == 1:
+            return value
+        elements += [builder.extract(value, index) for index in range(count)] if count > 1 else [value]
+    return builder.assemble(whole, elements, name)
+
+
+def _store(builder: Builder, value: Value, parts: Sequence[Part], volatile: bool = False) -> None:
+    count = value.type.count // len(parts)
+    for number, (address, align) in enumerate(parts):
+        part = value
+        if len(parts) > 1:
+            elements = [builder.extract(value, number * count + index) for index in range(count)]
+            part = builder.assemble(several(count, value.type.elements[0]), elements)
+        builder.store(part, address, align, volatile)
