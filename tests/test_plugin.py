@@ -15,6 +15,7 @@ import pytest
 import ldslower
 from ldslower.formats import baselines
 from ldslower.testing import comparison, lowering
+from ldslower.testing.conditions import conditions_of
 from ldslower.testing.fixture import Fixture, MissingToolError
 from tests.support import kernel, lds, module, touch
 from tests.test_docs import blocks
@@ -70,7 +71,7 @@ def test_it_is_inert_until_asked(project):
 COPY = "; RUN: cat %s"
 RUNS = {
     "paths": ("""; RUN: cp %s "%t" && cmp '%s' "$(echo %t)" && test -f %S/paths.ll -a 1%%s = 1%''s""", "passed", ""),
-    "one_shell": (";RUN: word=\\\n  ;; RUN: kept\n; RUN: test $word = kept", "passed", ""),
+    "one_shell": (";RUN: word=\\\n  ;; RUN:kept\n; RUN: test $word = kept", "passed", ""),
     "windows": ("\ufeff; RUN: echo a | \\\r\n; RUN: FileCheck %s\r\n; CHECK: a\r\n", "passed", ""),
     "own_command": ("; RUN: not twice false && twice echo a | filecheck %s\n; CHECK-COUNT-2: a", "passed", ""),
     "next_line": (f"{COPY} | FileCheck %s\none\n  ; CHECK: one\n  ; CHECK-NEXT: two\ntwo", "passed", ""),
@@ -80,6 +81,22 @@ RUNS = {
     "prefix": ("; RUN: FileCheck %s --input-file %s -check-prefix=a_b\n ; a_b: absent\nx", "failure", "not found"),
     "crash": ("; RUN: not bash -c 'kill -9 $$'", "failure", "exit status 1"),
     "unfinished": ("; RUN: true \\", "failure", "ends in a backslash"),
+    "words": ("; RUN: test a\\\n; RUN: = a", "passed", ""),
+    "lit": ("; RUN: test -f %p/lit.ll -a %/t = %T/%basename_t -a %(line+1)%ptr = 2%''ptr && %python -V", "passed", ""),
+    "defined": (
+        "; DEFINE: %{a} = 1\n; DEFINE: %{is} = test %{a} \\\n; DEFINE: =\n; RUN: %{is} 1\n"
+        "; REDEFINE: %{a} = 2\n; RUN: %{is} 2\n; END.\n; RUN: false",
+        "passed",
+        "",
+    ),
+    "undefined": ("; XFAIL: *\n; RUN: not test %{a} = 1", "failure", "undefined.ll:2: %{a} is not a substitution"),
+    "unknown": ("; RUN: true | not %clang", "failure", "%clang is not a substitution"),
+    "required": ("; REQUIRES: shell, asserts\n; RUN: false", "skipped", "REQUIRES: asserts,"),
+    "provided": ("; REQUIRES: amdgpu-registered-target, own\n; UNSUPPORTED: other\n; RUN: true", "passed", ""),
+    "unsupported": ("; UNSUPPORTED: other, own", "skipped", "UNSUPPORTED: own"),
+    "expected": ("; XFAIL: *\n; RUN: false", "skipped", "XFAIL: *"),
+    "unexpected": ("; XFAIL: own\n; RUN: true", "failure", "passes, but it has XFAIL: own"),
+    "elsewhere": ("; XFAIL: target={{.*}}-aix{{.*}}\n; RUN: false", "failure", "exit status 1"),
     "missing": ("; RUN: true | not no-such-tool | cat", "skipped", "no-such-tool is not installed"),
     "missing_llc": ("; RUN: not ldslower %s --llc=llc-1 -o -", "skipped", "llc-1 is not installed"),
 }
@@ -87,17 +104,32 @@ RUNS = {
 
 def test_run_lines(project):
     tool("FileCheck-22")
-    configure(project, "ldslower_fixtures = kernels", "ldslower_prelude = own.sh")
+    configure(project, "ldslower_fixtures = kernels", "ldslower_prelude = own.sh", "ldslower_features = own")
     (project / "own.sh").write_text('twice() { "$@" && "$@"; }')
     for name, (text, _, _) in RUNS.items():
         (project / "kernels" / f"{name}.ll").write_bytes(text.encode())
-    (project / "elsewhere.ll").write_text("; RUN: false")
+    for name in ("outside.ll", "kernels/._hidden.ll"):
+        (project / name).write_text("; RUN: false")
     printed, outcomes = run_pytest(project)
     assert {name: found[0] for name, found in outcomes.items()} == {name: run[1] for name, run in RUNS.items()}, printed
     assert [name for name, (_, _, message) in RUNS.items() if message not in outcomes[name][1]] == []
     assert outcomes["second"][1].endswith("\nsaid")
     required = run_pytest(project, "kernels/missing.ll", LDSLOWER_REQUIRE_TOOLS="1")[1]
     assert required == {"missing": ("failure", "Failed: no-such-tool is not installed")}
+
+
+def is_met(project, expression):
+    (project / "a.ll").write_text(f"; REQUIRES: {expression}")
+    return not conditions_of(Fixture.read(project / "a.ll"), ["a", "gpu=gfx90a"]).skip
+
+
+def test_conditions_are_lits_expressions(project):
+    met = ["a || b && c", "!b && !!a", "!(a && b)", "gpu={{gfx9.+|x}}", "a && \\\n; REQUIRES: true"]
+    unmet = ["(a || b) && c", "!a || b", "gpu", "gpu={{gfx9}}", "a, b", "."]
+    assert [one for one in met + unmet if is_met(project, one)] == met
+    for wrong in ("a b", "a ||", "(a", "a & a", "*", "{{(}}"):
+        with pytest.raises(ldslower.LowerError, match=r"a\.ll:1: .* is not an expression"):
+            is_met(project, wrong)
 
 
 @pytest.mark.parametrize("paths", ["", "tests", "tests build"])

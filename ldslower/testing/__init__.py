@@ -12,6 +12,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("ldslower_options", "ldslower's options for the fixtures without RUN lines.", type="args")
     parser.addini("ldslower_lint", "Which findings fail those fixtures: none, errors or all.", default="none")
     parser.addini("ldslower_prelude", "Bash files that define commands for RUN lines.", type="paths")
+    parser.addini("ldslower_features", "Names that hold in REQUIRES, UNSUPPORTED and XFAIL lines.", type="args")
     parser.getgroup("ldslower").addoption(
         "--ldslower-update", action="store_true", help="Write the baseline of each selected fixture without RUN lines."
     )

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -10,7 +10,9 @@ import pytest
 
 from ldslower.errors import LowerError
 from ldslower.testing import run_lines
+from ldslower.testing.conditions import conditions_of
 from ldslower.testing.fixture import Fixture, MissingToolError
+from ldslower.testing.substitutions import commands_of
 
 _NOTE = "ldslower"
 """The name of the user property that carries a line for the summary, also from a worker of pytest-xdist."""
@@ -51,7 +53,8 @@ class Fixtures:
         return None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        is_fixture = file_path.suffix.lower() == ".ll" and self._holds(file_path)
+        # Editors and macOS put hidden files beside a file, under its name.
+        is_fixture = file_path.suffix.lower() == ".ll" and self._holds(file_path) and not file_path.name.startswith(".")
         return FixtureFile.from_parent(parent, path=file_path) if is_fixture else None
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
@@ -87,23 +90,38 @@ class FixtureTest(pytest.Function):
 
 def _conclude(fixture: Fixture, request: pytest.FixtureRequest, scratch: Path) -> None:
     """Runs the test, and turns what went wrong into a failure or a skip without a traceback."""
-    config = request.config
+    expected_failure = ""
     try:
-        if fixture.directives("RUN"):
-            run_lines.run(fixture, scratch, config.rootpath, config.getini("ldslower_prelude"))
+        conditions = conditions_of(fixture, request.config.getini("ldslower_features"))
+        if conditions.skip:
+            pytest.skip(conditions.skip)
+        commands = commands_of(fixture, scratch)
+        # Up to here an error is in the fixture's comments, and so is not the failure that they expect.
+        expected_failure = conditions.expected_failure
+        _run(fixture, commands, request, scratch)
+        if not expected_failure:
             return
-        from ldslower.testing import lowering
-
-        arguments, lint = config.getini("ldslower_options"), config.getini("ldslower_lint")
-        with contextlib.chdir(config.rootpath):
-            note = lowering.run(fixture, arguments, config.getoption("ldslower_update"), lint)
-        if note:
-            request.node.user_properties.append((_NOTE, note))
-        return
+        failure = f"{fixture.path.name} passes, but it has {expected_failure}"
     except MissingToolError as error:
         if not os.environ.get("LDSLOWER_REQUIRE_TOOLS"):
             pytest.skip(str(error))
         failure = str(error)
     except LowerError as error:
+        if expected_failure:
+            pytest.xfail(expected_failure)
         failure = str(error)
     pytest.fail(failure.encode("utf-8", "backslashreplace").decode(), pytrace=False)
+
+
+def _run(fixture: Fixture, commands: Mapping[int, str], request: pytest.FixtureRequest, scratch: Path) -> None:
+    config = request.config
+    if commands:
+        run_lines.run(fixture, commands, scratch, config.rootpath, config.getini("ldslower_prelude"))
+        return
+    from ldslower.testing import lowering
+
+    arguments, lint = config.getini("ldslower_options"), config.getini("ldslower_lint")
+    with contextlib.chdir(config.rootpath):
+        note = lowering.run(fixture, arguments, config.getoption("ldslower_update"), lint)
+    if note:
+        request.node.user_properties.append((_NOTE, note))

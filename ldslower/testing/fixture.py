@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ldslower.errors import LowerError
 
-_DIRECTIVE = re.compile(r"\s*;[;\s]*(RUN|LDSLOWER):(.*)")
+_DIRECTIVE = re.compile(r"\s*;[;\s]*(RUN|LDSLOWER|(?:RE)?DEFINE|REQUIRES|UNSUPPORTED|XFAIL):(.*)")
+_END = re.compile(r"\s*;[;\s]*END\.\s*$")
 
 
 class MissingToolError(Exception):
@@ -38,8 +39,10 @@ class Fixture:
         comments = []
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as lines:
             for number, line in enumerate(lines, 1):
+                if _END.match(line):
+                    break
                 if found := _DIRECTIVE.match(line):
-                    text = found[2].strip()
+                    text = found[2].rstrip()
                     comments.append(Directive(found[1], number, text.removesuffix("\\"), text.endswith("\\")))
         return Fixture(path, tuple(comments))
 
@@ -47,7 +50,10 @@ class Fixture:
         return [one for one in self.comments if one.keyword == keyword]
 
     def joined(self, keyword: str) -> dict[int, str]:
-        """The text of the directives by their first lines. As in lit, a final backslash joins one to the next."""
+        """The text of the directives by their first lines. As in lit, a final backslash joins one to the next.
+
+        The space after the next one's colon stays, and so keeps their words apart.
+        """
         texts: dict[int, str] = {}
         first = None
         for one in self.directives(keyword):
@@ -56,5 +62,5 @@ class Fixture:
             if not one.is_continued:
                 first = None
         if first is not None:
-            raise LowerError(f"line {first}: this {keyword} line ends in a backslash, but no other follows")
-        return texts
+            raise LowerError(f"{self.path.name}:{first}: this {keyword} line ends in a backslash, but no other follows")
+        return {line: text.strip() for line, text in texts.items()}

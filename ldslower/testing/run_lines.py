@@ -10,35 +10,33 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from ldslower import stopping
 from ldslower.errors import LowerError
 from ldslower.testing.fixture import Fixture, MissingToolError
 
 _COMMANDS = Path(__file__).with_name("commands.sh")
 _PREFIXES = re.compile(r"-(?:check|comment)-prefix(?:es)?[=\s]+['\"]?([\w,-]+)")
-_SHELL_PIECE = re.compile(r"""%[sSt%]|\\[\\"'$]|\$\(|.""", re.DOTALL)
 _MOST_OUTPUT = 20_000
 
 
-def run(fixture: Fixture, scratch: Path, folder: Path, preludes: Sequence[Path]) -> None:
+def run(fixture: Fixture, commands: Mapping[int, str], scratch: Path, folder: Path, preludes: Sequence[Path]) -> None:
     """Raises `LowerError` for the first line that fails, or `MissingToolError` if it lacks a program."""
     bash = shutil.which("bash")
     if bash is None:
         raise MissingToolError("bash")
-    paths = {"%s": fixture.path, "%S": fixture.path.parent, "%t": scratch / "out"}
-    commands = {line: _substituted(text, paths) for line, text in fixture.joined("RUN").items()}
     state = scratch / ".ldslower"
     state.mkdir()
     (state / "run.sh").write_bytes(os.fsencode(_script(commands, preludes, state)))
-    done = subprocess.run(
-        [bash, state / "run.sh"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
-    )
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with stopping.child([bash, str(state / "run.sh")], has_children=False, cwd=folder, **streams) as done:
+        _, complaint = done.communicate()
     if (state / "missing").exists():
         raise MissingToolError(_text(state / "missing").splitlines()[0])
     if done.returncode == 0:
         return
     started = [line for line in commands if (state / f"{line}.txt").exists()]
     if not started:
-        raise LowerError(f"ldslower_prelude fails:\n{done.stderr.decode(errors='replace')}")
+        raise LowerError(f"ldslower_prelude fails:\n{complaint.decode(errors='replace')}")
     line = started[-1]
     output = _text(state / f"{line}.txt")
     shown = output[:_MOST_OUTPUT] + f"\n... the rest is in {state}/{line}.txt" * (len(output) > _MOST_OUTPUT)
@@ -84,25 +82,3 @@ def _file_check_functions(search_path: str) -> list[str]:
     if "FileCheck" not in bodies:
         bodies["FileCheck"] = max(found, key=lambda name: int(name.partition("-")[2]), default="filecheck")
     return [f'{name}() {{ {body} "$@"; }}' for name, body in bodies.items()]
-
-
-def _substituted(command: str, paths: Mapping[str, Path]) -> str:
-    """Puts in the paths, quoted so that the shell takes each as it is, even where the line has quotes around it."""
-    pieces = []
-    # The quotes and brackets that are open, the innermost last.
-    opened = [""]
-    for piece in _SHELL_PIECE.findall(command):
-        quote = opened[-1] if opened[-1] in ("'", '"') else ""
-        if piece in paths:
-            pieces.append(quote + shlex.quote(str(paths[piece])) + quote)
-            continue
-        pieces.append("%" if piece == "%%" else piece)
-        if quote == "'":
-            # A backslash escapes nothing here.
-            if piece.endswith("'"):
-                opened.pop()
-        elif piece == quote or (piece == ")" and opened[-1] in ("(", "$(")):
-            opened.pop()
-        elif piece == "$(" or (not quote and piece in ("'", '"', "(")):
-            opened.append(piece)
-    return "".join(pieces)
