@@ -169,7 +169,8 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %count) #0 {
   %t = call i32 @columns()
-  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @tile, ptr addrspace(1) %out, i32 %count, i1 false)
+  %few = and i32 %count, 255
+  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @tile, ptr addrspace(1) %out, i32 %few, i1 false)
   ret void
 }
 
