@@ -8,8 +8,13 @@ from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.lexer import GAP, NAME, STRING, Tokens, pattern
 
 _LDS_TYPE = pattern(rf'addrspace{GAP}\({GAP}(?:0*+3|[su]0x|")')
+_PASSED_ON = pattern(
+    r"addrspace\(3\)\s++(?:\[|[^,%@\n]*?\balign\b|\S++\s++to\s++ptr|getelementptr[^\n]*\)\s++to\s++ptr"
+    r"|(?:[%@]\S++|getelementptr[^\n]*?\),)\s++ptr addrspace\(3\))"
+)
 _NUMERIC_POINTERS = ("null", "inttoptr", "zeroinitializer")
 _STATED_ALIGN = pattern(rf'(?:[^";/,]++|{STRING}|,(?! align ))*+, align (\d{{1,10}}+)')
+_ARGUMENT_ALIGN = pattern(r"align(?<!, align)[\s(]++(\d{1,10}+)")
 # A constant expression has a parenthesis after its flags.
 _INDEXING = pattern(r"getelementptr(?!(?: inbounds| nuw| nusw)* \()")
 _STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
@@ -48,6 +53,17 @@ def most_stated_align(function: Function) -> int | None:
                 return None
             most = max(most, int(stated[1]))
     return most
+
+
+def most_argument_align(function: Function) -> int:
+    """No `align` attribute of an argument in the body claims more."""
+    return max(map(int, _ARGUMENT_ALIGN.findall(function.source.text, function.start, function.end)), default=1)
+
+
+def may_pass_lds_pointers_on(function: Function) -> bool:
+    """Might an LDS pointer go into a phi, a select or a cast, or into a call that claims an alignment for it?"""
+    source = function.source
+    return source.parser.has_type_aliases or bool(_PASSED_ON.search(source.text, function.start, function.end))
 
 
 def may_be_in_getelementptr(function: Function, offset: int) -> bool:

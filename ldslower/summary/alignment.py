@@ -6,10 +6,12 @@ variable, so code that casts a char array to a wider type works with llc alone.
 
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import Offset
+from ldslower.analysis.pointers import Use
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
-from ldslower.ir.search import most_stated_align
+from ldslower.ir.operations import claimed_alignment
+from ldslower.ir.search import may_pass_lds_pointers_on, most_argument_align, most_stated_align
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
 _SHORT_FUNCTION = 4096
@@ -36,9 +38,16 @@ class _Ceilings:
             # This stands for recursive calls.
             self._known[function] = MOST_SUPER_ALIGN
             callees = filter(None, (visible_function(self._module, name) for name in function.called_names))
-            own = most_stated_align(function) or MOST_SUPER_ALIGN
+            own = max(most_stated_align(function) or MOST_SUPER_ALIGN, most_argument_align(function))
             self._known[function] = max([own, *(self.of(callee, depth + 1) for callee in callees)])
         return self._known[function]
+
+
+def _claimed_by(use: Use) -> int:
+    """A copy or a fill makes its claim on the argument."""
+    if use.value is use.instruction.pointer:
+        return use.instruction.access_align
+    return claimed_alignment(use.value) or 1
 
 
 def needed_alignments(analyses: Analyses) -> dict[str, int]:
@@ -54,16 +63,16 @@ def needed_alignments(analyses: Analyses) -> dict[str, int]:
         return not claimed or claimed > needed[offset.variable]
 
     def claims(function: Function, names: list[str]) -> list[tuple[str, int]]:
-        # A pointer can leave only a function that calls another. The others are read the quick way.
+        # The quick way follows only getelementptrs, and sees only loads, stores and atomics.
         calls = any(visible_function(module, name) for name in function.called_names)
-        if calls or function.end - function.start < _SHORT_FUNCTION:
+        is_plain = not calls and not may_pass_lds_pointers_on(function)
+        if not is_plain or function.end - function.start < _SHORT_FUNCTION:
             names = [name for name in names if ceilings.of(function) > needed[name]]
-        if calls or not names:
+        if not is_plain or not names:
             return [
-                (name, use.instruction.access_align)
+                (name, _claimed_by(use))
                 for name in names
                 for use in analyses.pointers.through_callees([analyses.pointers.of_global(function, name)])
-                if use.value is use.instruction.pointer
             ]
         return [
             (one.offset.variable, one.claimed_align) for one in analyses.offsets.accesses(function, names, may_raise)
