@@ -131,8 +131,16 @@ def test_an_archive_is_read_member_by_member():
     assert frames(document) == [("k", "gfx90a", 400), ("other", "gfx90a", 800)]
     assert document["notes"] == ["lib.a(finished.o) is left out, as it has only machine code"]
     assert "it is an archive" in refusal("lib.a")
-    subprocess.run([tool("llvm-ar-22"), "qc", "--thin", "thin.a", *members], check=True)
-    assert "llvm-ar t" in refusal("thin.a")
+    subprocess.run([tool("llvm-ar-22"), "qc", "--thin", "a/thin.a", *members], check=True)
+    assert "llvm-ar t" in refusal("a/thin.a")
+    thin = report("a/thin.a", "--mcpu=gfx90a")
+    assert sorted(frames(thin)) == frames(document) and thin["notes"][0].startswith(
+        "thin.a(../b/finished.o) is left out"
+    )
+    Path("b/notes.txt").unlink()
+    assert "its member ../b/notes.txt: there is no file" in ldslower("report", "a/thin.a").stderr
+    Path("a/thin.a").write_bytes(Path("a/thin.a").read_bytes()[:-9])
+    assert "damaged or cut short" in ldslower("report", "a/thin.a").stderr
 
 
 COMPRESSORS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstandard.compress}

@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ldslower.driver import storage
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError
 from ldslower.ir import files
+from ldslower.ir.containers.kinds import Kind, kind_of
 from ldslower.ir.files import display_name
 from ldslower.options import Options
+
+if TYPE_CHECKING:
+    from ldslower.ir.containers.search import Search
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Unpacked:
 def modules_in(name: str, path: str, options: Options) -> Unpacked:
     """`--mcpu` chooses among the processors that a container has code for."""
     with naming(display_name(path)):
-        held = files.device_modules(storage.read_bytes(path), options.llc)
+        held = _held_by(path, options)
         if isinstance(held, str):
             return Unpacked((Found(name, held),))
         chosen = [one for one in held.modules if _is_for(one.target, options.mcpu)]
@@ -56,6 +62,21 @@ def modules_in(name: str, path: str, options: Options) -> Unpacked:
         found.append(Found(label + f" #{number}" * (number > 1), one.text, one.target))
     notes = tuple(f"{name}({member}) is left out, as it has only machine code" for member in held.unread)
     return Unpacked(tuple(found), notes)
+
+
+def _held_by(path: str, options: Options) -> "str | Search":
+    data = storage.read_bytes(path)
+    if kind_of(data) != Kind.THIN_ARCHIVE or path == files.STANDARD_STREAM:
+        return files.device_modules(data, options.llc)
+
+    def read(member: str) -> bytes:
+        place = Path(path).absolute().parent / member
+        with naming(f"its member {member}"):
+            if not place.is_file():
+                raise LowerError(f"there is no file {place}")
+            return storage.read_bytes(str(place))
+
+    return files.modules_of_thin_archive(data, read, options.llc)
 
 
 def _is_for(target: str, wanted: str | None) -> bool:

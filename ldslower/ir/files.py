@@ -1,11 +1,12 @@
 """Turns the bytes of a module, text or bitcode, into text and back."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ldslower.errors import LowerError
 from ldslower.ir import limits
-from ldslower.ir.containers.kinds import BITCODE_MAGIC, kind_of
+from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
 from ldslower.ir.llvm import Llvm, RejectedError, triple_of, without_partial_layout
 
 if TYPE_CHECKING:
@@ -31,6 +32,17 @@ def device_modules(data: bytes, llc: str | None = None) -> "str | Search":
     search.visit(Member(data))
     # With nothing found, the file gets the same refusal as in every other command.
     return search if search.modules else decode(data, llc)
+
+
+def modules_of_thin_archive(data: bytes, read: Callable[[str], bytes], llc: str | None = None) -> "Search":
+    """As `device_modules`. `read` gives the content of a member, by the path that the archive has for it."""
+    from ldslower.ir.containers.search import Search, refusal_after
+
+    search = Search(partial(decode, llc=llc))
+    search.visit_thin_archive(data, read)
+    if not search.modules:
+        raise refusal_after(Kind.THIN_ARCHIVE, search, was_opened=True)
+    return search
 
 
 def decode(data: bytes, llc: str | None = None) -> str:

@@ -1,5 +1,6 @@
 """The test of a fixture without `RUN` lines: it is lowered, audited and held to its baseline."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -72,15 +73,16 @@ def _variable(placement: Placement, plan: KernelPlan) -> baselines.Variable:
 
 def _update(path: Path, kernels: dict[str, baselines.Kernel]) -> str:
     data = baselines.encode(kernels)
+    # Unlike those of `Path`, these tests take a name that is too long as no file.
     # Git may have checked the file out with other line ends.
-    if path.is_file() and storage.read_bytes(str(path)).splitlines() == data.splitlines():
+    if os.path.isfile(path) and storage.read_bytes(str(path)).splitlines() == data.splitlines():  # noqa: PTH113
         return ""
     storage.write_all({str(path): data})
     return f"wrote {path.name}"
 
 
 def _compare(path: Path, kernels: dict[str, baselines.Kernel]) -> str:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110
         raise LowerError(f"there is no baseline {path.name} yet; {_UPDATE} writes it")
     try:
         baseline = baselines.decode(storage.read_bytes(str(path)))

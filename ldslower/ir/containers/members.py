@@ -29,6 +29,7 @@ _DEVICE_SECTIONS = (".llvmbc", ".llvm.lto")
 """These hold a file's own code as bitcode, which on the host's side is of no use to us."""
 _NEXT_BUNDLE = re.compile(kinds.BUNDLE_MAGIC + b"|" + kinds.COMPRESSED_BUNDLE_MAGIC)
 _TEXT_ENTRY = re.compile(kinds.TEXT_BUNDLE_START + rb"(\S+)\s*?\n")
+_AR_HEADER_SIZE = 60
 _CHUNK = 1 << 12
 """Small, so that a file which unpacks to more than the limit is stopped near it."""
 _DAMAGE = (
@@ -76,6 +77,30 @@ def _sections(names: tuple[str, ...], data: bytes) -> Iterator[Member]:
 def _archived(data: bytes) -> Iterator[Member]:
     for member in arpy.Archive(fileobj=io.BytesIO(data)):
         yield Member(member.read(), os.fsdecode(member.header.name).rstrip("\0"))
+
+
+def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[Member]:
+    """A thin archive holds only the paths of its members, in its table of long names. `read` is given each of them."""
+    names, position, seen = b"", len(b"!<thin>\n"), set[str]()
+    try:
+        while position < len(data):
+            header = _slice(data, position, _AR_HEADER_SIZE)
+            name, size = header[:16].rstrip(), int(header[48:58])
+            position += _AR_HEADER_SIZE
+            if name in (b"/", b"/SYM64/", b"//") and size >= 0:
+                names = _slice(data, position, size) if name == b"//" else names
+                position += size + size % 2
+            elif found := re.match(rb"/(\d+)", name):
+                start = int(found[1])
+                path = os.fsdecode(names[start : names.index(b"/\n", start)])
+                # GNU ar lists an ordinary archive once for each of its members.
+                if path not in seen:
+                    seen.add(path)
+                    yield Member(read(path), path)
+            else:
+                raise ValueError("a member has no path")
+    except _DAMAGE as error:
+        raise LowerError(f"it is {Kind.THIN_ARCHIVE}, but damaged or cut short ({error})") from None
 
 
 def _zipped(data: bytes) -> Iterator[Member]:

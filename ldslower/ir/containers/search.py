@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ldslower.errors import LowerError
 from ldslower.ir import limits
 from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
-from ldslower.ir.containers.members import Member, can_open, members
+from ldslower.ir.containers.members import Member, can_open, members, thin_members
 from ldslower.ir.lexer import STRING, unquote
 from ldslower.ir.llvm import triple_of
 
@@ -24,7 +24,7 @@ _WAYS_TO_LOWER = {
     Kind.COMPRESSED_BUNDLE: _UNBUNDLE,
     Kind.TEXT_BUNDLE: _UNBUNDLE,
     Kind.ARCHIVE: f"take the modules out with `llvm-ar x`, or {_BUILD}",
-    Kind.THIN_ARCHIVE: "give its members, which `llvm-ar t` lists",
+    Kind.THIN_ARCHIVE: "give it to `ldslower report` by its name, or else give its members, which `llvm-ar t` lists",
     Kind.GZIP: "unpack it first, as in `gzip -dc FILE | ldslower -`",
     Kind.BZIP2: "unpack it first, as in `bzip2 -dc FILE | ldslower -`",
     Kind.XZ: "unpack it first, as in `xz -dc FILE | ldslower -`",
@@ -84,6 +84,12 @@ class Search:
                 limits.check_size(self._unpacked // _MOST_DEPTH)
                 self.visit(Member(inner.data, inner.name or member.name, inner.target or member.target), depth + 1)
 
+    def visit_thin_archive(self, data: bytes, read: Callable[[str], bytes]) -> None:
+        """Only for the user's own file: the paths in an archive that was packed into another lead nowhere."""
+        self._outermost = Kind.THIN_ARCHIVE
+        for member in thin_members(data, read):
+            self.visit(member, 1)
+
     def _visit_module(self, member: Member, depth: int) -> None:
         """Archives hold other files too, such as indexes and sources, so a named member is text only if it is `.ll`."""
         is_text = member.name.endswith(".ll") or (not member.name and b"\0" not in member.data[:64])
@@ -103,14 +109,19 @@ class Search:
 
 
 def refusal(kind: Kind, data: bytes, decode: Callable[[bytes], str]) -> LowerError:
-    """Says what the file is, what it holds, and how to get a module instead."""
-    search, way = Search(decode, stops_at_first=True), _WAYS_TO_LOWER.get(kind, _COMPILE)
+    search = Search(decode, stops_at_first=True)
     search.visit(Member(data))
+    return refusal_after(kind, search, was_opened=can_open(kind))
+
+
+def refusal_after(kind: Kind, search: Search, was_opened: bool) -> LowerError:
+    """Says what the file is, what it holds, and how to get a module instead."""
+    way = _WAYS_TO_LOWER.get(kind, _COMPILE)
     if search.modules:
         advice = f"`ldslower report` reads the device code in it. To lower or check that, {way}"
     elif search.finished:
         advice = f"Its device code is machine code, whose LDS is laid out already. To change that, {_COMPILE}"
-    elif can_open(kind):
+    elif was_opened:
         advice = f"It holds no code for AMDGPU. For a HIP or OpenMP source, {_COMPILE}"
     else:
         advice = way[0].upper() + way[1:]
