@@ -93,6 +93,7 @@ MEMSET = ("llvm.memset", "llvm.memset.inline")
 COPY_MARKER = ("ldslower.copy",)
 GATHER = ("llvm.masked.gather", "ldslower.gather")
 SCATTER = ("llvm.masked.scatter", "ldslower.scatter")
+EXTREMES = ("llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax")
 STEP_VECTOR = ("llvm.stepvector", "llvm.experimental.stepvector")
 LIFETIME_START, LIFETIME_END = "llvm.lifetime.start", "llvm.lifetime.end"
 INVARIANT_START, INVARIANT_END = "llvm.invariant.start", "llvm.invariant.end"

@@ -13,9 +13,9 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
    variable does not get that remap.
 4. Every access is in sight (`sight`). No other module can name the variable, now or after a later link (`ownership`).
    No code addresses LDS by number. Every use of a pointer into it is an access of known size, a comparison, a
-   difference, a derivation or an argument of a function whose body is final. Such a function is copied, so that its
-   other callers keep the original. Variables that one pointer may point into form a *family*, and get the same remap or
-   none.
+   difference (`differences`), a derivation or an argument of a function whose body is final. Such a function is
+   copied, so that its other callers keep the original. Variables that one pointer may point into form a *family*, and
+   get the same remap or none.
 5. All of that is proved again, on the very text that is edited, each time a remap is applied (`rewrite`).
 
 Like LLVM, it takes the input at its word: accesses stay inside their variable, are as aligned as they claim, and

@@ -16,7 +16,8 @@ from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
-from ldslower.ir.values import Value, base_and_offset
+from ldslower.ir.values import base_and_offset
+from ldslower.relayout.differences import are_only_differences, is_constant_address, is_conversion
 from ldslower.relayout.offsets import Located, Offsets
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
@@ -123,7 +124,7 @@ class Sight:
             joining.update(self._others_in(version.function, web, names))
             if joining:
                 break
-            views[version] = self._view(version, web)
+            views[version] = self._view(version, web, names)
             pending += views[version].calls.values()
         return views
 
@@ -139,7 +140,8 @@ class Sight:
         """The further variables that the web's phis and selects may point into."""
         facts = self.analyses.facts(function)
         for use in web.uses:
-            if use.role == "derive" and use.instruction.opcode in PASSING and not web.is_closed(use.instruction):
+            is_open = use.role == "derive" and use.instruction.opcode in PASSING and not web.is_closed(use.instruction)
+            if is_open and _may_be_elsewhere(use.instruction, web):
                 pointers = (value for value in use.instruction.operands if value.type.space is not None)
                 roots = (origin.root for pointer in pointers for origin in facts.origins(pointer))
                 named = (self.module.variables.get(root.name) for root in roots if root.kind == "global")
@@ -148,14 +150,17 @@ class Sight:
                     raise ObstacleError(f"a pointer in @{function.name} may be in it or in other memory")
                 yield from others
 
-    def _view(self, version: Version, web: Web) -> View:
+    def _view(self, version: Version, web: Web, names: list[str]) -> View:
         function = version.function
         if function.is_shader:
             raise ObstacleError(f"the graphics shader @{function.name} uses it")
         is_at_start = {function.parameters[position].name: flag for position, flag in version.entries}
         view = View(web, Offsets(self._ranges_of(function), is_at_start))
+        integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
+        if integers and not are_only_differences(self.analyses.flow(function), web, names):
+            raise ObstacleError(f"its address is turned into an integer in @{function.name}")
         for use in web.uses:
-            if reason := self._why_not(function, use, web):
+            if use not in integers and (reason := self._why_not(function, use, web)):
                 raise ObstacleError(f"{reason} in @{function.name}")
         entries: dict[Instruction, list[tuple[int, bool]]] = {}
         for use in web.uses:
@@ -178,7 +183,7 @@ class Sight:
     def _why_not(self, function: Function, use: Use, web: Web) -> str:
         instruction = use.instruction
         if use.role in ("escape", "return"):
-            return "" if self._is_for_differences(function, use, web) else use.escape_reason
+            return use.escape_reason
         if use.value.type.kind != "pointer" or use.value.type.space not in (types.LDS, types.FLAT):
             return f"its address becomes a {use.value.type}"
         if use.role == "compare" or instruction.opcode in (*ACCESSES, *PASSING):
@@ -207,20 +212,12 @@ class Sight:
             return f"@{callee.name}, which cannot be copied, is given its address"
         return ""
 
-    def _is_for_differences(self, function: Function, use: Use, web: Web) -> bool:
-        """Does the pointer become an integer only to be subtracted from another of the web, or the reverse?"""
-        instruction, facts = use.instruction, self.analyses.facts(function)
-        if instruction.opcode not in ("ptrtoint", "sub"):
-            return False
-        named = {name for one in web.uses for name in base_and_offset(one.value)[0].globals()}
 
-        def is_address(integer: Value) -> bool:
-            cast = facts.operation(integer)
-            base = base_and_offset(cast.operands[0])[0] if cast.opcode == "ptrtoint" else integer
-            return base is not integer and base.name in {"local": web.names, "global": named}.get(base.kind, ())
-
-        users = [instruction] if instruction.opcode == "sub" else facts.body.users(instruction.name or "")
-        return all(user.opcode == "sub" and all(map(is_address, user.operands)) for user in users)
+def _may_be_elsewhere(merge: Instruction, web: Web) -> bool:
+    """C's null pointer is in no memory. The optimiser writes it as a cast of the flat one."""
+    own = {use.value for use in web.uses if use.instruction is merge}
+    others = (base_and_offset(value) for value in merge.operands if value.type.space is not None and value not in own)
+    return any(offset or not (base.is_null or base.is_undefined) for base, offset in others)
 
 
 def _access(use: Use, located: Located) -> Access:

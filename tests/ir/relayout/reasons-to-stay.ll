@@ -52,6 +52,72 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   ret void
 }
 
+;--- trips-of-a-pointer-loop
+; This is no obstacle. The optimiser counts the trips of `for (p = start; p < end; p++)` so, and the address cancels out.
+; CHECK-LABEL: --- trips-of-a-pointer-loop:
+; CHECK: @tile is remapped
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %end = getelementptr i32, ptr addrspace(3) @tile, i32 %t
+  %number = ptrtoint ptr addrspace(3) %end to i32
+  %second = add i32 ptrtoint (ptr addrspace(3) @tile to i32), 4
+  %last = call i32 @llvm.umax.i32(i32 %number, i32 %second)
+  %negated = xor i32 ptrtoint (ptr addrspace(3) @tile to i32), -1
+  %bytes = add i32 %last, %negated
+  store i32 %bytes, ptr addrspace(1) %out
+  ret void
+}
+
+;--- address-does-not-cancel
+; A difference added to an address is an address.
+; CHECK-LABEL: --- address-does-not-cancel:
+; CHECK: @tile stays: its address is turned into an integer in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  %end = getelementptr i32, ptr addrspace(3) @tile, i32 %t
+  %number = ptrtoint ptr addrspace(3) %end to i32
+  %twice = add i32 %number, %number
+  %mirrored = sub i32 %twice, ptrtoint (ptr addrspace(3) @tile to i32)
+  store i32 %mirrored, ptr addrspace(1) %out
+  ret void
+}
+
+;--- address-goes-round-a-loop
+; The phi stands before the integer that it takes.
+; CHECK-LABEL: --- address-goes-round-a-loop:
+; CHECK: @tile stays: its address is turned into an integer in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
+  %t = call i32 @columns()
+  br label %loop
+loop:
+  %carried = phi i32 [ -1, %0 ], [ %number, %loop ]
+  store i32 %carried, ptr addrspace(1) %out
+  %number = ptrtoint ptr addrspace(3) @tile to i32
+  %is_first = icmp eq i32 %carried, -1
+  br i1 %is_first, label %loop, label %end
+end:
+  ret void
+}
+
+;--- pointer-may-be-null
+; This is no obstacle either. It is how the optimiser writes C's null pointer.
+; CHECK-LABEL: --- pointer-may-be-null:
+; CHECK: @tile is remapped
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out, i1 %found) #0 {
+  %t = call i32 @columns()
+  %match = select i1 %found, ptr addrspace(3) @tile, ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3))
+  br i1 %found, label %use, label %end
+use:
+  store i32 0, ptr addrspace(3) %match
+  br label %end
+end:
+  ret void
+}
+
 ;--- address-is-in-an-initializer
 ; Any code can load the pointer from @table.
 ; CHECK-LABEL: --- address-is-in-an-initializer:
