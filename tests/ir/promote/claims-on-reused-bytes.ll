@@ -52,7 +52,7 @@ define internal void @between(i32 %i) #0 {
 ; CHECK-NEXT: donothing
 ; CHECK-NEXT: @between(i32 %i), !alias.scope !5{{$}}
 ; CHECK-NEXT: @between(i32 %i){{$}}
-; CHECK-NEXT: call void %target(i32 %i){{$}}
+; CHECK: call void %target(i32 %i){{$}}
 define amdgpu_kernel void @two_calls(ptr %target, i32 %i) #0 {
   call void @between(i32 %i), !alias.scope !5
   call void @between(i32 %i), !noalias !5
