@@ -6,7 +6,8 @@ nothing that is done to a kernel may be done to its body.
 
 from ldslower.amdgpu.intrinsics import KERNEL_ARGUMENTS
 from ldslower.callgraph.local import Callers, visible_function
-from ldslower.errors import LowerError
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats import records
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.lexer import unquote
@@ -28,6 +29,10 @@ def split_called_kernels(module: Module) -> str:
         if "noinline" in kernel.attributes and KERNEL_ARGUMENTS in kernel.called_names:
             raise LowerError(
                 f"the noinline kernel @{kernel.name} reads its argument segment, so it cannot also be called"
+            )
+        if kernel.attachment(records.LAUNCH) or records.FIXED_SIZE_ATTRIBUTE in kernel.attributes:
+            raise LowerError(
+                f"kernel @{kernel.name} is now called, but was lowered for its own launch; {LOWER_THE_ORIGINALS}"
             )
         name = editor.fresh_name(f"{unquote(kernel.name)}.body")
         split_off_body(editor, kernel, name)
