@@ -115,7 +115,8 @@ class FunctionSummary:
 
     @property
     def calls_functions(self) -> bool:
-        return self.has_computed_call or any(name != FRAME_SIZE for name in self.calls)
+        """Inline assembly alone is no call."""
+        return self.calls_unknown or any(name != FRAME_SIZE for name in self.calls)
 
 
 @dataclass(frozen=True)
