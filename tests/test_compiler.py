@@ -315,6 +315,8 @@ def test_lint_prints_its_findings_and_the_build_goes_on():
     command = "--", clang(), *HIP, "-gline-tables-only", "-Werror", "-c", SOURCES / "race.hip", "-o", "a.o"
     assert re.search(r"race\.hip:[67]:\d+: .*race", succeed("ldslower", "cc", "--lint", *command).stderr)
     assert frames("a.o") == {"gfx90a": {"hasty": 1024}}
+    without_lines = succeed("ldslower", "cc", "--lint", *(word for word in command if word != "-gline-tables-only"))
+    assert re.match(r"race\.hip \(IR\):\d+:", without_lines.stderr)
     assert succeed("ldslower", "cc", "--lint", "--lint-ignore", "hasty=all", *command).stderr == ""
 
 

@@ -210,6 +210,13 @@ def test_a_survey_puts_the_worst_kernel_first():
     ]
 
 
+def test_a_survey_compares_occupancy_as_a_share_of_the_processors_most():
+    Path("full.ll").write_text(text_of("k", 24))
+    Path("half.ll").write_text(text_of("k", 32_768).replace("gfx90a", "gfx1100"))
+    found = report("--each", "-j1", "full.ll", "half.ll")["kernels"]
+    assert [(one["module"], one["attained"]["occupancy"]) for one in found] == [("half.ll", 8), ("full.ll", 8)]
+
+
 def test_a_survey_goes_on_past_bad_files_and_then_fails():
     paths = save_unrelated_modules()
     Path("over.ll").write_text(text_of("big", 70_000))

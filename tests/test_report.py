@@ -23,6 +23,7 @@ from ldslower.report import model
 from tests.tools import ROOT, tool
 
 EXAMPLE = ROOT / "examples" / "phases.ll"
+MODULES = ROOT / "tests" / "modules" / "reports"
 BANKS = ROOT / "tests" / "modules" / "columns-and-rows.ll"
 HEAD = 'target triple = "amdgcn-amd-amdhsa"\n'
 TAIL = 'attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="256,256" }\n'
@@ -37,11 +38,10 @@ AWKWARD = [
 
 
 def kernel(name, *sizes, prefix=None):
-    """A kernel whose arrays are all in use at once."""
+    """A kernel whose arrays are all in use at once, for the tests that vary its names, its sizes or their number."""
     names = [quote(f"{prefix or name}{'.v' * (prefix is None or index)}{index or ''}") for index in range(len(sizes))]
     arrays = [
-        f"@{one} = {'internal' if size else 'external'} addrspace(3) global [{size} x i8] {'poison' if size else ''}\n"
-        for one, size in zip(names, sizes, strict=True)
+        f"@{one} = internal addrspace(3) global [{size} x i8] poison\n" for one, size in zip(names, sizes, strict=True)
     ]
     stores = [f"  store volatile ptr addrspace(3) @{one}, ptr addrspace(1) %out\n" for one in names]
     header = f"define amdgpu_kernel void @{quote(name)}(ptr addrspace(1) %out) #0 {{\n"
@@ -98,9 +98,8 @@ def test_the_next_step_is_exact(module, size):
     assert report(module(kernel("k", enough + 1)))["kernels"][0]["attained"]["occupancy"] < step["occupancy"]
 
 
-def test_a_report_goes_on_where_llc_refuses(module):
-    refused = kernel("k", 64).replace("  ret void", '  call void asm sideeffect "", "Z"(i32 0)\n  ret void')
-    document = report(module(refused))
+def test_a_report_goes_on_where_llc_refuses():
+    document = report(MODULES / "llc-refuses.ll")
     (found,) = document["kernels"]
     assert (found["llc_output"], found["attained"]["counts_registers"], found["size"]) == (None, False, 64)
     assert "cannot compile" in document["modules"][0]["llc_output_error"]
@@ -122,15 +121,14 @@ def test_nothing_is_done_twice(monkeypatch, tmp_path, command):
     assert counts == {"summarize": 1, "make_plan": 1, "apply_plan": 1, "compile": 2}
 
 
-def test_a_kernel_says_whether_it_departs(module):
+def test_a_kernel_says_whether_it_departs():
     assert "allocas" in report(EXAMPLE)["kernels"][0]["departure"]
-    plain = report(module(kernel("k", 64, 128)))["kernels"][0]
+    plain = report(MODULES / "nothing-to-gain.ll")["kernels"][0]
     assert (plain["departure"], plain["llc_input"], plain["llc_output"]["lds"]) == (None, None, 192)
 
 
-def test_an_undeclared_launch_gets_a_second_figure(module):
-    path = module(kernel("k", 20000))
-    path.write_text(path.read_text().replace("256,256", "1,1024"))
+def test_an_undeclared_launch_gets_a_second_figure():
+    path = MODULES / "undeclared-launch.ll"
     bounded, launched = (report(path, *launch)["kernels"][0] for launch in ([], ["--launch", "k=64"]))
     assert not bounded["is_launch_known"] and launched["is_launch_known"]
     assert (bounded["attained"]["occupancy"], bounded["attained_if_smaller"]["occupancy"]) == (8, 3)
@@ -156,31 +154,28 @@ def test_text_is_plain_when_piped_and_says_why_not():
     text = run("report", EXAMPLE, "--no-overlay", "--no-promote", env={"FORCE_COLOR": "1", "COLUMNS": "20"}).stdout
     assert "\x1b" not in text
     assert re.search(r"^blur +37888 +1 +LDS +free 5120 for 2 ", text, re.MULTILINE)
-    for phrase in ("by blur -> contrast", "not overlaid: reuse is turned off", "Not promoted"):
+    for phrase in ("by blur -> contrast", "Not overlaid: reuse is turned off", "Not promoted"):
         assert phrase in text
 
 
-def test_distribution_is_explained(module):
-    path = module(
-        "@tile = internal addrspace(3) global [4096 x i8] poison, align 16\n"
-        "declare void @llvm.memcpy.p3.p1.i32(ptr addrspace(3), ptr addrspace(1), i32, i1)\n"
-        "define amdgpu_kernel void @k(ptr addrspace(1) %in) #0 {\n"
-        "  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @tile, ptr addrspace(1) %in, i32 4096, i1 false)\n"
-        "  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @tile, ptr addrspace(1) %in, i32 512, i1 true)\n"
-        "  ret void\n}\n"
-    )
+def test_text_says_once_what_holds_for_all_and_explains_no_absent_arrow():
+    text = run("report", MODULES / "nothing-to-gain.ll").stdout
+    assert text.count("could not save") == 1 and "llc's figures\n" in text
+
+
+def test_advice_tells_which_bytes_are_promoted_allocas():
+    text = " ".join(run("report", EXAMPLE, "--verify", "none").stdout.split())
+    assert "5120 bytes must go to reach 4. Promoted allocas take 4096 bytes" in text
+
+
+def test_distribution_is_explained():
+    path = MODULES / "two-copies.ll"
     assert [one["done"] for one in report(path, "--distribute")["modules"][0]["distribution"]] == [True, False]
     assert re.search("Not distributed: .*volatile", run("report", path, "--distribute").stdout)
 
 
-def test_a_callee_s_alloca_has_its_call_path(module):
-    path = module(
-        "define internal void @f(i32 %i) {\n  %a = alloca [2 x i32], addrspace(5)\n"
-        "  %p = getelementptr i32, ptr addrspace(5) %a, i32 %i\n"
-        "  call void @g(ptr addrspace(5) %p)\n  ret void\n}\n"
-        "define internal void @g(ptr addrspace(5) %p) {\n  store i32 1, ptr addrspace(5) %p\n  ret void\n}\n"
-        "define amdgpu_kernel void @k(i32 %i) #0 {\n  call void @f(i32 %i)\n  ret void\n}\n"
-    )
+def test_a_callee_s_alloca_has_its_call_path():
+    path = MODULES / "alloca-in-callee.ll"
     assert named(report(path)["kernels"][0]["variables"])["%a"]["path"] == ["k", "f"]
 
 
@@ -208,10 +203,10 @@ def test_llvm_s_lowered_module_shows_its_structs(tmp_path):
     assert blur["size"] == sum(one["size"] for one in blur["variables"] if one["addressing"] == "pinned") == 37888
 
 
-def test_a_kernel_over_its_limit_is_shown_before_the_error(module):
-    path = module(kernel("big", 40000, 30000), kernel("small", 64))
+def test_a_kernel_over_its_limit_is_shown_before_the_error():
+    path = MODULES / "over-the-limit.ll"
     result = run("report", path, status=1)
-    assert "4464 bytes over" in result.stdout and "big.v1" in result.stdout
+    assert "4464 bytes over" in result.stdout and "second" in result.stdout
     assert "@big is 4464 bytes over" in result.stderr and "small" not in result.stderr
     document = report(path, "--compare", status=1)
     big, small = document["kernels"]
@@ -220,9 +215,10 @@ def test_a_kernel_over_its_limit_is_shown_before_the_error(module):
     assert "exceeds limit" in document["modules"][0]["llc_input_error"]
 
 
-def test_dynamic_lds_counts_once_it_is_known(module):
-    path = module(kernel("k", 1024, 0))
+def test_dynamic_lds_counts_once_it_is_known():
+    path = MODULES / "dynamic.ll"
     assert report(path)["kernels"][0]["dynamic_size"] is None
+    assert "budget" not in run("report", path, "--verify", "none").stdout
     assert report(path, "--dynamic-lds", 30000)["kernels"][0]["occupancy"] == 2
     assert report(path, "--dynamic-lds", 2048, "--max-lds", 3000, status=1)["kernels"][0]["over_limit"] == 72
 
@@ -280,8 +276,8 @@ def test_min_occupancy_names_the_kernels_below_it(tmp_path):
     run(*lowering, 3)
 
 
-def test_min_occupancy_counts_registers_where_llc_ran(module, tmp_path):
-    path = module('define amdgpu_kernel void @k() #0 {\n  call void asm sideeffect "", "~{v200}"()\n  ret void\n}\n')
+def test_min_occupancy_counts_registers_where_llc_ran(tmp_path):
+    path = MODULES / "many-registers.ll"
     run("report", path, "--verify", "none", "--min-occupancy", 4)
     assert "its registers" in run(path, "-o", tmp_path / "out.ll", "--min-occupancy", 4, status=1).stderr
     assert "its registers" in run("report", path, "--min-occupancy", 4, status=1).stderr

@@ -219,10 +219,10 @@ function drawBanks(worst) {
   const column = (lane) => ({ left: percent(lane, columns), width: percent(1, columns) });
   for (const { lane, phase, offset, banks } of worst.lanes) {
     const colour = `var(--phase-${phase})`;
-    grid.append(styled(element("div", "served"), { ...column(lane), background: colour }, `Lane ${lane} is served in phase ${phase}`));
+    grid.append(styled(element("div", "served"), { ...column(lane), background: colour }, `Lane ${lane} is served with the other lanes of this colour`));
     for (const bank of banks) {
       const ways = depth(phase, bank);
-      const title = `Lane ${lane}, offset ${offset}: bank ${bank}, which has ${counted(ways, "word")} to serve in phase ${phase}`;
+      const title = `Lane ${lane}, offset ${offset}: bank ${bank}, which has ${counted(ways, "word")} to serve for this colour`;
       const place = { ...column(lane), top: `${bank * BANK_HEIGHT}px`, height: `${BANK_HEIGHT}px`, color: colour };
       grid.append(styled(element("div", ways > 1 ? "word clash" : "word"), place, title));
     }
@@ -260,7 +260,7 @@ function figuresOf(kernel) {
     kernel.attained && figure("Limited by", kernel.words.limits || "the processor"),
     next,
     figure("Bytes of LDS", number(kernel.size) + added),
-    figure("Budget", number(kernel.budget)),
+    kernel.dynamic_size !== null && figure("Budget", number(kernel.budget)),
     figure("Limit", number(kernel.limit)),
     slowdown(kernel) && figure("Bank cycles / ideal", times(kernel)));
 }
@@ -322,7 +322,7 @@ function showKernel(kernel) {
   const facts = [placeOf(kernel.source), kernel.module, kernel.processor].filter(Boolean);
   if (kernel.added_barriers) facts.push(`${counted(kernel.added_barriers, "barrier")} added`);
   if (!kernel.is_exact) facts.push("llc may add to the frame");
-  const hasFrame = kernel.size || kernel.dynamic_size !== 0;
+  const noFrame = kernel.dynamic_size === null ? "All of its LDS is added by the launch." : "It uses no LDS.";
   byId("kernel").replaceChildren(element("div", "",
     element("h2", "", short(kernel.demangled)),
     element("p", "faint", facts.join(" \u00b7 ")),
@@ -332,7 +332,7 @@ function showKernel(kernel) {
     comparisonOf(kernel),
     element("p", "", kernel.words.layout),
     errorsOf(report.modules.find((module) => module.name === kernel.module)),
-    hasFrame ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", "It uses no LDS."),
+    total(kernel) ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", noFrame),
     banksOf(kernel),
     kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
     kernel.allocas.length && [element("h3", "", "Allocas"), decisionsOf(kernel.allocas, "Promoted")]));
@@ -352,7 +352,7 @@ function showProgram() {
 const toFree = (kernel) => kernel.next_step?.bytes_to_free ?? Number.MAX_SAFE_INTEGER;
 const collator = new Intl.Collator("en", { numeric: true });
 const ORDERS = {
-  occupancy: (a, b) => waves(a) - waves(b) || total(b) - total(a),
+  occupancy: (a, b) => waves(a) / a.words.mostWaves - waves(b) / b.words.mostWaves || total(b) - total(a),
   size: (a, b) => total(b) - total(a),
   step: (a, b) => toFree(a) - toFree(b),
   banks: (a, b) => slowdown(b) - slowdown(a),
@@ -373,7 +373,8 @@ function searchText(kernel) {
 
 function rowOf(kernel, index) {
   const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}`;
-  const facts = [counted(total(kernel), "byte"), standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`];
+  const size = kernel.dynamic_size === null ? `${number(kernel.size)} + ? bytes` : counted(total(kernel), "byte");
+  const facts = [size, standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`];
   const filled = percent(Math.min(total(kernel), kernel.limit), kernel.limit || 1);
   const row = element("div", "row",
     styled(element("div", "name", short(kernel.demangled)), { height: `${NAME_LINES * NAME_HEIGHT}px` }),

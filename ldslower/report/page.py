@@ -4,6 +4,7 @@ import json
 from importlib.resources import files
 from string import Template
 
+from ldslower.amdgpu.target import processor_named
 from ldslower.report import wording
 from ldslower.report.document import document_of
 from ldslower.report.labels import labels_for, labels_of_variables
@@ -33,6 +34,7 @@ def _words(kernel: KernelReport) -> dict[str, object]:
     return {
         "variables": variables,
         "limits": wording.limits(kernel, kernel.attained) if kernel.attained else "",
+        "mostWaves": processor_named(kernel.processor).most_waves,
         "isUpperBound": wording.is_upper_bound(kernel),
         "occupancy": " ".join(wording.occupancy(kernel)),
         "layout": wording.layout(kernel),

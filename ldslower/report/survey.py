@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ldslower.amdgpu.target import processor_named
 from ldslower.errors import printable
 from ldslower.ir.labels import labels_of
 from ldslower.report.model import KernelReport, Report
@@ -35,10 +36,12 @@ def _scratch(kernel: KernelReport) -> int | None:
     return kernel.llc_output.scratch if kernel.llc_output else None
 
 
-def _rank(kernel: KernelReport) -> tuple[int, int, int, int, str, str]:
+def _rank(kernel: KernelReport) -> tuple[int, float, int, int, str, str]:
     """The names come last, so that the order of the arguments does not matter."""
     size = kernel.size + (kernel.dynamic_size or 0)
-    return -kernel.over_limit, occupancy_of(kernel), -(_scratch(kernel) or 0), -size, kernel.module, kernel.name
+    # Eight waves fill a gfx90a, and are half of what a gfx1100 holds.
+    share = occupancy_of(kernel) / processor_named(kernel.processor).most_waves
+    return -kernel.over_limit, share, -(_scratch(kernel) or 0), -size, kernel.module, kernel.name
 
 
 def render_survey(report: Report) -> str:

@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rich.console import Console
 from rich.table import Table
@@ -73,7 +74,8 @@ def _text(text: str, style: str = "") -> Text:
 def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
     yield _overview(report, labels) if report.kernels else _Line("There are no kernels.")
     if any(kernel.llc_input or kernel.llc_output for kernel in report.kernels):
-        yield from (_Line(), _Line("llc's figures; an arrow leads from the input's to the output's", style="bold"))
+        key = "; an arrow leads from the input's to the output's" * any(map(partial(_differs, report), report.kernels))
+        yield from (_Line(), _Line(f"llc's figures{key}", style="bold"))
         yield _comparison(report, labels)
     for module in report.modules:
         yield from _errors(module)
@@ -121,14 +123,18 @@ def occupancy_cells(kernel: KernelReport) -> tuple[str, str, str]:
     )
 
 
+def _differs(report: Report, kernel: KernelReport) -> bool:
+    return (report.is_compared or kernel.llc_input is not None) and kernel.llc_input != kernel.llc_output
+
+
 def _comparison(report: Report, labels: Labels) -> Table:
     table = _table(*(heading for heading, _ in wording.FIGURES.values()))
     for kernel in report.kernels:
         cells = [_text(labels[kernel.demangled])]
         for field, (_, better) in wording.FIGURES.items():
             after = getattr(kernel.llc_output, field, None)
-            is_compared = report.is_compared or kernel.llc_input is not None
-            cells.append(_change(getattr(kernel.llc_input, field, None) if is_compared else after, after, better))
+            before = getattr(kernel.llc_input, field, None) if _differs(report, kernel) else after
+            cells.append(_change(before, after, better))
         table.add_row(*cells)
     return table
 
@@ -162,13 +168,16 @@ def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterato
     if kernel.variables:
         yield _Line(_COLUMNS.format("Address", "Size", "Addressing", "Variable"), 1, "dim")
     given: set[tuple[str, str]] = set()
+    common = _common_reason(kernel.variables)
     for one, name in zip(kernel.variables, variable_labels, strict=True):
         address = hex(one.address) if one.addressing == "barrier" else one.address
         size = f"{kernel.work_items} x {one.size}" if one.stride else one.size
         yield _Line(_COLUMNS.format(address, size, one.addressing, name + _declared(one.source)), 1, "bold")
         if len(one.path) > 1:
             yield _Line("by " + " -> ".join(labels[name] for name in one.path), _DETAIL_INDENT)
-        yield from _sharing(one, by_name, given)
+        yield from () if common else _sharing(one, by_name, given)
+    if common:
+        yield _Line(f"Not overlaid: {common}", 2)
     yield from _decisions([decision for decision in kernel.allocas if not decision.done], labels, "promoted")
 
 
@@ -177,12 +186,22 @@ def _declared(source: Source | None) -> str:
 
 
 def _frame(kernel: KernelReport) -> Iterator[str]:
-    yield f"{kernel.size} bytes on {kernel.processor}, with a budget of {kernel.budget} and a limit of {kernel.limit}."
+    # While the launch adds an unknown amount, the budget only says that the frame must not grow.
+    budget = f"a budget of {kernel.budget} and " * (kernel.dynamic_size is not None)
+    yield f"{kernel.size} bytes on {kernel.processor}, with {budget}a limit of {kernel.limit}."
     if kernel.dynamic_size:
         yield f"The launch adds {kernel.dynamic_size}."
     if not kernel.is_exact:
         yield "llc may add to the frame."
     yield wording.layout(kernel)
+
+
+def _common_reason(variables: Sequence[VariableReport]) -> str:
+    """Why nothing shares bytes, if there are several variables and that is all there is to say of each."""
+    given = [apart for one in variables for apart in one.kept_apart]
+    is_general = not any(one.shares_with for one in variables) and not any(apart.others for apart in given)
+    is_of_all = len(given) == len(variables) > 1 and len({apart.reason for apart in given}) == 1
+    return given[0].reason if is_general and is_of_all else ""
 
 
 def _sharing(variable: VariableReport, by_name: Labels, given: set[tuple[str, str]]) -> Iterator[_Line]:

@@ -54,7 +54,16 @@ def occupancy(kernel: KernelReport) -> Iterator[str]:
         yield f"Occupancy on {kernel.processor} is not known."
     else:
         yield f"In groups of {attained.work_items} work-items, {_standing(kernel, attained)}"
+        if attained.next_step and (promoted := _promoted_bytes(kernel)):
+            yield f"Promoted allocas take {promoted} bytes of the frame (see --no-promote)."
         yield from _doubts(kernel, attained)
+
+
+def _promoted_bytes(kernel: KernelReport) -> int:
+    """The slices interleave, and some share bytes, so their sizes cannot be added up."""
+    slices = [one for one in kernel.variables if one.stride]
+    end = max((one.address + one.stride * (kernel.work_items - 1) + one.size for one in slices), default=0)
+    return end - min((one.address for one in slices), default=0)
 
 
 def _standing(kernel: KernelReport, attained: Attained) -> str:

@@ -40,6 +40,11 @@ class Optimised:
     processor: str
     is_whole_program: bool
 
+    @property
+    def label(self) -> str:
+        """Without debug information, messages give lines of the IR, which must not pass for lines of the source."""
+        return f"{self.name} (IR)"
+
 
 @dataclass(frozen=True)
 class _Generated:
@@ -102,8 +107,8 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
     options = _options(build.request.options, module, toolchain)
     if build.request.lint:
         _lint(text, module, options, build.request.lint_ignore)
-    outcome = pipeline.run_in_process({module.name: text}, options, KeptIfAlike)
-    lowered = outcome.modules[module.name].text
+    outcome = pipeline.run_in_process({module.label: text}, options, KeptIfAlike)
+    lowered = outcome.modules[module.label].text
     messages = ""
     if generator.has_extras:
         build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
@@ -114,7 +119,7 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         log.write(os.fsencode(messages))
         marks.mark(build, str(generated.path))
         _deliver(generated.path, output)
-    _report(build, Written(outcome, {module.name: lowered}, text), module, options)
+    _report(build, Written(outcome, {module.label: lowered}, text), module, options)
     with suppress(RejectedError):
         return bool(messages) and toolchain.generate(text).messages == messages
     return False
@@ -138,7 +143,7 @@ def _lint(text: str, module: Optimised, options: Options, ignore: tuple[str, ...
     from ldslower.lint.findings import lines_of
 
     try:
-        for line in lines_of(diagnose(text, options, name=module.name, ignore=ignore)):
+        for line in lines_of(diagnose(text, options, name=module.label, ignore=ignore)):
             click.echo(line, err=True)
     except LowerError as error:
         tell("warning", f"{module.name} was not linted: {error}")
@@ -172,7 +177,7 @@ def _report(build: Build, written: Written, module: Optimised, options: Options)
         path = Path(request.report_dir, f"{_report_name(build, module)}.{suffix}")
         # The code is right without its report, and an error here would have it made again without ldslower.
         try:
-            content = reporting.of_lowering(written, [module.name], request.report_form, options)
+            content = reporting.of_lowering(written, [module.label], request.report_form, options)
             storage.write_all({str(path): content}, request.report_dir)
         except LowerError as error:
             tell("warning", f"{module.name} has no report: {error}")
