@@ -77,6 +77,13 @@ class _BesideProducers(Shares):
     def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
         return here.owner.before(producer)
 
+    def gather(self, access: Indexed, here: Builder) -> Value:
+        """The lanes meet after a guard. LLVM would copy a later store into its empty side, which may run first."""
+        block, share = here.block, super().gather(access, here)
+        if here.block != block:
+            wave_barrier(here)
+        return share
+
 
 class _InsideLoop(Shares):
     """Shares are computed in the loop of one scatter."""
