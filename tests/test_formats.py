@@ -31,6 +31,10 @@ def test_a_summary_can_be_planned(stored, tmp_path):
     assert run("plan", stored / "module.ll.lds.json", "--previous", stored, "--out-dir", tmp_path).returncode == 0
     assert run("apply", stored / "module.ll", "--plan", tmp_path, "-o", tmp_path / "out.ll").returncode == 0
     assert results(tmp_path / "out.ll") == results(stored / "module.ll")
+    for module in stored.glob("padded.ll"):
+        assert run("plan", f"{module}.lds.json", "--out-dir", tmp_path).returncode == 0
+        assert run("apply", module, "--plan", tmp_path, "-o", tmp_path / "out.ll", "--verify=none").returncode == 0
+        assert faults_in((tmp_path / "out.ll").read_text()) == []
 
 
 def test_a_plan_can_be_applied(stored, tmp_path):

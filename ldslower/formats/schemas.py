@@ -14,6 +14,9 @@ Numbers = tuple[int, ...]
 Launches = tuple[tuple[str, tuple[int, int, int]], ...]
 Rows = tuple[tuple[int | None, ...], ...]
 
+UNKNOWN_ALIGN = 1 << 32
+"""The largest alignment that LLVM allows. It stands for that of a type which a summary of version 1 does not give."""
+
 
 class _Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
@@ -52,7 +55,7 @@ class Storage(_Schema, frozen=True):
     members: Records
     zero_tag: str
     recorded_as: tuple[str, str] | None = None
-    type_align: int = 1
+    type_align: int = UNKNOWN_ALIGN
 
 
 class Global(_Schema, frozen=True):

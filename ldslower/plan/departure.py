@@ -4,6 +4,7 @@ llc's scheduler is chaotic: equivalent layouts of one kernel can differ by a thi
 nothing gets LLVM's very layout, and llc then makes the same machine code of it as of the input.
 """
 
+from ldslower.formats.schemas import UNKNOWN_ALIGN
 from ldslower.options import Options
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.frame import Frame, Restraint
@@ -42,6 +43,8 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
         return "some of its bytes have their addresses already"
     if options.strategy not in ("auto", "hybrid") or not options.super_align or not frame.shape.processor.is_known:
         return "the options ask for another layout"
+    if any(variable.type_align == UNKNOWN_ALIGN for variable in frame.free):
+        return "a summary of version 1 says too little to predict that layout"
     if any(variable.type_align > item.super_aligned().align for variable, item in frame.free.items()):
         return "a variable is less aligned than its type"
     return ""
