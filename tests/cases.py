@@ -21,6 +21,8 @@ from tests.support import lowered
 def plan_lines(result):
     yield from (f"note: {note}" for note in result.notes)
     yield f"lookups: {result.plan.lookups}"
+    for one in result.plan.distributed:
+        yield f"@{one.function}: {one.subject} {'is shared' if one.done else 'stays'}: {one.reason}"
     for kernel in result.plan.kernels:
         yield f"@{kernel.name}: {kernel.size} bytes, {len(kernel.inserted_barriers)} new barriers"
         if kernel.llc_output:
@@ -48,11 +50,12 @@ def results_of(text, group, number):
 @click.option("--refused", is_flag=True, help="Lowering must fail. Prints the error.")
 @click.option("--audit", "is_audit", is_flag=True, help="Lowers nothing. Prints what `check` finds, or `sound`.")
 @click.option("--run", metavar="GROUP", help="@k must give the same results on the CPU before and after.")
+@click.option("--once", is_flag=True, help="One work-item runs the original, which is right only in lockstep.")
 @click.option("--number", default=3, help="The first argument of @k that is no pointer.")
 @click.option("--text", "shows_text", is_flag=True, help="Prints the lowered module after the plan.")
-@flags.together(flags.target, flags.layout, flags.analyses, flags.verify, flags.tune, flags.relayout)
+@flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.verify, flags.tune, flags.relayout)
 @click.pass_obj
-def case(text, refused, is_audit, run, number, shows_text, **chosen):
+def case(text, refused, is_audit, run, once, number, shows_text, **chosen):
     if is_audit:
         print(*audit(text) or ["sound"], sep="\n")
     elif refused:
@@ -64,8 +67,10 @@ def case(text, refused, is_audit, run, number, shows_text, **chosen):
             raise SystemExit("the case was not refused")
     else:
         result = lowered(text, **chosen)
-        print(*plan_lines(result), *[result.text] * shows_text, sep="\n")
-        if run and results_of(result.text, run, number) != results_of(text, run, number):
+        # A CHECK line would find itself among the comments.
+        code = [line for line in result.text.splitlines() if shows_text and not line.startswith(";")]
+        print(*plan_lines(result), *code, sep="\n")
+        if run and results_of(result.text, run, number) != results_of(text, "1" if once else run, number):
             raise SystemExit("the results differ")
 
 

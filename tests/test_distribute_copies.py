@@ -1,4 +1,4 @@
-"""Copies, memsets and clears: run on the host against plain references, and compiled."""
+"""Sweeps over copies, memsets and clears, on the host and through llc. Single cases are in tests/ir/distribute/."""
 
 import itertools
 import re
@@ -12,7 +12,6 @@ import pytest
 import ldslower
 from ldslower.amdgpu.target import Machine, shape_for
 from ldslower.distribute import distribute, emit_clear
-from ldslower.errors import LowerError
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
@@ -27,18 +26,9 @@ HEAD = """target datalayout = "p3:32:32-p5:32:32-A5"
 target triple = "amdgcn-amd-amdhsa"
 declare void @llvm.memcpy.p3.p1.i64(ptr addrspace(3), ptr addrspace(1), i64, i1)
 declare void @llvm.memcpy.p1.p3.i64(ptr addrspace(1), ptr addrspace(3), i64, i1)
-declare void @llvm.memcpy.p3.p5.i64(ptr addrspace(3), ptr addrspace(5), i64, i1)
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memset.p3.i32(ptr addrspace(3), i8, i32, i1)
 declare i32 @llvm.amdgcn.workitem.id.x()
-declare void @llvm.amdgcn.s.barrier()
-declare void @llvm.amdgcn.s.barrier.signal(i32)
-declare void @llvm.amdgcn.s.barrier.wait(i16)
-declare void @outside()
 """
-BARRIER = """fence syncscope("workgroup") release
-  call void @llvm.amdgcn.s.barrier()
-  fence syncscope("workgroup") acquire"""
 WHOLE = '"uniform-work-group-size"="true"'
 DENIALS = " ".join(f'"amdgpu-no-{unit}-id-{axis}"' for unit in ("workitem", "workgroup") for axis in "yz")
 DENIALS += ' "amdgpu-no-workgroup-id-x" "amdgpu-no-dispatch-ptr"'
@@ -59,20 +49,20 @@ attributes #0 = {{ nounwind {attributes} }}
 """
 
 
-def copy_in(size=TILE, target="@tile", source="%in", volatile="false"):
+def copy_in(size=TILE, target="@tile", source="%in"):
     pointers = f"ptr addrspace(3) {target}, ptr addrspace(1) {source}"
-    return f"call void @llvm.memcpy.p3.p1.i64({pointers}, i64 {size}, i1 {volatile})\n"
+    return f"call void @llvm.memcpy.p3.p1.i64({pointers}, i64 {size}, i1 false)\n"
 
 
-def copy_out(size=TILE, source="@tile"):
-    return f"call void @llvm.memcpy.p1.p3.i64(ptr addrspace(1) %out, ptr addrspace(3) {source}, i64 {size}, i1 false)\n"
+def copy_out():
+    return f"call void @llvm.memcpy.p1.p3.i64(ptr addrspace(1) %out, ptr addrspace(3) @tile, i64 {TILE}, i1 false)\n"
 
 
-def share(text, standard=True, machine=None, **options):
+def share(text, standard=True, machine=None):
     """Also checks that a second run changes nothing."""
     machine = machine or Machine()
-    result, decisions = distribute(Module(text), machine, standard, **options)
-    assert distribute(Module(result), machine, standard, **options)[0] == result
+    result, decisions = distribute(Module(text), machine, standard)
+    assert distribute(Module(result), machine, standard)[0] == result
     return result, decisions
 
 
@@ -144,38 +134,9 @@ def test_a_memset_of_a_run_time_byte_has_an_exact_tail(size):
     assert result[0] == bytes([201]) * size + DATA[size:TILE]
 
 
-ITEM = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n%first = icmp eq i32 %id, 0\n"
-FLAT_TILE = "addrspacecast (ptr addrspace(3) @tile to ptr)"
-LEFT_ALONE = {
-    "%to may differ": ITEM + "%to = getelementptr i8, ptr addrspace(3) @tile, i32 %id\n" + copy_in(256, "%to"),
-    "%size may differ": ITEM + "%size = zext i32 %id to i64\n" + copy_in("%size"),
-    "known to reach": ITEM + f"br i1 %first, label %a, label %b\na:\n{copy_in()}br label %b\nb:",
-    "are known to reach": ITEM + f"br i1 %first, label %a, label %b\na:\nret void\nb:\n{copy_in()}",
-    "volatile": copy_in(volatile="true"),
-    "too small": copy_in(64),
-    "private": "%own = alloca [256 x i8], addrspace(5)\n"
-    "call void @llvm.memcpy.p3.p5.i64(ptr addrspace(3) @tile, ptr addrspace(5) %own, i64 256, i1 false)",
-    "private memory": "%any = load ptr, ptr addrspace(1) %in\n"
-    f"call void @llvm.memcpy.p0.p0.i64(ptr %any, ptr {FLAT_TILE}, i64 256, i1 false)",
-    "a loop that may wait": "br label %a\na:\n%flag = load atomic i32, ptr addrspace(1) %out acquire, align 4\n"
-    f"%set = icmp ne i32 %flag, 0\nbr i1 %set, label %b, label %a\nb:\n{copy_in()}",
-    "only some work-items": ITEM + f"br i1 %first, label %a, label %b\na:\n{BARRIER}\nbr label %b\nb:\n{copy_in()}",
-    "barrier.signal": f"call void @llvm.amdgcn.s.barrier.signal(i32 -1)\n{copy_in()}"
-    "call void @llvm.amdgcn.s.barrier.wait(i16 -1)",
-    "@outside": "call void @outside()\n" + copy_in(),
-    "%size may differ between": "%size = load i64, ptr addrspace(1) %in\n"
-    f"{copy_in('%size')}%old = atomicrmw add ptr addrspace(1) %in, i64 1 seq_cst\n"
-    "store i64 %old, ptr addrspace(1) %out",
-}
-
-
-@pytest.mark.parametrize("reason", LEFT_ALONE)
-def test_what_is_not_proved_is_untouched_and_explained(reason):
-    text = kernel(LEFT_ALONE[reason])
-    result, (decision,) = share(text)
-    assert result is text
-    assert not decision.done
-    assert reason in decision.reason
+def test_the_text_is_untouched_if_no_copy_is_shared():
+    text = kernel(copy_in(64))
+    assert share(text)[0] is text
 
 
 def test_nothing_is_parsed_without_work():
@@ -183,135 +144,6 @@ def test_nothing_is_parsed_without_work():
     assert distribute(module, Machine(), standard=False) == (module.text, ())
     module = Module(kernel("this is no instruction"))
     assert distribute(module, Machine(), standard=True) == (module.text, ())
-
-
-def test_flat_pointers_and_loaded_sizes():
-    body = f"""%size = load i64, ptr addrspace(1) %in
-  %from = addrspacecast ptr addrspace(1) %in to ptr
-  call void @llvm.memcpy.p0.p0.i64(ptr {FLAT_TILE}, ptr %from, i64 %size, i1 false)
-  {copy_out(999)}"""
-    text, decisions = share(kernel(body))
-    assert all(decision.done for decision in decisions)
-    data = struct.pack("<q", 999) + DATA[:991]
-    assert Program(text).run_in_all_orders("k", [bytes(999), data, 0], (9,))[0] == data
-
-
-@pytest.mark.parametrize(
-    "barrier",
-    [
-        BARRIER,
-        "call void @llvm.amdgcn.s.barrier()",
-        "call void @llvm.amdgcn.s.barrier.signal(i32 -1)\ncall void @llvm.amdgcn.s.barrier.wait(i16 -1)",
-    ],
-)
-def test_barriers_that_are_there_are_reused_and_fenced(barrier):
-    text, _ = share(kernel(f"{barrier}\n%m = add i64 %n, 1\n{copy_in()}{barrier}\n{copy_out()}{barrier}"))
-    assert len(re.findall(r"call void @llvm.amdgcn.s.barrier(?:.wait)?\(", text)) == 3
-    assert text.count(") release") == text.count(") acquire") == 3
-    assert Program(text).run_in_all_orders("k", [bytes(TILE), DATA, 0], (7,))[0] == DATA[:TILE]
-
-
-@pytest.mark.parametrize(
-    ("variable", "options", "bits", "is_raised"),
-    [
-        (f"internal addrspace(3) global [{TILE} x i8] poison, align 4", {}, 128, True),
-        (f"internal addrspace(3) global [{TILE} x i8] poison, align 4", {"super_align": False}, 32, False),
-        (f"weak addrspace(3) global [{TILE} x i8] poison, align 4", {}, 32, False),
-        (f"addrspace(3) global [{TILE} x i8] poison, align 4, !absolute_symbol !{{i32 8, i32 9}}", {}, 64, False),
-        ("external addrspace(3) global [0 x i8], align 4", {}, 128, True),
-    ],
-)
-def test_alignment_is_raised_only_where_it_is_ours_to_raise(variable, options, bits, is_raised):
-    text, (decision,) = share(kernel(copy_in(), variable=variable), **options)
-    assert f" {bits} bits" in decision.reason
-    assert f"@tile = {variable.replace('align 4', 'align 16') if is_raised else variable}\n" in text
-
-
-def helper(linkage="internal", call="call void @outer(ptr addrspace(1) %in) #1"):
-    extra = f"""define {linkage} void @inner(ptr addrspace(1) %in) #1 {{
-  {copy_in()}ret void
-}}
-define internal void @outer(ptr addrspace(1) %in) #1 {{
-  call void @inner(ptr addrspace(1) %in) #1
-  ret void
-}}
-define void @bystander() #1 {{
-  ret void
-}}
-attributes #1 = {{ nosync memory(readwrite, inaccessiblemem: none) "amdgpu-no-workitem-id-x" {DENIALS} }}"""
-    return kernel(f"{call}\n{copy_out()}", f'"amdgpu-no-workitem-id-x" {DENIALS}', extra=extra)
-
-
-def test_a_function_that_all_call_is_shared_and_its_callers_are_mended():
-    text, decisions = share(helper())
-    assert all(decision.done for decision in decisions)
-    assert Program(text).run_in_all_orders("k", [bytes(TILE), DATA, 0], (4, 2, 3))[0] == DATA[:TILE]
-    functions = Module(text).functions
-    claims = [functions[name].attributes for name in ("inner", "outer")]
-    claims += [Body(functions[name]).instructions[0].call_attributes for name in ("outer", "k")]
-    assert claims == [{"convergent": ""}] * 4
-    assert "nosync" in functions["bystander"].attributes
-
-
-@pytest.mark.parametrize(
-    ("reason", "text"),
-    [
-        ("not internal", helper(linkage="")),
-        ("address of @outer", helper(call="store ptr @outer, ptr addrspace(1) %out")),
-        (
-            "%in may differ",
-            helper(
-                call=ITEM + "%own = getelementptr i8, ptr addrspace(1) %in, i32 %id\n"
-                "call void @outer(ptr addrspace(1) %in)\ncall void @outer(ptr addrspace(1) %own)"
-            ),
-        ),
-        (
-            "the call in @k",
-            helper(
-                call=ITEM + "br i1 %first, label %a, label %b\na:\n"
-                "call void @outer(ptr addrspace(1) %in)\nbr label %b\nb:"
-            ),
-        ),
-        ("@outside", helper(call="call void @outside()\ncall void @outer(ptr addrspace(1) %in)")),
-        (
-            "recursive",
-            helper().replace("call void @inner(", "call void @outer(ptr addrspace(1) %in) call void @inner("),
-        ),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_function_that_some_may_not_call_is_left(reason, text):
-    decision = share(text)[1][0]
-    assert (decision.function, decision.done) == ("inner", False)
-    assert reason in decision.reason
-
-
-def test_outside_hsa_the_group_size_must_be_stated():
-    machine = Machine("amdgcn-amd-amdpal")
-    assert not share(kernel(copy_in()), machine=machine)[1][0].done
-    text, (decision,) = share(kernel(copy_in(), sizes=(64, 2, 1)), machine=machine)
-    assert decision.done
-    assert "dispatch" not in text
-
-
-def test_numbering_allocas_and_phis_survive_the_split():
-    body = f"""{copy_in()}%1 = alloca i32, addrspace(5)
-  %named = alloca i32, addrspace(5)
-  call void @llvm.lifetime.start.p5(i64 4, ptr addrspace(5) %1)
-  store i32 3, ptr addrspace(5) %1
-  br label %2
-2:
-  %3 = phi i32 [ 0, %0 ], [ %4, %2 ]
-  {copy_out()}%4 = add i32 %3, 1
-  %5 = load i32, ptr addrspace(5) %1
-  %6 = icmp ult i32 %4, 3
-  br i1 %6, label %2, label %7
-7:"""
-    text, _ = share(kernel(body, extra="declare void @llvm.lifetime.start.p5(i64, ptr addrspace(5))"))
-    kept = Body(Module(text).functions["k"])
-    assert [each.block for each in kept.instructions if each.opcode == "alloca"] == [kept.entry.name] * 2
-    assert Program(text).run_in_all_orders("k", [bytes(TILE), DATA, 0], (5,))[0] == DATA[:TILE]
-    compile_with("llc-19", text)
 
 
 def strided(element, dimensions, run_time=(), offsets=(0, 0), prefix="", suffix=""):
@@ -375,7 +207,8 @@ def test_rows_are_tiled_by_128_bits_and_rank_0_has_one_copier():
 
 
 def test_a_marker_that_few_reach_is_copied_by_each_of_them():
-    prefix = ITEM + "%few = icmp ult i32 %id, 2\nbr i1 %few, label %a, label %b\na:\n"
+    prefix = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+    prefix += "%few = icmp ult i32 %id, 2\nbr i1 %few, label %a, label %b\na:\n"
     text, expected = strided(*STRIDED["rank 3"], prefix=prefix, suffix="br label %b\nb:\n")
     text, decisions = share(text)
     assert "each work-item copies all of it" in decisions[1].reason
@@ -404,23 +237,6 @@ def test_generated_strided_copies(seed):
     text, expected = strided(random.choice([1, 2, 3, 4, 8, 12]), dimensions, run_time, offsets)
     group = random.randint(1, 9), random.randint(1, 3), random.randint(1, 2)
     assert Program(share(text)[0]).run_in_all_orders("k", [DATA[TILE:], DATA, 0], group)[0] == expected
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("ptr null, ptr null, i64 4, i64 8", "but has 4 arguments"),
-        ("ptr null, i64 0, i64 4", "needs a pointer as argument 2, not i64"),
-        ("ptr null, ptr null, i32 4", "needs i64 as argument 3, not i32"),
-        ("ptr null, ptr null, i64 0", "elements of 0 bytes"),
-        ("ptr null, ptr null, i64 4, i64 -1, i64 1, i64 1", "negative size -1 in dimension 1"),
-        ("ptr @ldslower.copy.x, ptr null, i64 4", "can only be called"),
-    ],
-)
-def test_a_bad_copy_marker_is_explained(arguments, message):
-    text = kernel(f"call void (...) @ldslower.copy.x({arguments})", extra="declare void @ldslower.copy.x(...)")
-    with pytest.raises(LowerError, match=message):
-        share(text, standard=False)
 
 
 @pytest.mark.parametrize(("sizes", "is_hsa"), [(None, True), ((10, 7, 1), True), (None, False)])
@@ -474,11 +290,3 @@ def test_memref_copy_from_mlir_to_assembly():
     accesses = Counter(re.findall(r"\t((?:ds_|global_)\w+)", compile_with("llc-22", text)))
     assert set(accesses) == {"global_load_dwordx4", "ds_write_b128", "ds_read_b128", "global_store_dwordx4"}
     assert max(accesses.values()) <= 2
-
-
-def test_requested_dynamic_lds_is_uniform_and_aligned():
-    request = "ptr addrspace(3) @ldslower.dynamic_shared_memory(i32"
-    body = f"%base = call {request} 16)\n{copy_in(target='%base')}{copy_out(source='%base')}"
-    text, decisions = share(kernel(body, extra=f"declare {request})"))
-    assert all("128 bits" in decision.reason for decision in decisions)
-    assert Program(text).run_in_all_orders("k", [bytes(TILE), DATA, 0], (33,), TILE)[0] == DATA[:TILE]

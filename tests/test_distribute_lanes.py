@@ -1,4 +1,4 @@
-"""Scatters and gathers: run on the host against the original or a plain reference, and compiled."""
+"""Sweeps over scatters and gathers, on the host and through llc. Single cases are in tests/ir/distribute/."""
 
 import re
 import struct
@@ -7,7 +7,6 @@ from random import Random
 import pytest
 
 from ldslower.amdgpu.target import Machine
-from ldslower.errors import LowerError
 from tests.harness import Program
 from tests.test_distribute_copies import compile_with, share
 
@@ -117,18 +116,6 @@ def test_a_gather_is_not_moved_past_stores_to_its_memory(attributes, items, is_d
     assert agrees(before, after, items, 64)
 
 
-def test_an_update_in_place_is_shared_in_short_waves():
-    body = (
-        addresses("at", "%out", range(0, 128, 2), 64) + "%mask = icmp eq <64 x i32> zeroinitializer, zeroinitializer\n"
-    )
-    body += (
-        f"%old = {gather(64, '%at', '%mask')}%new = mul <64 x i32> %old, %old\n{scatter(64, '%new', '%at', '%mask')}"
-    )
-    after, decisions = share(kernel(body))
-    assert all(decision.done for decision in decisions)
-    assert agrees(kernel(body), after, 11, 64)
-
-
 @pytest.mark.parametrize(
     ("attributes", "machine"),
     [
@@ -143,100 +130,12 @@ def test_full_waves_are_not_assumed_on_a_ragged_grid_or_a_guessed_processor(attr
     assert agrees(before, after, 64, 32)
 
 
-def test_a_result_needed_whole_is_rebuilt():
-    body = addresses("from", "%in", Random(3).sample(range(500), 32), 32)
-    body += f"%got = {gather(32, '%from', vector('i1', [1, 0] * 16))}store <32 x i32> %got, {GLOBAL} %out, align 4"
-    before = kernel(body, fixed(64))
-    after, (decision,) = share(before)
-    assert "rebuilt" in decision.reason
-    assert agrees(before, after, 64, 64)
-    assert share(kernel(body))[0] == kernel(body)
-    compile_with("llc-19", after)
-
-
 ALL = vector("i1", [1] * 8)
 STEPS = vector("i32", range(8))
-OFFSETS = {
-    "constants": (f"add <8 x i32> {vector('i32', [5, 3, 9, 1, 0, 7, 2, 4])}, zeroinitializer", True),
-    "shifted": (f"sub <8 x i32> %all, {STEPS}", True),
-    "scaled": (f"shl <8 x i32> %moved, {vector('i32', [2] * 8)}", True),
-    "repeated": (f"add <8 x i32> %all, {vector('i32', [0, 1, 2, 3, 4, 5, 6, 0])}", False),
-    "run-time stride": (f"mul <8 x i32> %all, {STEPS}", False),
-    "wrapping": (f"shl <8 x i32> %moved, {vector('i32', [30] * 8)}", False),
-    "masked bits": (f"and <8 x i32> %moved, {vector('i32', [3] * 8)}", False),
-    "or": (f"or <8 x i32> %all, {STEPS}", False),
-    "loaded": (f"load <8 x i32>, {GLOBAL} %in", False),
-}
-
-
-@pytest.mark.parametrize("name", OFFSETS)
-def test_a_scatter_needs_distinct_addresses(name):
-    offsets, is_distinct = OFFSETS[name]
-    body = f"{splat('all', 8)}%moved = add <8 x i32> %all, {STEPS}\n%offsets = {offsets}\n"
-    before = kernel(body + addresses("to", "%out", "%offsets", 8) + scatter(8, STEPS, "%to", ALL), fixed(64))
-    after, (decision,) = share(before)
-    assert decision.done == is_distinct
-    assert agrees(before, after, 64, 64) if is_distinct else after == before and "distinct" in decision.reason
-
-
-def test_elements_that_overlap_in_part_are_not_distinct():
-    body = f"%to = getelementptr i16, {GLOBAL} %out, <8 x i32> {STEPS}\n" + scatter(8, STEPS, "%to", ALL)
-    assert not share(kernel(body))[1][0].done
 
 
 ITEM = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n%few = icmp ult i32 %id, 3\n"
 TO = addresses("to", "%out", range(8), 8)
-
-
-@pytest.mark.parametrize(
-    ("reason", "body"),
-    [
-        ("%ids may differ", ITEM + splat("ids", 8, "%id") + TO + scatter(8, "%ids", "%to", ALL)),
-        (
-            "to reach it",
-            f"{ITEM}{TO}br i1 %few, label %a, label %b\na:\n{scatter(8, STEPS, '%to', ALL)}br label %b\nb:",
-        ),
-        (
-            "wider than",
-            addresses("to", "%out", range(64), 64) + scatter(64, "zeroinitializer", "%to", "zeroinitializer"),
-        ),
-    ],
-    ids=["operand", "branch", "width"],
-)
-def test_what_is_not_uniform_or_too_wide_stays(reason, body):
-    before = kernel(body, fixed(64))
-    after, (decision,) = share(before, machine=WAVES[32])
-    assert after == before
-    assert reason in decision.reason
-
-
-def test_a_lane_sees_what_the_others_scattered():
-    body = TO + scatter(8, STEPS, "%to", ALL) + f"%all = load <8 x i32>, {GLOBAL} %out, align 4\n"
-    before = kernel(body + f"store <8 x i32> %all, {GLOBAL} %in, align 4", fixed(64))
-    assert agrees(before, share(before)[0], 64, 64)
-
-
-def test_removed_numbers_leave_no_gap_and_debug_records_let_go():
-    body = f"""%1 = load <8 x i32>, {GLOBAL} %in, align 4
-    #dbg_value(<8 x i32> %1, !5, !DIExpression(), !6)
-{addresses("2", "%out", range(8), 8)}{scatter(8, "%1", "%2", ALL, is_old=True).strip()}, !dbg !6
-%3 = add i32 %n, 1"""
-    before = kernel(body, fixed(64)).replace("#0 {\n", "#0 !dbg !3 {\n")
-    before += """!llvm.dbg.cu = !{!0}
-!llvm.module.flags = !{!2}
-!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
-!1 = !DIFile(filename: "k.c", directory: "/")
-!2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "k", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
-!4 = !DISubroutineType(types: !{})
-!5 = !DILocalVariable(name: "v", scope: !3)
-!6 = !DILocation(line: 7, scope: !3)
-"""
-    after, _ = share(before)
-    assert re.findall(r"%(\d+) =", after) == ["1", "2", "3"]
-    assert "#dbg_value(<8 x i32> poison" in after
-    assert re.search(r"store i32 .*, !dbg !6", after)
-    assert re.search(r"\.loc\s+\d 7 ", compile_with("llc-19", after))
 
 
 SIZES = {"i8": 1, "half": 2, "float": 4, "i64": 8}
@@ -294,51 +193,6 @@ def test_a_64_wide_scatter_is_one_store(llc, attributes):
     before = kernel(chain(64, is_old=True), attributes, "noalias")
     assert compile_with(llc, before).count("global_store") == 64
     assert compile_with(llc, share(before)[0]).count("global_store") == 1
-
-
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (
-            "void @ldslower.scatter.x(<9 x i8> poison, ptr null, <4 x i32> poison, <4 x i1> poison)",
-            "9 elements.* 4 off",
-        ),
-        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x i32> poison, <8 x i1> poison)", "4 offsets but 8 mask bits"),
-        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x float> poison, <4 x i1> poison)", "integers as its offsets"),
-        ("<8 x i8> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i8> poison)", "i1 as its mask"),
-        ("<8 x i8> @ldslower.gather.x(<4 x ptr> poison, <4 x i32> poison, <4 x i1> poison)", "one pointer as its base"),
-        ("<8 x i1> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)", "elements of type i1"),
-        ("i8 @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)", "a vector as its result"),
-        ("void @ldslower.scatter.x(<4 x i8> poison, ptr null)", "but has 2 arguments"),
-        ("i8 @ldslower.scatter.x(<4 x i8> poison, ptr null, <4 x i32> poison, <4 x i1> poison)", "must return void"),
-    ],
-)
-def test_shapes_that_disagree_are_explained(call, message):
-    with pytest.raises(LowerError, match=rf"line \d+: @ldslower.*{message}"):
-        share(kernel(f"call {call}"), standard=False)
-
-
-@pytest.mark.parametrize(
-    ("number", "sizes", "is_uniform"),
-    [
-        ("lshr i32 %id, 6", (160, 1, 1), True),
-        ("udiv i32 %id, 64", (128, 2, 1), True),
-        ("lshr i32 %id, 5", (128, 1, 1), False),
-        ("lshr i32 %id, 6", (96, 2, 1), False),
-        ("call i32 @llvm.amdgcn.workitem.id.y()", (64, 3, 1), True),
-        ("call i32 @llvm.amdgcn.workitem.id.y()", (32, 4, 1), False),
-    ],
-)
-def test_each_wave_may_scatter_to_a_place_of_its_own(number, sizes, is_uniform):
-    body = f"{ITEM}%wave = {number}\n%own = getelementptr [8 x i32], {GLOBAL} %out, i32 %wave\n"
-    body += addresses("to", "%own", range(8), 8) + scatter(8, STEPS, "%to", ALL)
-    required = "#0 !reqd_work_group_size !{{i32 {}, i32 {}, i32 {}}} {{\n".format(*sizes)
-    before = kernel(body, '"uniform-work-group-size"="true"').replace("#0 {\n", required)
-    after, (decision,) = share(before)
-    assert decision.done == is_uniform
-    assert Program(after).run_in_all_orders("k", [DATA, DATA, 0], sizes) == Program(before).run(
-        "k", [DATA, DATA, 0], sizes
-    )
 
 
 OPERATIONS = [
@@ -399,16 +253,3 @@ def test_a_vector_that_stays_whole_is_named_and_costs_no_occupancy():
     after, (decision,) = share(kernel(body + scatter(64, "%values", "%to", vector("i1", [1] * 64))))
     assert "%values stays whole" in decision.reason
     assert "; Occupancy: 10" in compile_with("llc-22", after, "-mcpu=gfx906")
-
-
-def test_a_mask_may_be_an_integer_and_pointers_may_be_gathered():
-    pointers, bits = f"<8 x {GLOBAL}>", "%bits = trunc i32 %n to i8\n%mask = bitcast i8 %bits to <8 x i1>\n"
-    body = f"""{bits}%from = getelementptr i64, {GLOBAL} %in, <8 x i32> {vector("i32", range(8, 0, -1))}
-%got = call {pointers} @llvm.masked.gather.v8p1.v8p1({pointers} %from, i32 8, <8 x i1> %mask, \
-{pointers} zeroinitializer)
-store {pointers} %got, {GLOBAL} %out, align 8"""
-    before = kernel(body, fixed(64))
-    after, (decision,) = share(before)
-    assert decision.done
-    assert "%mask" not in after
-    assert agrees(before, after, 64, 64, number=0b10110010)
