@@ -78,7 +78,7 @@ WITH_BITCODE = {
 def test_report_reads_the_bitcode_that_other_commands_refuse(case):
     flags, kind = WITH_BITCODE[case]
     Path("k.o").write_bytes(compiled(f"{flags} {BOTH}"))
-    assert frames(report("--each", "k.o")) == [("k", "gfx90a", 400), ("k", "gfx1100", 400)]
+    assert frames(report("--each", "k.o")) == [("k", "gfx1100", 400), ("k", "gfx90a", 400)]
     assert kind in refusal("k.o")
 
 
@@ -114,6 +114,13 @@ def test_a_file_without_bitcode_is_named_with_what_to_do(flags):
     message = refusal("k.o")
     assert all(words in message for words in (*WITHOUT_BITCODE[flags], "-emit-llvm"))
     assert ldslower("report", "k.o").stderr == message
+
+
+@pytest.mark.parametrize("start", ["#include <a.h>", "/* A licence. */\n// More.", "\ufeffkernel void k() {}"])
+def test_source_code_is_named_with_how_to_compile_it(start):
+    Path("k.hip").write_text(start, encoding="utf-8")
+    assert "it is source code" in refusal("k.hip") and "-emit-llvm" in refusal("k.hip")
+    assert kind_of(b"/* A licence. */\n" + text_of("k", 8).encode() + b"/* b */ //") is None
 
 
 def test_an_archive_is_read_member_by_member():
@@ -238,3 +245,8 @@ def test_a_pattern_must_match_somewhere_in_the_survey():
     assert len(report("--each", "-j1", "a.ll", "b.ll", "--launch=first=256")["kernels"]) == 2
     done = ldslower("report", "--each", "-j1", "--verify=none", "a.ll", "b.ll", "--launch=c=256")
     assert (done.exit_code, done.stdout, "'c' of --launch matches no kernel" in done.stderr) == (1, "", True)
+
+
+def test_a_pattern_without_template_arguments_gets_a_hint():
+    Path("a.ll").write_text(text_of("_ZN3lib4scanILi4EEEvv", 8))
+    assert "but '*::scan<*>' would" in ldslower("report", "--verify=none", "a.ll", "--launch=scan=256").stderr

@@ -35,7 +35,11 @@ def check_matched(flag: str, patterns: Iterable[str | None], kernels: Collection
     """A pattern that matches nothing is most likely a slip. None stands for all kernels."""
     for pattern in patterns:
         if pattern is not None and not any(matches(pattern, kernel) for kernel in kernels):
-            raise LowerError(f"the pattern '{pattern}' of {flag} matches no kernel")
+            # People leave out template arguments and namespaces, or copy the @ from the IR.
+            wider = pattern.removeprefix("@"), f"{pattern}<*>", f"*::{pattern}", f"*::{pattern}<*>"
+            meant = next((one for one in wider if any(matches(one, kernel) for kernel in kernels)), None)
+            hint = f", but '{meant}' would" if meant else ""
+            raise LowerError(f"the pattern '{pattern}' of {flag} matches no kernel{hint}")
 
 
 def check_options(kernels: Collection[str], options: Options) -> None:

@@ -31,6 +31,7 @@ class Kind(StrEnum):
     TAR = "a tar archive"
     SPIRV = "SPIR-V"
     ASSEMBLY = "assembly"
+    SOURCE = "source code"
     FOREIGN_OBJECT = "an object or a program for Windows or macOS"
 
 
@@ -53,6 +54,8 @@ _STARTS = {
     Kind.TAR: rb".{257}ustar(?:\0|  \0)",
     Kind.SPIRV: rb"\x03\x02\x23\x07|\x07\x23\x02\x03",
     Kind.ASSEMBLY: rb"\s*\.(?:text|file|amdgcn_target)\b",
+    # IR may have comments between /* and */ too.
+    Kind.SOURCE: rb"(?:\xef\xbb\xbf|\s|/\*.*?\*/)*+(?://|# *[a-z]|(?:__global__|(?:__)?kernel|template|typedef)\b)",
     Kind.FOREIGN_OBJECT: rb"MZ.\0|\x64\x86..|\xcf\xfa\xed\xfe|\xca\xfe\xba\xbe",
 }
 
