@@ -204,6 +204,11 @@ class Shape:
         share = self._pool // max(self.groups(size), 1) // granule * granule
         return max(size, min(share, self.processor.limit))
 
+    def llc_budget(self, size: int) -> int:
+        """The most LDS up to which llc itself promotes allocas. It ignores the granule."""
+        groups = max(self.occupancy(size) * self.units // self.waves_in(self.most_items), 1)
+        return min(self._pool // groups, self.processor.limit)
+
     def budget(self, size: int) -> int:
         """As `granule_budget`, and with llc's own figure for occupancy no lower either.
 

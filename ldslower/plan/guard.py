@@ -49,7 +49,7 @@ def _has_allocas_left(layout: Layout) -> bool:
 def _is_left_to_llc(layout: Layout) -> bool:
     """It is where we have no better plan, and where llc can promote what we cannot, as after it inlines a function."""
     frame, program, kernel = layout.frame, layout.frame.program, layout.frame.kernel
-    if frame.restraint or not (frame.departure or frame.is_short_of_room or frame.placed or len(program.units) > 1):
+    if frame.restraint or not (frame.departure or frame.placed or len(program.units) > 1 or _tempts_llc(layout)):
         return True
     promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
     return any(
@@ -62,3 +62,14 @@ def _is_left_to_llc(layout: Layout) -> bool:
         if function.is_always_inlined
         for alloca in function.allocas
     )
+
+
+def _tempts_llc(layout: Layout) -> bool:
+    """Would llc promote an alloca for which our budget had no room?
+
+    A wrong answer is harmless: the kernel then has a guard that it does not need, or what llc alone would give it.
+    """
+    frame, size = layout.frame, layout.settled.size
+    room = frame.shape.llc_budget(size) - size
+    wanted = (one for one in frame.kernel.function.allocas if one.llc_would and not one.obstacle)
+    return frame.is_short_of_room and any(one.size * frame.items <= room for one in wanted)
