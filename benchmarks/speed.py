@@ -22,7 +22,7 @@ COMPILED = (
     ("ggml-hip-fattn-tile", ("--llc", "llc-22")),
     ("hashcat-office2007", ()),
 )
-"""Modules that llc takes five seconds or more to compile. In the last, a kernel departs from LLVM's layout."""
+"""Modules that llc takes five seconds or more to compile."""
 
 Command = list[str]
 Row = tuple[str, Callable[[], tuple[Command, Command]]]
