@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from functools import cache
+from random import Random
 
 import pytest
 from click.testing import CliRunner
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 import ldslower
 from ldslower import LowerError, Options
 from ldslower.cli import main
+from tests.generator import Features, generate
 from tests.tools import ROOT, tool
 
 FIXTURES = ROOT / "tests" / "ir" / "lint"
@@ -52,6 +54,15 @@ def test_findings_are_at_the_marked_lines_and_nowhere_else(level, strategy):
 def test_sampled_arguments_have_their_source_names(level):
     findings = {finding.kernel: finding for finding in ldslower.diagnose(compiled(level), select="race")}
     assert "count = " in findings["only_whole_tiles_race"].message
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_generated_programs_have_no_race_and_stay_in_bounds(seed):
+    program = generate(Random(seed), Features())
+    launch = {one.kernel: one.group for one in program.launches}
+    sizes = {one.kernel: one.dynamic_lds for one in program.launches}
+    options = Options(mcpu=program.processor, launch=launch, dynamic_lds=sizes)
+    assert ldslower.diagnose(program.text, options, select=["race", "out-of-bounds"]) == []
 
 
 def test_files_can_be_found_from_where_the_compiler_ran():

@@ -31,6 +31,7 @@ from ldslower.analysis.evaluator.memory import PrivateMemory, SharedMemory
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, FIRST_PARAMETER
 from ldslower.analysis.evaluator.trace import Access, Fence, Kind, Pattern, Region, Site, Trace
 from ldslower.analysis.evaluator.world import World
+from ldslower.analysis.instructions import is_volatile
 from ldslower.ir import types
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.types import Type
@@ -105,7 +106,7 @@ class State:
         """The wave may have waited for another, so that nothing up to the next barrier is known to race."""
         self._has_polled = True
         for access in reversed(self.trace.accesses[-_MOST_POLLED_READS:]):
-            if access.kind == "read" and access.site[0].is_volatile:
+            if access.kind == "read" and is_volatile(access.site[0]):
                 access.control |= STEERED
 
     # Memory
@@ -202,7 +203,7 @@ class State:
             if is_used:
                 value = self._read(inner, address, mask, type, accesses)
                 result = value if result is NOT_COMPUTED else blend(mask, value, result)
-                if inner != types.PRIVATE and (instruction.parts.ordering or instruction.is_volatile):
+                if inner != types.PRIVATE and (instruction.parts.ordering or is_volatile(instruction)):
                     result = result.tainted(POLLED if instruction.parts.ordering else VOLATILE)
         return result.tainted(pointer.depends)
 
