@@ -78,6 +78,9 @@ def _has_base(body: Body, start: Value) -> bool:
                 continue
             seen.add(value.name)
         operation = operation_of(body, value)
+        if operation.opcode == "addrspacecast" and value.kind == "local" and value.type.space == types.LDS:
+            # If the flat pointer was made of a number, the instruction that made it counts.
+            return True
         if operation.bases or operation.opcode in _COMPUTING:
             pending += operation.bases or operation.operands
         elif operation.opcode == "load" and value.type.space is None:
