@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED
+from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED, UNKNOWN
 from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
-from ldslower.analysis.evaluator.trace import Group, Site
+from ldslower.analysis.evaluator.trace import Access, Group, Site
 from ldslower.analysis.evaluator.widths import Transfer
 from ldslower.analysis.evaluator.world import SAMPLES, Sample
 from ldslower.analysis.sums import Unknown
@@ -74,6 +74,11 @@ def _written(bases: _Bases) -> int:
     return len(distinct) + len({step for base in distinct for step in steps_in(base)})
 
 
+def _is_misaligned(access: Access) -> bool:
+    is_certain = not access.depends & (MADE_UP | UNKNOWN) and not access.control & STEERED
+    return is_certain and (access.start | access.pattern.bits) % min(access.align, WIDEST_ACCESS) != 0
+
+
 def _straying(evaluation: Evaluation) -> set[Site]:
     return {access.site for access in evaluation.trace.accesses if access.is_outside and not access.depends & DATA}
 
@@ -115,11 +120,7 @@ class Usage:
         """How often the average wave runs each LDS instruction, by its place in the text."""
         self.lookups = {access.site[0].start for access in evaluation.trace.accesses if access.depends & DATA}
         """The places of those whose address comes from data."""
-        self.misaligned = {
-            access.region.name
-            for access in evaluation.trace.accesses
-            if not access.depends & MADE_UP and (access.start | access.pattern.bits) % min(access.align, WIDEST_ACCESS)
-        }
+        self.misaligned = {access.region.name for access in evaluation.trace.accesses if _is_misaligned(access)}
         """The variables with a false claim of alignment. The hardware may forgive one, but a remap would not."""
         runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
         for (place, pattern), count in runs.items():
