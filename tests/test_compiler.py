@@ -270,9 +270,9 @@ def test_a_link_names_what_was_compiled_without_the_prefix(flags):
 
 def test_a_module_that_ldslower_refuses_is_built_without_it():
     source = "-cl-std=CL2.0", "-x", "cl", SOURCES / "constructor.cl"
-    (line,) = succeed(*CC, clang(), *DEVICE, "-w", *source, "-o", "a.o").stderr.splitlines()
-    assert MISSED in line and "constructor" in line
-    assert frames("a.o")["gfx90a"]["two_tiles"] == 2048
+    (line,) = succeed(*CC, clang(), *DEVICE, "-w", "-c", *source, SOURCES / "two-tiles.cl").stderr.splitlines()
+    assert f"in constructor.o, two-tiles.o {MISSED}" in line and "constructor" in line.partition(MISSED)[2]
+    assert frames("constructor.o")["gfx90a"]["two_tiles"] == 2048
 
 
 def test_a_compiler_that_is_not_clang_is_named():

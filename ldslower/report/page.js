@@ -359,6 +359,8 @@ const ORDERS = {
   name: (a, b) => collator.compare(short(a.demangled), short(b.demangled)),
   module: () => 0,
 };
+// The order by occupancy goes by the share of what a processor holds, which the list must then show.
+const ARE_MIXED = new Set(words.map((one) => one.mostWaves)).size > 1;
 const searchTexts = new Map();
 let listed = [];
 let chosen;
@@ -372,7 +374,8 @@ function searchText(kernel) {
 }
 
 function rowOf(kernel, index) {
-  const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}`;
+  const most = ARE_MIXED && kernel.attained ? ` of ${kernel.words.mostWaves}` : "";
+  const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}${most}`;
   const size = kernel.dynamic_size === null ? `${number(kernel.size)} + ? bytes` : counted(total(kernel), "byte");
   const facts = [size, standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`];
   const filled = percent(Math.min(total(kernel), kernel.limit), kernel.limit || 1);

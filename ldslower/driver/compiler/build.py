@@ -48,14 +48,19 @@ class Build:
     request: Request
     folder: Path
     """Private, and removed at the end. All temporary files lie in it, the compiler's too."""
-    output: str
-    """The file that the command makes, which names reports and warnings."""
+    outputs: tuple[str, ...]
+    """The files that the command makes. There are several if it compiles several sources and does not link."""
     tools: Path
     """The folder of the toolchain's programs."""
     linkers: Mapping[str, str]
     """By the name under which the compiler looks for lld, the program that it would have found."""
     version: int | None
     """Of clang, if it said."""
+
+    @property
+    def output(self) -> str:
+        """It names the reports."""
+        return self.outputs[-1]
 
     def save(self) -> None:
         (self.folder / _SAVED).write_bytes(pickle.dumps(self))
@@ -121,7 +126,7 @@ class Build:
     def warn(self, reason: str) -> None:
         """Says that device code gets into the output as the compiler alone would make it."""
         (self.folder / _WARNED).touch()
-        tell("warning", f"device code in {self.output} did not pass through ldslower: {reason}")
+        tell("warning", f"device code in {', '.join(self.outputs)} did not pass through ldslower: {reason}")
 
     @property
     def has_warned(self) -> bool:

@@ -90,4 +90,7 @@ def _describe(listing: Listing, folder: Path, request: Request) -> Build:
         for word in (job.words[0], *(word for word in job.words if word.startswith("--linker-path="))):
             if (path := Path(word.removeprefix("--linker-path="))).name in LINKERS:
                 linkers[path.name] = str(path)
-    return Build(request, folder, jobs[-1].output or "the output", tools, linkers, listing.version)
+    read = {word.removeprefix("-input=") for job in jobs for word in job.without(["-o"]).words}
+    finals = [job.output for job in jobs[:-1] if job.output not in read and not job.output.startswith(str(folder))]
+    outputs = (*filter(None, finals), jobs[-1].output or "the output")
+    return Build(request, folder, outputs, tools, linkers, listing.version)
