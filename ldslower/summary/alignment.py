@@ -74,6 +74,8 @@ def needed_alignments(analyses: Analyses) -> dict[str, int]:
                 for name in names
                 for use in analyses.pointers.through_callees([analyses.pointers.of_global(function, name)])
             ]
+        if not analyses.offsets.may_claim_more(function, min(needed[name] for name in names)):
+            return []
         return [
             (one.offset.variable, one.claimed_align) for one in analyses.offsets.accesses(function, names, may_raise)
         ]
