@@ -213,6 +213,9 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
         # Code may count on the alignment that dynamic LDS had before, or happens to get from LLVM's layout.
         end = declared if highest else llvm_layout(static).size
         frame.end_align = max(dynamic_align, min(end & -end, MOST_SUPER_ALIGN))
+    elif dynamic_align and not highest:
+        # LLVM would put it at address 0, where slices may now come to lie.
+        frame.end_align = max(dynamic_align, MOST_SUPER_ALIGN)
     # Bytes that the kernel claims and no pin explains are someone's. With code missing, the holes may be too.
     start = 0 if kernel.undefined else frame.taken.bit_length()
     frame.taken |= byte_range(start, max(declared - start, 0))
