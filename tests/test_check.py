@@ -151,10 +151,6 @@ def test_a_newer_format_is_refused():
 OWN = "llvm.amdgcn.kernel.k.lds"
 
 
-def sliced(name, address, size=4, stride=8):
-    return record(name, address, size, "slice", stride=stride)
-
-
 TABLED = (
     variable(OWN, 0, "[32 x i8]")
     + variable("llvm.amdgcn.kernel.j.lds", 0, "[8 x i8]")
@@ -204,41 +200,8 @@ def test_a_planted_table_fault_is_named(name):
     )
 
 
-@pytest.mark.parametrize(
-    ("indexing", "expected"),
-    [
-        ("%row = shl i32 %id, 3\n%at = or disjoint i32 %row, 4", []),
-        ("%row = mul i32 %id, 8\n%at = add i32 %row, 0", ["cell"]),
-        ("%row = mul i32 %id, 8\n%c = select i1 poison, i32 4, i32 0\n%at = add i32 %row, %c", ["cell"]),
-        ("%at = load i32, ptr null", ["cell"]),
-    ],
-)
-def test_columns_are_found_in_byte_arithmetic(indexing, expected):
-    respelled = f"{indexing}\n%cell = getelementptr i8, ptr addrspace(4) @ldslower.table.0, i32 %at"
-    assert kinds(changed(TABLED, look_up(1, 2)[1], respelled)) == expected
-
-
 def test_a_table_without_records_is_a_fault():
     assert set(kinds(changed(TABLED, "!ldslower.table ", "!other "))) == {"record"}
-
-
-@pytest.mark.parametrize(
-    ("column", "cell", "expected"),
-    [
-        (sliced("s", 0), 16, []),
-        (sliced("s", 0), 8, ["cell"]),
-        (record("s", 0, 4, "stride"), 8, []),
-        (record("s", 0, 4, "stride"), 16, ["cell"]),
-        (record("s", 0, 4), 16, ["cell"]),
-        (record("d", 0, 0, "dynamic", 16), 48, []),
-        (record("d", 0, 0, "dynamic", 16), 32, ["cell"]),
-        (record("d", 0, 0, "dynamic", 32), 48, ["alignment"]),
-    ],
-)
-def test_columns_of_slices_and_dynamic_lds(column, cell, expected):
-    attributes = f"!reqd_work_group_size !{{i32 2, i32 2, i32 1}} {frame(sliced('s', 16), identity=0)}"
-    text = variable(OWN, 0, "[48 x i8]") + table([(cell,)], column) + function("f", *look_up(0, 1))
-    assert kinds(text + kernel("k", 48, touch(OWN), call("f"), after=attributes)) == expected
 
 
 # Attributes

@@ -433,35 +433,8 @@ def test_named_barriers_of_different_modules_get_different_ids():
     lower_and_link(texts, Path("link"), "gfx1250")
 
 
-PRIVATE_ARRAY = """define hidden i32 @pick(i32 %i) #0 {
-  %array = alloca [24 x i32], align 4, addrspace(5)
-  %slot = getelementptr inbounds [24 x i32], ptr addrspace(5) %array, i32 0, i32 %i
-  store i32 %i, ptr addrspace(5) %slot
-  fence syncscope("workgroup") release
-  call void @llvm.amdgcn.s.barrier()
-  fence syncscope("workgroup") acquire
-  %again = call i32 @llvm.amdgcn.workitem.id.x()
-  %rest = urem i32 %again, 7
-  %same = getelementptr inbounds [24 x i32], ptr addrspace(5) %array, i32 0, i32 %rest
-  %value = load i32, ptr addrspace(5) %same
-  ret i32 %value
-}
-declare void @llvm.amdgcn.s.barrier()
-declare i32 @llvm.amdgcn.workitem.id.x()"""
-PICKER = """declare hidden i32 @pick(i32) "amdgpu-no-workitem-id-y" "amdgpu-no-lds-kernel-id" convergent
-declare i32 @llvm.amdgcn.workitem.id.x()
-define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 "amdgpu-flat-work-group-size"="1,16" {
-  %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %i = urem i32 %id, 7
-  %value = call i32 @pick(i32 %i)
-  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %value, ptr addrspace(1) %slot
-  ret void
-}"""
-
-
 def test_the_alloca_of_a_callee_in_another_module_is_promoted():
-    texts = files(module(PICKER), module(PRIVATE_ARRAY))
+    texts = files(*case("callee-with-an-alloca").values())
     result = lowered(texts, whole_program=True)
     assert placement(result, "%array").function == "pick"
     assert "alloca [" not in result.texts["b.ll"]
@@ -469,8 +442,9 @@ def test_the_alloca_of_a_callee_in_another_module_is_promoted():
 
 
 def test_the_frame_holds_when_the_link_inlines_a_callee_with_an_alloca():
-    library = module(PRIVATE_ARRAY.replace("hidden", "weak_odr hidden").replace("24", "80")).replace("noinline", "")
-    assert lower_and_link(files(module(PICKER), library, library), Path("link")).frames == {"k": 0}
+    caller, library = case("callee-with-an-alloca").values()
+    library = library.replace("hidden", "weak_odr hidden").replace("[24 x", "[80 x").replace("noinline", "")
+    assert lower_and_link(files(caller, library, library), Path("link")).frames == {"k": 0}
 
 
 def test_attributes_are_mended_on_declarations_and_calls_along_the_whole_chain():
