@@ -172,7 +172,10 @@ class ModulePlan:
     prepared_digest: str = ""
     """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""
     unannotated: tuple[str, ...] = ()
-    """Functions whose LDS accesses must carry no alias metadata that we can avoid. See `lowering/direct_loads.py`."""
+    """Functions whose LDS accesses must carry no alias metadata that we can avoid.
+
+    That is for direct-to-LDS loads (see `lowering/direct_loads.py`), or for bytes that another module's kernel shares.
+    """
     unscoped: tuple[str, ...] = ()
     """Those of them that must lose the input's own scopes too."""
     has_variables: bool = True

@@ -56,6 +56,7 @@ class Whole:
         self.unannotated = self.unscoped | program.calls.reach.below(
             layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
         )
+        self.unannotated |= program.calls.reach.below(one for layout in layouts for one in _followed_elsewhere(layout))
         self.traps = {unit: self.unreached(unit) if program.is_whole else [] for unit in program.units}
         self.dead = program.calls.reach.above(
             unit.symbols[name] for unit, names in self.traps.items() for name in names if name not in unit.overridden
@@ -100,6 +101,16 @@ class Whole:
             if not function.kernel and is_dead(function.name)
             if any(needs_address(names[name][0]) for name in function.mentions if name in names)
         ]
+
+
+def _followed_elsewhere(layout: Layout) -> list[Symbol]:
+    """The functions that may access the kernel's shared bytes, and whose body the link may take from another module.
+
+    That module does not know which of its accesses are to those bytes, so all lose their type claims.
+    """
+    program, kernel = layout.frame.program, layout.frame.kernel
+    followed = (kernel.unit.symbols[name] for name in kernel.trace.followed) if layout.shares and kernel.trace else ()
+    return [one for one in followed if any(unit is not kernel.unit for unit, _ in program.copies.get(one, ()))]
 
 
 def _must_wait_for_every_load(layout: Layout) -> bool:
