@@ -4,7 +4,7 @@ import pytest
 
 from ldslower import LowerError, Options, lower
 from ldslower.overlay import tracer
-from ldslower.overlay.selection import Selection
+from ldslower.overlay.selection import TraceSelection
 from tests.support import BARRIER, kernel_plan, lds, module
 
 
@@ -40,7 +40,7 @@ def test_a_layout_is_the_same_beside_many_unrelated_kernels(separator):
 
 
 def test_a_kernel_that_cannot_gain_a_granule_is_not_traced(monkeypatch):
-    monkeypatch.delattr(Selection, "trace")
+    monkeypatch.delattr(TraceSelection, "trace")
     plan = planned(in_turn([600, 400]))
     assert plan.size >= 1000
     assert "could not save the kernel a granule" in plan.why_apart("v0", "v1")

@@ -18,7 +18,7 @@ from ldslower import LowerError
 from ldslower.cli import main
 from ldslower.ir import files, limits
 from ldslower.ir.containers.kinds import kind_of
-from ldslower.ir.containers.members import Member
+from ldslower.ir.containers.members import PackedFile
 from ldslower.ir.containers.search import Search
 from tests.support import kernel, lds, module, touch
 from tests.tools import ROOT, tool
@@ -191,7 +191,7 @@ def test_damage_never_gives_a_traceback():
                 # The headers and tables lie at the two ends.
                 data[random.randrange(-1500, 400) % len(data)] = random.choice([0, 255, random.randrange(256)])
             try:
-                Search(lambda data: "").visit(Member(bytes(data)))
+                Search(lambda data: "").visit(PackedFile(bytes(data)))
             except LowerError:
                 refused += 1
     assert refused > 100

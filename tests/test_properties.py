@@ -61,7 +61,7 @@ def allocas_in_one_place(monkeypatch):
 
 
 def shared_slice(monkeypatch):
-    wrap(monkeypatch, apply.workitems.Group, "index", lambda index: apply.values.constant(0))
+    wrap(monkeypatch, apply.workitems.GroupEmitter, "index", lambda index: apply.values.constant(0))
 
 
 def wrong_offset(monkeypatch):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ldslower.amdgpu.launch import Launch
-from ldslower.amdgpu.workitems import Group, attributes_made_untrue
+from ldslower.amdgpu.workitems import GroupEmitter, attributes_made_untrue
 from ldslower.ir import types
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.builder import Builder
@@ -37,7 +37,7 @@ def _long_axes(launch: Launch) -> list[int]:
 
 def _size(builder: Builder, launch: Launch, axis: int) -> Value:
     """The size that this very group has."""
-    size = Group(builder, launch.sizes, launch.is_hsa).size(axis)
+    size = GroupEmitter(builder, launch.sizes, launch.is_hsa).size(axis)
     if launch.has_whole_groups:
         return size
     packet = builder.call("llvm.amdgcn.dispatch.ptr", types.pointer(types.CONSTANT))

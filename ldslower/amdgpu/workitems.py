@@ -20,7 +20,7 @@ def attributes_made_untrue(sizes: Sizes) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupEmitter:
     """Emits a group's sizes and a work-item's index. Without `sizes` and outside amdhsa, only a kernel may."""
 
     builder: Builder

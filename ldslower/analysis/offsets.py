@@ -35,7 +35,7 @@ class Offset(NamedTuple):
         return Offset(self.variable, self.bits | bits, self.is_computed or is_computed, self.steps + 1)
 
 
-class Found(NamedTuple):
+class OffsetAccess(NamedTuple):
     """A load, a store, an atomic or a direct-to-LDS load."""
 
     instruction: Instruction
@@ -54,7 +54,7 @@ class Offsets:
 
     def accesses(
         self, function: Function, variables: Collection[str], matters: Callable[[Offset, int], bool]
-    ) -> Iterator[Found]:
+    ) -> Iterator[OffsetAccess]:
         """In order. `matters` may spare the reading of a use, given the alignment that it claims or else 0."""
         known = {f"@{name}": Offset(name) for name in variables}
 
@@ -66,7 +66,7 @@ class Offsets:
                 if instruction.name and (offset := _of_result(instruction, known)):
                     known[f"%{instruction.name}"] = offset
             elif (pointer := _address(instruction)) and (offset := _of_value(pointer, known)):
-                yield Found(instruction, offset)
+                yield OffsetAccess(instruction, offset)
 
     def may_claim_more(self, function: Function, align: int) -> bool:
         """Might one of `accesses` claim more than this? Finding out spares the reading of the getelementptrs."""

@@ -4,7 +4,7 @@ from ldslower.amdgpu.launch import Launch, has_whole_groups
 from ldslower.amdgpu.target import Shape
 from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, Team, running_lanes, untrue_for_group, whole_group
 from ldslower.analysis.facts import WIDEST, alignment_of
-from ldslower.distribute.transfer import Side, Transfer, emit_transfer
+from ldslower.distribute.transfer import RowCopy, Side, emit_transfer
 from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import outlined
@@ -27,7 +27,7 @@ def clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape,
         team = Team(index, count if team.count.integer is None else team.count)
         for pointer, (_, size, align) in zip(pointers, regions, strict=True):
             piece = min(align, WIDEST)
-            transfer = Transfer(
+            transfer = RowCopy(
                 Side(pointer, piece), constant(0, types.I8), (), constant(size), alignment_of(size), piece
             )
             emit_transfer(inner, transfer, team)

@@ -17,7 +17,7 @@ from ldslower.decisions import Decision
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.barriers import Barriers
 from ldslower.distribute.calls import Copy, Dimension
-from ldslower.distribute.transfer import Side, Transfer, compute, convert, emit_transfer
+from ldslower.distribute.transfer import RowCopy, Side, compute, convert, emit_transfer
 from ldslower.ir import types
 from ldslower.ir.builder import Builder, FunctionEditor
 from ldslower.ir.entities import Function
@@ -153,7 +153,7 @@ def rewrite_copies(owner: FunctionEditor, facts: Facts, plans: Sequence[CopyPlan
         barriers.after(call)
 
 
-def _transfer(builder: Builder, facts: Facts, plan: CopyPlan) -> Transfer:
+def _transfer(builder: Builder, facts: Facts, plan: CopyPlan) -> RowCopy:
     copy, size = plan.copy, _bytes(facts, plan.copy)
     # What is written to LDS, or read from it in one run, is small. Counting in 32 bits is much cheaper.
     is_small = facts.is_lds(copy.target) or (not plan.rows and any(map(facts.is_lds, copy.pointers)))
@@ -170,7 +170,7 @@ def _transfer(builder: Builder, facts: Facts, plan: CopyPlan) -> Transfer:
         Side(pointer, align, tuple(compute(builder, "mul", step, element) for step in steps))
         for pointer, align, steps in zip(copy.pointers, plan.aligns, strides, strict=False)
     ]
-    return Transfer(
+    return RowCopy(
         target=sides[0],
         source=sides[1] if len(sides) == 2 else copy.source,
         sizes=tuple(count(row.size) for row in plan.rows),

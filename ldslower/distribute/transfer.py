@@ -26,7 +26,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Transfer:
+class RowCopy:
     """Rows of contiguous bytes, to be moved in pieces of `piece` bytes."""
 
     target: Side
@@ -61,7 +61,7 @@ def convert(builder: Builder, value: Value, type: Type) -> Value:
     return resized(builder, value, type) if value.integer is None else constant(value.integer, type)
 
 
-def emit_transfer(builder: Builder, transfer: Transfer, team: Team) -> None:
+def emit_transfer(builder: Builder, transfer: RowCopy, team: Team) -> None:
     """Whole pieces first, then what is left of each row."""
     row_bytes, piece = transfer.row_bytes, transfer.piece
     team = Team(convert(builder, team.index, row_bytes.type), convert(builder, team.count, row_bytes.type))
@@ -88,7 +88,7 @@ def _own_pieces(builder: Builder, team: Team, total: Value) -> Iterator[Value]:
             yield team.index
 
 
-def _move(builder: Builder, transfer: Transfer, team: Team, start: Value, per_row: Value, size: int) -> None:
+def _move(builder: Builder, transfer: RowCopy, team: Team, start: Value, per_row: Value, size: int) -> None:
     """Moves `per_row` pieces of `size` bytes, from `start` in every row. `start` is a multiple of a whole piece."""
     total = per_row
     for rows in transfer.sizes:

@@ -24,7 +24,7 @@ from ldslower.plan.model import KernelPlan
 from ldslower.plan.notes import losses
 from ldslower.relayout.ownership import is_only_in_kernels
 from ldslower.relayout.rewrite import remapped
-from ldslower.relayout.search import LEAST_SHARE_SAVED, Candidate, Search, described
+from ldslower.relayout.search import LEAST_SHARE_SAVED, Proposal, RemapSearch, described
 from ldslower.relayout.sight import ObstacleError
 
 Run = Callable[[Mapping[str, Input], Options], Outcome]
@@ -142,7 +142,7 @@ class _Module:
 
     def __init__(self, given: Input, unit: Unit, program: Program, options: Options) -> None:
         self.name = unit.name
-        self.chosen: list[Candidate] = []
+        self.chosen: list[Proposal] = []
         self.relaid = self._given = given
         self._machine, self._options = unit.summary.machine, options
         others = {
@@ -153,10 +153,10 @@ class _Module:
             if one.linkage not in LOCAL_LINKAGES
         }
         self._unshared = {one.name for one in unit.summary.globals} - others if options.whole_program else set()
-        self._search = search = Search(Evaluator(given.analyses, self._machine, options), self._unshared)
+        self._search = search = RemapSearch(Evaluator(given.analyses, self._machine, options), self._unshared)
         self._conflicting = {kernel: search.usage(kernel).conflicting for kernel in search.reach}
         self._cycles: dict[str, int] = {}
-        self._banned: set[Candidate] = set()
+        self._banned: set[Proposal] = set()
         self._failures = Counter[str]()
         self._reasons: dict[str, str] = {}
         self._wanted = list(dict.fromkeys(name for names in self._conflicting.values() for name in names))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Found:
+class HeldModule:
     """One module, named as in `kernels.a(scan.o)`."""
 
     name: str
@@ -36,7 +36,7 @@ class Found:
 class Unpacked:
     """At least one module, and a note for whatever device code was left out."""
 
-    modules: tuple[Found, ...]
+    modules: tuple[HeldModule, ...]
     notes: tuple[str, ...] = ()
 
     def options(self, given: Options) -> Options:
@@ -48,7 +48,7 @@ def modules_in(name: str, path: str, options: Options) -> Unpacked:
     with naming(display_name(path)):
         held = _held_by(path, options)
         if isinstance(held, str):
-            return Unpacked((Found(name, held),))
+            return Unpacked((HeldModule(name, held),))
         chosen = [one for one in held.modules if _is_for(one.target, options.mcpu)]
         if not chosen:
             targets = ", ".join(dict.fromkeys(one.target for one in held.modules))
@@ -59,7 +59,7 @@ def modules_in(name: str, path: str, options: Options) -> Unpacked:
         counts[one.member, one.target] += 1
         number = counts[one.member, one.target]
         label = f"{name}({one.member})" if one.member else name
-        found.append(Found(label + f" #{number}" * (number > 1), one.text, one.target))
+        found.append(HeldModule(label + f" #{number}" * (number > 1), one.text, one.target))
     notes = tuple(f"{name}({member}) is left out, as it has only machine code" for member in held.unread)
     return Unpacked(tuple(found), notes)
 

@@ -25,11 +25,11 @@ def device_modules(data: bytes, llc: str | None = None) -> "str | Search":
     text = None if kind_of(data) else decode(data, llc)
     if text is not None and (triple_of(text).startswith("amd") or 'section ".llvm.offloading"' not in text):
         return text
-    from ldslower.ir.containers.members import Member
+    from ldslower.ir.containers.members import PackedFile
     from ldslower.ir.containers.search import Search
 
     search = Search(partial(decode, llc=llc))
-    search.visit(Member(data))
+    search.visit(PackedFile(data))
     # With nothing found, the file gets the same refusal as in every other command.
     return search if search.modules else decode(data, llc)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ldslower.analysis.evaluator.lanes import MADE_UP
-from ldslower.analysis.evaluator.trace import Access, Site, Trace
+from ldslower.analysis.evaluator.trace import Access, AccessTrace, Site
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import overlaps
 from ldslower.lint.subject import Subject
@@ -50,7 +50,7 @@ def _all_findings(subject: Subject) -> Iterator[Finding]:
                 yield finding
 
 
-def _unfenced(trace: Trace) -> Iterator[tuple[_Barrier, int, int]]:
+def _unfenced(trace: AccessTrace) -> Iterator[tuple[_Barrier, int, int]]:
     """Each with the positions of the fenced barriers around it, beyond which nothing relies on it."""
     barriers: list[_Barrier] = []
     waiting: list[_Barrier] = []
@@ -72,7 +72,7 @@ def _unfenced(trace: Trace) -> Iterator[tuple[_Barrier, int, int]]:
             bare.append(barrier)
 
 
-def _judge(subject: Subject, trace: Trace, barrier: _Barrier, start: int, end: int) -> Finding | None:
+def _judge(subject: Subject, trace: AccessTrace, barrier: _Barrier, start: int, end: int) -> Finding | None:
     at, accesses, wave = barrier.position, trace.accesses, trace.group.wave
     start, end = max(start, at - _MOST_ACCESSES), min(end, at + _MOST_ACCESSES)
     unreleased = _dependence(accesses[max(barrier.released, start) : at], accesses[at:end], wave)

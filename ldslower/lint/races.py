@@ -12,7 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from ldslower.analysis.evaluator.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
-from ldslower.analysis.evaluator.trace import Access, Pattern, Region, Site, Trace
+from ldslower.analysis.evaluator.trace import Access, AccessTrace, Pattern, Region, Site
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import Overlap, overlaps
 from ldslower.lint.subject import Subject
@@ -28,7 +28,7 @@ _NOUNS = {"read": "read", "write": "write", "update": "atomic update"}
 class _Race:
     """One instance. In lockstep `earlier` came first, so that is the order which the program means."""
 
-    trace: Trace
+    trace: AccessTrace
     earlier: Access
     later: Access
     items: tuple[int, int]
@@ -52,7 +52,7 @@ def findings(subject: Subject) -> Iterator[Finding]:
             yield _finding(subject, race)
 
 
-def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
+def _confirmed(traces: list[AccessTrace]) -> Iterator[_Race]:
     found: list[dict[frozenset[Site], _Race]] = [{} for _ in traces]
     for trace, races in zip(traces, found, strict=True):
         for race in sorted(_races(trace), key=_NEEDS_NARROW_WAVES):
@@ -66,7 +66,7 @@ def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
                 yield race
 
 
-def _races(trace: Trace) -> Iterator[_Race]:
+def _races(trace: AccessTrace) -> Iterator[_Race]:
     seen = set()
     for accesses in _unordered(trace):
         # The trips of a loop mostly repeat each other.
@@ -85,7 +85,7 @@ def _races(trace: Trace) -> Iterator[_Race]:
                 yield _Race(trace, earlier, later, (first, second), int(overlap.offsets[place]), is_narrow)
 
 
-def _unordered(trace: Trace) -> Iterator[list[Access]]:
+def _unordered(trace: AccessTrace) -> Iterator[list[Access]]:
     """The accesses of each region between two barriers, as far as they can be trusted."""
     between: dict[tuple[Region, int, int], list[Access]] = defaultdict(list)
     barriers, counts = None, set[int]()

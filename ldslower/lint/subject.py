@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, SampleName, Site, Trace
+from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, AccessTrace, SampleName, Site
 from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.debuginfo import Locator, Position
 from ldslower.ir.labels import variable_label
@@ -14,7 +14,7 @@ from ldslower.lint.findings import CALLED_FROM, Finding, Note
 from ldslower.lint.rules import Rule
 
 if TYPE_CHECKING:
-    from ldslower.relayout.search import Search
+    from ldslower.relayout.search import RemapSearch
 
 _MOST_SAMPLES_NAMED = 4
 
@@ -26,10 +26,10 @@ class Remapper:
         self._evaluator = evaluator
 
     @cached_property
-    def search(self) -> "Search":
-        from ldslower.relayout.search import Search
+    def search(self) -> "RemapSearch":
+        from ldslower.relayout.search import RemapSearch
 
-        return Search(self._evaluator, breadth=2)
+        return RemapSearch(self._evaluator, breadth=2)
 
 
 class Subject:
@@ -71,7 +71,7 @@ class Subject:
         ids = group.ids(item)[: str(group).count("x") + 1]
         return f"work-item {ids[0] if len(ids) == 1 else ids}"
 
-    def sampled_values(self, trace: Trace, depends: int) -> str:
+    def sampled_values(self, trace: AccessTrace, depends: int) -> str:
         """A clause that names the made-up values of an instance; empty if there are none."""
         named = [f"{self._sample(name)} = {value}" for name, value in trace.samples_in(depends).items()]
         return f", with {', '.join(named[:_MOST_SAMPLES_NAMED])}" if named else ""

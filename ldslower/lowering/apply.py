@@ -20,7 +20,7 @@ from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes
-from ldslower.lowering.kernels import Kernels, shape_of
+from ldslower.lowering.kernels import KernelWriter, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
 from ldslower.lowering.tidy import orphaned_by, remove_moved, tidy_used_lists
 from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
@@ -47,7 +47,7 @@ class _Application:
         self.for_full_lto = for_full_lto
         self.editor = Editor(module)
         self.homes = Homes(self.editor, plan)
-        self.kernels = Kernels(self.editor, self.homes, plan)
+        self.kernels = KernelWriter(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
         self.at_risk = barriers_at_risk(analyses, plan)
@@ -165,7 +165,7 @@ class _Application:
         function, builder, machine = insertions.function, insertions.into.at_entry(), self.plan.machine
         # A callee learns the group's size at run time, so that it stays right for any kernel that comes to call it.
         sizes = shape_of(function, machine).sizes if function.is_kernel else None
-        index = workitems.Group(builder, sizes, machine.system == "amdhsa").index()
+        index = workitems.GroupEmitter(builder, sizes, machine.system == "amdhsa").index()
         if slices.home.home == "table":
             first = self.homes.look_up(builder, insertions.kernel_id, slices.home)
             stride = self.homes.cell(builder, insertions.kernel_id, slices.home.index, 1)

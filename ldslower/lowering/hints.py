@@ -7,7 +7,7 @@ offsets prove. Missing an access is harmless; `direct_loads` sees to the one kin
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ldslower.analysis.offsets import Found, Offset, Offsets
+from ldslower.analysis.offsets import Offset, OffsetAccess, Offsets
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES
@@ -83,7 +83,7 @@ def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mappi
             _annotate(editor, found, hints[found.offset.variable])
 
 
-def _annotate(editor: Editor, found: Found, hint: Hint) -> None:
+def _annotate(editor: Editor, found: OffsetAccess, hint: Hint) -> None:
     access, align = found.instruction, hint.align_at(found.offset)
     if access.opcode in ACCESSES and align > found.claimed_align:
         editor.set_align(access, align)

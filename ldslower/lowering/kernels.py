@@ -23,7 +23,7 @@ def shape_of(function: Function, machine: Machine) -> Shape:
     return target.shape_for(machine, function.attributes, function.required_sizes)
 
 
-class Kernels:
+class KernelWriter:
     """Makes the edits that only kernels get, in one module."""
 
     def __init__(self, editor: Editor, homes: Homes, plan: ModulePlan) -> None:

@@ -23,7 +23,7 @@ ALONE = "reuse looks only into the kernel's own module, which uses fewer than tw
 _NOT_SEPARATED = "no barrier or branch lies between their accesses"
 
 
-class Selection:
+class TraceSelection:
     """For the kernels of one module."""
 
     def __init__(self, analyses: Analyses, free: Mapping[str, tuple[str, int]]) -> None:

@@ -12,7 +12,7 @@ from ldslower.promote.stack import Stack
 _MOST_TRIALS = 16
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Free variables with no pinned or fixed bytes between them. It becomes one struct."""
 
     address: int
@@ -69,7 +69,7 @@ class Runs:
         spans = [(settled.addresses[one], Item(item.size, settled.aligns[one])) for one, item in frame.free.items()]
         if block := settled.stack.block(frame.items):
             spans.append((settled.block, block))
-        self.all: list[Run] = []
+        self.all: list[Stretch] = []
         for address, item in sorted(spans):
             start, end, align = address, address + item.size, item.align
             if self.all:
@@ -77,7 +77,7 @@ class Runs:
                 if not frame.taken & byte_range(last.address, address - last.address):
                     self.all.pop()
                     start, end, align = last.address, max(end, last.address + last.size), max(align, last.align)
-            self.all.append(Run(start, end - start, align))
+            self.all.append(Stretch(start, end - start, align))
         self._starts = [run.address for run in self.all]
 
     def index_at(self, address: int) -> int:

@@ -16,7 +16,7 @@ from ldslower.analysis.evaluator.remaps import Padding, Swizzle
 from ldslower.analysis.facts import signed
 from ldslower.analysis.sums import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.ir.types import round_up
-from ldslower.relayout.sight import Access, ObstacleError
+from ldslower.relayout.sight import ObstacleError, SeenAccess
 
 Remap = Padding | Swizzle
 _SMALL_BITS = 28
@@ -25,7 +25,7 @@ _MOST_PARTS = 64
 """Of a copy or a fill. llc makes a loop of one that is longer than so many of its widest accesses."""
 
 
-class Step(NamedTuple):
+class Calculation(NamedTuple):
     """One instruction. Equal steps are computed once."""
 
     opcode: str
@@ -33,7 +33,7 @@ class Step(NamedTuple):
     right: "Formula"
 
 
-Formula = Step | Unknown | int
+Formula = Calculation | Unknown | int
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def size_after(remap: Remap, size: int) -> int:
     return round_up(size, remap.granule << remap.bits)
 
 
-def pieces_of(access: Access, remap: Remap, size: int) -> list[Piece]:
+def pieces_of(access: SeenAccess, remap: Remap, size: int) -> list[Piece]:
     """More than one if it must be split. No variable of the family is larger than `size`. Raises `ObstacleError`."""
     offset = access.located.offset
     # The offset of a valid access is small, so a small sum with the same low bits is that offset.
@@ -74,7 +74,7 @@ def pieces_of(access: Access, remap: Remap, size: int) -> list[Piece]:
     raise ObstacleError(f"an access of {access.size} bytes may straddle two chunks, and cannot be split")
 
 
-def _strides(access: Access) -> list[int]:
+def _strides(access: SeenAccess) -> list[int]:
     """The sizes of the equal parts that it may be split into. A volatile vector is split only where llc must do so."""
     sizes = (WIDEST_ACCESS,) if access.is_atomic_or_volatile else (WIDEST_ACCESS, 8, 4, 2, 1)
     least = max(access.least_part, access.size / _MOST_PARTS if access.is_copy else 0)
@@ -88,7 +88,7 @@ def _alignment(offset: Sum, claimed: int) -> int:
     return known if known < of_terms else max(known, min(claimed, WIDEST_ACCESS))
 
 
-def _piece(access: Access, offset: Sum, length: int, align: int, remap: Remap, size: int) -> Piece | None:
+def _piece(access: SeenAccess, offset: Sum, length: int, align: int, remap: Remap, size: int) -> Piece | None:
     chunk = remap.row if isinstance(remap, Padding) else remap.granule
     division = _Division(offset, chunk, size)
     if length > math.gcd(align, chunk) and not division.stays_in_chunk(length):
@@ -148,14 +148,14 @@ class _Division:
             return 0, known
         chunk, rest = self._chunk, total_of(self._rest)
         if not self._is_bounded and abs(self._constant) > self._size:
-            return Step("udiv", _add(rest, self._constant), chunk), 0
+            return Calculation("udiv", _add(rest, self._constant), chunk), 0
         chunks, kept = divmod(self._constant, chunk)
         kept = 0 if self._most_remainder + kept < chunk else kept - kept % self._step
         if chunk.bit_count() == 1:
-            return Step("ashr", _add(rest, kept), chunk.bit_length() - 1), chunks
+            return Calculation("ashr", _add(rest, kept), chunk.bit_length() - 1), chunks
         # An unsigned division rounds down only what is not negative.
         bias = round_up(max(-self._bounds.low, 0) if self._is_bounded else self._size, chunk)
-        return Step("udiv", _add(rest, kept + bias), chunk), chunks - bias // chunk
+        return Calculation("udiv", _add(rest, kept + bias), chunk), chunks - bias // chunk
 
 
 def _padded(distance: Sum, division: _Division, padding: Padding) -> tuple[Formula, int]:
@@ -184,14 +184,14 @@ def _swizzled(offset: Sum, swizzle: Swizzle) -> tuple[Formula, int]:
     may_be_set = ones & changed | (ones >> swizzle.shift & field) * swizzle.granule
     flips = constant & changed ^ (constant >> swizzle.shift & field) * swizzle.granule
     if flips & may_be_set:
-        moved = Step("xor", moved, flips & may_be_set)
+        moved = Calculation("xor", moved, flips & may_be_set)
     return _add(moved, high), (offset.constant & ~changed) + (flips & ~may_be_set)
 
 
 def _exclusive_or(offset: Formula, swizzle: Swizzle) -> Formula:
     distance = swizzle.shift - (swizzle.granule.bit_length() - 1)
     mask = ((1 << swizzle.bits) - 1) * swizzle.granule
-    return Step("xor", offset, Step("and", Step("lshr", offset, distance), mask))
+    return Calculation("xor", offset, Calculation("and", Calculation("lshr", offset, distance), mask))
 
 
 def total_of(terms: Terms, constant: int = 0) -> Formula:
@@ -202,18 +202,18 @@ def total_of(terms: Terms, constant: int = 0) -> Formula:
 
 
 def _add(left: Formula, right: Formula) -> Formula:
-    return left if right == 0 else right if left == 0 else Step("add", left, right)
+    return left if right == 0 else right if left == 0 else Calculation("add", left, right)
 
 
 def _multiply(left: Formula, factor: int) -> Formula:
     if left == 0 or factor == 1:
         return left
     is_shift = 0 < factor < 1 << ADDRESS_BITS and factor.bit_count() == 1
-    return Step("shl", left, factor.bit_length() - 1) if is_shift else Step("mul", left, factor)
+    return Calculation("shl", left, factor.bit_length() - 1) if is_shift else Calculation("mul", left, factor)
 
 
-def steps_in(formula: Formula) -> Iterator[Step]:
-    if isinstance(formula, Step):
+def steps_in(formula: Formula) -> Iterator[Calculation]:
+    if isinstance(formula, Calculation):
         yield formula
         yield from steps_in(formula.left)
         yield from steps_in(formula.right)

@@ -19,7 +19,7 @@ class Located:
     offset: Sum
 
 
-class Offsets:
+class PointerOffsets:
     """For the pointers that `sight` has followed.
 
     The offset of a phi, a select or a parameter is an unknown, for which the rewrite adds an integer beside it.

@@ -19,16 +19,16 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.ir.values import Value, constant, local, poison, symbol, zero
-from ldslower.relayout.addresses import Formula, Piece, Remap, Step, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.addresses import Calculation, Formula, Piece, Remap, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.parts import Part, split
-from ldslower.relayout.sight import Access, Family, Sight, Version, View
+from ldslower.relayout.sight import Family, FamilyVersion, SeenAccess, Sight, View
 
 _LDS_POINTER = types.pointer(types.LDS)
 
 _FEWEST_SHARING_BLOCKS = 3
 """For the two arms of one branch, sharing would hold a register and save no time."""
 
-_Move = tuple[Access, list[Piece]]
+_Move = tuple[SeenAccess, list[Piece]]
 
 
 def sight_of(module: Module, machine: Machine, unshared: Collection[str] = ()) -> Sight:
@@ -110,7 +110,7 @@ class _Writer:
     one dominates, and moves it out of loops.
     """
 
-    def __init__(self, owner: FunctionEditor, version: Version, view: View) -> None:
+    def __init__(self, owner: FunctionEditor, version: FamilyVersion, view: View) -> None:
         self._owner, self._editor, self._view = owner, owner.editor, view
         self._is_copy = bool(version.entries)
         self._computed: dict[tuple[str, object], tuple[int, Value]] = {}
@@ -131,7 +131,7 @@ class _Writer:
 
         A formula cannot trap, and its unknowns dominate each access, so they dominate that place too.
         """
-        users: dict[Step, set[str]] = defaultdict(set)
+        users: dict[Calculation, set[str]] = defaultdict(set)
         for access, pieces in moves:
             for step in (step for piece in pieces for step in steps_in(piece.computed)):
                 users[step].add(access.use.instruction.block)
@@ -159,11 +159,11 @@ class _Writer:
                 for claim in ("dereferenceable", "dereferenceable_or_null"):
                     surgery.drop_attribute(self._editor, pointer, claim)
 
-    def _part(self, access: Access, piece: Piece) -> Part:
+    def _part(self, access: SeenAccess, piece: Piece) -> Part:
         # Lowering raises no alignment behind a parameter. Raising it here would change llc's use of registers.
         return Part(self._address(access, piece), min(piece.align, access.align) if self._is_copy else piece.align)
 
-    def redirect(self, call: Instruction, callee: Version, name: str) -> None:
+    def redirect(self, call: Instruction, callee: FamilyVersion, name: str) -> None:
         added = []
         for position, is_at_start in callee.entries:
             surgery.drop_attribute(self._editor, call.operands[position], "initializes")
@@ -204,7 +204,7 @@ class _Writer:
         offset = self._view.offsets.of(pointer).offset
         return self._value(total_of(offset.terms, offset.constant), place)
 
-    def _address(self, access: Access, piece: Piece) -> Value:
+    def _address(self, access: SeenAccess, piece: Piece) -> Value:
         place, anchor, wanted = access.use.instruction, access.located.anchor, access.use.value.type
         builder = self._owner.before(place)
         if (address := self._earlier((anchor.spelling, piece.computed), place)) is None:
@@ -224,7 +224,7 @@ class _Writer:
         if isinstance(formula, int):
             return constant(signed(formula, ADDRESS_BITS))
         if (value := self._earlier(formula, place)) is None:
-            if isinstance(formula, Step):
+            if isinstance(formula, Calculation):
                 left, right = self._value(formula.left, place), self._value(formula.right, place)
                 value = self._owner.before(place).binary(formula.opcode, left, right)
             else:

@@ -17,7 +17,7 @@ from ldslower.analysis.sums import Unknown
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.relayout.addresses import Formula, Remap, Step, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.addresses import Calculation, Formula, Remap, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.rewrite import largest_size, sight_of
 from ldslower.relayout.sight import Family, ObstacleError
 
@@ -41,7 +41,7 @@ _Bases = list[tuple[Instruction, Formula]]
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Proposal:
     """One remap for one family."""
 
     names: tuple[str, ...]
@@ -96,7 +96,7 @@ def _fitted(evaluation: Evaluation) -> tuple[Evaluation, Sample | None]:
     return evaluation, None
 
 
-class Usage:
+class BankUsage:
     """What the search keeps of one kernel's evaluation.
 
     Conflicts count for nothing if the address comes from made-up data, or if the instruction leaves its variable, as it
@@ -153,7 +153,7 @@ class Usage:
         return sum(one.count * (one.size / remap.granule - 1) / 2 * len(one.items) / self.group.wave for one in wide)
 
 
-class Search:
+class RemapSearch:
     """For one module that is not lowered."""
 
     def __init__(self, evaluator: Evaluator, unshared: Collection[str] = (), breadth: int = 8) -> None:
@@ -163,8 +163,8 @@ class Search:
         self.reasons: dict[str, str] = {}
         """Why a variable with conflicts has no candidate, or none that was chosen."""
         self._sight = sight_of(evaluator.module, evaluator.machine, unshared)
-        self._usages: dict[str, Usage] = {}
-        self._candidates: dict[str, list[Candidate]] = {}
+        self._usages: dict[str, BankUsage] = {}
+        self._candidates: dict[str, list[Proposal]] = {}
         self._against_swizzles: dict[tuple[str, ...], str] = {}
 
     @cached_property
@@ -173,20 +173,22 @@ class Search:
         evaluator = self.evaluator
         return {kernel.name: {one.name for one in evaluator.reached_by(kernel)} for kernel in evaluator.kernels}
 
-    def usage(self, kernel: str, evaluation: Evaluation | None = None) -> Usage:
+    def usage(self, kernel: str, evaluation: Evaluation | None = None) -> BankUsage:
         """An evaluation that is at hand spares making one."""
         if kernel not in self._usages:
-            self._usages[kernel] = Usage(evaluation or self.evaluator.evaluate(self.evaluator.module.functions[kernel]))
+            self._usages[kernel] = BankUsage(
+                evaluation or self.evaluator.evaluate(self.evaluator.module.functions[kernel])
+            )
         return self._usages[kernel]
 
-    def added_bytes(self, candidate: Candidate, kernel: str) -> int:
+    def added_bytes(self, candidate: Proposal, kernel: str) -> int:
         variables = self.evaluator.module.variables
         sizes = (variables[name].tail.type.size for name in candidate.names if name in self.reach[kernel])
         return sum(size_after(candidate.remap, size) - size for size in sizes)
 
     def choose(
-        self, names: Iterable[str], rooms: Mapping[str, int], banned: Collection[Candidate] = ()
-    ) -> list[Candidate]:
+        self, names: Iterable[str], rooms: Mapping[str, int], banned: Collection[Proposal] = ()
+    ) -> list[Proposal]:
         """At most one for each of these variables. `rooms` has the bytes by which each kernel may grow."""
         offered = list(dict.fromkeys(one for name in names for one in self.candidates(name) if one not in banned))
         left, chosen, taken = dict(rooms), [], set[str]()
@@ -220,7 +222,7 @@ class Search:
         is_dynamic = 0 in sizes or any(parameter.type.space == types.LDS for parameter in kernel.parameters)
         return 0 if is_dynamic or not shape.processor.is_known else max(shape.budget(sum(sizes)) - sum(sizes), 0)
 
-    def _with_enough_gain(self, chosen: list[Candidate]) -> list[Candidate]:
+    def _with_enough_gain(self, chosen: list[Proposal]) -> list[Proposal]:
         while True:
             saved = Counter[str]()
             for candidate in chosen:
@@ -233,7 +235,7 @@ class Search:
                     self.reasons.update(dict.fromkeys(candidate.names, _SMALL_GAIN))
             chosen = [candidate for candidate in chosen if poor.isdisjoint(candidate.kernels)]
 
-    def candidates(self, name: str) -> list[Candidate]:
+    def candidates(self, name: str) -> list[Proposal]:
         if name not in self._candidates:
             try:
                 family = self._sight.family_of({name})
@@ -242,7 +244,7 @@ class Search:
                 self._candidates[name], self.reasons[name] = [], str(obstacle)
         return self._candidates[name]
 
-    def _weighed(self, family: Family) -> list[Candidate]:
+    def _weighed(self, family: Family) -> list[Proposal]:
         """Raises `ObstacleError` if there is none, with the reason against the one that saves most."""
         names = family.names
         usages = {kernel: self.usage(kernel) for kernel, reached in self.reach.items() if not reached.isdisjoint(names)}
@@ -259,15 +261,15 @@ class Search:
         raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
 
     def _best_of(
-        self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, Usage], least: float
-    ) -> tuple[list[Candidate], str]:
+        self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, BankUsage], least: float
+    ) -> tuple[list[Proposal], str]:
         """Those that save most, and the obstacle to the first that cannot be proved right."""
         names = family.names
         gains = {
             remap: sum(one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values())
             for remap in remaps
         }
-        weighed, refusal = list[Candidate](), ""
+        weighed, refusal = list[Proposal](), ""
         for remap in sorted(gains, key=lambda remap: -gains[remap]):
             if gains[remap] < least or len(weighed) == self._breadth:
                 break
@@ -287,11 +289,11 @@ class Search:
         )
         return list(dict.fromkeys([*paddings_of_rows(rows[:_MOST_STRIDES]), *declared]))
 
-    def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, Usage]) -> Candidate:
+    def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, BankUsage]) -> Proposal:
         bases = self._bases(family, remap)
         saved = tuple((kernel, usage.saved(family.names, remap, False)) for kernel, usage in usages.items())
         instructions = sum(max(_written(after) - _written(before), 0) for _, (before, after) in bases)
-        candidate, worth = Candidate(family.names, remap, saved, 0, instructions), 0.0
+        candidate, worth = Proposal(family.names, remap, saved, 0, instructions), 0.0
         for kernel, cycles in saved:
             usage, steps = usages[kernel], dict[str, float]()
             for function, (before, after) in bases:
@@ -314,7 +316,7 @@ class Search:
             found.append((version.function, (before, after)))
         return found
 
-    def _executed(self, function: Function, bases: _Bases, usage: Usage) -> float:
+    def _executed(self, function: Function, bases: _Bases, usage: BankUsage) -> float:
         """The instructions that one wave spends on these. Each distinct base costs an addition beside its steps.
 
         A step leaves the loops in which its operands do not change. Nested loops are taken to have equal trips.
@@ -323,7 +325,7 @@ class Search:
 
         @cache
         def depth_of(formula: Formula) -> int:
-            if isinstance(formula, Step):
+            if isinstance(formula, Calculation):
                 return max(depth_of(formula.left), depth_of(formula.right))
             if isinstance(formula, Unknown) and formula.rank >= 0:
                 return flow.loop_depth.get(flow.body.instructions[formula.rank].block, 0)

@@ -18,7 +18,7 @@ from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import base_and_offset
 from ldslower.relayout.differences import are_only_differences, is_constant_address, is_conversion
-from ldslower.relayout.offsets import Located, Offsets
+from ldslower.relayout.offsets import Located, PointerOffsets
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
 _COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
@@ -30,7 +30,7 @@ class ObstacleError(Exception):
 
 
 @dataclass(frozen=True)
-class Access:
+class SeenAccess:
     """One operand through which `size` adjacent bytes are read or written."""
 
     use: Use
@@ -49,7 +49,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Version:
+class FamilyVersion:
     """A function, and which of its parameters point into the variables. With any, it stands for a copy."""
 
     function: Function
@@ -62,9 +62,9 @@ class View:
     """What one version does with the variables."""
 
     web: Web
-    offsets: Offsets
-    accesses: list[Access] = field(default_factory=list)
-    calls: dict[Instruction, Version] = field(default_factory=dict)
+    offsets: PointerOffsets
+    accesses: list[SeenAccess] = field(default_factory=list)
+    calls: dict[Instruction, FamilyVersion] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ class Family:
     """Variables that must all get the same remap, and all that is done with them."""
 
     names: tuple[str, ...]
-    views: dict[Version, View]
+    views: dict[FamilyVersion, View]
 
     @property
-    def accesses(self) -> Iterator[Access]:
+    def accesses(self) -> Iterator[SeenAccess]:
         return (access for view in self.views.values() for access in view.accesses)
 
 
@@ -111,10 +111,10 @@ class Sight:
                 return Family(tuple(sorted(members)), views)
             members |= joining
 
-    def _views(self, names: list[str], joining: set[str]) -> dict[Version, View]:
+    def _views(self, names: list[str], joining: set[str]) -> dict[FamilyVersion, View]:
         """Stops early once it has added to `joining`."""
-        views: dict[Version, View] = {}
-        pending = [Version(function) for function in users_of(self.analyses, set(names))]
+        views: dict[FamilyVersion, View] = {}
+        pending = [FamilyVersion(function) for function in users_of(self.analyses, set(names))]
         for version in pending:
             if version in views:
                 continue
@@ -128,7 +128,7 @@ class Sight:
             pending += views[version].calls.values()
         return views
 
-    def _web(self, version: Version, names: list[str]) -> Web:
+    def _web(self, version: FamilyVersion, names: list[str]) -> Web:
         function, pointers = version.function, self.analyses.pointers
         mentioned = {reference.name for reference in function.references}
         webs = [pointers.of_global(function, name) for name in names if name in mentioned]
@@ -150,12 +150,12 @@ class Sight:
                     raise ObstacleError(f"a pointer in @{function.name} may be in it or in other memory")
                 yield from others
 
-    def _view(self, version: Version, web: Web, names: list[str]) -> View:
+    def _view(self, version: FamilyVersion, web: Web, names: list[str]) -> View:
         function = version.function
         if function.is_shader:
             raise ObstacleError(f"the graphics shader @{function.name} uses it")
         is_at_start = {function.parameters[position].name: flag for position, flag in version.entries}
-        view = View(web, Offsets(self._ranges_of(function), is_at_start))
+        view = View(web, PointerOffsets(self._ranges_of(function), is_at_start))
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
         if integers and not are_only_differences(self.analyses.flow(function), web, names):
             raise ObstacleError(f"its address is turned into an integer in @{function.name}")
@@ -171,7 +171,7 @@ class Sight:
             elif use.role in ("read", "write", "update"):
                 view.accesses.append(_access(use, view.offsets.of(use.value)))
         for call, listed in entries.items():
-            view.calls[call] = Version(self.module.functions[call.callee or ""], tuple(listed))
+            view.calls[call] = FamilyVersion(self.module.functions[call.callee or ""], tuple(listed))
         return view
 
     def _ranges_of(self, function: Function) -> Ranges:
@@ -220,16 +220,16 @@ def _may_be_elsewhere(merge: Instruction, web: Web) -> bool:
     return any(offset or not (base.is_null or base.is_undefined) for base, offset in others)
 
 
-def _access(use: Use, located: Located) -> Access:
+def _access(use: Use, located: Located) -> SeenAccess:
     instruction = use.instruction
     if instruction.opcode not in ACCESSES:
         size, align = instruction.operands[2].integer or 0, claimed_alignment(use.value) or 1
         is_plain = all(value.type.space in (None, *types.PLAIN_SPACES) for value in instruction.operands)
-        return Access(use, located, size, align, use.is_volatile, 1 if is_plain and not use.is_volatile else size)
+        return SeenAccess(use, located, size, align, use.is_volatile, 1 if is_plain and not use.is_volatile else size)
     type = instruction.accessed_type
     is_atomic = use.role == "update" or bool(instruction.parts.ordering)
     least_part = type.store_size if is_atomic else _least_part(type, instruction.access_align)
-    return Access(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, least_part)
+    return SeenAccess(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, least_part)
 
 
 def _least_part(type: Type, align: int) -> int:

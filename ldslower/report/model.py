@@ -13,7 +13,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceName:
     """What debug information calls a kernel, a variable or an alloca, and where it is declared."""
 
     name: str
@@ -40,7 +40,7 @@ class VariableReport:
 
     name: str
     demangled: str
-    source: Source | None
+    source: SourceName | None
     address: int
     size: int
     align: int
@@ -118,7 +118,7 @@ class Banks:
 class AllocaReport(Decision):
     """What became of one alloca."""
 
-    source: Source | None
+    source: SourceName | None
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class KernelReport:
 
     name: str
     demangled: str
-    source: Source | None
+    source: SourceName | None
     module: str
     processor: str
     work_items: int

@@ -15,7 +15,7 @@ from ldslower.ir.labels import abbreviated
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.ir.sites import reworded
-from ldslower.report.model import Source
+from ldslower.report.model import SourceName
 
 
 class ModuleSources:
@@ -32,11 +32,11 @@ class ModuleSources:
         entity = module.functions.get(name) or module.variables.get(name)
         return entity is not None and entity.is_definition
 
-    def function(self, name: str) -> Source | None:
+    def function(self, name: str) -> SourceName | None:
         function = self.prepared.module.functions.get(name)
         return _source(self._locator.function(function)) if function else None
 
-    def variable(self, name: str) -> Source | None:
+    def variable(self, name: str) -> SourceName | None:
         variable = self.prepared.module.variables.get(name)
         found = _source(self._locator.variable(variable)) if variable else None
         if found or self._text == self.prepared.module.text:
@@ -45,12 +45,12 @@ class ModuleSources:
         module, _, locator = self._given
         return _source(locator.variable(module.variables[name])) if name in module.variables else None
 
-    def member(self, holder: str, name: str, address: int) -> Source | None:
+    def member(self, holder: str, name: str, address: int) -> SourceName | None:
         """A variable that an earlier lowering put into a struct."""
         struct = self.prepared.module.variables.get(holder)
         return _source(self._locator.member(struct, name, address)) if struct else None
 
-    def alloca(self, function: str, name: str) -> Source | None:
+    def alloca(self, function: str, name: str) -> SourceName | None:
         found = self.prepared.module.functions.get(function)
         if found is None or not found.may_wrap_values:
             return None
@@ -129,7 +129,7 @@ class Sources:
         return valid_text(self.located(reason, module, name_of))
 
 
-def _source(declared: Declaration | None) -> Source | None:
+def _source(declared: Declaration | None) -> SourceName | None:
     if declared is None or not declared.position.in_source:
         return None
-    return Source(declared.name, declared.position.file, declared.position.line)
+    return SourceName(declared.name, declared.position.file, declared.position.line)

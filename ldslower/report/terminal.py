@@ -14,7 +14,7 @@ from rich.text import Text
 from ldslower.decisions import Decision
 from ldslower.report import wording
 from ldslower.report.labels import labels_for, labels_of_variables
-from ldslower.report.model import AllocaReport, KernelReport, ModuleReport, Report, Source, VariableReport
+from ldslower.report.model import AllocaReport, KernelReport, ModuleReport, Report, SourceName, VariableReport
 
 _WIDTH_OF_FILES = 120
 _MOST_LISTED = 6
@@ -181,7 +181,7 @@ def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterato
     yield from _decisions([decision for decision in kernel.allocas if not decision.done], labels, "promoted")
 
 
-def _declared(source: Source | None) -> str:
+def _declared(source: SourceName | None) -> str:
     return f" ({source.place})" if source else ""
 
 

@@ -11,7 +11,7 @@ from ldslower.link.symbols import Symbol
 from ldslower.overlay.witnesses import Witnesses
 from ldslower.plan.model import KernelPlan, Placement
 from ldslower.report.labels import labels_of_variables
-from ldslower.report.model import Apart, Source, VariableReport
+from ldslower.report.model import Apart, SourceName, VariableReport
 from ldslower.report.sources import Sources
 
 _TRACED = ("field", "fixed", "table")
@@ -70,7 +70,7 @@ class _Describer:
             kept_apart=(),
         )
 
-    def _source(self, placement: Placement) -> Source | None:
+    def _source(self, placement: Placement) -> SourceName | None:
         owner = placement.holder if placement.addressing == "earlier" else placement.function or placement.name
         unit = next((unit for unit in self._program.units if unit.scope == placement.scope), self._kernel.unit)
         # Dynamic LDS is often only declared.

@@ -19,7 +19,7 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.values import base_and_offset
 from ldslower.options import Options
-from ldslower.overlay.selection import Selection
+from ldslower.overlay.selection import TraceSelection
 from ldslower.overlay.trace import Trace, TraceOf
 from ldslower.promote.candidates import Candidates
 from ldslower.promote.model import ANY_GROUP
@@ -73,7 +73,7 @@ def summarize(
 
 def tracer_for(analyses: Analyses, summary: ModuleSummary) -> TraceOf:
     """Traces a kernel when the planner asks. That spares the many kernels which have nothing to gain."""
-    selection = Selection(analyses, _free_variables(summary.globals))
+    selection = TraceSelection(analyses, _free_variables(summary.globals))
     shapes = {function.name: function.kernel.shape for function in summary.functions if function.kernel}
     return cache(lambda name: selection.trace(analyses.module.functions[name], shapes[name]))
 
@@ -115,7 +115,7 @@ class _Summarizer:
         self._known.update(
             name for name, found in module.functions.items() if found.is_definition or not intrinsic_named(name)
         )
-        self._selection = Selection(analyses, _free_variables(self.globals)) if with_traces else None
+        self._selection = TraceSelection(analyses, _free_variables(self.globals)) if with_traces else None
         self._candidates = Candidates(analyses)
 
     def _global(self, variable: Variable) -> GlobalSummary:

@@ -14,7 +14,7 @@ from ldslower.analysis.evaluator.lanes import (
     UNKNOWN,
     Lanes,
 )
-from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, Step
+from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, PreparedInstruction
 from ldslower.analysis.evaluator.state import State
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
@@ -36,7 +36,7 @@ class Effects:
         self._state = state
         self._builtins = Builtins(state.world)
 
-    def perform(self, step: Step, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
+    def perform(self, step: PreparedInstruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
         state, instruction = self._state, step.instruction
         opcode, parts = instruction.opcode, instruction.parts
         if opcode == "load":

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
 from ldslower.analysis.evaluator.lanes import UNRELIABLE
-from ldslower.analysis.evaluator.trace import Access, Group, Site, Trace
+from ldslower.analysis.evaluator.trace import Access, AccessTrace, Group, Site
 
 _USUAL_ITEMS = 256
 _MOST_GUESSES = 8
@@ -39,7 +39,7 @@ def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[tuple[in
     return [(count, 1, 1), *flat] if 2 in axes else [*flat, (count, 1, 1)]
 
 
-def misfits(trace: Trace) -> int:
+def misfits(trace: AccessTrace) -> int:
     """How many instructions suggest that the group is not the one that the kernel was written for.
 
     In too large a group, accesses leave their variables, or a loop that strides by the real size covers bytes twice.

@@ -24,12 +24,12 @@ from ldslower.analysis.evaluator import groups
 from ldslower.analysis.evaluator.builtins import axes_read_by
 from ldslower.analysis.evaluator.cycles import Cost, Picture, costs_of, picture_of
 from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
-from ldslower.analysis.evaluator.program import Program
+from ldslower.analysis.evaluator.program import PreparedFunction
 from ldslower.analysis.evaluator.remaps import Accesses
 from ldslower.analysis.evaluator.run import MOST_WORK, Run
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, Symbols
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, Group, Region, Site, Trace
+from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, AccessTrace, Group, Region, Site
 from ldslower.analysis.evaluator.variables import Holder, Holders
 from ldslower.analysis.evaluator.widths import Transfer, transfers_of
 from ldslower.analysis.evaluator.world import SAMPLES, Sample, World
@@ -76,7 +76,7 @@ class Evaluator:
         self.machine = machine
         self.options = options
         self.symbols = Symbols(self.module)
-        self._programs: dict[Function, Program] = {}
+        self._programs: dict[Function, PreparedFunction] = {}
 
     @cached_property
     def kernels(self) -> list[Function]:
@@ -104,9 +104,9 @@ class Evaluator:
     def _entity(self, name: str) -> Function | Variable | None:
         return self.module.functions.get(name) or self.module.variables.get(name)
 
-    def program(self, function: Function) -> Program:
+    def program(self, function: Function) -> PreparedFunction:
         if function not in self._programs:
-            self._programs[function] = Program(self.analyses.flow(function))
+            self._programs[function] = PreparedFunction(self.analyses.flow(function))
         return self._programs[function]
 
     def evaluate(self, kernel: Function) -> "Evaluation":
@@ -125,7 +125,7 @@ class Evaluation:
         variables = [found for found in reached if isinstance(found, Variable) and found.is_lds]
         self._regions = self._first_regions([found for found in variables if found.name != records.GUARD])
         self._holders = Holders(evaluator.module, kernel, variables, self._regions[ADDRESSED])
-        self._traces: dict[Sample, Trace] = {}
+        self._traces: dict[Sample, AccessTrace] = {}
 
     def _first_regions(self, variables: list[Variable]) -> dict[int, Region]:
         added = setting_for(self.kernel.name, self._evaluator.options.dynamic_sizes)
@@ -138,8 +138,8 @@ class Evaluation:
             DYNAMIC: Region(dynamic.name if dynamic else DYNAMIC_NAME, added, dynamic),
         }
 
-    def _run(self, group: Group, sample: Sample, most_accesses: int = MOST_WORK) -> Trace:
-        trace = Trace(group)
+    def _run(self, group: Group, sample: Sample, most_accesses: int = MOST_WORK) -> AccessTrace:
+        trace = AccessTrace(group)
         world = World(self.kernel, self._evaluator.symbols, trace, sample)
         with np.errstate(all="ignore"):
             Run(State(world, trace, self._regions), self._evaluator.program, most_accesses).start()
@@ -166,7 +166,7 @@ class Evaluation:
             self._traces[SAMPLES[0]] = best
         return best.group
 
-    def _trace_of(self, sample: Sample) -> Trace:
+    def _trace_of(self, sample: Sample) -> AccessTrace:
         group = self.group
         if sample not in self._traces:
             self._traces[sample] = self._run(group, sample)
@@ -180,7 +180,7 @@ class Evaluation:
         return other
 
     @cached_property
-    def traces(self) -> list[Trace]:
+    def traces(self) -> list[AccessTrace]:
         """One for each of as many samples as it takes to reach most of the kernel's accesses, within the bound."""
         traces, seen = [], set[Instruction]()
         for sample in SAMPLES:
@@ -192,7 +192,7 @@ class Evaluation:
         return traces
 
     @cached_property
-    def varied_traces(self) -> list[Trace]:
+    def varied_traces(self) -> list[AccessTrace]:
         """Those, and at least two if an access or a barrier depends on a sample."""
         first = self.traces[0]
         depends = [access.depends | access.control for access in first.accesses] + [one.control for one in first.fences]
@@ -201,7 +201,7 @@ class Evaluation:
         return [*self.traces, self._trace_of(SAMPLES[1])]
 
     @cached_property
-    def trace(self) -> Trace:
+    def trace(self) -> AccessTrace:
         """The one that reaches the most accesses. Cycles are counted in it."""
         return max(self.traces, key=lambda trace: len(_evaluated(trace.accesses)))
 
@@ -222,7 +222,7 @@ class Evaluation:
     def _share(self, seen: set[Instruction]) -> float:
         return len(seen) / len(seen | self._instructions) if seen else float(not self._instructions)
 
-    def transfers_in(self, trace: Trace) -> list[Transfer]:
+    def transfers_in(self, trace: AccessTrace) -> list[Transfer]:
         return transfers_of(trace, takes_unaligned_addresses(trace.group.processor, self._evaluator.machine.system))
 
     @cached_property
@@ -253,7 +253,7 @@ class Evaluation:
         """Those that lose the most cycles come first."""
         return self._sites(self.transfers)
 
-    def sites_in(self, trace: Trace) -> list[SiteCost]:
+    def sites_in(self, trace: AccessTrace) -> list[SiteCost]:
         return self._sites(self.transfers_in(trace))
 
     def _sites(self, transfers: list[Transfer]) -> list[SiteCost]:

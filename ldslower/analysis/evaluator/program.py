@@ -24,7 +24,7 @@ _MOST_FLOAT_STEPS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PreparedInstruction:
     """One instruction that is run."""
 
     instruction: Instruction
@@ -37,12 +37,12 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class PreparedBlock:
     """The steps of one basic block."""
 
-    phis: list[tuple[Step, dict[str, Key]]]
+    phis: list[tuple[PreparedInstruction, dict[str, Key]]]
     """Each with its operand for every predecessor."""
-    steps: list[Step]
+    steps: list[PreparedInstruction]
     last: Instruction
 
 
@@ -61,7 +61,7 @@ def _is_vector_arithmetic(instruction: Instruction, result: Value | None) -> boo
     return instruction.opcode in BINARY or bool((found := intrinsic_of(instruction)) and found.memory == "none")
 
 
-class Program:
+class PreparedFunction:
     """Blocks are prepared when they are first run."""
 
     def __init__(self, flow: ControlFlow) -> None:
@@ -70,7 +70,7 @@ class Program:
         self.is_optimised = "optnone" not in flow.body.function.attributes
         self.lds_instructions: list[Instruction] = []
         """Those that access memory through an LDS pointer. Flat pointers are known only once they are evaluated."""
-        self._blocks: dict[str, Block] = {}
+        self._blocks: dict[str, PreparedBlock] = {}
         self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
         self._used: set[Instruction] = set()
         self._leaves: dict[Instruction, str] = {}
@@ -188,7 +188,7 @@ class Program:
     def parameters(self) -> list[str]:
         return [parameter.name for parameter in self.flow.body.function.parameters]
 
-    def block(self, name: str) -> Block:
+    def block(self, name: str) -> PreparedBlock:
         if name not in self._blocks:
             instructions = self.flow.body.blocks[name].instructions
             kept = (found for found in instructions if found in self._inputs and found.parts.understood)
@@ -198,10 +198,10 @@ class Program:
                 for step in steps
                 if step.instruction.opcode == "phi"
             ]
-            self._blocks[name] = Block(phis, steps[len(phis) :], instructions[-1])
+            self._blocks[name] = PreparedBlock(phis, steps[len(phis) :], instructions[-1])
         return self._blocks[name]
 
-    def _step(self, instruction: Instruction) -> Step:
+    def _step(self, instruction: Instruction) -> PreparedInstruction:
         parts, compute = instruction.parts, None
         if instruction.opcode in CALLS:
             intrinsic = intrinsic_named(instruction.callee)
@@ -211,4 +211,4 @@ class Program:
         elif instruction.opcode not in _ACTING and instruction.opcode != "phi":
             compute = operation(instruction.opcode, parts.operands, parts.type, parts.flags, parts.indices)
         keys = tuple(value and key_of(value) for value in self._inputs[instruction])
-        return Step(instruction, keys, compute, instruction in self._used, self._leaves.get(instruction))
+        return PreparedInstruction(instruction, keys, compute, instruction in self._used, self._leaves.get(instruction))

@@ -25,7 +25,7 @@ from ldslower.analysis.evaluator.lanes import (
     blend,
     steering,
 )
-from ldslower.analysis.evaluator.program import Block, Key, Program, Step, key_of
+from ldslower.analysis.evaluator.program import Key, PreparedBlock, PreparedFunction, PreparedInstruction, key_of
 from ldslower.analysis.evaluator.state import State
 from ldslower.analysis.evaluator.symbols import Symbols
 from ldslower.analysis.evaluator.trace import Access
@@ -90,7 +90,7 @@ class _Loop:
 class _Call:
     """One call of a function by some of the work-items."""
 
-    program: Program
+    program: PreparedFunction
     values: _Values
     outer_control: int
     waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
@@ -104,7 +104,7 @@ class _Call:
 class Run:
     """It is used once."""
 
-    def __init__(self, state: State, program_of: Callable[[Function], Program], most_accesses: int) -> None:
+    def __init__(self, state: State, program_of: Callable[[Function], PreparedFunction], most_accesses: int) -> None:
         self._most_accesses = most_accesses
         self._state = state
         self._program_of = program_of
@@ -140,7 +140,7 @@ class Run:
         return call.result or NOT_COMPUTED
 
     def _enter(
-        self, call: _Call, name: str, block: Block, arrivals: list[tuple[Mask, list[Lanes]]], is_next_trip: bool
+        self, call: _Call, name: str, block: PreparedBlock, arrivals: list[tuple[Mask, list[Lanes]]], is_next_trip: bool
     ) -> None:
         state = self._state
         state.work += 2 + len(block.steps) + len(block.phis)
@@ -161,19 +161,19 @@ class Run:
         for (step, _), value in zip(block.phis, values, strict=True):
             self._define(call, step, value.tainted(depends))
 
-    def _new_loop(self, program: Program, header: str) -> _Loop:
+    def _new_loop(self, program: PreparedFunction, header: str) -> _Loop:
         """Most loops only add up floating-point numbers from global memory. One trip of those is enough."""
         state, is_useless = self._state, header in program.idle_loops and not program.leaving[header]
         return _Loop(len(state.items), is_useless, state.work, state.barriers, [len(state.trace.accesses)])
 
-    def _define(self, call: _Call, step: Step, value: Lanes) -> None:
+    def _define(self, call: _Call, step: PreparedInstruction, value: Lanes) -> None:
         """Work-items that have left a loop keep the value of their last trip."""
         name, loop = step.instruction.name, call.loops.get(step.leaves or "")
         if loop is not None and loop.entrants > len(self._state.items) and name in call.values:
             value = blend(self._state.mask, value, call.values[name])
         call.values[name] = value
 
-    def _steps(self, call: _Call, block: Block) -> None:
+    def _steps(self, call: _Call, block: PreparedBlock) -> None:
         values, body, perform = call.values, call.program.flow.body, self._effects.perform
         for step in block.steps:
             operands = [values[key] for key in step.keys]

@@ -29,7 +29,7 @@ from ldslower.analysis.evaluator.lanes import (
 )
 from ldslower.analysis.evaluator.memory import PrivateMemory, SharedMemory
 from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, FIRST_PARAMETER
-from ldslower.analysis.evaluator.trace import Access, Fence, Kind, Pattern, Region, Site, Trace
+from ldslower.analysis.evaluator.trace import Access, AccessTrace, Fence, Kind, Pattern, Region, Site
 from ldslower.analysis.evaluator.world import World
 from ldslower.analysis.instructions import is_volatile
 from ldslower.ir import types
@@ -45,7 +45,7 @@ _MOST_SWEPT_BYTES = 1 << 18
 class State:
     """`mask` and `control` describe the work-items that are running now."""
 
-    def __init__(self, world: World, trace: Trace, regions: dict[int, Region]) -> None:
+    def __init__(self, world: World, trace: AccessTrace, regions: dict[int, Region]) -> None:
         self.world = world
         self.trace = trace
         self.private = PrivateMemory()

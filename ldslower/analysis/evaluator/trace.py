@@ -173,7 +173,7 @@ class Fence(NamedTuple):
 
 
 @dataclass(eq=False)
-class Trace:
+class AccessTrace:
     """The LDS accesses of one work-group, in the order of a run in lockstep."""
 
     group: Group

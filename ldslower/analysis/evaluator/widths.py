@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS, next_width
 from ldslower.analysis.evaluator.lanes import UNKNOWN, Numbers
-from ldslower.analysis.evaluator.trace import Access, Kind, Pattern, Region, Site, Trace
+from ldslower.analysis.evaluator.trace import Access, AccessTrace, Kind, Pattern, Region, Site
 from ldslower.analysis.instructions import filled_address
 
 
@@ -39,7 +39,7 @@ class Transfer:
         return self.pattern.steps + self.start
 
 
-def transfers_of(trace: Trace, unaligned: bool) -> list[Transfer]:
+def transfers_of(trace: AccessTrace, unaligned: bool) -> list[Transfer]:
     found: dict[tuple[Site, Region, Pattern, int, int], Transfer] = {}
     known = (access for access in trace.accesses if _is_counted(access))
     for _, run in groupby(known, attrgetter("run")):

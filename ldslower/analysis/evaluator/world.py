@@ -16,7 +16,7 @@ from ldslower.analysis.evaluator.lanes import (
     scramble,
 )
 from ldslower.analysis.evaluator.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
-from ldslower.analysis.evaluator.trace import GROUP_IDS, Argument, SampleName, Trace
+from ldslower.analysis.evaluator.trace import GROUP_IDS, AccessTrace, Argument, SampleName
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
@@ -67,7 +67,7 @@ last group."""
 class World:
     """Gives the same answer whenever it is asked the same, as memory that nobody writes would."""
 
-    def __init__(self, kernel: Function, symbols: Symbols, trace: Trace, sample: Sample) -> None:
+    def __init__(self, kernel: Function, symbols: Symbols, trace: AccessTrace, sample: Sample) -> None:
         self.kernel = kernel
         self.symbols = symbols
         self.sample = sample

@@ -39,7 +39,7 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Member:
+class PackedFile:
     """What a container holds. A compressed file holds one, without a name."""
 
     data: bytes
@@ -52,7 +52,7 @@ def can_open(kind: Kind) -> bool:
     return kind in _OPENERS
 
 
-def members(kind: Kind, data: bytes) -> Iterator[Member]:
+def members(kind: Kind, data: bytes) -> Iterator[PackedFile]:
     try:
         yield from _OPENERS[kind](data)
     except _DAMAGE as error:
@@ -65,21 +65,21 @@ def _slice(data: bytes, start: int, size: int) -> bytes:
     return data[start : start + size]
 
 
-def _sections(names: tuple[str, ...], data: bytes) -> Iterator[Member]:
+def _sections(names: tuple[str, ...], data: bytes) -> Iterator[PackedFile]:
     for section in ELFFile(io.BytesIO(data)).iter_sections():
         entry = section.name.removeprefix(kinds.BUNDLE_MAGIC.decode())
         if entry != section.name:
             yield from _bundle_entry(entry, _slice(data, section["sh_offset"], section["sh_size"]))
         elif section.name in names and section["sh_type"] != "SHT_NOBITS":
-            yield Member(_slice(data, section["sh_offset"], section["sh_size"]))
+            yield PackedFile(_slice(data, section["sh_offset"], section["sh_size"]))
 
 
-def _archived(data: bytes) -> Iterator[Member]:
+def _archived(data: bytes) -> Iterator[PackedFile]:
     for member in arpy.Archive(fileobj=io.BytesIO(data)):
-        yield Member(member.read(), os.fsdecode(member.header.name).rstrip("\0"))
+        yield PackedFile(member.read(), os.fsdecode(member.header.name).rstrip("\0"))
 
 
-def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[Member]:
+def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[PackedFile]:
     """A thin archive holds only the paths of its members, in its table of long names. `read` is given each of them."""
     names, position, seen = b"", len(b"!<thin>\n"), set[str]()
     try:
@@ -96,36 +96,36 @@ def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[Member]:
                 # GNU ar lists an ordinary archive once for each of its members.
                 if path not in seen:
                     seen.add(path)
-                    yield Member(read(path), path)
+                    yield PackedFile(read(path), path)
             else:
                 raise ValueError("a member has no path")
     except _DAMAGE as error:
         raise LowerError(f"it is {Kind.THIN_ARCHIVE}, but damaged or cut short ({error})") from None
 
 
-def _zipped(data: bytes) -> Iterator[Member]:
+def _zipped(data: bytes) -> Iterator[PackedFile]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for entry in archive.infolist():
             limits.check_size(entry.file_size)
-            yield Member(archive.read(entry), entry.filename)
+            yield PackedFile(archive.read(entry), entry.filename)
 
 
-def _tarred(data: bytes) -> Iterator[Member]:
+def _tarred(data: bytes) -> Iterator[PackedFile]:
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
         for entry in archive:
             limits.check_size(entry.size)
             if entry.isfile() and (stream := archive.extractfile(entry)):
-                yield Member(stream.read(), entry.name)
+                yield PackedFile(stream.read(), entry.name)
 
 
-def _bundle_entry(entry: str, data: bytes) -> Iterator[Member]:
+def _bundle_entry(entry: str, data: bytes) -> Iterator[PackedFile]:
     """An entry is named as in `hip-amdgcn-amd-amdhsa--gfx90a:xnack-`. Those for other machines are left out."""
     if re.search(r"amdgcn-|amdgpu", entry):
         target = re.search(r"gfx.*", entry)
-        yield Member(data, target=target[0] if target else "")
+        yield PackedFile(data, target=target[0] if target else "")
 
 
-def _bundles(data: bytes) -> Iterator[Member]:
+def _bundles(data: bytes) -> Iterator[PackedFile]:
     """A linker puts the bundles of its inputs one after another, with padding between them."""
     end = 0
     while found := _NEXT_BUNDLE.search(data, end):
@@ -134,10 +134,10 @@ def _bundles(data: bytes) -> Iterator[Member]:
         yield from entries
 
 
-def _bundle(data: bytes, start: int) -> tuple[list[Member], int]:
+def _bundle(data: bytes, start: int) -> tuple[list[PackedFile], int]:
     """The entries, and where the bundle ends."""
     (count,) = struct.unpack_from("<Q", data, start + len(kinds.BUNDLE_MAGIC))
-    entries: list[Member] = []
+    entries: list[PackedFile] = []
     end = position = start + len(kinds.BUNDLE_MAGIC) + 8
     for _ in range(count):
         offset, size, length = struct.unpack_from("<QQQ", data, position)
@@ -147,23 +147,23 @@ def _bundle(data: bytes, start: int) -> tuple[list[Member], int]:
     return entries, end
 
 
-def _compressed_bundle(data: bytes, start: int) -> tuple[list[Member], int]:
+def _compressed_bundle(data: bytes, start: int) -> tuple[list[PackedFile], int]:
     version, method = struct.unpack_from("<HH", data, start + 4)
     # The versions differ only in the sizes that their headers give, which we do not need.
     header_sizes, methods = {1: 20, 2: 24, 3: 32}, {0: zlib.decompressobj, 1: _zstd}
     if version not in header_sizes or method not in methods:
         raise LowerError(f"it is a compressed offload bundle of version {version}, which this ldslower cannot open")
     unpacked, end = _stream(methods[method], data, start + header_sizes[version])
-    return [Member(unpacked)], end
+    return [PackedFile(unpacked)], end
 
 
-def _text_entries(data: bytes) -> Iterator[Member]:
+def _text_entries(data: bytes) -> Iterator[PackedFile]:
     _, *pieces = _TEXT_ENTRY.split(data)
     for entry, text in zip(pieces[::2], pieces[1::2], strict=True):
         yield from _bundle_entry(entry.decode(), text)
 
 
-def _offload_images(data: bytes) -> Iterator[Member]:
+def _offload_images(data: bytes) -> Iterator[PackedFile]:
     start = 0
     while start >= 0:
         version, size, entry = struct.unpack_from("<IQQ", data, start + 4)
@@ -198,17 +198,17 @@ def _stream(decompressor: Callable[[], Any], data: bytes, position: int) -> tupl
     return bytes(unpacked), position - len(state.unused_data)
 
 
-def _decompressed(decompressor: Callable[[], Any], data: bytes) -> Iterator[Member]:
+def _decompressed(decompressor: Callable[[], Any], data: bytes) -> Iterator[PackedFile]:
     """Parallel compressors write several streams in a row, and tapes pad with zeros."""
     whole, position, end = bytearray(), 0, len(data.rstrip(b"\0"))
     while position < end:
         unpacked, position = _stream(decompressor, data, position)
         whole += unpacked
         limits.check_size(len(whole))
-    yield Member(bytes(whole))
+    yield PackedFile(bytes(whole))
 
 
-_OPENERS: dict[Kind, Callable[[bytes], Iterator[Member]]] = {
+_OPENERS: dict[Kind, Callable[[bytes], Iterator[PackedFile]]] = {
     Kind.CODE_OBJECT: partial(_sections, _DEVICE_SECTIONS),
     Kind.OBJECT: partial(_sections, _HOST_SECTIONS),
     Kind.PROGRAM: partial(_sections, _HOST_SECTIONS),

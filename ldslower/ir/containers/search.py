@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ldslower.errors import LowerError
 from ldslower.ir import limits
 from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
-from ldslower.ir.containers.members import Member, can_open, members, thin_members
+from ldslower.ir.containers.members import PackedFile, can_open, members, thin_members
 from ldslower.ir.lexer import STRING, unquote
 from ldslower.ir.llvm import triple_of
 
@@ -66,7 +66,7 @@ class Search:
         read = {module.member for module in self.modules}
         return [name for name in dict.fromkeys(self.finished) if name not in read]
 
-    def visit(self, member: Member, depth: int = 0) -> None:
+    def visit(self, member: PackedFile, depth: int = 0) -> None:
         kind = kind_of(member.data)
         self._outermost = self._outermost or kind
         if kind == Kind.CODE_OBJECT:
@@ -82,7 +82,7 @@ class Search:
                 self._unpacked += len(inner.data)
                 # A member counts once for each container around it, hence the allowance.
                 limits.check_size(self._unpacked // _MOST_DEPTH)
-                self.visit(Member(inner.data, inner.name or member.name, inner.target or member.target), depth + 1)
+                self.visit(PackedFile(inner.data, inner.name or member.name, inner.target or member.target), depth + 1)
 
     def visit_thin_archive(self, data: bytes, read: Callable[[str], bytes]) -> None:
         """Only for the user's own file: the paths in an archive that was packed into another lead nowhere."""
@@ -90,7 +90,7 @@ class Search:
         for member in thin_members(data, read):
             self.visit(member, 1)
 
-    def _visit_module(self, member: Member, depth: int) -> None:
+    def _visit_module(self, member: PackedFile, depth: int) -> None:
         """Archives hold other files too, such as indexes and sources, so a named member is text only if it is `.ll`."""
         is_text = member.name.endswith(".ll") or (not member.name and b"\0" not in member.data[:64])
         if not member.data.startswith(BITCODE_MAGIC) and not (is_text and member.data):
@@ -105,12 +105,12 @@ class Search:
             return
         # With -flto the host's side is bitcode too, and carries the device's in a string.
         for found in _EMBEDDED.finditer(text):
-            self.visit(Member(unquote(found[1]).encode("utf-8", "surrogateescape"), member.name), depth + 1)
+            self.visit(PackedFile(unquote(found[1]).encode("utf-8", "surrogateescape"), member.name), depth + 1)
 
 
 def refusal(kind: Kind, data: bytes, decode: Callable[[bytes], str]) -> LowerError:
     search = Search(decode, stops_at_first=True)
-    search.visit(Member(data))
+    search.visit(PackedFile(data))
     return refusal_after(kind, search, was_opened=can_open(kind))
 
 

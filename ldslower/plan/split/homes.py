@@ -17,7 +17,7 @@ from ldslower.plan.tables import Column
 from ldslower.promote.model import Slot
 
 
-class Homes:
+class HomePlanner:
     """A home is added when it is first needed. Add the kernels' structs first, as functions may use their fields."""
 
     def __init__(self, whole: Whole, unit: Unit) -> None:

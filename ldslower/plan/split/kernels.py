@@ -13,14 +13,14 @@ from ldslower.plan.guard import Guard, guard_for
 from ldslower.plan.layout import Layout
 from ldslower.plan.second_run import routes_to_record
 from ldslower.plan.settle import alignment_at
-from ldslower.plan.split.homes import Homes
+from ldslower.plan.split.homes import HomePlanner
 from ldslower.plan.split.whole import Whole
 
 
-class Kernels:
+class KernelPlanner:
     """Adds the kernels' structs to `homes` on the way."""
 
-    def __init__(self, whole: Whole, unit: Unit, homes: Homes) -> None:
+    def __init__(self, whole: Whole, unit: Unit, homes: HomePlanner) -> None:
         self._whole = whole
         self._unit = unit
         self._homes = homes

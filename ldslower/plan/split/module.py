@@ -7,9 +7,9 @@ from ldslower.formats.records import tag_of
 from ldslower.link.symbols import Symbol, Unit
 from ldslower.plan.edits import ModulePlan, Place
 from ldslower.plan.model import KernelPlan
-from ldslower.plan.split.homes import Homes
-from ldslower.plan.split.kernels import Kernels
-from ldslower.plan.split.symbols import Symbols
+from ldslower.plan.split.homes import HomePlanner
+from ldslower.plan.split.kernels import KernelPlanner
+from ldslower.plan.split.symbols import SymbolPlanner
 from ldslower.plan.split.whole import Whole
 from ldslower.summary.model import FunctionSummary
 
@@ -17,8 +17,8 @@ from ldslower.summary.model import FunctionSummary
 def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[ModulePlan, list[KernelPlan]]:
     """Gives the module's edits, and its kernels' frames as people read them."""
     program, summary = whole.program, unit.summary
-    homes, symbols = Homes(whole, unit), Symbols(whole, unit)
-    kernels, edits, frames = Kernels(whole, unit, homes), [], []
+    homes, symbols = HomePlanner(whole, unit), SymbolPlanner(whole, unit)
+    kernels, edits, frames = KernelPlanner(whole, unit, homes), [], []
     for layout in whole.layouts[unit]:
         edit, departure = kernels.edit(layout)
         edits.append(edit)
@@ -60,7 +60,7 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
     return plan, frames
 
 
-def _places_in(functions: list[FunctionSummary], names: Collection[str], homes: Homes) -> tuple[Place, ...]:
+def _places_in(functions: list[FunctionSummary], names: Collection[str], homes: HomePlanner) -> tuple[Place, ...]:
     """Of those of `names` that the functions use."""
     used = dict.fromkeys(name for function in functions for name in (*function.mentions, *function.calls))
     return tuple(filter(None, (homes.in_function(name) for name in used if name in names)))

@@ -9,7 +9,7 @@ from ldslower.plan.settle import alignment_at
 from ldslower.plan.split.whole import Whole
 
 
-class Symbols:
+class SymbolPlanner:
     """Only the variables that some kernel reaches count."""
 
     def __init__(self, whole: Whole, unit: Unit) -> None:
