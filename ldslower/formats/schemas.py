@@ -303,6 +303,7 @@ class ModulePlan(_Schema, frozen=True):
     dead: Names = ()
     launches: Launches = ()
     late_launches: Launches = ()
+    not_inlining: Names = ()
 
 
 class Plan(_Schema, frozen=True):

@@ -253,6 +253,11 @@ class Editor:
         """Writes a string attribute outside any group, so that `only_in` applies to it."""
         self.insert(listed.end, f" {quote(key)}")
 
+    def forbid_inlining(self, call: AttributeList) -> None:
+        self.change_attributes(call, frozenset({"alwaysinline"}))
+        # An attachment may be inserted at this very place, and must follow.
+        self._first.append(Edit(call.end, call.end, " noinline"))
+
     def _group(self, members: list[str]) -> str:
         text = " ".join(members)
         return self._groups.setdefault(text, f"#{self._next_group + len(self._groups)}") if members else ""

@@ -15,7 +15,7 @@ from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
 from ldslower.lowering.attributes import mend_attributes
 from ldslower.lowering.ballast import barriers_at_risk
-from ldslower.lowering.direct_loads import drop_scopes, keep_waits
+from ldslower.lowering.direct_loads import drop_scopes, keep_unseen_code_out, keep_waits
 from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
@@ -91,6 +91,8 @@ class _Application:
             type_claims.drop_from_function(editor, self.bodies[module.functions[name]])
         for name in plan.unscoped:
             drop_scopes(editor, self.bodies[module.functions[name]])
+        for name in plan.not_inlining:
+            keep_unseen_code_out(editor, self.bodies[module.functions[name]])
         mend_attributes(editor, self.bodies, plan)
         remove_lifetime_markers(editor, self.bodies)
         self._globals()

@@ -12,12 +12,16 @@ join. `plan/split/whole.py` keeps scopes off the accesses of kernels to which ei
 
 When llc merges allocas, it takes all alias metadata from each access whose object it cannot name (`StackColoring.cpp`),
 and so from our loads. In a kernel with allocas, no access to LDS may therefore have any, not even the input's own.
+We cannot take it from code that a later link adds, so such code is not inlined. A function waits for all at its entry.
 """
 
 from functools import cache
 
+from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.analysis.barriers import effect_of_unseen_call
 from ldslower.analysis.claims import TYPE_CLAIMS
 from ldslower.analysis.instructions import filled_address, has_direct_loads
+from ldslower.callgraph.local import visible_function
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor
@@ -66,6 +70,19 @@ def drop_scopes(editor: Editor, body: Body) -> None:
             editor.detach(found, TYPE_CLAIMS | {"alias.scope", "noalias"})
     for parameter in () if body.function.is_kernel else body.function.parameters:
         drop_attribute(editor, parameter, "noalias")
+
+
+def keep_unseen_code_out(editor: Editor, body: Body) -> None:
+    """Marks `noinline` each call that may read or write memory in a body which this module does not show."""
+    module = editor.module
+    for call, name in body.calls.items():
+        listed, callee = call.parts.attributes, call.parts.callee
+        if not listed or not callee or callee.kind == "assembly" or "noinline" in call.call_attributes:
+            continue
+        if intrinsic_named(name) or visible_function(module, name):
+            continue
+        if effect_of_unseen_call(call, module.functions.get(name or "")).polls:
+            editor.forbid_inlining(listed)
 
 
 def _has_neutral_scope(module: Module, listed: Node) -> bool:

@@ -178,6 +178,8 @@ class ModulePlan:
     """
     unscoped: tuple[str, ...] = ()
     """Those of them that must lose the input's own scopes too."""
+    not_inlining: tuple[str, ...] = ()
+    """Those of them into which LTO must not inline unseen code, whose accesses keep their alias metadata."""
     has_variables: bool = True
     """Does any kernel of the program have bytes in its frame?"""
     dead: tuple[str, ...] = ()

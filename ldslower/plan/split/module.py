@@ -52,6 +52,7 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
         prepared_digest=summary.prepared_digest,
         unannotated=_defined_among(unit, whole.unannotated),
         unscoped=_defined_among(unit, whole.unscoped),
+        not_inlining=_defined_among(unit, whole.not_inlining),
         has_variables=whole.has_variables,
         dead=_defined_among(unit, whole.dead),
         launches=summary.launches,

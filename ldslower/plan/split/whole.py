@@ -45,13 +45,13 @@ class Whole:
                 if not candidate.is_own:
                     self.callee_slots[candidate.unit][candidate] = slot
         self.has_variables = any(layout.settled.size for layout in layouts)
-        has_loads = any(
-            one.may_fill_lds and one.is_definition for unit in program.units for one in unit.summary.functions
-        )
-        self.unscoped = program.calls.reach.below(
-            layout.frame.kernel.symbol
-            for layout in layouts
-            if self.has_variables and _may_lose_every_scope(layout, has_loads)
+        filling = _with_direct_loads(program)
+        kernels = [layout.frame.kernel for layout in layouts if _may_lose_every_scope(layout, bool(filling))]
+        kernels = kernels if self.has_variables else []
+        self.unscoped = program.calls.reach.below(kernel.symbol for kernel in kernels)
+        above_loads = program.calls.reach.above(filling)
+        self.not_inlining = program.calls.reach.below(
+            kernel.symbol for kernel in kernels if kernel.may_call_outside and kernel.symbol in above_loads
         )
         self.unannotated = self.unscoped | program.calls.reach.below(
             layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
@@ -101,6 +101,11 @@ class Whole:
             if not function.kernel and is_dead(function.name)
             if any(needs_address(names[name][0]) for name in function.mentions if name in names)
         ]
+
+
+def _with_direct_loads(program: Program) -> list[Symbol]:
+    kernels = [kernel.symbol for kernel in program.kernels if kernel.function.may_fill_lds]
+    return kernels + [symbol for symbol, copies in program.copies.items() for _, one in copies if one.may_fill_lds]
 
 
 def _followed_elsewhere(layout: Layout) -> list[Symbol]:

@@ -10,7 +10,7 @@
 ;--- kernel.ll
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [64 x i32] poison, align 4
-declare hidden void @library(i32, i32)
+declare hidden void @library(i32, i32) memory(none)
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) #0 {
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %g = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %t
