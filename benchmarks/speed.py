@@ -21,6 +21,8 @@ COMPILED = (
     ("ggml-hip-fattn-tile", ()),
     ("ggml-hip-fattn-tile", ("--llc", "llc-22")),
     ("hashcat-office2007", ()),
+    # This makes its kernels depart, so that the input is compiled too.
+    ("hashcat-office2007", ("--strategy", "table")),
 )
 """Modules that llc takes five seconds or more to compile."""
 

@@ -95,7 +95,9 @@ class KernelPlan:
     def describe(self) -> str:
         counts = Counter(placement.addressing for placement in self.placements)
         promoted = [placement for placement in self.placements if placement.addressing == "slice"]
-        parts = [f"{self.size} bytes", f"budget {self.budget}", f"occupancy up to {self.occupancy}"]
+        parts = [f"{self.size} bytes", f"budget {self.budget}"]
+        if self.shape.processor.is_known:
+            parts.append(f"occupancy up to {self.occupancy}")
         parts += [f"{count} {addressing}" for addressing, count in sorted(counts.items()) if addressing != "slice"]
         if sharing := sum(bool(placement.shares_with) for placement in self.placements):
             parts.append(f"{sharing} sharing bytes")
