@@ -21,7 +21,7 @@ def clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape,
     else:
         # Each wave clears everything, which needs no more than its own lanes.
         team, untrue = running_lanes(builder, None), UNTRUE_AFTER_SYNCHRONISING
-    # The loops go into a function of their own, because the kernel's allocas must stay in its entry block.
+    # The loops go into a function of their own, so that the kernel keeps its blocks until llc inlines it.
     arguments = [team.index, team.count, *(pointer for pointer, _, _ in regions)]
     with outlined(builder, "ldslower.clear", arguments) as (inner, (index, count, *pointers)):
         team = Team(index, count if team.count.integer is None else team.count)

@@ -1,6 +1,6 @@
 """Removes and moves instructions without disturbing the numbering or the debug information."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
@@ -43,7 +43,9 @@ def erase(owner: FunctionEditor, instruction: Instruction) -> None:
                 owner.editor.replace(mention, poison(mention.type))
 
 
-def hoist_allocas(owner: FunctionEditor, split: Instruction, is_marker: Callable[[Instruction], bool]) -> None:
+def hoist_allocas(
+    owner: FunctionEditor, split: Instruction, is_marker: Callable[[Instruction], bool], staying: Container[str] = ()
+) -> None:
     """Keeps allocas static when the entry block is split before `split`, by moving the later ones to its top.
 
     It must come before anything is removed. `is_marker` tells the lifetime markers, which need the alloca itself.
@@ -51,6 +53,8 @@ def hoist_allocas(owner: FunctionEditor, split: Instruction, is_marker: Callable
     editor, body, hoisted = owner.editor, owner.body, []
     for alloca in body.entry.instructions[split.index :]:
         if alloca.opcode != "alloca" or alloca.name is None or any(size.kind == "local" for size in alloca.operands):
+            continue
+        if alloca.name in staying:
             continue
         name = owner.fresh_name("alloca") if alloca.name.isdigit() else alloca.name
         hoisted.append(f"%{name} = alloca{editor.module.text[alloca.operands_start : alloca.end]}")

@@ -20,7 +20,7 @@ from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
 from ldslower.lowering.homes import Homes
-from ldslower.lowering.kernels import KernelWriter, shape_of
+from ldslower.lowering.kernels import KernelWriter, keep_allocas_static, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
 from ldslower.lowering.tidy import orphaned_by, remove_moved, tidy_used_lists
 from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
@@ -124,6 +124,8 @@ class _Application:
         self.kernels.set_up(insertions, edit, dynamic)
         self._promote(insertions, slices)
         self._add_ballast(insertions)
+        if edit.clears:
+            keep_allocas_static(insertions, slices)
 
     def _add_ballast(self, insertions: Insertions) -> None:
         for barrier in self.at_risk.get(insertions.function, ()):

@@ -3,6 +3,7 @@
 from ldslower.amdgpu import symbols, target
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
+from ldslower.analysis.instructions import is_lifetime_marker
 from ldslower.analysis.synchronisation import uses_convergence_tokens
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
@@ -11,16 +12,31 @@ from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.surgery import hoist_allocas
 from ldslower.ir.values import Value
 from ldslower.lowering.functions import Insertions
 from ldslower.lowering.homes import Homes
-from ldslower.plan.edits import KernelEdit, ModulePlan
+from ldslower.plan.edits import KernelEdit, ModulePlan, Slices
 
 _NO_BYTES = types.array(0, types.I8)
 
 
 def shape_of(function: Function, machine: Machine) -> Shape:
     return target.shape_for(machine, function.attributes, function.required_sizes)
+
+
+def _place_of_clear(insertions: Insertions) -> Instruction:
+    return next(one for one in insertions.into.body.entry.instructions if one.opcode != "alloca")
+
+
+def keep_allocas_static(insertions: Insertions, slices: Slices | None) -> None:
+    """Inlining a clear splits the entry block, and llc miscompiles an alloca that is then allocated at run time.
+
+    This must follow all other insertions into the kernel.
+    """
+    promoted = {slot.alloca for slot in slices.slots} if slices else set()
+    hoist_allocas(insertions.into, _place_of_clear(insertions), is_lifetime_marker, promoted)
 
 
 class KernelWriter:
@@ -78,9 +94,8 @@ class KernelWriter:
         if edit.clears:
             regions = [(homes.constant(place), size, place.align) for place, size in edit.clears]
             is_hsa = self._machine.system == "amdhsa"
-            untrue |= MEMORY_CLAIMS | emit_clear(
-                insertions.into.at_entry(), regions, shape_of(kernel, self._machine), is_hsa
-            )
+            builder = insertions.into.before(_place_of_clear(insertions))
+            untrue |= MEMORY_CLAIMS | emit_clear(builder, regions, shape_of(kernel, self._machine), is_hsa)
         for position in edit.barriers:
             insertions.into.before(insertions.into.body.instructions[position]).barrier()
             untrue |= MEMORY_CLAIMS | {"nosync"}
