@@ -14,6 +14,7 @@ from random import Random
 
 import pytest
 
+from ldslower import Options, lower
 from ldslower.errors import LowerError
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
@@ -359,6 +360,40 @@ def test_shared_inputs_respelled(oracle, folder):
     counts = [check_respellings(oracle, path.read_text(), path.name) for path in paths]
     accepted, tried = map(sum, zip(*counts, strict=True))
     assert accepted > 0.95 * tried
+
+
+def in_other_words(text):
+    """What LLVM reads alike although the tokens differ."""
+    yield "typed pointers", re.sub(r"\bptr addrspace\((\d)\)", r"i8 addrspace(0\1)*", text)
+    yield "bracketed alignments", re.sub(r"(?<!,) align (\d+) (?=[%@a-z])", r" align(\1) ", text)
+    yield "hexadecimal", re.sub(r"\b(i32|i64|align) (\d+)\b", lambda found: f"{found[1]} u0x{int(found[2]):X}", text)
+    yield "escapes", re.sub(r'(?<= [!"])[a-z](?=[a-z._-]+[" ])', lambda found: f"\\{ord(found[0]):X}", text)
+    yield "comments that name pointers", re.sub(r"(?m)^  .*(ptr addrspace\(3\) [%@]\w+)", r"; \1\n\g<0>", text)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "alignment/access-claims-more-than-the-variable",
+        "alignment/optimiser-keeps-it",
+        "direct-loads/double-buffer-loses-its-waits",
+        "direct-loads/second-run-after-null-based-address",
+        "direct-loads/slice-beside-a-load",
+        "waits/loads-and-atomics",
+    ],
+)
+def test_spelling_does_not_change_the_output(oracle, name):
+    def output(text):
+        lowered = lower(text, Options(mcpu="gfx942", distribute=True, verify="none")).text
+        # Digests are of the text.
+        return re.sub(r"\b[0-9a-f]{8,}\b", "", oracle.read(lowered)["text"])
+
+    text, dice = oracle.read(with_layout((ROOT / f"tests/ir/{name}.ll").read_text()))["text"], Random(0)
+    tokens, expected = tokens_of(text), output(text)
+    gaps = {"one line": [" "], "lines": [" ", "\t", "\r\n", " ; x\n"], "comments": SPACES + COMMENTS}
+    layouts = [(kind, laid_out(tokens, dice, own, 1 / len(own))) for kind, own in gaps.items()]
+    for kind, variant in [*layouts, *in_other_words(text)]:
+        assert output(variant) == expected, kind
 
 
 def test_values_and_blocks_without_names_get_llvms_numbers(oracle):

@@ -11,7 +11,7 @@ from operator import attrgetter, itemgetter
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
-from ldslower.ir.lexer import COMMENT, GAP, NAME, STRING, canonical, error_at, pattern, words
+from ldslower.ir.lexer import COMMENT, GAP, LDS_SPACE, NAME, STRING, canonical, error_at, pattern, words
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS
 
 TERMINATORS = words("ret br switch indirectbr invoke callbr resume unreachable cleanupret catchret catchswitch")
@@ -52,11 +52,12 @@ _STATEMENT = pattern(
     rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
 )
 _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
-_LDS_POINTER = pattern(
-    rf"addrspace(?<!_value\(ptr addrspace)\s*+\(\s*+3\s*+\)\s*+([%@])({NAME})(?:, align (\d{{1,10}}))?"
-)
+# The star is that of a typed pointer.
+_LDS_POINTER = pattern(rf"{LDS_SPACE}{GAP}(?:\*{GAP})?([%@])({NAME})(?:, align (\d{{1,10}}))?")
+STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
+"""A line that certainly starts one, but for the name of a call's result. Its module must be line-based."""
 _START = attrgetter("start")
-_DEBUG_CALLEE = pattern(rf"{GAP}void{GAP}@llvm\.dbg\.\w++")
+_DEBUG_CALLEE = pattern(rf'{GAP}void{GAP}@(?:llvm\.dbg\.\w++|"llvm\.dbg\.\w++")')
 _STARTS_OF_REAL_CODE = pattern(rf"\s*+(?:%{NAME} = |store )[^#;]*?")
 
 
@@ -208,6 +209,13 @@ class Body:
         ]
 
 
+def start_of_statements(text: str, floor: int, offset: int) -> int:
+    """The last `STATEMENT_START` before `offset`, or else `floor`."""
+    while offset > floor and not STATEMENT_START.match(text, offset):
+        offset = max(text.rfind("\n", floor, offset), floor)
+    return offset
+
+
 def _uses(instruction: Instruction, name: str) -> bool:
     for value in instruction.inputs:
         if value.kind == "metadata":
@@ -262,8 +270,7 @@ class Bodies(dict[Function, Body]):
         """In order: the instructions that use wanted LDS pointers, all after a flat one is made, and maybe others.
 
         `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. Splitting a body
-        costs far more than reading the few lines that spell the address space. Nothing that must be sound
-        may rest on this.
+        costs far more than reading the few lines that spell the address space.
         """
         assert function.body_start is not None
         if not function.source.is_line_based or function.source.parser.has_type_aliases:
@@ -273,22 +280,18 @@ class Bodies(dict[Function, Body]):
         for at, name, align in self._mentions_of_lds(function):
             if at < done or not is_wanted(name, align):
                 continue
-            done = max(text.rfind("\n", done, at), done)
-            covering = None
+            done, covering = start_of_statements(text, done, at), None
             while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
                 done, covering = found.end(), found
-            if covering is None or (covering["opcode"] and covering["opcode"] not in _OPCODES):
-                # The line starts in the middle of an instruction, or has only a comment.
-                if ";" not in text[text.rfind("\n", 0, at) : at]:
-                    yield from (each for each in self[function].instructions if each.end > at)
-                    return
-            elif covering["opcode"] and covering.start("all") <= at < done:
+            if done <= at:
+                return
+            # After a mention in a comment this is the next statement, whose own mentions are now passed over.
+            if covering and covering["opcode"]:
                 instruction = self._only_copy(function, _instruction(function, covering))
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
                 yield instruction
-            done = max(done, at)
 
     def _only_copy(self, function: Function, instruction: Instruction) -> Instruction:
         """The same instruction as it was read before, if it was, so that it is parsed only once."""
@@ -300,9 +303,11 @@ class Bodies(dict[Function, Body]):
     def _mentions_of_lds(self, function: Function) -> list[tuple[int, str, int]]:
         """Each named LDS pointer among the operands: its offset, its name, and the `align` that follows it or 0."""
         if function not in self._lds_mentions:
-            found = _LDS_POINTER.finditer(function.source.text, function.body_start or function.end, function.end)
+            text = function.source.text
             self._lds_mentions[function] = [
-                (one.start(), one[1] + canonical(one[2]), int(one[3] or 0)) for one in found
+                (one.start(), one[1] + canonical(one[2]), int(one[3] or 0))
+                for one in _LDS_POINTER.finditer(text, function.body_start or function.end, function.end)
+                if not text.endswith("#dbg_value(ptr ", 0, one.start())
             ]
         return self._lds_mentions[function]
 

@@ -10,10 +10,10 @@ from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.entities import LINKAGE_WORDS, Function, Reference, Variable
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import name_for, pattern, quote
+from ldslower.ir.lexer import integer_of, name_for, pattern, quote
 from ldslower.ir.metadata import Field, Node
 from ldslower.ir.module import Module
-from ldslower.ir.splice import Edit, splice, whole_lines
+from ldslower.ir.splice import Edit, Rank, splice, whole_lines
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, symbol
 
@@ -44,7 +44,6 @@ class Editor:
         self.module = module
         line_end = module.text.find("\n")
         self.newline = "\r\n" if line_end > 0 and module.text[line_end - 1] == "\r" else "\n"
-        self._first: list[Edit] = []
         self._shared: list[Edit] = []
         self._originals: list[Edit] = []
         self._edits = self._shared
@@ -69,8 +68,8 @@ class Editor:
     def splice(self, span: tuple[int, int], text: str) -> None:
         self._edits.append(Edit(*span, text))
 
-    def insert(self, offset: int, text: str) -> None:
-        self._edits.append(Edit(offset, offset, text))
+    def insert(self, offset: int, text: str, rank: Rank = Rank.OTHER) -> None:
+        self._edits.append(Edit(offset, offset, text, rank))
 
     def defer(self, action: Callable[[], None]) -> None:
         """Runs `action` when the text is asked for."""
@@ -117,7 +116,7 @@ class Editor:
             items = parts.tokens.items
             at = items.index("align", pointer.type_tokens[1]) + 1
             at += items[at] == "("
-            if int(items[at]) > align:
+            if (integer_of(items[at]) or 0) > align:
                 self.splice(parts.tokens.spans[at], str(align))
 
     def drop_initializer(self, variable: Variable) -> None:
@@ -130,18 +129,19 @@ class Editor:
 
     def set_section(self, variable: Variable, section: str) -> None:
         assert variable.tail.initializer is not None
-        self.insert(variable.tail.initializer.span[1], f", section {quote(section)}")
+        self.insert(variable.tail.initializer.span[1], f", section {quote(section)}", Rank.PROPERTY)
 
     def set_align(self, item: Instruction | Variable, align: int) -> None:
         if isinstance(item, Variable):
             if item.tail.align_span:
                 self.splice(item.tail.align_span, str(align))
             else:
-                self.insert(item.tail.properties_end, f", align {align}")
+                self.insert(item.tail.properties_end, f", align {align}", Rank.PROPERTY)
         elif item.parts.align is not None:
             self.splice(item.parts.tokens.spans[item.parts.align_token], str(align))
         else:
-            self.insert(item.parts.attachments[0].span[0] if item.parts.attachments else item.end, f", align {align}")
+            end = item.parts.attachments[0].span[0] if item.parts.attachments else item.end
+            self.insert(end, f", align {align}", Rank.PROPERTY)
 
     def replace_body_with_trap(self, function: Function) -> None:
         assert function.body_start is not None
@@ -251,12 +251,11 @@ class Editor:
 
     def append_attribute(self, listed: AttributeList, key: str) -> None:
         """Writes a string attribute outside any group, so that `only_in` applies to it."""
-        self.insert(listed.end, f" {quote(key)}")
+        self.insert(listed.end, f" {quote(key)}", Rank.PROPERTY)
 
     def forbid_inlining(self, call: AttributeList) -> None:
         self.change_attributes(call, frozenset({"alwaysinline"}))
-        # An attachment may be inserted at this very place, and must follow.
-        self._first.append(Edit(call.end, call.end, " noinline"))
+        self._shared.append(Edit(call.end, call.end, " noinline", Rank.FIRST))
 
     def _group(self, members: list[str]) -> str:
         text = " ".join(members)
@@ -274,8 +273,7 @@ class Editor:
                     self.splice(item.span, self._group(kept + added))
                     added = []
         if added:
-            # An attachment may be inserted at this very place, and must follow.
-            self._first.append(Edit(change.listed.end, change.listed.end, " " + self._group(added)))
+            self.insert(change.listed.end, " " + self._group(added), Rank.FIRST)
 
     # Metadata
 
@@ -316,13 +314,13 @@ class Editor:
             text = text if self.module.text[offset - 1].isspace() else f" {text}"
         found = next((attachment for attachment in existing if attachment.kind == kind), None)
         if found is None:
-            self.insert(offset, text)
+            self.insert(offset, text, Rank.ATTACHMENT)
         else:
             self.splice(found.node_span, node.spelling)
 
     def append_attachment(self, variable: Variable, kind: str, node: Node) -> None:
         """A global may have several attachments of one kind."""
-        self.insert(variable.tail.properties_end, f", !{kind} {node.spelling}")
+        self.insert(variable.tail.properties_end, f", !{kind} {node.spelling}", Rank.ATTACHMENT)
 
     def detach(self, item: Instruction | Variable, kinds: frozenset[str]) -> None:
         for attachment in item.parts.attachments if isinstance(item, Instruction) else item.tail.attachments:
@@ -340,7 +338,6 @@ class Editor:
             action()
         for change in self._attribute_changes.values():
             self._write_attributes(change)
-        self._shared[:0] = self._first
         for span in self.module.stale_spans:
             self.splice(whole_lines(source, *span), "")
         if self._variables:

@@ -26,7 +26,7 @@ _KIND = r"(?:global|constant|alias|ifunc)\b"
 _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
 # What an indirect call has just before its arguments. Some other things match too.
 _COMPUTED_CALLEE = pattern(rf'(?:%{NAME}|[)"]|null|undef|poison|zeroinitializer){GAP}\(')
-_CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable')
+_CLAIM = pattern(r'#\d|"amdgpu-|memory|readnone|readonly|writeonly|memonly|speculatable|\\')
 _RESULT_FLAG = "contract|fast|nnan|ninf|nsz|arcp|afn|reassoc|noundef"
 _ASSEMBLY_CALL = pattern(rf"call (?:(?:{_RESULT_FLAG}) )*+(?:void|i\d++|float|double) asm ")
 _TEXT_OR_COMMENT = pattern(f"{STRING}|{COMMENT}")
@@ -132,6 +132,10 @@ class Variable:
         """A quick test that spares parsing a large initializer: False is certain."""
         return self.source.text.find(word, self.head.end, self.end) >= 0
 
+    def _may_spell(self, name: str) -> bool:
+        """Unlike a keyword, a name or a string can be written with escapes."""
+        return self._may_contain(name) or self._may_contain("\\")
+
     @property
     def in_comdat(self) -> bool:
         return self._may_contain("comdat") and self.tail.in_comdat
@@ -146,7 +150,9 @@ class Variable:
         """Is it a list for the compiler, such as `llvm.used`, that no code can read?"""
         if self.name in ("llvm.used", "llvm.compiler.used"):
             return True
-        return self._may_contain("llvm.metadata") and self.tail.section == "llvm.metadata"
+        return (
+            self._may_contain("section") and self._may_spell("llvm.metadata") and self.tail.section == "llvm.metadata"
+        )
 
     @cached_property
     def tail(self) -> VariableTail:
@@ -189,7 +195,7 @@ class Variable:
         return max(self.tail.type.preferred_align, 16 if self.tail.type.size > 16 else 1)
 
     def attachment(self, kind: str) -> Node | None:
-        attachments = self.tail.attachments if self._may_contain(kind) else ()
+        attachments = self.tail.attachments if self._may_spell(kind) else ()
         return next((found.node for found in attachments if found.kind == kind), None)
 
     @property

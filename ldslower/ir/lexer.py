@@ -15,6 +15,7 @@ GAP = rf"\s*+(?:(?:{COMMENT})\s*+)*+"
 NAME = rf"(?:[-\w$.]++|{STRING})"
 NUMBER = r"[-+]?(?:0x[\w.]++(?:(?<=[pP])[-+]\d++)?|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)|[-+](?:inf|[qs]?nan)\b"
 TOKEN = rf"[%@$#^]{NAME}|c?{STRING}|[A-Za-z_]\w*+|{NUMBER}|![-\w$.\\]++|\.\.\.|\S"
+LDS_SPACE = rf"addrspace{GAP}\({GAP}(?:[su]0x)?0*+3{GAP}\)"
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -29,6 +30,8 @@ _NEXT_TOKEN = pattern(rf"{GAP}({TOKEN}|\Z)")
 _BARE_NAME = pattern(r"[-A-Za-z$._][-\w$.]*")
 _ESCAPED = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _NEEDS_ESCAPE = re.compile(rb"[^ !#-\[\]-~]")
+# Python refuses to convert very long digit strings.
+_INTEGER = pattern(r"-?\d{1,99}|([su])0x([0-9A-Fa-f]++)")
 _OPENING = frozenset("([{<")
 _CLOSING = frozenset(")]}>")
 
@@ -64,6 +67,14 @@ def canonical(spelling: str) -> str:
             raise ReadError(f"the number {spelling[:20]}... is too large for a name")
         return spelling.lstrip("0") or "0"
     return spelling
+
+
+def integer_of(token: str) -> int | None:
+    """LLVM takes the highest bit that is set after `s0x` for the sign."""
+    if (found := _INTEGER.fullmatch(token)) is None:
+        return None
+    number = int(found[2], 16) if found[1] else int(token)
+    return number - (1 << number.bit_length()) if number and found[1] == "s" else number
 
 
 def error_at(text: str, offset: int, message: str) -> ReadError:
@@ -113,11 +124,10 @@ class Tokens:
         self.index += 1
 
     def integer(self) -> int:
-        token = self.take()
-        # Python refuses to convert very long digit strings, and no count that we read is that large.
-        if not (token.isascii() and token.isdigit()) or len(token) > 20:
+        number = integer_of(self.take())
+        if number is None or not 0 <= number < 1 << 64:
             raise self.error("expected a number")
-        return int(token)
+        return number
 
     def skip_group(self) -> None:
         """Moves past one token, or past a whole bracketed group if the token opens one."""

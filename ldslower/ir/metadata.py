@@ -49,6 +49,8 @@ class Attachment(NamedTuple):
 def _node(tokens: Tokens, first: int, stop: int) -> Node:
     if stop == first + 1:
         return Node(tokens.items[first])
+    if stop == first + 2 and tokens.items[first + 1].isdigit():
+        return Node("".join(tokens.items[first:stop]))
     start, end = tokens.span(first, stop)
     return Node(tokens.text[start:end])
 
@@ -65,7 +67,7 @@ def _at_least(digits: str) -> str:
 
 def read_attachment(tokens: Tokens) -> Attachment:
     first = tokens.index
-    kind = tokens.take()[1:]
+    kind = unquote(f'"{tokens.take()[1:]}"')
     skip_metadata(tokens)
     return Attachment(kind, tokens, first, tokens.index)
 
@@ -130,7 +132,7 @@ class Metadata:
         return self._span(name) is not None
 
     def tokens(self, node: Node) -> Tokens:
-        if span := self._span(node.spelling[1:].strip()):
+        if span := self._span(node.spelling[1:]):
             tokens = Tokens(self._text, *span)
         else:
             tokens = Tokens(node.spelling, 0, len(node.spelling))

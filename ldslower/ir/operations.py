@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import words
+from ldslower.ir.lexer import integer_of, words
 from ldslower.ir.parser import COMPARISONS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
@@ -56,5 +56,5 @@ def claimed_alignment(value: Value) -> int | None:
         return None
     items = value.tokens.items
     at = items.index("align", value.type_tokens[1]) + 1
-    number = items[at + (items[at] == "(")]
-    return int(number) if number.isdigit() and len(number) < 12 and int(number).bit_count() == 1 else None
+    number = integer_of(items[at + (items[at] == "(")]) or 0
+    return number if 0 < number <= 1 << 32 and number.bit_count() == 1 else None

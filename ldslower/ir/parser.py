@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ldslower.ir import limits, types
-from ldslower.ir.lexer import GAP, Tokens, canonical, pattern, unquote, words
+from ldslower.ir.lexer import GAP, Tokens, canonical, pattern, quote, unquote, words
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 
@@ -46,7 +46,7 @@ def skip_attribute(tokens: Tokens) -> str:
         tokens.take()
     elif word in ("align", "cc"):
         tokens.take()
-    return word
+    return quote(unquote(word)) if word[0] == '"' and "\\" in word else word
 
 
 def words_before_type(tokens: Tokens) -> tuple[str, ...]:

@@ -2,22 +2,26 @@
 
 from itertools import pairwise
 
-from ldslower.ir.body import Bodies
+from ldslower.ir.body import STATEMENT_START, Bodies, start_of_statements
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
-from ldslower.ir.lexer import GAP, NAME, STRING, Tokens, pattern
+from ldslower.ir.lexer import GAP, LDS_SPACE, NAME, STRING, TOKEN, Tokens, integer_of, pattern
 
-_LDS_TYPE = pattern(rf'addrspace{GAP}\({GAP}(?:0*+3|[su]0x|")')
-_PASSED_ON = pattern(
-    r"addrspace\(3\)\s++(?:\[|[^,%@\n]*?\balign\b|\S++\s++to\s++ptr|getelementptr[^\n]*\)\s++to\s++ptr"
-    r"|(?:[%@]\S++|getelementptr[^\n]*?\),)\s++ptr addrspace\(3\))"
-)
+_LDS_TYPE = pattern(LDS_SPACE)
+_NEXT_INSTRUCTION = rf"%{NAME}{GAP}=|store\b"
+# Each matches an opcode and an LDS type, with nothing between them that surely belongs to the next instruction.
+_PASSED_ON = [
+    pattern(
+        rf"{opcode}(?<![%@.]{opcode})\b"
+        rf"(?:{GAP}(?!{_NEXT_INSTRUCTION}|{opcode}\b|{LDS_SPACE})(?:{TOKEN}))*+{GAP}{LDS_SPACE}"
+    )
+    for opcode in ("phi", "select", "freeze", "addrspacecast", "extractelement", "call", "invoke")
+]
 _NUMERIC_POINTERS = ("null", "inttoptr", "zeroinitializer")
 _STATED_ALIGN = pattern(rf'(?:[^";/,]++|{STRING}|,(?! align ))*+, align (\d{{1,10}}+)')
-_ARGUMENT_ALIGN = pattern(r"align(?<!, align)[\s(]++(\d{1,10}+)")
+_ARGUMENT_ALIGN = pattern(rf"align(?<!, align){GAP}(?:\({GAP})?(\d++|u0x\w++)")
 # A constant expression has a parenthesis after its flags.
 _INDEXING = pattern(r"getelementptr(?!(?: inbounds| nuw| nusw)* \()")
-_STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
 
 
 def is_must_tail(call: Instruction) -> bool:
@@ -57,13 +61,14 @@ def most_stated_align(function: Function) -> int | None:
 
 def most_argument_align(function: Function) -> int:
     """No `align` attribute of an argument in the body claims more."""
-    return max(map(int, _ARGUMENT_ALIGN.findall(function.source.text, function.start, function.end)), default=1)
+    stated = _ARGUMENT_ALIGN.findall(function.source.text, function.start, function.end)
+    return max((integer_of(number) or 1 for number in stated), default=1)
 
 
 def may_pass_lds_pointers_on(function: Function) -> bool:
-    """Might an LDS pointer go into a phi, a select or a cast, or into a call that claims an alignment for it?"""
-    source = function.source
-    return source.parser.has_type_aliases or bool(_PASSED_ON.search(source.text, function.start, function.end))
+    """Might an LDS pointer go into a call, or become another by more than a getelementptr? False is certain."""
+    text, start = function.source.text, function.body_start or function.end
+    return function.source.parser.has_type_aliases or any(one.search(text, start, function.end) for one in _PASSED_ON)
 
 
 def may_be_in_getelementptr(function: Function, offset: int) -> bool:
@@ -73,10 +78,8 @@ def may_be_in_getelementptr(function: Function, offset: int) -> bool:
 
 def _statements_around(function: Function, offset: int) -> tuple[int, int]:
     """A stretch of whole statements that holds `offset`. Finding it costs far less than splitting the body."""
-    text, start = function.source.text, offset
+    text = function.source.text
     if not function.source.is_line_based:
         return function.start, function.end
-    while start > function.start and not _STATEMENT_START.match(text, start):
-        start = max(text.rfind("\n", function.start, start), function.start)
-    following = _STATEMENT_START.search(text, offset, function.end)
-    return start, following.start() if following else function.end
+    following = STATEMENT_START.search(text, offset, function.end)
+    return start_of_statements(text, function.start, offset), following.start() if following else function.end

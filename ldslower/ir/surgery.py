@@ -10,7 +10,7 @@ from ldslower.ir.entities import KERNEL_CONVENTIONS, Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.lexer import Tokens
 from ldslower.ir.parser import skip_attribute
-from ldslower.ir.splice import Edit, splice, whole_lines
+from ldslower.ir.splice import Edit, Rank, splice, whole_lines
 from ldslower.ir.values import Value, local, poison, symbol
 
 
@@ -79,7 +79,7 @@ def locate(builder: Builder, instruction: Instruction) -> None:
 
 def make_convergent(editor: Editor, listed: AttributeList) -> None:
     if "convergent" not in editor.module.groups.resolve(listed):
-        editor.insert(listed.end, " convergent")
+        editor.insert(listed.end, " convergent", Rank.PROPERTY)
 
 
 def _drop_kernel_convention(editor: Editor, tokens: Tokens, stop: int) -> None:

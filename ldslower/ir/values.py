@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.ir import types
-from ldslower.ir.lexer import Tokens, pattern
+from ldslower.ir.lexer import Tokens, integer_of, pattern
 from ldslower.ir.types import Type
 
-_ZERO = pattern(r'zeroinitializer|null|false|0x0+|0(?:\.0*(?:[eE][-+]?\d+)?)?|c"(?:\\00)*"')
+_ZERO = pattern(r'zeroinitializer|null|false|[su]?0x0+|0(?:\.0*(?:[eE][-+]?\d+)?)?|c"(?:\\00)*"')
 
 Kind = Literal["local", "global", "literal", "expression", "aggregate", "metadata", "assembly"]
 
@@ -37,7 +37,7 @@ class Value:
             return None
         if self.name in ("true", "false", "zeroinitializer"):
             return int(self.name == "true")
-        return int(self.name) if self.name.lstrip("-").isdigit() and len(self.name) < 100 else None
+        return integer_of(self.name)
 
     @property
     def is_undefined(self) -> bool:
