@@ -281,6 +281,13 @@ def test_split_copies_move_the_same_bytes():
         check_copies(seed)
 
 
+def test_no_formula_is_computed_before_the_terminator_that_defines_its_index():
+    text = (ROOT / "tests/modules/index-from-callbr.ll").read_text()
+    relaid, remaps = with_random_remaps(Random(0), text, Options(mcpu="gfx942"))
+    assert remaps
+    lower(relaid, Options(mcpu="gfx942", verify="ir"))
+
+
 def counter_bounds(start, step, predicate, tested, limit, goes_on_if):
     targets = "label %loop, label %end" if goes_on_if else "label %end, label %loop"
     module = Module(f"""define void @f() {{

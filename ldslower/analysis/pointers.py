@@ -52,13 +52,13 @@ class Web:
     uses: tuple[Use, ...]
 
     @cached_property
-    def _values(self) -> frozenset[Value]:
+    def values(self) -> frozenset[Value]:
         return frozenset(use.value for use in self.uses)
 
     def is_closed(self, instruction: Instruction) -> bool:
         """Does every pointer that a phi, a select or a comparison takes belong to the web, if it is not null?"""
         pointers = [value for value in instruction.operands if value.type.space is not None]
-        return all(value in self._values or value.is_null or value.is_undefined for value in pointers)
+        return all(value in self.values or value.is_null or value.is_undefined for value in pointers)
 
     @cached_property
     def stays_apart(self) -> bool:

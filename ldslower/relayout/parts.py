@@ -1,10 +1,8 @@
 """Writes a load, a store, a copy or a fill as several accesses, each of which has an address of its own."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ldslower.amdgpu.target import BANK_BYTES
 from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.instructions import Instruction
@@ -27,7 +25,7 @@ def split(builder: Builder, instruction: Instruction, parts: Mapping[Value, Sequ
         _copy(builder, instruction, parts)
         return
     own, type, volatile = parts[instruction.pointer], instruction.accessed_type, instruction.is_volatile
-    whole = type if type.kind == "vector" else _integers(type.size, type.size // len(own))
+    whole = type if type.kind == "vector" else types.vector(len(own), types.integer(type.bits // len(own)))
     if instruction.opcode == "store":
         value = instruction.operands[0]
         _store(builder, value if whole == type else builder.cast("bitcast", value, whole), own, volatile)
@@ -38,13 +36,12 @@ def split(builder: Builder, instruction: Instruction, parts: Mapping[Value, Sequ
 
 
 def _copy(builder: Builder, call: Instruction, parts: Mapping[Value, Sequence[Part]]) -> None:
-    """Everything is read before anything is written, so the sides may overlap."""
-    target, source, size = *call.operands[:2], call.operands[2].integer or 0
-    # The side that stays may be in a variable that is remapped next, and is then split between these elements.
-    staying = [one for one in (target, source) if one not in parts and one.type.space in (types.LDS, types.FLAT)]
-    aligns = (claimed_alignment(pointer) or 1 for pointer in staying)
-    unit = math.gcd(BANK_BYTES, *(size // len(own) for own in parts.values()), *aligns)
-    whole = _integers(size, unit)
+    """Everything is read before anything is written, so the sides may overlap.
+
+    It moves single bytes, since one byte of padding that is poison would spoil a whole wider element. llc joins them.
+    """
+    target, source = call.operands[:2]
+    whole = types.vector(call.operands[2].integer or 0, types.I8)
 
     def parts_of(pointer: Value) -> Sequence[Part]:
         return parts.get(pointer) or [Part(pointer, claimed_alignment(pointer) or 1)]
@@ -52,10 +49,6 @@ def _copy(builder: Builder, call: Instruction, parts: Mapping[Value, Sequence[Pa
     is_fill = source.type.kind != "pointer"
     value = filled(builder, source, whole) if is_fill else _load(builder, whole, parts_of(source))
     _store(builder, value, parts_of(target))
-
-
-def _integers(size: int, unit: int) -> Type:
-    return types.vector(size // unit, types.integer(8 * unit))
 
 
 def _load(

@@ -130,6 +130,7 @@ class _Writer:
         """llc shares nothing between the guarded steps of an unrolled loop, so their formulas are computed above them.
 
         A formula cannot trap, and its unknowns dominate each access, so they dominate that place too.
+        The exception is the result of a `callbr`, which ends the block.
         """
         users: dict[Calculation, set[str]] = defaultdict(set)
         for access, pieces in moves:
@@ -139,6 +140,8 @@ class _Writer:
             if len(blocks) < _FEWEST_SHARING_BLOCKS or not blocks <= flow.successors.keys():
                 continue
             above = flow.common_dominator(blocks)
+            if flow.terminator(above).name is not None:
+                continue
             if above not in blocks and flow.loop_depth[above] <= min(map(flow.loop_depth.__getitem__, blocks)):
                 value = self._value(step, flow.terminator(above))
                 self._computed.update(((block, step), (0, value)) for block in blocks)

@@ -16,7 +16,7 @@ from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
-from ldslower.ir.values import base_and_offset
+from ldslower.ir.values import Value, base_and_offset
 from ldslower.relayout.differences import are_only_differences, is_constant_address, is_conversion
 from ldslower.relayout.offsets import Located, PointerOffsets
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
@@ -55,6 +55,7 @@ class FamilyVersion:
     function: Function
     entries: tuple[tuple[int, bool], ...] = ()
     """Each parameter's position, and whether it is the start of its variable."""
+    may_be_given_null: bool = False
 
 
 @dataclass
@@ -140,8 +141,7 @@ class Sight:
         """The further variables that the web's phis and selects may point into."""
         facts = self.analyses.facts(function)
         for use in web.uses:
-            is_open = use.role == "derive" and use.instruction.opcode in PASSING and not web.is_closed(use.instruction)
-            if is_open and _may_be_elsewhere(use.instruction, web):
+            if use.role == "derive" and use.instruction.opcode in PASSING and _may_be_elsewhere(use.instruction, web):
                 pointers = (value for value in use.instruction.operands if value.type.space is not None)
                 roots = (origin.root for pointer in pointers for origin in facts.origins(pointer))
                 named = (self.module.variables.get(root.name) for root in roots if root.kind == "global")
@@ -157,7 +157,9 @@ class Sight:
         is_at_start = {function.parameters[position].name: flag for position, flag in version.entries}
         view = View(web, PointerOffsets(self._ranges_of(function), is_at_start))
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
-        if integers and not are_only_differences(self.analyses.flow(function), web, names):
+        # The distance from null is the address itself.
+        has_null = any(self._may_be_null(version, use.value) for use in integers if is_conversion(use))
+        if has_null or (integers and not are_only_differences(self.analyses.flow(function), web, names)):
             raise ObstacleError(f"its address is turned into an integer in @{function.name}")
         for use in web.uses:
             if use not in integers and (reason := self._why_not(function, use, web)):
@@ -171,8 +173,13 @@ class Sight:
             elif use.role in ("read", "write", "update"):
                 view.accesses.append(_access(use, view.offsets.of(use.value)))
         for call, listed in entries.items():
-            view.calls[call] = FamilyVersion(self.module.functions[call.callee or ""], tuple(listed))
+            gives_null = any(self._may_be_null(version, call.operands[position]) for position, _ in listed)
+            view.calls[call] = FamilyVersion(self.module.functions[call.callee or ""], tuple(listed), gives_null)
         return view
+
+    def _may_be_null(self, version: FamilyVersion, pointer: Value) -> bool:
+        roots = (origin.root for origin in self.analyses.facts(version.function).origins(pointer))
+        return any(root.is_null or (root.kind == "local" and version.may_be_given_null) for root in roots)
 
     def _ranges_of(self, function: Function) -> Ranges:
         if function not in self._ranges:
@@ -214,10 +221,11 @@ class Sight:
 
 
 def _may_be_elsewhere(merge: Instruction, web: Web) -> bool:
-    """C's null pointer is in no memory. The optimiser writes it as a cast of the flat one."""
-    own = {use.value for use in web.uses if use.instruction is merge}
-    others = (base_and_offset(value) for value in merge.operands if value.type.space is not None and value not in own)
-    return any(offset or not (base.is_null or base.is_undefined) for base, offset in others)
+    """C's null pointer is in no memory. It is the flat one, or a cast of that. The null of LDS is address 0."""
+    others = (base_and_offset(one) for one in merge.operands if one.type.space is not None and one not in web.values)
+    return any(
+        offset or not (base.is_undefined or (base.is_null and base.type.space == types.FLAT)) for base, offset in others
+    )
 
 
 def _access(use: Use, located: Located) -> SeenAccess:

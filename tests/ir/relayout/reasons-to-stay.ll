@@ -84,6 +84,39 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   ret void
 }
 
+;--- distance-from-null
+; Where %start is null, the difference is the address of a word of @tile.
+; CHECK-LABEL: --- distance-from-null:
+; CHECK: @tile stays: its address is turned into an integer in @k
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define amdgpu_kernel void @k(i1 %found) #0 {
+  %t = call i32 @columns()
+  %start = select i1 %found, ptr addrspace(3) @tile, ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3))
+  %number = ptrtoint ptr addrspace(3) %start to i32
+  %bytes = sub i32 ptrtoint (ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @tile, i32 128) to i32), %number
+  %again = inttoptr i32 %bytes to ptr addrspace(3)
+  store i32 0, ptr addrspace(3) %again
+  ret void
+}
+
+;--- distance-from-null-in-a-callee
+; CHECK-LABEL: --- distance-from-null-in-a-callee:
+; CHECK: @tile stays: its address is turned into an integer in @clear
+@tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
+define internal void @clear(ptr addrspace(3) %start) {
+  %number = ptrtoint ptr addrspace(3) %start to i32
+  %bytes = sub i32 ptrtoint (ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @tile, i32 128) to i32), %number
+  %again = inttoptr i32 %bytes to ptr addrspace(3)
+  store i32 0, ptr addrspace(3) %again
+  ret void
+}
+define amdgpu_kernel void @k(i1 %found) #0 {
+  %t = call i32 @columns()
+  %start = select i1 %found, ptr addrspace(3) @tile, ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3))
+  call void @clear(ptr addrspace(3) %start)
+  ret void
+}
+
 ;--- address-goes-round-a-loop
 ; The phi stands before the integer that it takes.
 ; CHECK-LABEL: --- address-goes-round-a-loop:

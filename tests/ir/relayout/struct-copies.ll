@@ -3,6 +3,8 @@
 ; RUN: ldslower %s --relayout --mcpu gfx942 -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: emulate %t.ll --before %s --cycles 0.35
 ; RUN: not holds 'call void @llvm.mem' %t.ll
+; A copy moves bytes, so that poison in a struct's padding cannot spread to the field beside it.
+; RUN: holds 'load <32 x i8>, ptr addrspace(1)' %t.ll
 ; CHECK: @tile is remapped (the byte at offset o moves
 
 target triple = "amdgcn-amd-amdhsa"
