@@ -5,15 +5,15 @@ from itertools import pairwise
 from ldslower.ir.body import STATEMENT_START, Bodies, start_of_statements
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
-from ldslower.ir.lexer import GAP, LDS_SPACE, NAME, STRING, TOKEN, Tokens, integer_of, pattern
+from ldslower.ir.lexer import COMMENT, GAP, LDS_SPACE, STRING, Tokens, integer_of, pattern
 
 _LDS_TYPE = pattern(LDS_SPACE)
-_NEXT_INSTRUCTION = rf"%{NAME}{GAP}=|store\b"
-# Each matches an opcode and an LDS type, with nothing between them that surely belongs to the next instruction.
+# Each matches an opcode and an LDS type, with nothing between them that surely belongs to a later instruction:
+# the `=` after a name, a store, or the same opcode.
 _PASSED_ON = [
     pattern(
-        rf"{opcode}(?<![%@.]{opcode})\b"
-        rf"(?:{GAP}(?!{_NEXT_INSTRUCTION}|{opcode}\b|{LDS_SPACE})(?:{TOKEN}))*+{GAP}{LDS_SPACE}"
+        rf'{opcode}(?<![%@.]{opcode})\b(?:[^=";/as{opcode[0]}]++|{STRING}(?:{GAP}={GAP}(?="))?|{COMMENT}'
+        rf"|(?!{LDS_SPACE}|(?<![-\w$.%@!])(?:store|{opcode})\s)\w)*+{LDS_SPACE}"
     )
     for opcode in ("phi", "select", "freeze", "addrspacecast", "extractelement", "call", "invoke")
 ]
