@@ -69,7 +69,7 @@ class Offsets:
                 yield OffsetAccess(instruction, offset)
 
     def may_claim_more(self, function: Function, align: int) -> bool:
-        """Might one of `accesses` claim more than this? Finding out spares the reading of the getelementptrs."""
+        """Might a load, a store or an atomic through an LDS pointer claim more than this? False is certain."""
         found = self._bodies.lds_instructions(function, lambda _, claimed: not 0 < claimed <= align)
         return any(one.pointer and one.access_align > align for one in found)
 

@@ -5,13 +5,12 @@ variable, so code that casts a char array to a wider type works with llc alone.
 """
 
 from ldslower.analysis.module import Analyses
-from ldslower.analysis.offsets import Offset
 from ldslower.analysis.pointers import Use
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
 from ldslower.ir.operations import claimed_alignment
-from ldslower.ir.search import may_pass_lds_pointers_on, most_argument_align, most_stated_align
+from ldslower.ir.search import may_cast_lds_pointers, most_argument_align, most_stated_align
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
 _SHORT_FUNCTION = 4096
@@ -59,30 +58,18 @@ def needed_alignments(analyses: Analyses) -> dict[str, int]:
 
     ceilings = _Ceilings(module)
 
-    def may_raise(offset: Offset, claimed: int) -> bool:
-        return not claimed or claimed > needed[offset.variable]
+    def may_claim_more(function: Function, align: int) -> bool:
+        """Following pointers is costly, and seldom needed. Both quick tests are certain when they say no."""
+        has_callees = any(visible_function(module, name) for name in function.called_names)
+        if has_callees or function.end - function.start < _SHORT_FUNCTION or may_cast_lds_pointers(function):
+            return ceilings.of(function) > align
+        return most_argument_align(function) > align or analyses.offsets.may_claim_more(function, align)
 
-    def claims(function: Function, names: list[str]) -> list[tuple[str, int]]:
-        # The quick way follows only getelementptrs, and sees only loads, stores and atomics.
-        calls = any(visible_function(module, name) for name in function.called_names)
-        is_plain = not calls and not may_pass_lds_pointers_on(function)
-        if not is_plain or function.end - function.start < _SHORT_FUNCTION:
-            names = [name for name in names if ceilings.of(function) > needed[name]]
-        if not is_plain or not names:
-            return [
-                (name, _claimed_by(use))
-                for name in names
-                for use in analyses.pointers.through_callees([analyses.pointers.of_global(function, name)])
-            ]
-        if not analyses.offsets.may_claim_more(function, min(needed[name] for name in names)):
-            return []
-        return [
-            (one.offset.variable, one.claimed_align) for one in analyses.offsets.accesses(function, names, may_raise)
-        ]
-
-    for function in module.functions.values():
+    for function in (one for one in module.functions.values() if one.is_definition):
         mentioned = dict.fromkeys(found.name for found in function.references if found.name in needed)
         names = [name for name in mentioned if most[name] > needed[name]]
-        for name, claimed in claims(function, names) if names and function.is_definition else ():
-            needed[name] = max(needed[name], min(claimed, most[name]))
+        exceeded = {align for align in {needed[name] for name in names} if may_claim_more(function, align)}
+        for name in (name for name in names if needed[name] in exceeded):
+            uses = analyses.pointers.through_callees([analyses.pointers.of_global(function, name)])
+            needed[name] = max([needed[name], *(min(_claimed_by(use), most[name]) for use in uses)])
     return needed
