@@ -99,11 +99,24 @@ class Waits:
     def _inlined_into(self, root: Function) -> list[Function]:
         found, seen = [root], {root}
         for function in found:
+            kept_out = self._never_inlined_into(function)
             for callee in self._uses.graph.successors(function):
-                if isinstance(callee, Function) and callee not in seen and "noinline" not in callee.attributes:
+                if callee in seen or callee in kept_out:
+                    continue
+                if isinstance(callee, Function) and "noinline" not in callee.attributes:
                     seen.add(callee)
                     found.append(callee)
         return [function for function in found if self._uses.program.is_live(function)]
+
+    def _never_inlined_into(self, function: Function) -> set[Node]:
+        """The callees of which every call is marked `noinline`."""
+        if not function.is_definition:
+            return set()
+        marked: set[Node] = set()
+        others: set[Node] = set()
+        for call in self._uses.bodies[function].calls:
+            (marked if "noinline" in call.call_attributes else others).update(self._uses.callees(function, call))
+        return marked - others
 
     def _scoped_in(self, function: Function) -> Bases:
         if function not in self._scoped:

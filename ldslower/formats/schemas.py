@@ -166,6 +166,7 @@ class Function(_Schema, frozen=True):
     assumes: Names = ()
     fills_lds_after_branch: bool = True
     group: GroupClaim = _ANY_GROUP
+    may_call_back: bool = True
 
 
 class Decision(_Schema, frozen=True):

@@ -77,6 +77,7 @@ class Program:
         self.in_initializers: dict[Variable, str] = {}
         self.calls = CallGraph(ANY_FUNCTION, self.is_whole, whole_program)
         self._declared_filling: set[Symbol] = set()
+        self._calling_back: set[Symbol] = set()
         self._replaceable: set[Symbol] = set()
         self.constructors: dict[Symbol, Unit] = {}
         self._kernels_named: dict[Symbol, list[Kernel]] = defaultdict(list)
@@ -103,6 +104,7 @@ class Program:
                 else:
                     self.copies.setdefault(symbol, []).extend([(unit, entity)] * can_win)
                     self._declared_filling.update([symbol] * (entity.may_fill_lds and not entity.is_definition))
+                    self._calling_back.update([symbol] * (entity.may_call_back and not entity.is_definition))
                 is_code = symbol in self.copies or symbol in self.aliased
                 if can_win and is_code and entity.linkage in REPLACEABLE_LINKAGES and not self.is_whole:
                     self._replaceable.add(symbol)
@@ -120,6 +122,9 @@ class Program:
         for unit in self.units:
             self._add_globals(unit)
         for symbol, copies in self.copies.items():
+            if not copies and symbol in self._calling_back and not self.is_whole:
+                # It may find a function's address in memory, as in the vtable of an object that it is given.
+                calls.add_unknown_call(symbol)
             for unit, function in copies:
                 self._add_function(unit, function, symbol)
                 if function.is_shader:

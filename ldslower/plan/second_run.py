@@ -43,6 +43,11 @@ def _confirm_kernel(frame: Frame) -> None:
     for variable in kernel.variables:
         if variable.recorded_as in recorded:
             raise _refusal(kernel, f"now reaches @{variable.name} by a new way, which does not lead to its own copy")
+    for symbol in sorted(recorded):
+        # The first run saw only a declaration. It may have given the bytes to another variable too.
+        defined = program.variables.get(symbol)
+        if defined and defined.zeroed and tag_of(symbol) not in kernel.summary.cleared:
+            raise _refusal(kernel, f"was lowered without clearing @{symbol.name}, which now has a zero initializer")
     for symbol in kernel.callees:
         if any(function.was_dead for _, function in program.copies[symbol]):
             raise _refusal(kernel, f"now reaches @{symbol.name}, which an earlier run took for dead code")

@@ -112,6 +112,8 @@ class FunctionSummary:
     """Does it hold a direct-to-LDS load outside its entry block?"""
     group: GroupClaim = ANY_GROUP
     """Of a function that is no kernel."""
+    may_call_back: bool = False
+    """Does it lack `nocallback`, if it is a declaration, and otherwise, does it call an intrinsic that lacks it?"""
 
     @property
     def calls_functions(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from ldslower.amdgpu import target
-from ldslower.amdgpu.intrinsics import FRAME_SIZE, intrinsic_named
+from ldslower.amdgpu.intrinsics import FRAME_SIZE, UNKNOWN, intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.barriers import may_write_memory
 from ldslower.analysis.instructions import filled_address, has_direct_loads
@@ -174,7 +174,13 @@ class _Summarizer:
 
     def function(self, function: Function) -> FunctionSummary:
         if not function.is_definition:
-            return FunctionSummary(function.name, function.linkage, False, may_fill_lds=may_write_memory(function))
+            return FunctionSummary(
+                function.name,
+                function.linkage,
+                is_definition=False,
+                may_fill_lds=may_write_memory(function),
+                may_call_back=self._may_call_back(function.name),
+            )
         computed = computed_calls(function, self.bodies)
         known = [reference for reference in function.references if reference.name in self._known]
         calls = [found.name for found in known if found.called] + [
@@ -202,7 +208,16 @@ class _Summarizer:
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
             fills_lds_after_branch=self._fills_lds_after_branch(function),
             group=ANY_GROUP if function.is_kernel else group_claim(function, self.machine),
+            may_call_back=any(self._may_call_back(name) for name in function.called_names if intrinsic_named(name)),
         )
+
+    def _may_call_back(self, name: str) -> bool:
+        declaration = self.module.functions.get(name)
+        attributes = declaration.attributes if declaration else {}
+        if not attributes and (intrinsic := intrinsic_named(name)):
+            # LLVM supplies the attributes that the text leaves out, as ours does.
+            return intrinsic is UNKNOWN or intrinsic.aborts
+        return "nocallback" not in attributes
 
     def _fills_lds_after_branch(self, function: Function) -> bool:
         if not has_direct_loads(function):

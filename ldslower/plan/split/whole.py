@@ -154,8 +154,9 @@ def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Varia
     """
     bodies = [kernel.function for kernel in program.kernels]
     bodies += (one for symbol, found in program.copies.items() if symbol in program.calls.reached for _, one in found)
-    # llc calls constructors through pointers.
-    if program.is_whole or not (program.constructors or any(body.has_computed_call for body in bodies)):
+    # llc calls constructors through pointers, and takes an intrinsic such as `llvm.trap` for a call through one.
+    has_pointer_calls = program.constructors or any(body.has_computed_call or body.may_call_back for body in bodies)
+    if program.is_whole or not has_pointer_calls:
         return set()
     if not any(kernel.variables for kernel in program.kernels) and program.constructors:
         return set()

@@ -3,7 +3,7 @@
 ; RUN: split-file-22 %s %t && ldslower %t/kernel.ll --verify none -o %t/lowered.ll
 ; RUN: ldslower %t/lowered.ll --verify none -o - | cmp - %t/lowered.ll
 ; RUN: llvm-link-22 -S %t/lowered.ll %t/library.ll | opt-22 -S -passes=always-inline -o %t/after.ll
-; RUN: emulate %t/after.ll --expect t
+; RUN: ldslower check %t/lowered.ll %t/library.ll && emulate %t/after.ll --expect t
 
 ;--- kernel.ll
 target triple = "amdgcn-amd-amdhsa"
