@@ -29,6 +29,8 @@ ZEROED = "ldslower.zeroed"
 """Stands for the zero initializer that a variable has lost. It holds the variable's tag."""
 CLEARED_ATTRIBUTE = "ldslower-cleared"
 """The tags of the variables that a kernel clears. Any other kernel that comes to reach one must clear it too."""
+REMOVED_ZEROED = "ldslower.removed_zeroed"
+"""The tags of external variables that were removed with their zero initializers. Other modules may declare them."""
 RECORDED_AS = "ldslower.recorded_as"
 """On an internal variable that kernels have copies of, but that other functions still name: its scope and name."""
 DYNAMIC = "ldslower.dynamic"
@@ -112,8 +114,8 @@ def shared_layouts(module: Module) -> tuple[tuple[Record, ...], ...]:
     return tuple(dict.fromkeys(read_records(module, node) for node in listings))
 
 
-def dynamic_names(module: Module) -> tuple[str, ...]:
-    listings = (module.metadata.fields(node) for node in module.metadata.named(DYNAMIC) if isinstance(node, Node))
+def listed_under(module: Module, key: str) -> tuple[str, ...]:
+    listings = (module.metadata.fields(node) for node in module.metadata.named(key) if isinstance(node, Node))
     return tuple(dict.fromkeys(name for names in listings for name in names if isinstance(name, str)))
 
 

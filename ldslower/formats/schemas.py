@@ -192,6 +192,7 @@ class Summary(_Schema, frozen=True):
     prepared_digest: str = ""
     is_lowered: bool = False
     taken_for_dynamic: Names = ()
+    removed_zeroed: Names = ()
     launches: Launches = ()
 
 

@@ -124,6 +124,8 @@ class Variables:
         """A variable that has moved into a struct or a table is known to be zeroed by the kernels that clear it."""
         kernels = (one.kernel for unit in units for one in unit.summary.functions if one.kernel)
         cleared = {tag for kernel in kernels for tag in kernel.cleared}
+        # A link may have replaced each kernel that cleared it by another module's copy.
+        cleared.update(tag for unit in units for tag in unit.summary.removed_zeroed)
         for variable in self.all.values():
             if variable.zeroed or (variable.zero_tags and variable.address is None):
                 variable.zero_tags |= {tag_of(variable.symbol)}

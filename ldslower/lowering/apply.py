@@ -9,7 +9,7 @@ from ldslower.formats import records
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function
+from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
@@ -203,6 +203,9 @@ class _Application:
             if name not in removed and name not in fixed:
                 editor.attach(module.variables[name], records.ZEROED, editor.node(tag))
                 waiting.append(name)
+        gone = ((module.variables[name], tag) for name, tag in plan.cleared if name in removed)
+        if tags := [tag for variable, tag in gone if variable.linkage not in LOCAL_LINKAGES]:
+            editor.add_named_node(records.REMOVED_ZEROED, editor.node(*tags))
         if not editor.has_changes:
             return
         for edit in plan.kernels:

@@ -41,6 +41,8 @@ def _confirm_kernel(frame: Frame) -> None:
     program, kernel = frame.program, frame.kernel
     recorded = {Symbol(record.scope, record.name) for record in kernel.summary.records}
     for variable in kernel.variables:
+        if variable.has_table and variable.address is not None:
+            raise _refusal(kernel, f"reaches @{variable.name}, which has a table from an earlier run and now a pin")
         if variable.recorded_as in recorded:
             raise _refusal(kernel, f"now reaches @{variable.name} by a new way, which does not lead to its own copy")
     for symbol in sorted(recorded):

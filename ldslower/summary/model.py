@@ -146,5 +146,7 @@ class ModuleSummary:
     """Has it been through a lowering, ours or LLVM's?"""
     taken_for_dynamic: tuple[str, ...] = ()
     """The external names that an earlier lowering replaced by the address of dynamic LDS."""
+    removed_zeroed: tuple[str, ...] = ()
+    """See `records.REMOVED_ZEROED`."""
     launches: Launches = ()
     """The shapes that were written into its kernels before it was summarised. `apply` must do that again."""

@@ -66,7 +66,8 @@ def summarize(
         summary,
         shared_layouts=records.shared_layouts(module),
         is_lowered=is_lowered(module),
-        taken_for_dynamic=records.dynamic_names(module),
+        taken_for_dynamic=records.listed_under(module, records.DYNAMIC),
+        removed_zeroed=records.listed_under(module, records.REMOVED_ZEROED),
     )
     return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
