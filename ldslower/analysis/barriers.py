@@ -6,7 +6,7 @@ from typing import Literal
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import Processor
-from ldslower.analysis.instructions import intrinsic_of, is_plain_intrinsic_read, is_volatile
+from ldslower.analysis.instructions import is_plain_intrinsic_read, is_volatile
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -88,7 +88,7 @@ def whole_barrier_at(body: Body, index: int) -> tuple[Instruction, Instruction] 
     """The first and last instruction of a work-group barrier, if `index` is one or one of its adjacent halves."""
 
     def order(instruction: Instruction) -> Order | None:
-        return _intrinsic_order(instruction, intrinsic_of(instruction))
+        return _intrinsic_order(instruction, intrinsics.intrinsic_named(body.calls.get(instruction)))
 
     instruction = body.instructions[index]
     if order(instruction) == "barrier":

@@ -68,7 +68,7 @@ class Synchronisation:
         return self._effects[function]
 
     def _find_effects(self, body: Body) -> Iterator[tuple[Instruction, Effect]]:
-        module, function = self._analyses.module, body.function
+        function = body.function
         # Parsing every load would take longer than all the rest.
         has_special_loads = function.has_keyword("atomic") or function.has_keyword("volatile")
         for instruction in body.instructions:
@@ -77,6 +77,10 @@ class Synchronisation:
                 yield instruction, Effect(fence_order(instruction))
             elif opcode in ("atomicrmw", "cmpxchg") or (opcode == "load" and has_special_loads):
                 yield instruction, Effect(polls=not is_plain_load(instruction) and is_used(body, instruction))
+        yield from self._effects_of_calls(body)
+
+    def _effects_of_calls(self, body: Body) -> Iterator[tuple[Instruction, Effect]]:
+        module = self._analyses.module
         for call, name in body.calls.items():
             if intrinsic := intrinsic_named(name):
                 yield call, effect_of_intrinsic(body, call, intrinsic)
@@ -84,6 +88,10 @@ class Synchronisation:
                 yield call, Effect(callee=callee)
             else:
                 yield call, effect_of_unseen_call(call, module.functions.get(name or ""))
+
+    def _visible_callees(self, function: Function) -> list[Function]:
+        names = (name for name in function.called_names if not intrinsic_named(name))
+        return [callee for name in names if (callee := visible_function(self._analyses.module, name))]
 
     def _once(self, question: Hashable, worst: Answer, answer: Callable[[], Answer]) -> Answer:
         """Remembers an answer that may ask the same of callees. One that depends on itself gets the worst."""
@@ -100,8 +108,7 @@ class Synchronisation:
         """Does it hold for the function, or for one that it calls?"""
 
         def answer() -> bool:
-            callees = dict.fromkeys(effect.callee for effect in self.effects(function).values() if effect.callee)
-            return holds(function) or any(self._anywhere(holds, callee) for callee in callees)
+            return holds(function) or any(self._anywhere(holds, callee) for callee in self._visible_callees(function))
 
         return self._once((holds, function), True, answer)
 
@@ -109,7 +116,15 @@ class Synchronisation:
         """Might the instruction be a barrier, or call a function that has one?"""
         return effect.is_barrier or (effect.callee is not None and self._anywhere(self._holds_barrier, effect.callee))
 
+    def calls_with_barriers(self, function: Function) -> dict[Instruction, Effect]:
+        """Those of `effects` for which `has_barrier` holds. No other instruction than a call can be among them."""
+        effects = self._effects_of_calls(self._analyses.bodies[function])
+        return {call: effect for call, effect in effects if self.has_barrier(effect)}
+
     def _holds_barrier(self, function: Function) -> bool:
+        # A body that calls only functions in sight has no barrier of its own, and need not be split.
+        if function.calls_only_globals and len(self._visible_callees(function)) == len(function.called_names):
+            return False
         return any(effect.is_barrier for effect in self.effects(function).values())
 
     # Waits outside barriers

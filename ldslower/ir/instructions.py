@@ -91,6 +91,9 @@ class Instruction:
 
     @property
     def convergence_token(self) -> Value | None:
+        # An operand bundle stands in square brackets, so most calls need not be parsed for this.
+        if self.source.text.find("[", self.operands_start, self.end) < 0:
+            return None
         return next((values[0] for tag, values in self.parts.bundles if tag == "convergencectrl" and values), None)
 
     @property

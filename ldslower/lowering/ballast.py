@@ -7,7 +7,6 @@ within reach of call-site splitting, by making the code before a call cheaper or
 from ldslower.analysis.barriers import whole_barrier_at
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation, uses_convergence_tokens
-from ldslower.callgraph.local import visible_function
 from ldslower.ir.body import Body
 from ldslower.ir.builder import BALLAST
 from ldslower.ir.entities import Function
@@ -22,10 +21,9 @@ def barriers_at_risk(analyses: Analyses, plan: ModulePlan) -> dict[Function, lis
     found: dict[Function, list[Instruction]] = {}
     for function in pending:
         if function not in found:
-            effects = synchronisation.effects(function)
-            barriers = [one for one, effect in effects.items() if synchronisation.has_barrier(effect)]
+            barriers = synchronisation.calls_with_barriers(function)
             found[function] = [one for one in barriers if _needs_ballast(analyses.bodies[function], one)]
-            pending += filter(None, (visible_function(module, one.callee) for one in barriers))
+            pending += (effect.callee for effect in barriers.values() if effect.callee)
     return found
 
 
@@ -39,4 +37,4 @@ def _needs_ballast(body: Body, barrier: Instruction) -> bool:
     start = barrier.index
     while start and body.instructions[start - 1].opcode == "fence":
         start -= 1
-    return tuple(one.callee for one in body.instructions[max(start - len(BALLAST), 0) : start]) != BALLAST
+    return tuple(map(body.calls.get, body.instructions[max(start - len(BALLAST), 0) : start])) != BALLAST
