@@ -103,10 +103,9 @@ class Claims:
 
     def faults_in(self, module: Module) -> Iterator[Fault]:
         program = self._uses.program
-        called = {name for function in module.functions.values() for name in function.called_names}
         for function in module.functions.values():
             # A launch goes by a kernel's definition, so only a call could act on what its declaration claims.
-            if function.is_kernel and not function.is_definition and function.name not in called:
+            if function.is_kernel and not function.is_definition and function.name not in module.called_names:
                 continue
             name = f"@{program.label(function)}"
             yield from self._untrue(function, name, function, function.attributes)

@@ -74,7 +74,7 @@ class Uses:
     def _read_function(self, function: Function) -> None:
         place: Place = "kernel" if function.is_kernel else "function"
         taken = self._read_mentions(function, place, self._operand_mentions(function))
-        called = dict.fromkeys(reference.name for reference in function.references if reference.called)
+        called = function.called_names
         callees: list[Node] = []
         for name in called:
             # An intrinsic needs no declaration.

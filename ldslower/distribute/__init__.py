@@ -20,7 +20,7 @@ def distribute(
     With `super_align`, the alignment of an LDS variable is raised where that allows wider accesses.
     """
     # LLVM declares an intrinsic on its first use, so the calls count as well as the declarations.
-    names = {name for function in module.functions.values() for name in function.called_names if standard}
+    names = set(module.called_names if standard else ())
     names.update(name for name, function in module.functions.items() if not function.is_definition)
     callees = {
         name for name in names if (name in module.functions if is_marker(name) else standard and is_candidate(name))

@@ -1,6 +1,7 @@
 """One fast scan of a module: its top-level entities, and the `@names` that each mentions."""
 
 import re
+from functools import cached_property
 
 from ldslower.errors import LowerError
 from ldslower.ir import limits
@@ -65,6 +66,11 @@ class Module:
     def triple(self) -> str:
         start, end = self.settings.get("triple", (0, 0))
         return unquote(self.text[start:end])
+
+    @cached_property
+    def called_names(self) -> frozenset[str]:
+        """The globals that any of its functions calls by name."""
+        return frozenset(name for function in self.functions.values() for name in function.called_names)
 
     def _scan(self) -> None:
         text = self.text

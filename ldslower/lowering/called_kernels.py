@@ -16,11 +16,10 @@ from ldslower.ir.surgery import call_as_function, split_off_body
 
 
 def split_called_kernels(module: Module) -> str:
-    called = {name for function in module.functions.values() for name in function.called_names}
     kernels = [
         one
         for one in module.functions.values()
-        if one.name in called and one.is_kernel and visible_function(module, one.name)
+        if one.name in module.called_names and one.is_kernel and visible_function(module, one.name)
     ]
     if not kernels:
         return module.text
