@@ -281,6 +281,36 @@ def test_split_copies_move_the_same_bytes():
         check_copies(seed)
 
 
+@pytest.mark.parametrize("type", ["i32", "double", "<2 x i16>", "<3 x float>", "<4 x i32>", "<2 x i64>"])
+@pytest.mark.parametrize("step", ["i8", "i32"])
+def test_false_claims_of_alignment_change_no_result(type, step):
+    """The reads are direct, through a select, and in a callee whose parameter makes the claim as well."""
+    lds, slot = "ptr addrspace(3)", "[3 x <4 x i32>], ptr addrspace(1) %out, i32 %t"
+    lines = [
+        "%index = mul i32 %t, 37",
+        "%odd = add i32 %index, %three",
+        f"%direct = getelementptr {step}, {lds} @tile, i32 %odd",
+        "%is_first = icmp eq i32 %t, 0",
+        f"%merged = select i1 %is_first, {lds} @tile, {lds} %direct",
+        f"%value0 = load {type}, {lds} %direct, align 16",
+        f"%value1 = load {type}, {lds} %merged, align 16",
+        f"%value2 = call {type} @read({lds} %direct)",
+        *(f"%to{number} = getelementptr {slot}, i32 {number}" for number in range(3)),
+        *(f"store {type} %value{number}, ptr addrspace(1) %to{number}, align 1" for number in range(3)),
+    ]
+    callee = (
+        f"define internal {type} @read({lds} align 16 %p) {{\n%v = load {type}, {lds} %p, align 16\nret {type} %v\n}}"
+    )
+    text = kernel_with(lines) + callee
+    honest = text.replace("align 16 %p", "%p").replace("align 16", "align 1")
+    arguments = [bytes(48 * ITEMS), 3]
+    expected = Program(honest).run("k", arguments, group=(ITEMS, 1, 1))
+    for seed in range(2):
+        relaid, remaps = with_random_remaps(Random(seed), text, Options(mcpu="gfx942"))
+        assert remaps
+        assert Program(relaid).run("k", arguments, group=(ITEMS, 1, 1)) == expected, remaps
+
+
 def test_no_formula_is_computed_before_the_terminator_that_defines_its_index():
     text = (ROOT / "tests/modules/index-from-callbr.ll").read_text()
     relaid, remaps = with_random_remaps(Random(0), text, Options(mcpu="gfx942"))

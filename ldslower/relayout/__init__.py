@@ -8,9 +8,10 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
 2. Pointers keep their values. Only the address that an access is given changes, from `o` to `f(o)` bytes into the same
    variable. So arithmetic, comparisons, differences and `inbounds` mean what they meant. Two accesses meet if and only
    if they met before, so alias claims stay true. A claim of alignment is lowered to what `f` keeps.
-3. Each access lies within one chunk, by its alignment or by the known bits and range of its offset (`addresses`). A
-   vector, a copy, a fill or an unaligned number that may not is split into parts that do (`parts`). Otherwise the
-   variable does not get that remap.
+3. Each access lies within one chunk, by the known bits and the range of its offset (`addresses`). The alignment that
+   it claims counts for nothing, since the hardware forgives a false claim and programs rely on that. A vector, a
+   number, a copy or a fill that may straddle chunks is split into parts that cannot (`parts`). Otherwise the variable
+   does not get that remap.
 4. Every access is in sight (`sight`). No other module can name the variable, now or after a later link (`ownership`).
    No code addresses LDS by number. Every use of a pointer into it is an access of known size, a comparison, a
    difference (`differences`), a derivation or an argument of a function whose body is final. Such a function is
@@ -18,7 +19,6 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
    get the same remap or none.
 5. All of that is proved again, on the very text that is edited, each time a remap is applied (`rewrite`).
 
-Like LLVM, it takes the input at its word: accesses stay inside their variable, are as aligned as they claim, and
-kernels are launched within their attributes. The hardware forgives a false alignment, so the search leaves a
-variable alone if it sees one. Importing anything here imports NumPy.
+Like LLVM, it takes the input at its word: accesses stay inside their variable, and kernels are launched within their
+attributes. Importing anything here imports NumPy.
 """

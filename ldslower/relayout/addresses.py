@@ -16,6 +16,7 @@ from ldslower.analysis.evaluator.remaps import Padding, Swizzle
 from ldslower.analysis.facts import signed
 from ldslower.analysis.sums import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.ir.types import round_up
+from ldslower.relayout.offsets import alignment_of
 from ldslower.relayout.sight import ObstacleError, SeenAccess
 
 Remap = Padding | Swizzle
@@ -57,9 +58,12 @@ def pieces_of(access: SeenAccess, remap: Remap, size: int) -> list[Piece]:
     # The offset of a valid access is small, so a small sum with the same low bits is that offset.
     if offset.bounds.fits(_SMALL_BITS):
         offset = replace(offset, is_exact=True)
-    align = _alignment(offset, access.align)
-    if access.is_atomic_or_volatile and remap.granule < min(access.size, align):
-        raise ObstacleError("an atomic or volatile access would lose its alignment")
+    align = alignment_of(offset)
+    if access.is_atomic_or_volatile:
+        if align < min(access.size, access.align, WIDEST_ACCESS):
+            raise ObstacleError("an atomic or volatile access is not proved to be as aligned as it claims")
+        if remap.granule < min(access.size, align):
+            raise ObstacleError("an atomic or volatile access would lose its alignment")
     if piece := _piece(access, offset, access.size, align, remap, size):
         return [piece]
     for stride in _strides(access):
@@ -79,13 +83,6 @@ def _strides(access: SeenAccess) -> list[int]:
     sizes = (WIDEST_ACCESS,) if access.is_atomic_or_volatile else (WIDEST_ACCESS, 8, 4, 2, 1)
     least = max(access.least_part, access.size / _MOST_PARTS if access.is_copy else 0)
     return [size for size in sizes if least <= size < access.size and access.size % size == 0]
-
-
-def _alignment(offset: Sum, claimed: int) -> int:
-    """A claim counts unless the offset's known bits refute it."""
-    of_terms = lowest_bit(bounds_of(offset.terms).ones | WIDEST_ACCESS)
-    known = lowest_bit(of_terms | offset.constant)
-    return known if known < of_terms else max(known, min(claimed, WIDEST_ACCESS))
 
 
 def _piece(access: SeenAccess, offset: Sum, length: int, align: int, remap: Remap, size: int) -> Piece | None:

@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ldslower.analysis.bounds import Bounds, Ranges
-from ldslower.analysis.sums import ADDRESS_BITS, Sum, Sums
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.analysis.bounds import Bounds, Ranges, lowest_bit
+from ldslower.analysis.sums import ADDRESS_BITS, Sum, Sums, bounds_of
 from ldslower.ir.values import Value, index_steps, local
 
 _SAME_POINTER = ("bitcast", "addrspacecast", "freeze")
+AT_START = 0
+"""Stands for the alignment of an offset that is 0."""
+
+
+def alignment_of(offset: Sum) -> int:
+    """What its known bits prove, up to that of the widest access."""
+    return lowest_bit(bounds_of(offset.terms).ones | offset.constant | WIDEST_ACCESS)
 
 
 @dataclass(frozen=True)
@@ -25,11 +33,11 @@ class PointerOffsets:
     The offset of a phi, a select or a parameter is an unknown, for which the rewrite adds an integer beside it.
     """
 
-    def __init__(self, ranges: Ranges, is_at_start: Mapping[str, bool]) -> None:
-        """`is_at_start` says of each followed parameter whether its offset is 0."""
+    def __init__(self, ranges: Ranges, entries: Mapping[str, int]) -> None:
+        """`entries` has the alignment that the caller proves of each followed parameter's offset, or `AT_START`."""
         self._facts = ranges.facts
         self._sums = Sums(ranges)
-        self._is_at_start = is_at_start
+        self._entries = entries
         self._known: dict[str, Located] = {}
 
     def of(self, pointer: Value) -> Located:
@@ -62,15 +70,34 @@ class PointerOffsets:
     def _anchored(self, pointer: Value) -> Located:
         if self._is_start(pointer):
             return Located(pointer, Sum(), Sum())
-        # What one call claims of its argument need not hold at the pointer's other uses.
         pointer = local(pointer.name, pointer.type)
-        offset = self._sums.unknown(pointer, Bounds.any(ADDRESS_BITS, -self._facts.alignment(pointer, raised=True)))
+        offset = self._sums.unknown(pointer, Bounds.any(ADDRESS_BITS, -self._alignment(pointer)))
         # If a phi or a select can only be in one variable, its offset replaces it.
         roots = {origin.root.spelling: origin.root for origin in self._facts.origins(pointer)}
         if len(roots) == 1 and self._is_start(root := roots.popitem()[1]):
             return Located(root, Sum(), offset)
         return Located(pointer, offset, offset)
 
+    def _alignment(self, pointer: Value) -> int:
+        """Of a phi, a select or a parameter. Its offset is a sum of the steps that lead to it, so it has what all have.
+
+        `Facts.alignment` would believe an `align` on a parameter, which a cast in the source can make false.
+        """
+        bits, seen, pending = WIDEST_ACCESS, set[str](), [pointer]
+        while pending:
+            if (value := pending.pop()).spelling in seen:
+                continue
+            seen.add(value.spelling)
+            operation = self._facts.operation(value)
+            if operation.opcode in ("getelementptr", *_SAME_POINTER):
+                bits |= alignment_of(self._stepped(Sum(), value))
+                pending.append(operation.operands[0])
+            elif operation.opcode in ("phi", "select"):
+                pending += operation.operands[operation.opcode == "select" :]
+            elif value.kind == "local":
+                bits |= self._entries.get(value.name, 1)
+        return lowest_bit(bits)
+
     def _is_start(self, pointer: Value) -> bool:
         """Null and poison pass too, since nothing may be accessed through them."""
-        return pointer.kind != "local" or self._is_at_start.get(pointer.name, False)
+        return pointer.kind != "local" or self._entries.get(pointer.name) == AT_START

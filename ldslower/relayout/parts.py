@@ -25,7 +25,8 @@ def split(builder: Builder, instruction: Instruction, parts: Mapping[Value, Sequ
         _copy(builder, instruction, parts)
         return
     own, type, volatile = parts[instruction.pointer], instruction.accessed_type, instruction.is_volatile
-    whole = type if type.kind == "vector" else types.vector(len(own), types.integer(type.bits // len(own)))
+    is_between_elements = type.kind == "vector" and type.count % len(own) == 0
+    whole = type if is_between_elements else types.vector(len(own), types.integer(8 * type.store_size // len(own)))
     if instruction.opcode == "store":
         value = instruction.operands[0]
         _store(builder, value if whole == type else builder.cast("bitcast", value, whole), own, volatile)

@@ -20,6 +20,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.ir.values import Value, constant, local, poison, symbol, zero
 from ldslower.relayout.addresses import Calculation, Formula, Piece, Remap, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.offsets import AT_START
 from ldslower.relayout.parts import Part, split
 from ldslower.relayout.sight import Family, FamilyVersion, SeenAccess, Sight, View
 
@@ -32,8 +33,7 @@ _Move = tuple[SeenAccess, list[Piece]]
 
 
 def sight_of(module: Module, machine: Machine, unshared: Collection[str] = ()) -> Sight:
-    """It counts on the alignment that the rewrite gives to every variable that it moves."""
-    return Sight(Analyses(module, lambda variable: WIDEST_ACCESS), machine, unshared)
+    return Sight(Analyses(module), machine, unshared)
 
 
 def largest_size(module: Module, family: Family) -> int:
@@ -119,10 +119,10 @@ class _Writer:
         self._merges: list[Instruction] = []
         self._split: list[Instruction] = []
         added = []
-        for position, is_at_start in version.entries:
+        for position, align in version.entries:
             parameter = version.function.parameters[position]
             surgery.drop_attribute(self._editor, parameter, "initializes")
-            if not is_at_start:
+            if align != AT_START:
                 added.append(self._new_offset(parameter.name))
         surgery.add_parameters(self._editor, version.function, added)
 
@@ -168,9 +168,9 @@ class _Writer:
 
     def redirect(self, call: Instruction, callee: FamilyVersion, name: str) -> None:
         added = []
-        for position, is_at_start in callee.entries:
+        for position, align in callee.entries:
             surgery.drop_attribute(self._editor, call.operands[position], "initializes")
-            if not is_at_start:
+            if align != AT_START:
                 added.append(self._offset_of(call.operands[position], call))
         surgery.redirect_call(self._editor, call, symbol(name, types.FLAT), added)
 

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED, UNKNOWN
+from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED
 from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
-from ldslower.analysis.evaluator.trace import Access, Group, Site
+from ldslower.analysis.evaluator.trace import Group, Site
 from ldslower.analysis.evaluator.widths import Transfer
 from ldslower.analysis.evaluator.world import SAMPLES, Sample
 from ldslower.analysis.sums import Unknown
@@ -34,7 +33,6 @@ _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each ker
 _TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
 _DEAR_SWIZZLE = "a swizzle would add more instructions than it saves cycles"
 _NO_ROOM = "a remap would exceed the kernel's budget"
-_MISALIGNED = "an access to it is less aligned than it claims to be"
 
 _Bases = list[tuple[Instruction, Formula]]
 """Accesses, each with the run-time part of its address."""
@@ -72,11 +70,6 @@ def _written(bases: _Bases) -> int:
     """The instructions that stand in the code for these."""
     distinct = {base for _, base in bases}
     return len(distinct) + len({step for base in distinct for step in steps_in(base)})
-
-
-def _is_misaligned(access: Access) -> bool:
-    is_certain = not access.depends & (MADE_UP | UNKNOWN) and not access.control & STEERED
-    return is_certain and (access.start | access.pattern.bits) % min(access.align, WIDEST_ACCESS) != 0
 
 
 def _straying(evaluation: Evaluation) -> set[Site]:
@@ -120,8 +113,6 @@ class BankUsage:
         """How often the average wave runs each LDS instruction, by its place in the text."""
         self.lookups = {access.site[0].start for access in evaluation.trace.accesses if access.depends & DATA}
         """The places of those whose address comes from data."""
-        self.misaligned = {access.region.name for access in evaluation.trace.accesses if _is_misaligned(access)}
-        """The variables with a false claim of alignment. The hardware may forgive one, but a remap would not."""
         runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
         for (place, pattern), count in runs.items():
             self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
@@ -248,8 +239,6 @@ class RemapSearch:
         """Raises `ObstacleError` if there is none, with the reason against the one that saves most."""
         names = family.names
         usages = {kernel: self.usage(kernel) for kernel, reached in self.reach.items() if not reached.isdisjoint(names)}
-        if any(not usage.misaligned.isdisjoint(names) for usage in usages.values()):
-            raise ObstacleError(_MISALIGNED)
         least = max(_LEAST_SHARE_OF_ONE * sum(usage.cycles for usage in usages.values()), 1)
         paddings, refused_paddings = self._best_of(self._paddings(family), family, usages, least)
         swizzles, refused_swizzles = self._best_of(swizzles_for(), family, usages, least)

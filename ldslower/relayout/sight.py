@@ -18,7 +18,7 @@ from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, base_and_offset
 from ldslower.relayout.differences import are_only_differences, is_constant_address, is_conversion
-from ldslower.relayout.offsets import Located, PointerOffsets
+from ldslower.relayout.offsets import AT_START, Located, PointerOffsets, alignment_of
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
 _COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
@@ -37,7 +37,7 @@ class SeenAccess:
     located: Located
     size: int
     align: int
-    """What it claims."""
+    """What it claims. No proof rests on that."""
     is_atomic_or_volatile: bool
     least_part: int
     """It may be split into parts that are multiples of so many bytes."""
@@ -53,8 +53,8 @@ class FamilyVersion:
     """A function, and which of its parameters point into the variables. With any, it stands for a copy."""
 
     function: Function
-    entries: tuple[tuple[int, bool], ...] = ()
-    """Each parameter's position, and whether it is the start of its variable."""
+    entries: tuple[tuple[int, int], ...] = ()
+    """Each parameter's position, and the proved alignment of its offset into the variable, or `AT_START`."""
     may_be_given_null: bool = False
 
 
@@ -154,8 +154,8 @@ class Sight:
         function = version.function
         if function.is_shader:
             raise ObstacleError(f"the graphics shader @{function.name} uses it")
-        is_at_start = {function.parameters[position].name: flag for position, flag in version.entries}
-        view = View(web, PointerOffsets(self._ranges_of(function), is_at_start))
+        given = {function.parameters[position].name: align for position, align in version.entries}
+        view = View(web, PointerOffsets(self._ranges_of(function), given))
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
         # The distance from null is the address itself.
         has_null = any(self._may_be_null(version, use.value) for use in integers if is_conversion(use))
@@ -164,12 +164,12 @@ class Sight:
         for use in web.uses:
             if use not in integers and (reason := self._why_not(function, use, web)):
                 raise ObstacleError(f"{reason} in @{function.name}")
-        entries: dict[Instruction, list[tuple[int, bool]]] = {}
+        entries: dict[Instruction, list[tuple[int, int]]] = {}
         for use in web.uses:
             if use.role == "argument":
-                entries.setdefault(use.instruction, []).append(
-                    (use.position, view.offsets.of(use.value).offset == Sum())
-                )
+                offset = view.offsets.of(use.value).offset
+                align = AT_START if offset == Sum() else alignment_of(offset)
+                entries.setdefault(use.instruction, []).append((use.position, align))
             elif use.role in ("read", "write", "update"):
                 view.accesses.append(_access(use, view.offsets.of(use.value)))
         for call, listed in entries.items():
@@ -236,13 +236,13 @@ def _access(use: Use, located: Located) -> SeenAccess:
         return SeenAccess(use, located, size, align, use.is_volatile, 1 if is_plain and not use.is_volatile else size)
     type = instruction.accessed_type
     is_atomic = use.role == "update" or bool(instruction.parts.ordering)
-    least_part = type.store_size if is_atomic else _least_part(type, instruction.access_align)
+    least_part = type.store_size if is_atomic else _least_part(type)
     return SeenAccess(use, located, type.store_size, instruction.access_align, is_atomic or use.is_volatile, least_part)
 
 
-def _least_part(type: Type, align: int) -> int:
-    """A vector is split between its elements. A number is split only as far as it lacks alignment."""
+def _least_part(type: Type) -> int:
+    """Numbers, and vectors of them, can be split into bytes. A pointer must stay whole."""
     unit = type.elements[0] if type.kind == "vector" else type
     if unit.bits != 8 * unit.size or type.kind not in ("vector", "integer", "float"):
         return type.store_size
-    return unit.size if type.kind == "vector" else min(align, unit.size)
+    return unit.size if unit.kind == "pointer" else 1

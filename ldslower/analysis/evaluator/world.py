@@ -96,11 +96,11 @@ class World:
 
     def _argument(self, position: int) -> Lanes:
         parameter = self.kernel.parameters[position]
-        if "byref" in parameter.attributes:
-            return Lanes(_FIRST_BY_REFERENCE + position << 32)
         if parameter.type.space == types.LDS:
             before = sum(other.type.space == types.LDS for other in self.kernel.parameters[:position])
             return Lanes(FIRST_PARAMETER + before % MOST_PARAMETERS << self.symbols.region_bits)
+        if "byref" in parameter.attributes and parameter.type.bits == 64:
+            return Lanes(_FIRST_BY_REFERENCE + position << 32)
         return build(parameter.type, lambda offset, type: self._field(position, offset, type))
 
     def _field(self, position: int, offset: int, type: Type) -> Lanes:

@@ -1,8 +1,7 @@
 ; Each work-item reads a `float4` that starts at word t % 4 of its row, and claims that it is aligned. The hardware takes
-; any address, so the program works. A swizzle of 16-byte granules would tear those reads apart.
-; RUN: ldslower %s --relayout --mcpu gfx942 -v -o %t.ll 2>&1 | filecheck %s
+; any address, so the program works. No remap may tear those reads apart.
+; RUN: ldslower %s --relayout --mcpu gfx942 -o %t.ll
 ; RUN: emulate %t.ll --before %s --expect '32 * t + t % 4 + 3'
-; CHECK: @tile stays (an access to it is less aligned than it claims to be)
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
