@@ -37,7 +37,22 @@ def succeed(*command, **settings):
 def clang(version=22):
     tool(f"ld.lld-{version}")
     tool(f"llc-{version}")
+    tool(f"clang-offload-bundler-{version}")
     return tool(f"clang++-{version}")
+
+
+def wrap_toolchain(first, edit):
+    """Makes `bin/clang` and its lld, which run the shell command `first`, and give their messages to `sed edit`."""
+    tools, folder = Path(clang()).resolve().parent, Path("bin").absolute()
+    folder.mkdir()
+    for program in tools.iterdir():
+        wrapper = folder / program.name
+        if program.name in ("clang", "lld"):
+            filters = f"grep . | sed -e '{edit}' -e 's|{tools}/|{folder}/|'"
+            wrapper.write_text(f'#!/bin/bash\n{first}\n{program} "$@" 2>&1 | {filters} >&2\nexit ${{PIPESTATUS[0]}}\n')
+            wrapper.chmod(0o755)
+        else:
+            wrapper.symlink_to(program)
 
 
 def code_objects(binary):

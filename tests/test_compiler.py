@@ -8,7 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.builds import EXAMPLE, LOWERED, PLAIN, attempt, clang, code_objects, environment, frames, kernels, succeed
+from tests.builds import (
+    EXAMPLE,
+    LOWERED,
+    PLAIN,
+    attempt,
+    clang,
+    code_objects,
+    environment,
+    frames,
+    kernels,
+    succeed,
+    wrap_toolchain,
+)
 from tests.tools import ROOT, tool
 
 FILTERS, STATISTICS = EXAMPLE / "filters/kernels.hip", EXAMPLE / "statistics/kernels.hip"
@@ -43,20 +55,6 @@ def outcome(*command):
 
 def instructions(binary):
     return [succeed(tool("llvm-objdump-22"), "-d", path).stdout.split("\n", 2)[2] for path in code_objects(binary)]
-
-
-def wrap_toolchain(first, edit):
-    """Makes `bin/clang` and its lld, which run the shell command `first`, and give their messages to `sed edit`."""
-    tools, folder = Path(clang()).resolve().parent, Path("bin").absolute()
-    folder.mkdir()
-    for program in tools.iterdir():
-        wrapper = folder / program.name
-        if program.name in ("clang", "lld"):
-            filters = f"grep . | sed -e '{edit}' -e 's|{tools}/|{folder}/|'"
-            wrapper.write_text(f'#!/bin/bash\n{first}\n{program} "$@" 2>&1 | {filters} >&2\nexit ${{PIPESTATUS[0]}}\n')
-            wrapper.chmod(0o755)
-        else:
-            wrapper.symlink_to(program)
 
 
 # Transparency
@@ -161,6 +159,13 @@ def test_the_files_that_reproduce_a_crash_stay():
     settings = environment(TMPDIR=str(Path.cwd()), LLVM_DISABLE_SYMBOLIZATION="1")
     done = attempt(*CC, clang(), *DEVICE, "-flto", "-x", "cl", "crash.cl", env=settings)
     assert Path(re.search(r"diagnostic msg: (.*\.sh)", done.stderr)[1]).is_file()
+
+
+def test_a_full_disk_is_one_error():
+    # No file can grow past this limit, as none can on a full disk.
+    command = "sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *CC, clang(), *HIP, "-c", FILTERS, "-o", os.devnull
+    done = attempt(*command, env=environment(PYTHONDONTWRITEBYTECODE="1"))
+    assert done.returncode == 1 and re.fullmatch(r"ldslower: error: cannot write .*\n", done.stderr)
 
 
 def test_a_missing_compiler_is_one_error():

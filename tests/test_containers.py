@@ -35,6 +35,7 @@ def in_a_fresh_folder(tmp_path, monkeypatch):
 
 @cache
 def compiled(flags, name="k", words=100, clang="clang-22"):
+    tool(clang.replace("clang", "clang-offload-bundler"))
     source = ["-x", "hip", "-nogpuinc", "-nogpulib", "-O1", f"-DNAME={name}", f"-DWORDS={words}"]
     subprocess.run([tool(clang), *source, *flags.split(), ROOT / "tests" / "containers.hip", "-o", "made"], check=True)
     return Path("made").read_bytes()

@@ -5,7 +5,8 @@ import pickle
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -36,9 +37,10 @@ class Request:
     lint_ignore: tuple[str, ...] = ()
 
     @property
-    def has_limits(self) -> bool:
+    def must_lower(self) -> bool:
         """Must the build fail, and not go on without ldslower, where a module cannot be lowered?"""
-        return self.options.min_occupancy is not None or self.options.max_lds is not None
+        options = self.options
+        return options.zero_init or options.min_occupancy is not None or options.max_lds is not None
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,18 @@ class Build:
     @property
     def has_warned(self) -> bool:
         return (self.folder / _WARNED).exists()
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Any step can find the disk full."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = error.filename or f"a temporary file in {os.environ.get('TMPDIR', 'the system folder')}"
+        raise LowerError(f"cannot write {place}: {error.strerror}") from None
 
 
 def remove_output(path: str) -> None:

@@ -7,17 +7,20 @@ got worse are those of the real build, with its flags, and the run that verifies
 import hashlib
 import itertools
 import os
+import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
 import click
 
-from ldslower.amdgpu.target import DEFAULT_TRIPLE
+from ldslower.amdgpu.target import DEFAULT_TRIPLE, Machine, features_of
 from ldslower.driver import pipeline, storage
-from ldslower.driver.compiler import marks
+from ldslower.driver.compiler import marks, use_lists
 from ldslower.driver.compiler.build import Build, remove_output, tell
 from ldslower.driver.compiler.generators import Generator
 from ldslower.driver.compiler.keeping import KeptIfAlike
@@ -26,8 +29,17 @@ from ldslower.driver.verify import OptionsWithLlvm
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Compiled
 from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.ir.module import Module
 from ldslower.ir.remarks import read_remarks
 from ldslower.options import Options
+from ldslower.plan.model import Plan
+
+_TRAP_WARNING = "local memory global used by non-kernel function"
+# For a module that was linked into an empty source, clang gives a remark no place, and adds a note that says so.
+_UNPLACED_REMARK = re.compile(r"remark: (?:\x1b\[[\d;]*m)*(?=Function Name: |    \w)")
+_UNPLACED_NOTE = re.compile(r"^.*could not determine the original source location.*\n", re.MULTILINE)
+# They describe the code object as a whole, and no layout depends on them.
+_TARGET_ID = ("xnack", "sramecc")
 
 
 @dataclass(frozen=True)
@@ -59,8 +71,9 @@ class _Toolchain(Llvm):
 
     build: Build
     generator: Generator
+    original: Path
     bitcode: dict[str, Path]
-    """By a module's text. The input keeps its own bitcode, since text does not hold the order of a value's uses."""
+    """By a module's text. The input keeps its own bitcode."""
     generated: dict[str, _Generated] = field(default_factory=dict)
 
     @property
@@ -72,27 +85,83 @@ class _Toolchain(Llvm):
 
     def generate(self, text: str) -> _Generated:
         if text not in self.generated:
-            output = self.build.new_folder() / "generated"
-            status, printed = self.build.capture(self.generator.measuring(self.as_bitcode(text), output))
-            compiled, messages = read_remarks(os.fsdecode(printed), self.processor)
-            if status != 0:
-                raise RejectedError(messages.strip() or f"it ended with status {status}")
-            self.generated[text] = _Generated(output, compiled, messages)
+            generated = self._measure(self.generator, text)
+            if _TRAP_WARNING in generated.messages and self.generator.naming_functions != self.generator:
+                named = self._measure(self.generator.naming_functions, text)
+                compiled = replace(generated.compiled, traps=named.compiled.traps)
+                generated = _Generated(generated.path, compiled, named.messages)
+            self.generated[text] = generated
         return self.generated[text]
+
+    def _measure(self, generator: Generator, text: str) -> _Generated:
+        output = self.build.new_folder() / "generated"
+        status, printed = self.build.capture(generator.measuring(self.as_bitcode(text), output))
+        placed = _UNPLACED_NOTE.sub("", _UNPLACED_REMARK.sub("remark: <unknown>:0:0: ", os.fsdecode(printed)))
+        compiled, messages = read_remarks(placed, self.processor)
+        if status != 0:
+            raise RejectedError(messages.strip() or f"it ended with status {status}")
+        return _Generated(output, compiled, messages)
 
     def as_bitcode(self, text: str) -> Path:
         if text not in self.bitcode:
             path = self.build.new_folder() / "lowered.bc"
-            path.write_bytes(self.assemble(text))
+            try:
+                path.write_bytes(self.assemble(use_lists.with_orders(text, self._orders)))
+            except RejectedError:
+                # A value can be named as often as before and yet have other uses, since a phi's blocks are not uses.
+                path.write_bytes(self.assemble(text))
             self.bitcode[text] = path
         return self.bitcode[text]
 
+    @cached_property
+    def _orders(self) -> use_lists.Orders:
+        path = self.build.new_folder() / "ordered.ll"
+        self.build.run_tool("llvm-dis", "-preserve-ll-uselistorder", self.original, "-o", path)
+        return use_lists.orders_in(storage.read_module(str(path)))
 
-def lower_and_generate(build: Build, module: Optimised, generator: Generator, output: str, log: IO[bytes]) -> bool:
-    """Writes the machine code to `output`, and the code generator's messages to `log`.
 
-    Returns whether there were messages, and the build would have had the same ones without ldslower.
-    """
+@dataclass(frozen=True)
+class Laid:
+    """A module that has been laid out, and whose machine code is yet to be delivered."""
+
+    toolchain: _Toolchain
+    given: str
+    lowered: str
+    report: Callable[[], None]
+
+    @property
+    def is_as_given(self) -> bool:
+        return self.lowered == self.given
+
+    @property
+    def bitcode(self) -> Path:
+        return self.toolchain.as_bitcode(self.lowered)
+
+    @property
+    def messages(self) -> str:
+        return "" if self.toolchain.generator.is_quiet else self.toolchain.generate(self.lowered).messages
+
+    @property
+    def warns_as_plain(self) -> bool:
+        """Does the code generator have messages, and the same ones as without ldslower?"""
+        with suppress(RejectedError):
+            return bool(self.messages) and self.toolchain.generate(self.given).messages == self.messages
+        return False
+
+    def deliver(self, output: str, log: IO[bytes]) -> None:
+        """Writes the machine code to `output`, and the code generator's messages to `log`."""
+        build, generator = self.toolchain.build, self.toolchain.generator
+        if generator.has_extras:
+            build.run(generator.exactly(self.bitcode, output), log)
+            marks.mark(build, output)
+        else:
+            path = self.toolchain.generate(self.lowered).path
+            log.write(os.fsencode(self.messages))
+            marks.mark(build, str(path))
+            _deliver(path, output)
+
+
+def lay_out(build: Build, module: Optimised, generator: Generator) -> Laid:
     llc = build.tool("llc")
     text = storage.read_module(str(module.path), llc)
     toolchain = _Toolchain(
@@ -102,27 +171,41 @@ def lower_and_generate(build: Build, module: Optimised, generator: Generator, ou
         is_full_lto=generator.is_full_lto,
         build=build,
         generator=generator,
+        original=module.path,
         bitcode={text: module.path},
     )
-    options = _options(build.request.options, module, toolchain)
+    options = replace(_options(build.request.options, module, toolchain), mattr=_features(text, generator.features))
     if build.request.lint:
         _lint(text, module, options, build.request.lint_ignore)
     outcome = pipeline.run_in_process({module.label: text}, options, KeptIfAlike)
     lowered = outcome.modules[module.label].text
-    messages = ""
-    if generator.has_extras:
-        build.run(generator.exactly(toolchain.as_bitcode(lowered), output), log)
-        marks.mark(build, output)
-    else:
-        generated = toolchain.generate(lowered)
-        messages = "" if generator.is_quiet else generated.messages
-        log.write(os.fsencode(messages))
-        marks.mark(build, str(generated.path))
-        _deliver(generated.path, output)
-    _report(build, Written(outcome, {module.label: lowered}, text), module, options)
-    with suppress(RejectedError):
-        return bool(messages) and toolchain.generate(text).messages == messages
-    return False
+    _check_kernels(outcome.planned.plan, toolchain.compile(lowered))
+    written = Written(outcome, {module.label: lowered}, text)
+    return Laid(toolchain, text, lowered, lambda: _report(build, written, module, options))
+
+
+def _features(text: str, given: str) -> str:
+    """Turns the command's features into those of `--mattr`.
+
+    clang and lld apply theirs only to a function that states none, where `--mattr` adds to every function's own.
+    """
+    features = ",".join(one for one in given.split(",") if one and one[1:] not in _TARGET_ID)
+    kernels = [one for one in Module(text).functions.values() if one.is_kernel] if features else []
+    stating = [one for one in kernels if "target-features" in one.attributes]
+    if len(stating) == len(kernels):
+        return ""
+    for kernel in stating:
+        if features_of(Machine(features=features), kernel.attributes) != features_of(Machine(), kernel.attributes):
+            raise LowerError(f"the features {features} hold for some kernels, but not for @{kernel.name}")
+    return features
+
+
+def _check_kernels(plan: Plan, compiled: Compiled) -> None:
+    """Both clang and lld can end well without having generated the module that they were given."""
+    # LLVM gives an anonymous kernel a name of its own.
+    missing = [one.name for one in plan.kernels if one.name not in compiled.kernels and not one.name.isdigit()]
+    if missing or len(compiled.kernels) < len(plan.kernels):
+        raise LowerError(f"the compiler's code generator left out {f'kernel @{missing[0]}' if missing else 'a kernel'}")
 
 
 def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Options:

@@ -3,15 +3,15 @@
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ldslower.driver.compiler import processes
+from ldslower import stopping
 
 LINKERS = ("lld", "ld.lld")
 
+_RECORDS = ("-record-command-line", "-dwarf-debug-flags")
 _WORD = re.compile(r' "((?:[^"\\]|\\.)*)"', re.DOTALL)
 _JOB = re.compile(rf"^(?:{_WORD.pattern})+$", re.DOTALL | re.MULTILINE)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -93,18 +93,22 @@ class Listing:
 
 
 def list_jobs(command: Sequence[str], environment: Mapping[str, str]) -> Listing:
-    with tempfile.TemporaryFile() as stream:
-        quiet = subprocess.DEVNULL
-        asked = with_flag(command, "-###")
-        status = processes.run(asked, environment, stdin=quiet, stdout=quiet, stderr=stream, has_children=True)
-        stream.seek(0)
-        printed = os.fsdecode(stream.read())
+    # In a file on a full disk, the list could end early.
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "close_fds": False}
+    with stopping.child(with_flag(command, "-###"), has_children=True, env=environment, **streams) as process:
+        printed, status = os.fsdecode(process.communicate()[1]), process.returncode
     if status != 0 or _ERROR.search(without_jobs(printed)):
         return Listing()
     lines = (_WORD.findall(line[0]) for line in _JOB.finditer(printed))
-    jobs = tuple(Job(tuple(_ESCAPE.sub(r"\1", word) for word in words)) for words in lines)
+    jobs = tuple(_as_if_run([_ESCAPE.sub(r"\1", word) for word in words]) for words in lines)
     version, folder = _VERSION.search(printed), _FOLDER.search(printed)
     return Listing(jobs, int(version[1]) if version else None, Path(folder[1] if folder else ""))
+
+
+def _as_if_run(words: Sequence[str]) -> Job:
+    """The command line that a job records in its output must not have our `-###`."""
+    pairs = zip(("", *words), words, strict=False)
+    return Job(tuple(word.replace(" -###", "") if last in _RECORDS else word for last, word in pairs))
 
 
 def without_jobs(printed: str) -> str:

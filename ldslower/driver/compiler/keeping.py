@@ -1,7 +1,6 @@
 """Leaves a module as it is when no kernel departs from LLVM's layout.
 
-Lowering it would give the same layout, but not always the same registers: IR text does not hold the order of a value's
-uses, and the code generator depends on that order. The module's own bitcode gives the very code of the plain build.
+Lowering it would give the same layout, but its own bitcode is sure to give the very code of the plain build.
 """
 
 from contextlib import suppress

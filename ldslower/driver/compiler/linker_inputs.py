@@ -1,5 +1,6 @@
 """Finds what the files of a link are, through response files, `-l` and archives."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ from ldslower.ir.containers.kinds import BITCODE_MAGIC, Kind, kind_of
 Code = Literal["bitcode", "machine code"]
 
 _HEAD_SIZE = 20
+_LIBRARY = re.compile(r"-l(?!to-)")
 
 
 def expanded(words: Sequence[str]) -> list[str]:
@@ -18,15 +20,19 @@ def expanded(words: Sequence[str]) -> list[str]:
 
 
 def with_libraries_found(words: Sequence[str]) -> Iterator[str]:
-    """Replaces `-lNAME` with the path of its archive, where there is one."""
+    """Replaces `-lNAME` with the path of its library, where there is one. In a folder, a shared one comes first."""
     joined: list[str] = []
     for word in words:
         joined.append(joined.pop() + word if joined[-1:] in (["-L"], ["-l"]) else word)
     folders = [word[2:] for word in joined if word.startswith("-L")]
     for word in joined:
-        name = word[3:] if word.startswith("-l:") else f"lib{word[2:]}.a"
-        paths = (str(Path(folder, name)) for folder in folders if word.startswith("-l"))
+        names = [word[3:]] if word.startswith("-l:") else [f"lib{word[2:]}.so", f"lib{word[2:]}.a"]
+        paths = (str(Path(folder, name)) for folder in folders for name in names if _LIBRARY.match(word))
         yield next(filter(_head, paths), word)
+
+
+def is_archive(path: str) -> bool:
+    return kind_of(_head(path)) == Kind.ARCHIVE
 
 
 def is_thin_archive(path: str) -> bool:

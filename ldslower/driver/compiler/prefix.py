@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from ldslower import stopping
 from ldslower.driver.compiler import missed, processes, replay, stand_in
-from ldslower.driver.compiler.build import Build, Request, tell
+from ldslower.driver.compiler.build import Build, Request, file_errors, tell
 from ldslower.driver.compiler.jobs import LINKERS, Job, Listing, list_jobs
 
 _MAKES_NO_CODE = frozenset(["-E", "-M", "-MM", "-###", "-fsyntax-only", "--version", "--help", "-dumpversion"])
@@ -25,7 +25,7 @@ def run(command: Sequence[str], request: Request) -> NoReturn:
     # The word after `-Xlinker` and its like is for another program.
     if any(word in _MAKES_NO_CODE and not last.startswith("-X") for last, word in pairwise(command)):
         processes.become(command)
-    with _private_folder() as folder:
+    with file_errors(), _private_folder() as folder:
         status = _run_in(folder, command, request)
     if status is None:
         processes.become(command)
@@ -56,6 +56,9 @@ def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | Non
     build = _describe(listing, folder, request)
     if any(job.is_compile and job.value("-triple").startswith("spirv64-amd") for job in jobs):
         build.warn("SPIR-V becomes machine code only when the program runs")
+    if any(job.is_linker_wrapper and "--embed-bitcode" in job.words for job in jobs) and not request.must_lower:
+        build.warn("with -fopenmp-target-jit it becomes machine code only when the program runs")
+        return None
     if any(job.generates_device_code for job in jobs):
         status = replay.replay(build, command, jobs, environment | stand_in.install(build))
     elif any(job.is_device_link or job.is_linker_wrapper for job in jobs):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ldslower import stopping
 from ldslower.driver.compiler import link, linker_inputs, processes
-from ldslower.driver.compiler.build import Build, tell
+from ldslower.driver.compiler.build import Build, file_errors, tell
 from ldslower.driver.compiler.jobs import LINKERS, Job
 from ldslower.errors import LowerError
 
@@ -33,7 +33,8 @@ def main(script: Path, arguments: list[str]) -> int:
     try:
         if not Job(tuple(linker_inputs.expanded(job.words))).is_device_link:
             processes.become(job.words)
-        return link.link(build, job)
+        with file_errors():
+            return link.link(build, job)
     except LowerError as error:
         tell("error", str(error))
         return 1

@@ -1,0 +1,5 @@
+#define KERNEL kernel
+#define DEVICE
+#define GLOBAL global
+#define SHARED local
+#include "mixed.h"
