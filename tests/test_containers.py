@@ -2,10 +2,15 @@
 
 import bz2
 import gzip
+import io
 import json
 import lzma
 import shutil
+import struct
 import subprocess
+import tarfile
+import tracemalloc
+import zipfile
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -165,6 +170,71 @@ def test_a_compressed_module_is_read_whole_or_not_at_all(name, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(LowerError, match="larger than the limit"):
         files.device_modules(compress(text + b" " * 10_000))
+
+
+def zipped(method, *contents):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
+        for number, content in enumerate(contents):
+            archive.writestr(f"{number}.ll", content)
+    return packed.getvalue()
+
+
+def tarred(*contents):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        for content in contents:
+            entry = tarfile.TarInfo("k.ll")
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def understated(packed):
+    """The zip file's directory says that its member has 100 bytes."""
+    place = packed.rindex(b"PK\x01\x02") + 24
+    return packed[:place] + struct.pack("<I", 100) + packed[place + 4 :]
+
+
+def overlapping(content, count):
+    """A bundle whose entries are all the same bytes."""
+    name = b"hip-amdgcn-amd-amdhsa--gfx90a"
+    entry = struct.pack("<QQQ", 32 + count * (24 + len(name)), len(content), len(name)) + name
+    return b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", count) + count * entry + content
+
+
+LIMIT = 1 << 18
+THIRD, HUGE = text_of("k", 8).encode() + b"\n" * (LIMIT // 3), 64 * LIMIT
+TOO_LARGE = {
+    "gzip": lambda: gzip.compress(bytes(HUGE)),
+    "bzip2": lambda: bz2.compress(bytes(HUGE)),
+    "xz": lambda: lzma.compress(bytes(HUGE), preset=0),
+    "streams": lambda: zstandard.compress(THIRD) * 200,
+    "zip": lambda: zipped(zipfile.ZIP_DEFLATED, *[THIRD] * 3),
+    "false size": lambda: understated(zipped(zipfile.ZIP_DEFLATED, bytes(HUGE))),
+    "false size of bzip2": lambda: understated(zipped(zipfile.ZIP_BZIP2, bytes(HUGE))),
+    "packed members": lambda: tarred(*[gzip.compress(THIRD)] * 3),
+    "overlapping entries": lambda: overlapping(THIRD, 200),
+}
+
+
+@pytest.mark.parametrize("case", TOO_LARGE)
+def test_members_share_one_limit_and_little_is_unpacked_past_it(case, monkeypatch):
+    data = TOO_LARGE[case]()
+    monkeypatch.setattr(limits, "MOST_BYTES", LIMIT)
+    assert len(data) < LIMIT
+    tracemalloc.start()
+    try:
+        with pytest.raises(LowerError, match="damaged" if case == "false size" else "larger than the limit"):
+            files.device_modules(data)
+        assert tracemalloc.get_traced_memory()[1] < HUGE / 4
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_member_counts_once_however_deep_it_lies(method, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", LIMIT)
+    found = files.device_modules(gzip.compress(tarred(zipped(method, THIRD, THIRD))))
+    assert [one.text.encode() for one in found.modules] == [THIRD, THIRD]
 
 
 @pytest.mark.parametrize("form", ["zip", "gztar"])

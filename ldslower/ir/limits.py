@@ -22,6 +22,21 @@ def check_size(size: int) -> None:
         raise LowerError("the input is larger than the limit of 1 GiB")
 
 
+class Allowance:
+    """What is left of the limit for one file, whose members count together."""
+
+    def __init__(self) -> None:
+        self.left = MOST_BYTES
+
+    def check(self, size: int) -> None:
+        if size > self.left:
+            raise LowerError("unpacked, the input is larger than the limit of 1 GiB")
+
+    def take(self, size: int) -> None:
+        self.check(size)
+        self.left -= size
+
+
 def too_deep() -> LowerError:
     return LowerError(f"the input is nested deeper than the limit of {MOST_NESTING} levels")
 

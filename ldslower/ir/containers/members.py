@@ -5,11 +5,12 @@ import io
 import lzma
 import os
 import re
+import shutil
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,9 +21,9 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from ldslower.errors import LowerError
-from ldslower.ir import limits
 from ldslower.ir.containers import kinds
 from ldslower.ir.containers.kinds import Kind
+from ldslower.ir.limits import Allowance
 
 _HOST_SECTIONS = (".hip_fatbin", ".llvm.offloading")
 _DEVICE_SECTIONS = (".llvmbc", ".llvm.lto")
@@ -30,8 +31,8 @@ _DEVICE_SECTIONS = (".llvmbc", ".llvm.lto")
 _NEXT_BUNDLE = re.compile(kinds.BUNDLE_MAGIC + b"|" + kinds.COMPRESSED_BUNDLE_MAGIC)
 _TEXT_ENTRY = re.compile(kinds.TEXT_BUNDLE_START + rb"(\S+)\s*?\n")
 _AR_HEADER_SIZE = 60
-_CHUNK = 1 << 12
-"""Small, so that a file which unpacks to more than the limit is stopped near it."""
+_CHUNK = 1 << 10
+"""So many packed bytes are unpacked at a time. zstd and zipfile's LZMA take no bound, but make at most 32 MiB of it."""
 _DAMAGE = (
     *(struct.error, ValueError, OverflowError, EOFError, OSError, RuntimeError, ELFError, arpy.ArchiveFormatError),
     *(zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.BadZipFile),
@@ -49,12 +50,13 @@ class PackedFile:
 
 
 def can_open(kind: Kind) -> bool:
-    return kind in _OPENERS
+    return kind in _OPENERS or kind in _UNPACKERS
 
 
-def members(kind: Kind, data: bytes) -> Iterator[PackedFile]:
+def members(kind: Kind, data: bytes, allowance: Allowance | None = None) -> Iterator[PackedFile]:
+    """No member is unpacked past what is left of the allowance. It is for the caller to take each from it."""
     try:
-        yield from _OPENERS[kind](data)
+        yield from _UNPACKERS[kind](data, allowance or Allowance()) if kind in _UNPACKERS else _OPENERS[kind](data)
     except _DAMAGE as error:
         raise LowerError(f"it is {kind}, but damaged or cut short ({error})") from None
 
@@ -103,18 +105,31 @@ def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[PackedFi
         raise LowerError(f"it is {Kind.THIN_ARCHIVE}, but damaged or cut short ({error})") from None
 
 
-def _zipped(data: bytes) -> Iterator[PackedFile]:
+def _zipped(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        allowance.check(sum(entry.file_size for entry in archive.infolist()))
         for entry in archive.infolist():
-            limits.check_size(entry.file_size)
-            yield PackedFile(archive.read(entry), entry.filename)
+            is_bzip2 = entry.compress_type == zipfile.ZIP_BZIP2
+            if is_bzip2:
+                # zipfile would unpack it without a bound, so it is taken out as it is. It has checksums of its own.
+                entry.compress_type, entry.file_size = zipfile.ZIP_STORED, entry.compress_size
+                del entry.CRC
+            # zipfile stops at the size in the directory, but only between two reads.
+            with archive.open(entry) as stream, io.BytesIO() as whole:
+                shutil.copyfileobj(stream, whole, _CHUNK)
+                content = whole.getvalue()
+            yield PackedFile(
+                _unpacked(bz2.BZ2Decompressor, content, allowance) if is_bzip2 else content, entry.filename
+            )
 
 
-def _tarred(data: bytes) -> Iterator[PackedFile]:
+def _tarred(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
+    """A sparse member is larger than its bytes in the archive."""
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-        for entry in archive:
-            limits.check_size(entry.size)
-            if entry.isfile() and (stream := archive.extractfile(entry)):
+        entries = [entry for entry in archive if entry.isfile()]
+        allowance.check(sum(abs(entry.size) for entry in entries))
+        for entry in entries:
+            if stream := archive.extractfile(entry):
                 yield PackedFile(stream.read(), entry.name)
 
 
@@ -125,36 +140,39 @@ def _bundle_entry(entry: str, data: bytes) -> Iterator[PackedFile]:
         yield PackedFile(data, target=target[0] if target else "")
 
 
-def _bundles(data: bytes) -> Iterator[PackedFile]:
+def _bundles(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
     """A linker puts the bundles of its inputs one after another, with padding between them."""
     end = 0
     while found := _NEXT_BUNDLE.search(data, end):
-        read = _bundle if found[0] == kinds.BUNDLE_MAGIC else _compressed_bundle
-        entries, end = read(data, found.start())
-        yield from entries
+        if found[0] == kinds.BUNDLE_MAGIC:
+            end = yield from _bundle(data, found.start())
+        else:
+            unpacked, end = _compressed_bundle(data, found.start(), allowance)
+            yield PackedFile(unpacked)
 
 
-def _bundle(data: bytes, start: int) -> tuple[list[PackedFile], int]:
-    """The entries, and where the bundle ends."""
+def _bundle(data: bytes, start: int) -> Generator[PackedFile, None, int]:
+    """Yields the entries, and returns where the bundle ends."""
     (count,) = struct.unpack_from("<Q", data, start + len(kinds.BUNDLE_MAGIC))
-    entries: list[PackedFile] = []
     end = position = start + len(kinds.BUNDLE_MAGIC) + 8
     for _ in range(count):
         offset, size, length = struct.unpack_from("<QQQ", data, position)
-        entries += _bundle_entry(_slice(data, position + 24, length).decode(), _slice(data, start + offset, size))
+        yield from _bundle_entry(_slice(data, position + 24, length).decode(), _slice(data, start + offset, size))
         position += 24 + length
         end = max(end, position, start + offset + size)
-    return entries, end
+    return end
 
 
-def _compressed_bundle(data: bytes, start: int) -> tuple[list[PackedFile], int]:
+def _compressed_bundle(data: bytes, start: int, allowance: Allowance) -> tuple[bytes, int]:
     version, method = struct.unpack_from("<HH", data, start + 4)
     # The versions differ only in the sizes that their headers give, which we do not need.
-    header_sizes, methods = {1: 20, 2: 24, 3: 32}, {0: zlib.decompressobj, 1: _zstd}
+    header_sizes = {1: 20, 2: 24, 3: 32}
+    methods: dict[int, Callable[[], Any]] = {0: zlib.decompressobj, 1: _Zstd}
     if version not in header_sizes or method not in methods:
         raise LowerError(f"it is a compressed offload bundle of version {version}, which this ldslower cannot open")
-    unpacked, end = _stream(methods[method], data, start + header_sizes[version])
-    return [PackedFile(unpacked)], end
+    unpacked = io.BytesIO()
+    end = _stream(methods[method], data, start + header_sizes[version], unpacked, allowance)
+    return unpacked.getvalue(), end
 
 
 def _text_entries(data: bytes) -> Iterator[PackedFile]:
@@ -181,31 +199,46 @@ def _string(data: bytes, start: int) -> str:
     return data[start : data.index(b"\0", start)].decode()
 
 
-def _zstd() -> Any:
-    return zstandard.ZstdDecompressor().decompressobj()
+class _Zstd:
+    """Gives zstd's decompressor the form of the others. Its reader that takes a bound does not notice a cut."""
+
+    def __init__(self) -> None:
+        self._state = zstandard.ZstdDecompressor().decompressobj()
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        return self._state.decompress(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._state, name)
 
 
-def _stream(decompressor: Callable[[], Any], data: bytes, position: int) -> tuple[bytes, int]:
-    """What one compressed stream unpacks to, and where it ends."""
-    state, unpacked = decompressor(), bytearray()
+def _stream(decompressor: Callable[[], Any], data: bytes, position: int, into: io.BytesIO, allowance: Allowance) -> int:
+    """Unpacks one compressed stream, and returns where it ends."""
+    state = decompressor()
     while not state.eof:
         chunk = data[position : position + _CHUNK]
         if not chunk:
             raise EOFError("the compressed data end too soon")
-        unpacked += state.decompress(chunk)
-        limits.check_size(len(unpacked))
+        piece = state.decompress(chunk, allowance.left - into.tell() + 1)
+        allowance.check(into.tell() + len(piece))
+        into.write(piece)
         position += len(chunk)
-    return bytes(unpacked), position - len(state.unused_data)
+    return position - len(state.unused_data)
 
 
-def _decompressed(decompressor: Callable[[], Any], data: bytes) -> Iterator[PackedFile]:
-    """Parallel compressors write several streams in a row, and tapes pad with zeros."""
-    whole, position, end = bytearray(), 0, len(data.rstrip(b"\0"))
+def _unpacked(decompressor: Callable[[], Any], data: bytes, allowance: Allowance) -> bytes:
+    """Parallel compressors write several streams in a row, and tapes pad with zeros.
+
+    `bz2.open` and `lzma.open` would drop a later stream that is damaged, without a word.
+    """
+    whole, position, end = io.BytesIO(), 0, len(data.rstrip(b"\0"))
     while position < end:
-        unpacked, position = _stream(decompressor, data, position)
-        whole += unpacked
-        limits.check_size(len(whole))
-    yield PackedFile(bytes(whole))
+        position = _stream(decompressor, data, position, whole, allowance)
+    return whole.getvalue()
+
+
+def _compressed(decompressor: Callable[[], Any], data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
+    yield PackedFile(_unpacked(decompressor, data, allowance))
 
 
 _OPENERS: dict[Kind, Callable[[bytes], Iterator[PackedFile]]] = {
@@ -213,14 +246,17 @@ _OPENERS: dict[Kind, Callable[[bytes], Iterator[PackedFile]]] = {
     Kind.OBJECT: partial(_sections, _HOST_SECTIONS),
     Kind.PROGRAM: partial(_sections, _HOST_SECTIONS),
     Kind.ARCHIVE: _archived,
+    Kind.TEXT_BUNDLE: _text_entries,
+    Kind.OFFLOAD_BINARY: _offload_images,
+}
+_UNPACKERS: dict[Kind, Callable[[bytes, Allowance], Iterator[PackedFile]]] = {
     Kind.ZIP: _zipped,
     Kind.TAR: _tarred,
     Kind.BUNDLE: _bundles,
     Kind.COMPRESSED_BUNDLE: _bundles,
-    Kind.TEXT_BUNDLE: _text_entries,
-    Kind.OFFLOAD_BINARY: _offload_images,
-    Kind.GZIP: partial(_decompressed, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS)),
-    Kind.BZIP2: partial(_decompressed, bz2.BZ2Decompressor),
-    Kind.XZ: partial(_decompressed, lzma.LZMADecompressor),
-    Kind.ZSTD: partial(_decompressed, _zstd),
+    Kind.GZIP: partial(_compressed, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS)),
+    Kind.BZIP2: partial(_compressed, bz2.BZ2Decompressor),
+    Kind.XZ: partial(_compressed, lzma.LZMADecompressor),
+    Kind.ZSTD: partial(_compressed, _Zstd),
 }
+"""The openers whose members can be larger than their container."""

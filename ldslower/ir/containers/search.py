@@ -57,7 +57,7 @@ class Search:
     modules: list[DeviceModule] = field(default_factory=list)
     finished: list[str] = field(default_factory=list)
     """The members that have AMDGPU machine code."""
-    _unpacked: int = 0
+    _allowance: limits.Allowance = field(default_factory=limits.Allowance)
     _outermost: Kind | None = None
 
     @property
@@ -67,6 +67,8 @@ class Search:
         return [name for name in dict.fromkeys(self.finished) if name not in read]
 
     def visit(self, member: PackedFile, depth: int = 0) -> None:
+        """Counts the file against the limit, or what it holds if it is a container."""
+        self._allowance.take(len(member.data))
         kind = kind_of(member.data)
         self._outermost = self._outermost or kind
         if kind == Kind.CODE_OBJECT:
@@ -76,12 +78,10 @@ class Search:
         elif can_open(kind):
             if depth > _MOST_DEPTH:
                 raise LowerError(f"it holds containers within containers, more than {_MOST_DEPTH} deep")
-            for inner in members(kind, member.data):
+            self._allowance.take(-len(member.data))
+            for inner in members(kind, member.data, self._allowance):
                 if self.stops_at_first and self.modules:
                     return
-                self._unpacked += len(inner.data)
-                # A member counts once for each container around it, hence the allowance.
-                limits.check_size(self._unpacked // _MOST_DEPTH)
                 self.visit(PackedFile(inner.data, inner.name or member.name, inner.target or member.target), depth + 1)
 
     def visit_thin_archive(self, data: bytes, read: Callable[[str], bytes]) -> None:
