@@ -21,6 +21,9 @@ from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.ir.values import poison
 
 _NEWLINE = pattern(r"\n")
+_LOOSE_PUNCTUATION = pattern(r'(?P<kept>"[^"]*")| \( | ?[,)]')
+_TYPED_ADDRESS = "DIOpArg ( 0 , ptr addrspace ( 3 ) )"
+"""How AMD's LLVM starts a variable's location. Its operations have types, and do not mix with DWARF's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +87,8 @@ class Locator:
             expression = self._fields(node.spelling, "DIGlobalVariableExpression")
             described = self._fields(expression.get("var", ""), "DIGlobalVariable")
             declared = self._declaration(described, plain(name), struct.start)
-            is_there = not address or f"( DW_OP_plus_uconst , {address} " in expression.get("expr", "")
+            starts = (f"( {_adding(address, is_typed)} " for is_typed in (False, True))
+            is_there = not address or any(start in expression.get("expr", "") for start in starts)
             # Variables that share bytes have one address. A symbol holds its source name, mangled or not.
             if is_there and declared.position.in_source and _is_symbol_of(name, declared.name):
                 return declared
@@ -112,7 +116,8 @@ class Locator:
     def _variable_in_memory(self, record: Instruction) -> dict[str, str]:
         """The variable whose address a debug record gives. A plain `dbg_value` describes a pointer to it instead."""
         items = Tokens(self._module.text, record.operands_start, record.end).items
-        if self._module.text.endswith("value", record.start, record.operands_start) and "DW_OP_deref" not in items:
+        is_value = self._module.text.endswith("value", record.start, record.operands_start)
+        if is_value and "DW_OP_deref" not in items and "DIOpDeref" not in items:
             return {}
         return self._variable_of(items)
 
@@ -185,17 +190,29 @@ def _moved(editor: Editor, node: Node, address: int) -> Node | None:
     if address == 0:
         return node
     metadata = editor.module.metadata
-    items = metadata.tokens(node).items
-    if items[0] != "!DIGlobalVariableExpression" or "var" not in items or "expr" not in items:
+    kind, fields = metadata.specialised(node)
+    described, expression = fields.get("var", ""), fields.get("expr", "")
+    if expression[1:].isdigit():
+        expression = " ".join(metadata.tokens(Node(expression)).items)
+    found = re.match(r"!DIExpression \((.*)\)", expression)
+    if kind != "DIGlobalVariableExpression" or not described[1:].isdigit() or not found:
         return None
-    described, expression = items[items.index("var") + 2], items[items.index("expr") + 2 :]
-    if expression[0] != "!DIExpression":
-        expression = metadata.tokens(Node(expression[0])).items
-    if expression[0] != "!DIExpression" or not described[1:].isdigit():
+    operations = found[1].strip()
+    is_typed = operations.startswith("DIOp")
+    if is_typed and (not operations.startswith(_TYPED_ADDRESS) or operations.count("DIOpArg") > 1):
         return None
-    operations = [item for item in expression[2 : expression.index(")")] if item != ","]
-    listed = ", ".join(["DW_OP_plus_uconst", str(address), *operations])
+    rest = operations.removeprefix(_TYPED_ADDRESS).lstrip(", ")
+    listed = " , ".join(filter(None, (_adding(address, is_typed), rest)))
+    listed = _LOOSE_PUNCTUATION.sub(lambda piece: piece["kept"] or piece[0].strip(), listed)
     return editor.spelled_node(f"!DIGlobalVariableExpression(var: {described}, expr: !DIExpression({listed}))")
+
+
+def _adding(address: int, is_typed: bool) -> str:
+    """The operations that give the symbol plus this address, as tokens with spaces between them."""
+    if not is_typed:
+        return f"DW_OP_plus_uconst , {address}"
+    addition = f"DIOpReinterpret ( i32 ) , DIOpConstant ( i32 {address} ) , DIOpAdd ( )"
+    return f"{_TYPED_ADDRESS} , {addition} , DIOpReinterpret ( ptr addrspace ( 3 ) )"
 
 
 def strip_debug_information(editor: Editor, body: Body) -> None:

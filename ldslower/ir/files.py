@@ -59,7 +59,9 @@ def decode(data: bytes, llc: str | None = None) -> str:
     try:
         return without_partial_layout(llvm.disassemble(data))
     except RejectedError as error:
-        advice = "If it comes from a newer LLVM, name that LLVM's llc with --llc, or give the module as text."
+        advice = (
+            "If it comes from a newer LLVM or from AMD's, name that LLVM's llc with --llc, or give the module as text."
+        )
         raise LowerError(f"{llvm.description} cannot read the bitcode: {error}\n{advice}") from None
 
 

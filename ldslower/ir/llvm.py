@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ldslower import stopping
 from ldslower.errors import LowerError
-from ldslower.ir import portions
+from ldslower.ir import portions, producers
 from ldslower.ir.assembly import Compiled, read_assembly
 from ldslower.ir.lexer import GAP, STRING, pattern, quote
 from ldslower.ir.module import Module
@@ -90,11 +90,21 @@ class Llvm:
     def assemble(self, text: str) -> bytes:
         """Neither assembler infers a data layout, and LDS addresses are invalid without one."""
         text = text if has_lds_pointers(_layout(text)) else _with_layout(text)
-        return _run(self._beside_llc("llvm-as") or _worker("assemble"), text)[0]
+        if assembler := self._beside_llc("llvm-as"):
+            return _run(assembler, text)[0]
+        if not self.llc and (version := producers.older_producer(text)):
+            raise LowerError(
+                f"it comes from LLVM {version[0]}.{version[1]}, which may not read the bitcode that ldslower writes. "
+                "Name the llc of the LLVM that is to read it with --llc, or give and take the module as text."
+            )
+        bitcode = _run(_worker("assemble"), text)[0]
+        if self.llc:
+            _check_readable(bitcode, self.llc)
+        return bitcode
 
     def disassemble(self, bitcode: bytes) -> str:
         printed, _ = _run(self._beside_llc("llvm-dis") or _worker("disassemble"), bitcode)
-        return printed.decode("utf-8", "surrogateescape")
+        return producers.with_producer(printed.decode("utf-8", "surrogateescape"), bitcode)
 
     def _llc_command(self) -> list[str]:
         assert self.llc is not None
@@ -120,6 +130,16 @@ def check_llc(path: str) -> None:
             return
         problem = "it makes no code of an empty kernel"
     raise LowerError(f"{path} is not an llc with the AMDGPU backend; {problem}")
+
+
+def _check_readable(bitcode: bytes, llc: str) -> None:
+    try:
+        _run([llc, "-mtriple=amdgcn-amd-amdhsa", "-stop-after=verify", "-filetype=null", "-o", "-"], bitcode)
+    except RejectedError as error:
+        raise LowerError(
+            f"{llc} cannot read the bitcode that ldslower writes: {error}\n"
+            "Put its own llvm-as and llvm-dis beside it, or give and take the module as text."
+        ) from None
 
 
 def _worker(*arguments: str) -> list[str]:
