@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -97,6 +98,13 @@ def start_worker() -> None:
     _state.children.clear()
     if _state.received:
         leave(-_state.received)
+
+
+def stop_from_thread() -> NoReturn:
+    """Ends this process as SIGTERM does, and without its clean-up if that is ignored or takes too long."""
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    time.sleep(2 * _SECONDS_TO_TIDY)
+    os._exit(128 + signal.SIGTERM)
 
 
 def leave(status: int) -> NoReturn:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -88,3 +89,17 @@ def test_ctrl_c_while_the_command_loads_gives_no_traceback(folder):
     (folder / "click.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
     process = start(folder, *ONE)
     assert (process.communicate(timeout=60)[1], process.returncode) == (b"", -signal.SIGINT)
+
+
+@pytest.mark.parametrize("ignoring", [None, signal.SIGTERM], ids=["plain", "deaf"])
+def test_workers_end_when_the_command_is_killed(folder, ignoring):
+    started = folder / "started"
+    process = start(folder, *MANY, "--llc", str(folder / "llc"), ignoring=ignoring)
+    try:
+        wait_until(lambda: started.read_text().count("\n") >= 2, process)
+        process.kill()
+        # The workers hold this pipe open for as long as they live.
+        assert process.communicate(timeout=60)[1] == b""
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)

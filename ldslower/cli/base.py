@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,16 +22,29 @@ _MOST_NOTES = 20
 
 @contextmanager
 def one_error() -> Iterator[None]:
-    """Turns a `LowerError` into one message and exit status 1."""
+    """Turns a `LowerError`, or a refusal of the system such as a full disk, into one message and exit status 1."""
     try:
         yield
+        return
     except LowerError as error:
-        click.echo(f"ldslower: error: {printable(str(error))}", err=True)
-        sys.exit(1)
+        message = str(error)
+    except MemoryError:
+        message = "there is not enough memory"
+    except OSError as error:
+        message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    with suppress(OSError):
+        click.echo(f"ldslower: error: {printable(message)}", err=True)
+    sys.exit(1)
 
 
 class Command(click.Command):
     """Ends without a traceback on bad input, and on a signal."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        for parameter in self.params:
+            if isinstance(parameter.type, click.Choice):
+                parameter.type.case_sensitive = False
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
         with stoppable(), one_error():
@@ -55,6 +68,13 @@ def report_form(path: str) -> Form:
     if form is None:
         raise click.UsageError(f"The name of a report must end in .txt, .json or .html, unlike {printable(path)}.")
     return form
+
+
+def show_lines(lines: Iterable[object]) -> None:
+    """Writes a command's result to standard output."""
+    from ldslower.driver import storage
+
+    storage.write_all({"-": "".join(f"{line}\n" for line in lines)})
 
 
 def show_notes(notes: Sequence[str], verbose: bool = True) -> None:

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import sys
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import TypeVar
@@ -40,6 +41,14 @@ def run_all(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int, la
 def _start_worker() -> None:
     stopping.start_worker()
     gc.enable()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    """A parent that is killed outright cannot end its workers. They would wait for ever, and keep its pipes open."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        stopping.stop_from_thread()
 
 
 def _do(work: Callable[[Job], Done], job: Job) -> Done:
