@@ -1,8 +1,8 @@
 """`summarize`, `plan` and `apply`: the steps of a lowering as separate commands, for build systems."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +29,7 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
             summaries.append(stored.decode_summary(storage.read_bytes(path)))
             if Path(summaries[-1].name).name != summaries[-1].name:
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
+    digests = {(summary.name, summary.digest) for summary in summaries}
     # Modules of one name are told apart by the folders of their summaries.
     places = [str(Path(path).parent / summary.name) for path, summary in zip(paths, summaries, strict=True)]
     if len(set(places)) == len(places):
@@ -44,8 +45,26 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
                 raise
             # The holes between old addresses must not fail a build that a clean one would pass.
             planned = _plan_within_limits(summaries, options, Hints())
-    storage.write_all({str(Path(folder, name)): data for name, data in stored.encode_plans(planned).items()}, folder)
+    written = stored.encode_plans(planned)
+    storage.write_all({str(Path(folder, name)): data for name, data in written.items()}, folder)
+    for path in _superseded(Path(folder), digests, written):
+        Path(path).unlink(missing_ok=True)
     return planned
+
+
+def _superseded(folder: Path, digests: Collection[tuple[str, str]], written: Collection[str]) -> Iterator[str]:
+    """The earlier plans for these very modules, under the names that they had with other namesakes.
+
+    `digests` has each module's file name, with the digest of its text.
+    """
+    for path in sorted(folder.glob(f"*{stored.PLAN_SUFFIX}")):
+        parts = path.name.removesuffix(stored.PLAN_SUFFIX).split(storage.FOLDER_MARK)
+        names = {storage.FOLDER_MARK.join(parts[start:]) for start in range(len(parts))}
+        if path.name not in written and any(name in names for name, _ in digests):
+            with suppress(LowerError):
+                digest = _read_plan(str(path)).module.digest
+                if any((name, digest) in digests for name in names):
+                    yield str(path)
 
 
 def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
