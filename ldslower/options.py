@@ -1,10 +1,12 @@
 """What the user can choose. Each field is the command-line option of the same name."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ldslower.errors import LowerError
 
@@ -12,13 +14,19 @@ Strategy = Literal["auto", "hybrid", "table", "module", "kernel"]
 Verification = Literal["llc", "ir", "none"]
 
 _SIZE = r"([1-9][0-9]{0,9})"
-_LAUNCH = re.compile(rf"(.+)={_SIZE}(?:x{_SIZE}(?:x{_SIZE})?)?", re.DOTALL)
-_DYNAMIC_SIZE = re.compile(r"(?:(.+)=)?\+?([0-9]{1,18})", re.DOTALL)
+_BY = r"\s*[xX,*\N{MULTIPLICATION SIGN}]\s*"
+_LAUNCH = re.compile(rf"(.*\S)\s*=[\s(]*{_SIZE}(?:{_BY}{_SIZE}(?:{_BY}{_SIZE})?)?[\s)]*", re.DOTALL)
+_BYTES = re.compile(
+    r"\+?(?:0x(?P<hexadecimal>[0-9a-f]{1,15})"
+    r"|(?P<whole>[0-9]{1,18}|[1-9][0-9]{0,2}(?:[,_][0-9]{3}){1,5}(?!\s*[km]))"
+    r"(?:(?P<fraction>\.[0-9]{1,10})?\s*(?P<unit>[km])i?)?\s*(?:b|bytes?)?)"
+)
+_UNITS = {None: 1, "k": 1 << 10, "m": 1 << 20}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The choices for one lowering. A value out of range raises `LowerError` at once."""
+    """The choices for one lowering. Text is read as on the command line. A bad value raises `LowerError` at once."""
 
     mtriple: str | None = None
     mcpu: str | None = None
@@ -45,16 +53,12 @@ class Options:
     relayout: bool = False
 
     def __post_init__(self) -> None:
+        for name, read in _READERS.items():
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, read(given))
         for name, choices in (("strategy", get_args(Strategy)), ("verify", get_args(Verification))):
             if getattr(self, name) not in choices:
                 raise LowerError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name in ("max_lds", "min_occupancy"):
-            if (getattr(self, name) or 0) < 0:
-                raise LowerError(f"{name} must not be negative")
-        # Tuples keep the value hashable.
-        object.__setattr__(self, "launch", _as_arguments(self.launch))
-        if self.dynamic_lds is not None and not isinstance(self.dynamic_lds, int):
-            object.__setattr__(self, "dynamic_lds", _as_arguments(self.dynamic_lds))
         _ = self.launches, self.dynamic_sizes
 
     @cached_property
@@ -62,7 +66,7 @@ class Options:
         """Each pattern of `launch`, with its sizes."""
         launches = []
         for argument in _as_arguments(self.launch):
-            found = _LAUNCH.fullmatch(argument)
+            found = _LAUNCH.fullmatch(argument.strip())
             if found is None:
                 raise LowerError(f"a launch is written KERNEL=X[xY[xZ]], with sizes from 1, not {argument!r}")
             launches.append((found[1], (int(found[2]), int(found[3] or 1), int(found[4] or 1))))
@@ -73,19 +77,64 @@ class Options:
         """Each pattern of `dynamic_lds`, with its bytes. None stands for the kernels that no pattern matches."""
         sizes = []
         for argument in () if self.dynamic_lds is None else _as_arguments(self.dynamic_lds):
-            found = _DYNAMIC_SIZE.fullmatch(argument)
-            if found is None:
-                raise LowerError(f"dynamic_lds must not be negative, and is written [KERNEL=]BYTES, not {argument!r}")
-            sizes.append((found[1], int(found[2])))
+            pattern, sign, size = argument.rpartition("=")
+            if sign and not pattern.strip():
+                raise LowerError(f"dynamic_lds is written [KERNEL=]BYTES, not {argument!r}")
+            sizes.append((pattern.strip() or None, bytes_in(size, "dynamic_lds")))
         return tuple(sizes)
+
+
+def bytes_in(given: object, name: str) -> int:
+    """K, KB and KiB are all 1024 bytes. The comma in 1,500K may be a decimal point, so that is refused."""
+    if found := _BYTES.fullmatch(_word(given)):
+        if found["hexadecimal"]:
+            return int(found["hexadecimal"], 16)
+        size = Fraction(re.sub("[,_]", "", found["whole"]) + (found["fraction"] or "")) * _UNITS[found["unit"]]
+        if size.denominator == 1:
+            return int(size)
+    raise LowerError(f"{name} must be a whole number of bytes that is not negative, such as 4096 or 4K, not {given!r}")
+
+
+def _waves(given: object) -> int:
+    if not re.fullmatch(r"\+?[0-9]{1,9}", _word(given)):
+        raise LowerError(f"min_occupancy must be a whole number of waves that is not negative, not {given!r}")
+    return int(_word(given))
+
+
+def _word(given: object) -> str:
+    return str(given).strip().lower()
+
+
+def signed_features(given: str | Sequence[str]) -> str:
+    """As in llc, a feature without a sign is turned on. A target id writes the sign last, as in `xnack-`."""
+    features = []
+    for feature in re.findall(r"[^\s,]+", _word(given if isinstance(given, str) else ",".join(given))):
+        found = re.fullmatch(r"([-+]?)(\w(?:[-.\w]*\w)?)([-+]?)", feature)
+        if found is None or (found[1] and found[3]):
+            raise LowerError(f"a feature is written +NAME or -NAME, not {feature!r}")
+        features.append((found[1] or found[3] or "+") + found[2])
+    return ",".join(features)
 
 
 def _as_arguments(given: int | str | Sequence[object] | Mapping[str, object]) -> tuple[str, ...]:
     """Spells a value as the command line would."""
     if isinstance(given, Mapping):
         return tuple(f"{pattern}={_spelled(value)}" for pattern, value in given.items())
-    return (str(given),) if isinstance(given, int | str) else tuple(map(str, given))
+    return tuple(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else (str(given),)
 
 
 def _spelled(value: object) -> str:
     return "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+_READERS: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("mtriple", "mcpu", "strategy", "verify"), _word),
+    "mattr": signed_features,
+    "max_lds": lambda given: bytes_in(given, "max_lds"),
+    "min_occupancy": _waves,
+    "llc": os.path.expanduser,
+    # Tuples keep the options hashable.
+    "launch": _as_arguments,
+    "dynamic_lds": lambda given: given if isinstance(given, int) else _as_arguments(given),
+}
+"""Each turns a value as people type it into the one spelling that the rest of ldslower sees."""

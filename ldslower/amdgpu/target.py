@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ldslower.errors import LowerError
+from ldslower.options import signed_features
 
 DEFAULT_TRIPLE = "amdgcn-amd-amdhsa"
 DEFAULT_PROCESSOR = "gfx942"
@@ -67,7 +68,9 @@ COMMON_GROUP = 256
 
 def processor_named(name: str) -> Processor:
     if name not in PROCESSORS and not re.fullmatch(r"gfx\d[-\w]+", name):
-        raise LowerError(f"unknown processor '{name}'")
+        meant = "gfx" + re.sub(r"^gfx|[-_\s]", "", name.lower())
+        hint = f"did you mean {meant}?" if meant in PROCESSORS else "give one name as llc has it, such as gfx942"
+        raise LowerError(f"unknown processor '{name}'; {hint}")
     return PROCESSORS.get(name, _NEWER)
 
 
@@ -109,9 +112,7 @@ def machine_for(module_triple: str, mtriple: str | None, mcpu: str | None, mattr
     version = re.fullmatch(r"amdgpu(\d+)\.(\w+)", architecture)
     processor, *settings = (mcpu or (f"gfx{version[1]}{version[2]}" if version else DEFAULT_PROCESSOR)).split(":")
     processor_named(processor)
-    # A target id, as in gfx90a:xnack-, writes each sign last.
-    features = [setting[-1:] + setting[:-1] for setting in settings] + ([mattr] if mattr else [])
-    return Machine(f"amdgcn{dash}{rest}", processor, ",".join(features), not (mcpu or version))
+    return Machine(f"amdgcn{dash}{rest}", processor, signed_features([*settings, mattr]), not (mcpu or version))
 
 
 def features_of(machine: Machine, attributes: Mapping[str, str]) -> dict[str, bool]:

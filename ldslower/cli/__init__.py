@@ -69,9 +69,7 @@ class _Main(Command):
 )
 @click.option("--report", metavar="FILE", help="Also save a report, as .txt, .json or .html.")
 @click.option("--compare", is_flag=True, help="Put llc's figures for the input into that report.")
-@click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Modules at a time. Default: one for each core."
-)
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Modules at a time. Default: one for each core.")
 @flags.verbose
 @click.version_option(VERSION, prog_name="ldslower")
 def main(

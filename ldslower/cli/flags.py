@@ -6,11 +6,19 @@ from typing import Any, get_args
 import click
 
 from ldslower.amdgpu.target import DEFAULT_PROCESSOR, DEFAULT_TRIPLE
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, printable
 from ldslower.options import Options, Strategy, Verification
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-_BYTES = click.IntRange(min=0)
+
+
+class _Count(click.IntRange):
+    """Its name stands in the error for a word that is no number."""
+
+    name = "whole number"
+
+
+COUNT = _Count(min=1)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -22,20 +30,20 @@ def together(*decorators: Decorator) -> Decorator:
     return apply_all
 
 
-def _checked(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
-    chosen: dict[str, Any] = {str(parameter.name): values}
+def _checked(context: click.Context, parameter: click.Parameter, given: str | tuple[str, ...] | None) -> object:
+    """Has `Options` read the value, so that a bad one counts as wrong usage."""
+    chosen: dict[str, Any] = {} if given in (None, ()) else {str(parameter.name): given}
     try:
-        Options(**chosen)
+        return getattr(Options(**chosen), str(parameter.name))
     except LowerError as error:
-        raise click.BadParameter(str(error)) from None
-    return values if values or parameter.name == "launch" else None
+        raise click.BadParameter(printable(str(error))) from None
 
 
 def _an_llc(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
     if path:
         from ldslower.ir.llvm import check_llc
 
-        check_llc(path)
+        check_llc(str(Options(llc=path).llc))
     return path
 
 
@@ -56,7 +64,14 @@ target = together(
     click.option(
         "--mcpu", "-mcpu", metavar="NAME", help=f"For functions without a target-cpu. Default: {DEFAULT_PROCESSOR}."
     ),
-    click.option("--mattr", "-mattr", metavar="FEATURES", default="", help="Added to every function's features."),
+    click.option(
+        "--mattr",
+        "-mattr",
+        multiple=True,
+        metavar="FEATURES",
+        callback=_checked,
+        help="Added to every function's features.",
+    ),
 )
 launch = click.option(
     "--launch",
@@ -83,28 +98,33 @@ passes = together(
 )
 analyses = together(
     passes,
-    click.option("--max-lds", type=_BYTES, metavar="BYTES", help="A limit lower than the processor's."),
+    click.option("--max-lds", callback=_checked, metavar="BYTES", help="A limit lower than the processor's."),
     launches,
 )
 # A summary does not depend on these. `summarize` accepts them because builds give it the same list as `plan`.
 meant_for_plan = together(
-    click.option("--max-lds", type=_BYTES, hidden=True),
+    click.option("--max-lds", callback=_checked, hidden=True),
     click.option("--dynamic-lds", multiple=True, callback=_checked, hidden=True),
     click.option("--ignore-unmatched", is_flag=True, hidden=True),
 )
 distribute = click.option("--distribute", is_flag=True, help="Share copies, scatters and gathers out over work-items.")
 layout = together(
     click.option(
-        "--strategy", type=click.Choice(get_args(Strategy)), default="auto", help="How functions find variables."
+        "--strategy",
+        type=click.Choice(get_args(Strategy), case_sensitive=False),
+        default="auto",
+        help="How functions find variables.",
     ),
     click.option("--zero-init", is_flag=True, help="Accept zeroinitializer, and clear at the start of kernels."),
     click.option("--whole-program", is_flag=True, help="Nothing else will be linked."),
-    click.option("--min-occupancy", type=click.IntRange(min=1), metavar="N", help="Fail if a kernel falls below it."),
+    click.option("--min-occupancy", type=COUNT, metavar="N", help="Fail if a kernel falls below it."),
 )
 tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")
 relayout = click.option("--relayout", is_flag=True, help="Pad or swizzle variables to mend bank conflicts.")
 no_relayout = click.option("--relayout", is_flag=True, hidden=True, expose_value=False, callback=_not_in_steps)
 llc = llc_with("Use this llc instead of the LLVM inside llvmlite.")
-verify = click.option("--verify", type=click.Choice(get_args(Verification)), default="llc", help="Default: llc.")
+verify = click.option(
+    "--verify", type=click.Choice(get_args(Verification), case_sensitive=False), default="llc", help="Default: llc."
+)
 as_text = click.option("-S", "as_text", is_flag=True, help="Write text, even to a name that ends in .bc or .o.")
 verbose = click.option("-v", "--verbose", is_flag=True, help="Print a line for each kernel.")

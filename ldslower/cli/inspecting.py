@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from ldslower.cli import flags
-from ldslower.cli.base import SETTINGS, Command, report_form
+from ldslower.cli.base import SETTINGS, Command, report_form, show_lines
 from ldslower.errors import LowerError
 from ldslower.options import Options
 from ldslower.report.forms import Form
@@ -20,8 +20,7 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
     from ldslower.driver import checking
 
     faults = checking.check(inputs, Options(**chosen))
-    for fault in faults:
-        click.echo(fault)
+    show_lines(faults)
     if faults:
         raise LowerError(f"the layout has {len(faults)} fault{'s' * (len(faults) > 1)}")
 
@@ -31,7 +30,7 @@ def check(inputs: tuple[str, ...], **chosen: Any) -> None:
 @click.option("-o", "--output", default="-", metavar="FILE", help="Save it, as .txt, .json or .html.")
 @click.option("--format", "form", type=click.Choice(get_args(Form)), help="Default: by the suffix of -o, or text.")
 @click.option("--each", is_flag=True, help="Take the modules as independent, and list the worst kernel first.")
-@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Files at a time, with --each.")
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Files at a time, with --each.")
 @click.option("--compare", is_flag=True, help="Compile the input too, even if no kernel departs from LLVM's layout.")
 @flags.together(
     flags.target, flags.layout, flags.analyses, flags.distribute, flags.tune, flags.relayout, flags.verify, flags.llc

@@ -8,7 +8,7 @@ import click
 
 from ldslower.amdgpu.target import processor_named
 from ldslower.cli import flags
-from ldslower.cli.base import SETTINGS, Command, show_notes
+from ldslower.cli.base import SETTINGS, Command, show_lines, show_notes
 from ldslower.errors import LowerError, printable
 from ldslower.lint.rules import RULES, Selection
 from ldslower.options import Options
@@ -25,9 +25,7 @@ _CHOICE = "[KERNEL=]RULE[,RULE]"
 @click.option("--ignore", multiple=True, metavar=_CHOICE, help="Leave these rules out, or all. Repeatable.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
 @flags.together(flags.target, flags.launches, flags.llc)
-@click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Modules at a time. Default: one for each core."
-)
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Modules at a time. Default: one for each core.")
 @flags.verbose
 def lint(
     inputs: tuple[str, ...],
@@ -52,8 +50,7 @@ def lint(
     from ldslower.lint.findings import lines_of
 
     diagnosis = linting.lint(inputs, Options(**chosen), selection, jobs or os.cpu_count() or 1)
-    for line in [diagnosis.as_json()] if form == "json" else lines_of(diagnosis.findings):
-        click.echo(line)
+    show_lines([diagnosis.as_json()] if form == "json" else lines_of(diagnosis.findings))
     _tell_assumptions(diagnosis.kernels)
     if form == "text":
         _tell_extent(diagnosis.kernels, verbose)
