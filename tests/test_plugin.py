@@ -295,3 +295,52 @@ def test_the_manual_works_from_an_installed_wheel(project):
     blur.write_text(blur.read_text().replace("global [256 x <16", "global [512 x <16", 1))
     done = shell("pytest")
     assert (done.returncode, "went from 16384 to 32768 bytes" in done.stdout) == (1, True), done.stdout
+
+
+def test_an_old_pytest_runs_a_project_that_does_not_use_the_plugin(project):
+    folder = Path(tool(f"{sys.prefix}/old-pytest/bin/pytest")).parent.parent
+    (project / "test_own.py").write_text("import pytest\ndef test_old(): assert pytest.__version__.startswith('6.')")
+    configure(project)
+    assert run_pytest(project, PYTHONPATH=str(folder))[1] == {"test_own": ("passed", "")}
+    configure(project, "ldslower_fixtures = kernels")
+    assert "needs pytest 8 or later" in run_pytest(project, PYTHONPATH=str(folder))[0]
+
+
+def test_settings_are_read_as_people_type_them(project):
+    (project / "kernels" / "a.ll").write_text("; REQUIRES: one, two\n; LDSLOWER: --launch k=16X16\n" + LARGE)
+    settings = 'ldslower_fixtures = ["kernels"]\nldslower_lint = "None"\nldslower_features = "one, two"'
+    options = 'ldslower_options = ["--max-lds 32K --verify None", "--strategy=TABLE"]'
+    (project / "pyproject.toml").write_text(f"[tool.pytest.ini_options]\n{settings}\n{options}")
+    verdict, message = run_pytest(project, "--ldslower-update")[1]["a"]
+    assert verdict == "failure" and "32768" in message
+
+
+CHECKED = "fence release\ncall a\ncall  b, b\nfence acquire\n"
+PLAIN_CHECKS = {
+    "found": ("; CHECK: fence\n; CHECK-COUNT-2: call\n; CHECK: acquire", "passed"),
+    "spaces": ("; CHECK: call b,", "passed"),
+    "order": ("; CHECK: call b\n; CHECK: call a", "failure"),
+    "label": ("; CHECK: acquire\n; CHECK-LABEL: call b", "failure"),
+}
+MISREAD_BY_THE_PORT = {
+    "not": ("; CHECK: call b\n; CHECK-NOT: fence\n; CHECK: fence acquire", "passed"),
+    "next": ("; CHECK: call a\n; CHECK-NEXT: b\n; CHECK-SAME: , b", "passed"),
+    "class": ("; CHECK: {{\\w+}} release", "failure"),
+    "comment": ("; CHECK: call\n; CHECK: COMPUTE CHECK", "failure"),
+}
+
+
+@pytest.mark.parametrize("has_llvm", [True, False])
+def test_without_llvms_filecheck_a_test_is_judged_alike_or_skipped(project, has_llvm):
+    configure(project, "ldslower_fixtures = kernels")
+    (project / "checked").write_text(CHECKED)
+    (project / "bin").mkdir()
+    for name in ("bash", "sed", *["FileCheck-22"] * has_llvm):
+        (project / "bin" / name).symlink_to(tool(name))
+    cases = PLAIN_CHECKS | MISREAD_BY_THE_PORT
+    for name, (checks, _) in cases.items():
+        (project / "kernels" / f"{name}.ll").write_text(f"; RUN: FileCheck %s < checked\n{checks}\n")
+    expected = {
+        name: verdict if has_llvm or name in PLAIN_CHECKS else "skipped" for name, (_, verdict) in cases.items()
+    }
+    assert {name: found[0] for name, found in run_pytest(project, PATH=str(project / "bin"))[1].items()} == expected

@@ -1,5 +1,6 @@
 """Reads the options for a fixture without `RUN` lines, which are spelled as on the command line."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -48,19 +49,25 @@ def _parse(arguments: Sequence[str]) -> Choices:
     return choices
 
 
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise LowerError(str(error)) from None
+
+
 def choices_for(fixture: Fixture, arguments: Sequence[str]) -> Choices:
     """The project's arguments, and after them those of the fixture's `LDSLOWER` lines."""
     with naming("ldslower_options"):
+        # A list in TOML often has an option and its value in one string.
+        arguments = [word for one in arguments for word in (_words(one) if re.match(r"\s*-[-\w]+\s", one) else [one])]
         # The project's patterns are for all fixtures, each of which holds only some of the kernels.
         if _parse(arguments).names_kernels:
             arguments = [*arguments, "--ignore-unmatched"]
         choices = _parse(arguments)
     for line, text in fixture.joined("LDSLOWER").items():
         with naming(f"{fixture.path.name}:{line}"):
-            try:
-                arguments = [*arguments, *shlex.split(text)]
-            except ValueError as error:
-                raise LowerError(str(error)) from None
+            arguments = [*arguments, *_words(text)]
             choices = _parse(arguments)
     if choices.options.llc and not shutil.which(choices.options.llc):
         raise MissingToolError(choices.options.llc)

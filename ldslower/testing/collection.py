@@ -30,7 +30,7 @@ class Fixtures:
         for prelude in config.getini("ldslower_prelude"):
             if not prelude.is_file():
                 raise pytest.UsageError(f"ldslower_prelude: {prelude} is not a file.")
-        if config.getini("ldslower_lint") not in ("none", "errors", "all"):
+        if _lint_level(config) not in ("none", "errors", "all"):
             raise pytest.UsageError(f"ldslower_lint is none, errors or all, not {config.getini('ldslower_lint')!r}.")
         if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
             # A plain `pytest` runs the fixtures, even where `testpaths` does not lead to them.
@@ -69,6 +69,10 @@ class Fixtures:
             terminalreporter.write_line("\n".join(lines))
 
 
+def _lint_level(config: pytest.Config) -> str:
+    return str(config.getini("ldslower_lint")).strip("'\" ").lower()
+
+
 class FixtureFile(pytest.File):
     """One `.ll` file, which holds one test."""
 
@@ -92,7 +96,9 @@ def _conclude(fixture: Fixture, request: pytest.FixtureRequest, scratch: Path) -
     """Runs the test, and turns what went wrong into a failure or a skip without a traceback."""
     expected_failure = ""
     try:
-        conditions = conditions_of(fixture, request.config.getini("ldslower_features"))
+        conditions = conditions_of(
+            fixture, " ".join(request.config.getini("ldslower_features")).replace(",", " ").split()
+        )
         if conditions.skip:
             pytest.skip(conditions.skip)
         commands = commands_of(fixture, scratch)
@@ -120,7 +126,7 @@ def _run(fixture: Fixture, commands: Mapping[int, str], request: pytest.FixtureR
         return
     from ldslower.testing import lowering
 
-    arguments, lint = config.getini("ldslower_options"), config.getini("ldslower_lint")
+    arguments, lint = config.getini("ldslower_options"), _lint_level(config)
     with contextlib.chdir(config.rootpath):
         note = lowering.run(fixture, arguments, config.getoption("ldslower_update"), lint)
     if note:

@@ -54,3 +54,5 @@ ldslower_check_without_directives() {
 }
 
 filecheck() { ldslower_check_without_directives "$LDSLOWER_PYTHON" -P -m filecheck "$@"; }
+
+ldslower_stand_in() { ldslower_check_without_directives "$LDSLOWER_PYTHON" -P -m ldslower.testing.stand_in "$LDSLOWER_STATE/missing" "$@"; }

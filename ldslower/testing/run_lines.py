@@ -71,7 +71,7 @@ def _directive_pattern(commands: str) -> str:
 
 @cache
 def _file_check_functions(search_path: str) -> list[str]:
-    """`FileCheck` is LLVM's, under that name or else with the highest version after it, or failing that Python's."""
+    """`FileCheck` is LLVM's, under that name or else with the highest version after it, or else `stand_in`."""
     found = {
         program.name: program
         for folder in reversed(search_path.split(os.pathsep))
@@ -80,5 +80,5 @@ def _file_check_functions(search_path: str) -> list[str]:
     }
     bodies = {name: f"ldslower_check_without_directives {shlex.quote(str(path))}" for name, path in found.items()}
     if "FileCheck" not in bodies:
-        bodies["FileCheck"] = max(found, key=lambda name: int(name.partition("-")[2]), default="filecheck")
+        bodies["FileCheck"] = max(found, key=lambda name: int(name.partition("-")[2]), default="ldslower_stand_in")
     return [f'{name}() {{ {body} "$@"; }}' for name, body in bodies.items()]

@@ -1,8 +1,17 @@
 # The commands that our fixtures have beyond those of docs/pytest.md.
 root=$PWD
 
-# LLVM's checker starts much faster than its Python port. The fixtures pass with either.
-if declare -F FileCheck-22 > /dev/null; then filecheck() { FileCheck-22 "$@"; }; fi
+# LLVM's checker starts much faster than its Python port, but the fixtures must pass with either. So CI, while it has no
+# LLVM on the path, names LLVM's checker in LDSLOWER_SECOND_CHECKER, and both judge.
+if [ -n "$LDSLOWER_SECOND_CHECKER" ]; then
+  filecheck() {
+    local input=$LDSLOWER_STATE/input.$BASHPID
+    cat > "$input" && ldslower_check_without_directives "$LDSLOWER_SECOND_CHECKER" "$@" < "$input" &&
+      ldslower_check_without_directives "$LDSLOWER_PYTHON" -P -m filecheck "$@" < "$input"
+  }
+elif declare -F FileCheck-22 > /dev/null; then
+  filecheck() { FileCheck-22 "$@"; }
+fi
 
 cases() { (cd "$root" && "$LDSLOWER_PYTHON" -m tests.cases "$@"); }
 execute() { (cd "$root" && "$LDSLOWER_PYTHON" -m tests.execute "$@"); }

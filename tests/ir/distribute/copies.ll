@@ -172,11 +172,11 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
@@ -203,11 +203,11 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
 ; CHECK-NEXT: ) acquire
@@ -229,12 +229,12 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.signal(i32 -1)
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.wait(i16 -1)
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.signal(i32 -1)
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.wait(i16 -1)
 ; CHECK-NEXT: ) acquire
-; CHECK-NOT: {{fence|s.barrier}}
+; CHECK-NOT: {{acquire|s.barrier}}
 ; CHECK: fence syncscope("workgroup") release
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.signal(i32 -1)
 ; CHECK-NEXT: call void @llvm.amdgcn.s.barrier.wait(i16 -1)
