@@ -71,9 +71,9 @@ def compile_modules(lto):
 @pytest.mark.parametrize(
     ("version", "language", "flags"),
     [
-        (22, "hip", "-O3"),
-        (22, "hip", "-O1 -ffp-contract=off -mllvm -amdgpu-early-inline-all=true -ffunction-sections"),
-        (22, "hip", "-O2 -ffast-math -g"),
+        (22, "hip", "-O0"),
+        (22, "hip", "-O3 -ffp-contract=off -mllvm -amdgpu-early-inline-all=true -ffunction-sections"),
+        (22, "hip", "-O2 -ffast-math -g -fshort-wchar -Wall -Werror -pedantic"),
         (22, "hip", "-Os -funsafe-math-optimizations -ffp-contract=fast-honor-pragmas -ffinite-math-only"),
         (22, "hip", "-O2 -ffp-contract=fast -save-temps"),
         (22, "hip library", "-O2 -fgpu-rdc"),
@@ -128,6 +128,13 @@ def test_the_commands_features_hold_for_a_kernel_that_states_none(mode):
     assert frames("split")["gfx90a"]["k"] == 0 < frames("whole")["gfx90a"]["k"]
 
 
+def test_the_commands_features_do_not_override_a_kernels_own():
+    text = (SOURCES / "no-features.ll").read_text().replace("#0 = {", '#0 = { "target-features"="+tgsplit"')
+    Path("split.ll").write_text(text)
+    assert succeed(*CC, clang(), *TARGET, "-O2", "-mno-tgsplit", "-c", "split.ll", "-o", "out").stderr == ""
+    assert frames("out") == {"gfx90a": {"k": 0}}
+
+
 def test_a_compile_is_not_the_whole_program_if_its_link_gets_more():
     source = SOURCES / "calls-back.hip"
     succeed(clang(), *HIP, "-O2", "-fgpu-rdc", "-DLIBRARY", "-c", source, "-o", "library.bc")
@@ -171,7 +178,7 @@ def test_a_links_remarks_are_those_of_both_the_optimiser_and_the_code_generator(
     assert any("asm-printer" in path.read_text() for path in Path("ours").glob("*.yaml"))
 
 
-@pytest.mark.parametrize("mode", ["-c", "-flto", "-c -ffast-math"])
+@pytest.mark.parametrize("mode", ["-flto", "-c -ffast-math"])
 def test_split_debug_information_is_that_of_the_delivered_code(mode):
     flags = "-O2", "-g", "-gsplit-dwarf", *mode.split(), SOURCES / "slow-to-compile.cl", "-o", "out"
     assert succeed(*CC, clang(), *TARGET, *flags).stderr == ""
@@ -181,6 +188,13 @@ def test_split_debug_information_is_that_of_the_delivered_code(mode):
 
 
 # Links
+
+
+def test_a_link_in_which_nothing_departs_keeps_its_partitions_and_their_files():
+    flags = "-flto", "-g", "-gsplit-dwarf", "-Wl,--lto-partitions=2", SOURCES / "default-level.cl", "-o", "out"
+    assert both(clang(), *TARGET, *flags) == ""
+    assert files_in("ours") == files_in("plain") and len(list(Path("ours").rglob("*.dwo"))) > 1
+    assert functions("ours/out") == functions("plain/out")
 
 
 def test_a_library_may_come_first():
@@ -206,16 +220,20 @@ def test_a_member_that_only_dead_code_names_is_linked():
     [
         ("-c -mllvm -global-isel", "-global-isel"),
         ("-c -fproc-stat-report=statistics", "-fproc-stat-report"),
-        ("-S -fsave-optimization-record=bitstream", "bitstream"),
+        ("-c -fsave-optimization-record=bitstream", "bitstream"),
         ("-flto -Wl,--wrap=absent", "--wrap"),
         ("-flto -Wl,--lto-emit-llvm", "makes bitcode"),
     ],
 )
 def test_a_setting_that_is_not_known_to_survive_gives_the_plain_build(flags, cause):
-    (line,) = both(clang(), *LANGUAGES["opencl"], *flags.split(), "-o", "out").splitlines()
+    command = clang(), *TARGET, SOURCES / "default-level.cl", *flags.split(), "-o", "out"
+    succeed(*command)
+    names, plain = files_in("."), Path("out").read_bytes()
+    for name in names:
+        Path(name).unlink()
+    (line,) = succeed(*CC, *command).stderr.splitlines()
     assert MISSED in line and cause in line
-    assert files_in("ours") == files_in("plain")
-    assert Path("ours/out").read_bytes().replace(b"/ours/", b"/plain/") == Path("plain/out").read_bytes()
+    assert (files_in("."), Path("out").read_bytes()) == (names, plain)
 
 
 def test_a_plain_build_cannot_stand_in_for_one_that_clears_lds():

@@ -51,19 +51,21 @@ _FRONT_END = Names("""
     -fnative-half-* -fnew-alignment=* -foperator-names -fpack-struct=* -frtti -frtti-data -fsigned-char
     -fsized-deallocation -fskip-odr-check-in-gmf -fstrict-flex-arrays=* -ftemplate-depth=* -ftemplate-depth:
     -fthreadsafe-statics -ftrapv -ftrigraphs -fshort-enums -ftrivial-auto-var-init* -fuse-cxa-atexit -fvisibility*
-    -ftype-visibility=* -fwchar-type=* -fsigned-wchar -fwrapv -fwrapv-pointer -complex-range=* -fcx-*
-    -ffloat16-excess-precision=* -fbfloat16-excess-precision=* -ffp-eval-method=* -fhalf-no-semantic-interposition
-    -fsemantic-interposition -stack-protector: -stack-protector-buffer-size: -function-alignment: -fcf-protection=*
-    -fparse-all-comments -fmodules-validate-system-headers -fcxx-modules -fc++-static-destructors=* -fenable-matrix
+    -ftype-visibility=* -fwrapv -fwrapv-pointer -complex-range=* -fcx-* -ffloat16-excess-precision=*
+    -fbfloat16-excess-precision=* -ffp-eval-method=* -fhalf-no-semantic-interposition -fsemantic-interposition
+    -stack-protector: -stack-protector-buffer-size: -function-alignment: -fcf-protection=* -fparse-all-comments
+    -fmodules-validate-system-headers -fcxx-modules -fc++-static-destructors=* -fenable-matrix
     -flax-vector-conversions=* -fms-compatibility* -fmath-builtin -fpch-instantiate-templates -building-pch-with-obj
     -fprotect-parens -fwritable-strings -foperator-arrow-depth=* -fignore-exceptions -fgnu-inline-asm -no-pthread
     -fstrict-float-cast-overflow -fforce-emit-vtables -fmerge-functions -fwarn-stack-size=* -fextend-variable-liveness=*
     -debug-forward-template-params -gomit-unreferenced-methods -fsafe-buffer-usage-suggestions
 """)
-# Of the language options, the code generator heeds only these. Function attributes hold them too, but for fusion.
-_FLOATING_POINT = Names("""
+# An empty source needs these language options, to set up the code generator and to agree with the module's flags.
+# IR does without them, since its functions' attributes hold all but the choice to fuse everywhere.
+_OF_THE_LANGUAGE = Names("""
     -ffp-contract=* -ffast-math -ffinite-math-only -funsafe-math-optimizations -menable-no-infs -menable-no-nans
     -fapprox-func -fsigned-zeros -mreassociate -freciprocal-math -frounding-math -ffp-exception-behavior=* -cl-*
+    -fwchar-type=* -fsigned-wchar
 """)
 # clang reads these whatever the input is, so both halves get them.
 _BOTH_HALVES = Names("""
@@ -97,11 +99,11 @@ _LLVM = Names("""
     amdgpu-load-store-vectorizer amdgpu-scalarize-global-loads amdgpu-simplify-libcall amdgpu-use-native
     amdgpu-dpp-combine amdgpu-sdwa-peephole amdgpu-disable-*-reschedule amdgpu-enable-hipstdpar amdgpu-waitcnt-forcezero
     amdhsa-code-object-version enable-misched enable-post-misched lsr-drop-solution greedy-* inline-threshold
-    inlinehint-threshold unroll-* pragma-unroll-* vectorize-* slp-threshold disable-lsr disable-machine-licm
-    disable-machine-sink structurizecfg-skip-uniform-regions openmp-opt-disable* openmp-opt-inline-device
-    force-import-all avail-extern-* import-instr-limit mattr generate-arange-section debugger-tune function-sections
-    data-sections stack-size-section emulated-tls crash-diagnostics-dir pass-remarks pass-remarks-missed
-    pass-remarks-analysis treat-scalable-fixed-error-as-warning
+    inlinehint-threshold unroll-* pragma-unroll-* vectorize-* slp-threshold disable-lsr disable-dwarf-locations
+    disable-machine-licm disable-machine-sink structurizecfg-skip-uniform-regions openmp-opt-disable*
+    openmp-opt-inline-device force-import-all avail-extern-* import-instr-limit mattr generate-arange-section
+    debugger-tune function-sections data-sections stack-size-section emulated-tls crash-diagnostics-dir pass-remarks
+    pass-remarks-missed pass-remarks-analysis treat-scalable-fixed-error-as-warning
 """)
 _LANGUAGES = re.compile(r"ir|(hip|cl|clcpp|c\+\+)(-cpp-output)?|c|cpp-output")
 
@@ -131,7 +133,7 @@ def of_compile(arguments: Sequence[str], language: str) -> list[Setting]:
         option, value = setting[0], setting[-1]
         if option in _FRONT_END:
             continue
-        is_known = option in _BOTH_HALVES or option in _FLOATING_POINT
+        is_known = option in _BOTH_HALVES or option in _OF_THE_LANGUAGE
         if not is_known or _has_unknown_value(option, value):
             raise unknown(setting)
         carried.append(setting)
