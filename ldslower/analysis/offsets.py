@@ -68,11 +68,6 @@ class Offsets:
             elif (pointer := _address(instruction)) and (offset := _of_value(pointer, known)):
                 yield OffsetAccess(instruction, offset)
 
-    def may_claim_more(self, function: Function, align: int) -> bool:
-        """Might a load, a store or an atomic through an LDS pointer claim more than this? False is certain."""
-        found = self._bodies.lds_instructions(function, lambda _, claimed: not 0 < claimed <= align)
-        return any(one.pointer and one.access_align > align for one in found)
-
 
 def _of_result(instruction: Instruction, known: dict[str, Offset]) -> Offset | None:
     if not instruction.parts.understood:

@@ -1,17 +1,14 @@
 """Finds instructions by the words that they are written with, so that the others need not be parsed."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from ldslower.ir.body import STATEMENT_START, Bodies, start_of_statements
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import ACCESSES, Instruction
-from ldslower.ir.lexer import GAP, LDS_SPACE, STRING, Tokens, integer_of, pattern
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import LDS_SPACE, Tokens, pattern
 
 _LDS_TYPE = pattern(LDS_SPACE)
 _NUMERIC_POINTERS = ("null", "inttoptr", "zeroinitializer")
-_STATED_ALIGN = pattern(rf'(?:[^";/,]++|{STRING}|,(?! align ))*+, align (\d{{1,10}}+)')
-_ARGUMENT_ALIGN = pattern(rf"align(?<!, align){GAP}(?:\({GAP})?(\d++|u0x\w++)")
 # A constant expression has a parenthesis after its flags.
 _INDEXING = pattern(r"getelementptr(?!(?: inbounds| nuw| nusw)* \()")
 
@@ -24,11 +21,6 @@ def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instru
     """Every instruction that holds a null LDS pointer or makes one of an integer, and maybe others."""
     holders = dict.fromkeys(bodies[function].containing(at) for at in _near_lds_types(function, _NUMERIC_POINTERS))
     return [one for one in holders if one and one.opcode != "#dbg" and _may_have_lds_type(function, one.start, one.end)]
-
-
-def may_cast_lds_pointers(function: Function) -> bool:
-    """Might an LDS pointer become one of another address space? False is certain."""
-    return next(_near_lds_types(function, ["addrspacecast"]), None) is not None
 
 
 def _may_have_lds_type(function: Function, start: int, stop: int) -> bool:
@@ -44,26 +36,6 @@ def _near_lds_types(function: Function, keywords: Iterable[str]) -> Iterator[int
             has_lds = _may_have_lds_type(function, start, stop)
         if has_lds:
             yield place
-
-
-def most_stated_align(function: Function) -> int | None:
-    """No load, store or atomic of the body claims more. None if one may state no alignment, and so claim its type's."""
-    # An alloca is the only other instruction with a `, align`, which must not be taken for that of an access before it.
-    starts = sorted(place for word in (*ACCESSES, "alloca") for place in function.keyword_offsets(word))
-    most, text = 1, function.source.text
-    for start, stop in pairwise([*starts, function.end]):
-        if not text.startswith("alloca", start):
-            stated = _STATED_ALIGN.match(text, start, stop)
-            if stated is None:
-                return None
-            most = max(most, int(stated[1]))
-    return most
-
-
-def most_argument_align(function: Function) -> int:
-    """No `align` attribute of an argument in the body claims more."""
-    stated = _ARGUMENT_ALIGN.findall(function.source.text, function.start, function.end)
-    return max((integer_of(number) or 1 for number in stated), default=1)
 
 
 def may_be_in_getelementptr(function: Function, offset: int) -> bool:

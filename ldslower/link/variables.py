@@ -101,6 +101,13 @@ class Variables:
                 for column in table.columns:
                     self._add_column(unit, column)
         self._tag_zeroed(units)
+        self._align_exported()
+
+    def _align_exported(self) -> None:
+        """Code that we were not given may access them, and count on the alignment that LLVM's own pass gives."""
+        for variable in self.all.values():
+            if variable.kind == "static" and variable.address is None and not variable.symbol.scope:
+                variable.align = Item(variable.size, variable.align).super_aligned().align
 
     def _collect_aliases(self, units: list[Unit], in_lds: set[Symbol]) -> None:
         """Keeps the aliases of LDS variables. Of several weak ones the link order picks one, so they must agree."""

@@ -11,7 +11,7 @@ from ldslower.link.program import Program
 from ldslower.link.symbols import Symbol
 from ldslower.link.variables import Variable
 from ldslower.options import Options
-from ldslower.pack.packer import Item, Problem, pack
+from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
 from ldslower.plan.frame import Frame
 
@@ -46,9 +46,17 @@ class Addressing:
                 if variable.address is None and variable.kind not in ("constant", "guard"):
                     self.holders[variable].append(frame)
         self.holders = dict(self.holders)
+        self._align_unpredicted_ends()
         self._forget_outgrown_addresses()
         self._check_shaders()
         self._number_barriers(frames)
+
+    def _align_unpredicted_ends(self) -> None:
+        """LLVM may put what several kernels share into a struct of its own, after which a frame can end anywhere."""
+        shared = (frames for one, frames in self.holders.items() if one.kind == "static" and len(frames) > 1)
+        for frame in {frame for frames in shared for frame in frames}:
+            if frame.uses_dynamic and not frame.kernel.summary.declared_frame:
+                frame.end_align = max(frame.end_align, MOST_SUPER_ALIGN)
 
     def _forget_outgrown_addresses(self) -> None:
         """A variable that has grown into its neighbour moves, or it would push all those after it along."""

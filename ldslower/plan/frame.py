@@ -52,7 +52,7 @@ class Frame:
     dynamic_align: int
     """The most that the kernel's dynamic variables state; 0 if it has none."""
     end_align: int = 1
-    """The frame's size is a multiple of this, since dynamic LDS starts there."""
+    """The frame's size is a multiple of this, since dynamic LDS and the LDS of pointer arguments start there."""
     taken: int = 0
     """The bytes that are not free, as bits."""
     placed: dict[Variable, int] = field(default_factory=dict)
@@ -208,14 +208,8 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
     if max(highest, total) > _FAR_TOO_LARGE * shape.processor.limit:
         raise frame.over_limit(max(highest, total + sum(pin.size for pin in pins)))
     _place_pins(frame, pins)
-    frame.end_align = dynamic_align or 1
-    if dynamic_align and static:
-        # Code may count on the alignment that dynamic LDS had before, or happens to get from LLVM's layout.
-        end = declared if highest else llvm_layout(static).size
-        frame.end_align = max(dynamic_align, min(end & -end, MOST_SUPER_ALIGN))
-    elif dynamic_align and not highest:
-        # LLVM would put it at address 0, where slices may now come to lie.
-        frame.end_align = max(dynamic_align, MOST_SUPER_ALIGN)
+    if uses_dynamic:
+        frame.end_align = _alignment_of_end(highest or llvm_layout(static).size, dynamic_align or 1)
     # Bytes that the kernel claims and no pin explains are someone's. With code missing, the holes may be too.
     start = 0 if kernel.undefined else frame.taken.bit_length()
     frame.taken |= byte_range(start, max(declared - start, 0))
@@ -227,6 +221,12 @@ def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
         elif variable.kind == "static" and variable.address is None:
             frame.add_free(variable, variable.item)
     return frame
+
+
+def _alignment_of_end(size: int, stated: int) -> int:
+    """Code may count on the alignment that the launch's bytes get behind a frame of this size, whatever it states."""
+    end = round_up(size, stated)
+    return max(stated, min(end & -end or MOST_SUPER_ALIGN, MOST_SUPER_ALIGN))
 
 
 def _place_pins(frame: Frame, pins: list[Variable]) -> None:

@@ -1,20 +1,57 @@
 """The alignment that a variable needs, which may be more than it states.
 
 The optimiser takes a definition without `align` to have its preferred alignment. And LLVM's own pass super-aligns every
-variable, so code that casts a char array to a wider type works with llc alone.
+variable, so code that casts a char array to a wider type works with llc alone. A variable therefore gets less than LLVM
+would give it only if all its accesses are in sight, and none of them claims more.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ldslower.amdgpu import intrinsics
 from ldslower.analysis.module import Analyses
-from ldslower.analysis.pointers import Use
-from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
-from ldslower.ir.entities import Function, Variable
-from ldslower.ir.module import Module
+from ldslower.analysis.pointers import Pointers, Use
+from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
+from ldslower.ir.instructions import CALLS
 from ldslower.ir.operations import claimed_alignment
-from ldslower.ir.search import may_cast_lds_pointers, most_argument_align, most_stated_align
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
-_SHORT_FUNCTION = 4096
-"""In characters. In a longer one, finding every access costs more than reading those to LDS."""
+_BYTEWISE = frozenset({*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET})
+"""The intrinsics that need no more alignment than their arguments state."""
+
+
+def needed_alignments(analyses: Analyses, super_align: bool) -> dict[str, int]:
+    """Of the LDS variables that have no address yet, by name.
+
+    Two kinds get what they state here, and more later. `link/variables.py` super-aligns an exported variable, once it
+    knows that no module pins it. `plan/frame.py` keeps the alignment of the frame's end, where dynamic LDS lies.
+    """
+    module = analyses.module
+    movable = list(filter(_is_movable, module.variables.values()))
+    in_globals = {
+        found.name for one in module.variables.values() if not one.is_only_metadata for found in one.references
+    }
+    packs_freely = super_align and not any(one.is_lds and one.address is not None for one in module.variables.values())
+    needed, most = {}, {}
+    for variable in movable:
+        name, size = variable.name, variable.tail.type.size
+        raised = Item(size, variable.assumed_align).super_aligned().align if size else variable.assumed_align
+        # Following pointers is costly, and wins nothing for a variable that leaves no padding behind it anyway.
+        is_free_of_cost = packs_freely and size % raised == 0
+        if variable.linkage not in LOCAL_LINKAGES:
+            needed[name] = variable.assumed_align
+        elif is_free_of_cost or name in in_globals:
+            needed[name] = raised
+        else:
+            needed[name], most[name] = variable.assumed_align, raised
+    users: dict[str, dict[Function, None]] = defaultdict(dict)
+    for function in module.functions.values() if most else ():
+        for found in function.references:
+            if found.name in most and most[found.name] > needed[found.name]:
+                users[found.name][function] = None
+    for name, functions in users.items():
+        needed[name] = max(needed[name], min(_most_claimed(analyses.pointers, name, functions), most[name]))
+    return needed
 
 
 def _is_movable(variable: Variable) -> bool:
@@ -23,53 +60,27 @@ def _is_movable(variable: Variable) -> bool:
     return variable.tail.type.sized and not variable.tail.type.is_named_barrier
 
 
-class _Ceilings:
-    """The most alignment that any access in a function or its callees can claim. Most often that settles the matter."""
-
-    def __init__(self, module: Module) -> None:
-        self._module = module
-        self._known: dict[Function, int] = {}
-
-    def of(self, function: Function, depth: int = 0) -> int:
-        if depth > MOST_CALL_DEPTH:
+def _most_claimed(pointers: Pointers, name: str, users: Iterable[Function]) -> int:
+    webs = []
+    for function in users:
+        if not function.is_definition:
             return MOST_SUPER_ALIGN
-        if function not in self._known:
-            # This stands for recursive calls.
-            self._known[function] = MOST_SUPER_ALIGN
-            callees = filter(None, (visible_function(self._module, name) for name in function.called_names))
-            own = max(most_stated_align(function) or MOST_SUPER_ALIGN, most_argument_align(function))
-            self._known[function] = max([own, *(self.of(callee, depth + 1) for callee in callees)])
-        return self._known[function]
+        webs.append(pointers.of_global(function, name))
+        if any(use.role == "return" for use in webs[-1].uses):
+            return MOST_SUPER_ALIGN
+    return max((_claimed_by(pointers, use) for use in pointers.through_callees(webs)), default=1)
 
 
-def _claimed_by(use: Use) -> int:
-    """A copy or a fill makes its claim on the argument."""
-    if use.value is use.instruction.pointer:
-        return use.instruction.access_align
-    return claimed_alignment(use.value) or 1
-
-
-def needed_alignments(analyses: Analyses) -> dict[str, int]:
-    """Of the LDS variables that have no address yet, by name."""
-    module = analyses.module
-    movable = list(filter(_is_movable, module.variables.values()))
-    needed = {one.name: one.assumed_align for one in movable}
-    most = {one.name: Item(one.tail.type.size or MOST_SUPER_ALIGN, 1).super_aligned().align for one in movable}
-
-    ceilings = _Ceilings(module)
-
-    def may_claim_more(function: Function, align: int) -> bool:
-        """Following pointers is costly, and seldom needed. Both quick tests are certain when they say no."""
-        has_callees = any(visible_function(module, name) for name in function.called_names)
-        if has_callees or function.end - function.start < _SHORT_FUNCTION or may_cast_lds_pointers(function):
-            return ceilings.of(function) > align
-        return most_argument_align(function) > align or analyses.offsets.may_claim_more(function, align)
-
-    for function in (one for one in module.functions.values() if one.is_definition):
-        mentioned = dict.fromkeys(found.name for found in function.references if found.name in needed)
-        names = [name for name in mentioned if most[name] > needed[name]]
-        exceeded = {align for align in {needed[name] for name in names} if may_claim_more(function, align)}
-        for name in (name for name in names if needed[name] in exceeded):
-            uses = analyses.pointers.through_callees([analyses.pointers.of_global(function, name)])
-            needed[name] = max([needed[name], *(min(_claimed_by(use), most[name]) for use in uses)])
-    return needed
+def _claimed_by(pointers: Pointers, use: Use) -> int:
+    """A use that is not known to claim less, such as any escape, counts as the widest access."""
+    instruction = use.instruction
+    if use.role == "escape":
+        return MOST_SUPER_ALIGN
+    if instruction.opcode not in CALLS:
+        return instruction.access_align if use.value is instruction.pointer else 1
+    stated = claimed_alignment(use.value) or 1
+    if use.role == "argument":
+        parameter = pointers.module.functions[instruction.callee or ""].parameters[use.position]
+        return max(stated, claimed_alignment(parameter) or 1)
+    is_bytewise = use.role in ("marker", "note") or intrinsics.stem_of(instruction.callee) in _BYTEWISE
+    return stated if is_bytewise else MOST_SUPER_ALIGN

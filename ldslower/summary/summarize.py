@@ -103,7 +103,7 @@ class _Summarizer:
     def __init__(self, analyses: Analyses, machine: Machine, options: Options, with_traces: bool) -> None:
         module = self.module = analyses.module
         self.bodies = analyses.bodies
-        self._aligns = needed_alignments(analyses)
+        self._aligns = needed_alignments(analyses, options.super_align)
         self.machine = machine
         self.options = options
         self.earlier = Earlier(module, tag_of([*module.variables, *module.functions]))
