@@ -4,6 +4,7 @@ A line `;--- NAME [OPTION...]` starts a case, and what stands before the first s
 without one is a single case. The options are those below, and add to those of the command line.
 
 A case is lowered, audited, and lowered again, which must change nothing. Its plan is printed for FileCheck.
+The strategy is `hybrid` unless another is given, since most cases are too small to gain, and `auto` would undo them.
 """
 
 import re
@@ -83,7 +84,7 @@ def main(fixture, options):
         name, *own = shlex.split(heading)
         print(f"--- {name}:", flush=True)
         try:
-            case([*options, *own], obj=common + text, standalone_mode=False)
+            case(["--strategy", "hybrid", *options, *own], obj=common + text, standalone_mode=False)
         except BaseException:
             click.echo(f"in the case {name}:", err=True)
             raise

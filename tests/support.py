@@ -57,6 +57,8 @@ def faults_in(*texts, processor="gfx942"):
 def lowered(text, **options):
     """Lowers with LLVM's verdict, and holds the result to the checker and to a second run."""
     result = ldslower.lower(text, ldslower.Options(**options))
+    if result.plan.is_left_to_llvm:
+        return result
     assert faults_in(result.text) == []
     assert (
         ldslower.lower(result.text, ldslower.Options(**{**options, "verify": "none", "tune": False})).text

@@ -1,5 +1,6 @@
 """A kernel that llc makes worse is planned again. llc is chaotic, so these tests tell it when to be worse."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 import pytest
@@ -63,8 +64,30 @@ def test_reuse_goes_next_and_a_second_run_keeps_that():
     assert lower(result.text, Options(verify="none")).text == result.text
 
 
-def test_a_kernel_that_stays_worse_keeps_its_best_plan_and_gets_a_note():
-    result, _ = lower_with("ldslower.version")
+def test_the_last_resort_is_the_input_with_llcs_own_figures():
+    result, compiled = lower_with("ldslower.version")
+    assert (result.plan.is_left_to_llvm, compiled.count(PHASES)) == (True, 1)
+    assert re.sub(r"target datalayout.*\n", "", result.text) == PHASES
+    for kernel in result.plan.kernels:
+        assert (kernel.llc_output, kernel.size) == (kernel.llc_input, kernel.llc_input.lds)
+        assert (kernel.departure, kernel.placements) == ("", ())
+    (note,) = result.notes
+    assert "left for LLVM" in note
+    assert "400 bytes of scratch instead of 32" in note
+
+
+def test_a_module_that_is_left_has_its_launch_and_no_markers():
+    marker = "call void @ldslower.lifetime.start(ptr addrspace(3) @rows)"
+    text = PHASES.replace("  ret void", f"  {marker}\n  ret void", 1)
+    text += "declare void @ldslower.lifetime.start(ptr addrspace(3))\n"
+    result, _ = lower_with("ldslower.version", text, launch={"blur": 256})
+    assert result.plan.is_left_to_llvm
+    assert "@ldslower." not in result.text
+    assert "reqd_work_group_size" in result.text
+
+
+def test_under_a_strategy_a_kernel_that_stays_worse_keeps_its_best_plan_and_gets_a_note():
+    result, _ = lower_with("ldslower.version", strategy="hybrid")
     assert result.plan.kernels[0].llc_output.occupancy == 3
     (note,) = result.notes
     assert "is worse than with llc alone: it has 400 bytes of scratch instead of 32" in note

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ldslower.driver import steps
-from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, notes_on, restrained, tuned
+from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, tuned
 from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
+from ldslower.driver.undoing import concluded, demands_gain, restrained
 from ldslower.driver.verify import explaining_all
 from ldslower.errors import LowerError
 from ldslower.ir.assembly import Figures
@@ -110,10 +111,11 @@ def run(
 ) -> Outcome:
     attempts = Attempts(summaries, options, apply_all, tracers)
     first = attempts.make(Hints())
-    outcome = restrained(first, attempts)
+    outcome = first
     if options.tune:
-        outcome = tuned(outcome, attempts)
-    outcome = outcome.with_notes(notes_on(first, outcome))
+        # A kernel that gains nothing within its budget may yet gain within a larger one.
+        outcome = tuned(restrained(first, attempts, needs_gain=False), attempts)
+    outcome = concluded(first, restrained(outcome, attempts, demands_gain(options)), attempts, options)
     if any(summary.is_lowered for summary in summaries):
         steps.audit_second_run({name: one.text for name, one in outcome.modules.items()}, summaries[0].machine)
     check_occupancy(outcome.planned.plan, outcome.figures, options.min_occupancy)

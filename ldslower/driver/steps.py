@@ -17,14 +17,17 @@ from ldslower.distribute import distribute
 from ldslower.driver.verify import explaining, llvm_for, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.ir.assembly import Compiled
+from ldslower.ir.body import Bodies
+from ldslower.ir.editor import Editor
 from ldslower.ir.module import Module
 from ldslower.lowering.apply import apply_plan
 from ldslower.lowering.called_kernels import split_called_kernels
 from ldslower.lowering.kernels import shape_of
 from ldslower.lowering.launches import matching_launches, with_launches
-from ldslower.lowering.markers import lower_dynamic_marker
+from ldslower.lowering.markers import lower_dynamic_marker, remove_lifetime_markers
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
+from ldslower.plan.leaving import LeftToLlvm
 from ldslower.plan.planner import Hints, Planned, make_plan
 from ldslower.report.measure import Measured, measure
 from ldslower.summary.earlier import is_lowered
@@ -132,6 +135,8 @@ class Input:
 
     def apply(self, plan: ModulePlan, options: Options) -> Lowered:
         """Lowers and verifies. If llc's figures for the input are wanted, it compiles that meanwhile."""
+        if isinstance(plan, LeftToLlvm):
+            return self._as_given(plan, options)
         if options.verify == "llc" and not options.llc and self._is_for_newer_processor():
             options = replace(options, verify="ir")
         departs = self._is_edited or any(edit.departs for edit in plan.kernels)
@@ -153,7 +158,16 @@ class Input:
         return self._baseline or measure(llvm_for(plan.machine, options), self._text_for_llc(plan))
 
     def _text_for_llc(self, plan: ModulePlan) -> str:
-        return with_launches(self._given[0], plan.machine, plan.late_launches).text
+        editor = Editor(with_launches(self._given[0], plan.machine, plan.late_launches))
+        remove_lifetime_markers(editor, Bodies())
+        return editor.text() if editor.has_changes else editor.module.text
+
+    def _as_given(self, plan: ModulePlan, options: Options) -> Lowered:
+        """The very text that was measured. It gets a triple if it has none, as any output does."""
+        measured, editor = self.measure(plan, options), Editor(Module(self._text_for_llc(plan)))
+        editor.set_triple(plan.machine.triple)
+        text = editor.text() if editor.has_changes else editor.module.text
+        return Lowered(text, measured.compiled, was_lowered=False, baseline=measured)
 
     def _lower(self, plan: ModulePlan, options: Options) -> Lowered:
         analyses = self._prepared[0]

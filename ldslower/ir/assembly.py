@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from ldslower.ir.lexer import name_for
 
@@ -41,6 +42,12 @@ class Compiled:
     """By the kernel's name in the IR. LLVM calls anonymous ones `__unnamed_1` and so on."""
     traps: frozenset[str]
     """The functions in which the backend put a trap for LDS without an address."""
+
+    @cached_property
+    def function_sizes(self) -> dict[str, int]:
+        """The bytes of code of each function that is no kernel, by its name in the IR."""
+        functions = ((name, code) for name, code in functions_in(self.assembly) if "; Kernel info:" not in code)
+        return {name_for(name): int(dict(_FIGURE.findall(code)).get("codeLenInByte", 0)) for name, code in functions}
 
 
 def functions_in(assembly: str) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ nothing gets LLVM's very layout, and llc then makes the same machine code of it 
 """
 
 from ldslower.formats.schemas import UNKNOWN_ALIGN
+from ldslower.link.variables import Variable
 from ldslower.options import Options
 from ldslower.plan.addressing import Addressing
 from ldslower.plan.frame import Frame, Restraint
@@ -38,7 +39,8 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
     if not frame.free and all(variable.address is not None for variable in frame.placed):
         return ""
     if any(variable.address is None for variable in frame.placed) or any(map(addressing.is_in_table, frame.free)):
-        return "variables share bytes" if frame.compatible else "functions find its variables in other ways than LLVM's"
+        is_shared = any(_overlap(ours, first, second) for first, second in frame.compatible)
+        return "variables share bytes" if is_shared else "functions find its variables in other ways than LLVM's"
     if frame.taken or any(variable.kind != "static" for variable in frame.free):
         return "some of its bytes have their addresses already"
     if options.strategy not in ("auto", "hybrid") or not options.super_align or not frame.shape.processor.is_known:
@@ -48,6 +50,12 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
     if any(variable.type_align > item.super_aligned().align for variable, item in frame.free.items()):
         return "a variable is less aligned than its type"
     return ""
+
+
+def _overlap(settled: Settled, first: Variable, second: Variable) -> bool:
+    addresses = settled.addresses
+    is_free = first in addresses and second in addresses
+    return is_free and -second.size < addresses[second] - addresses[first] < first.size
 
 
 def _gain(frame: Frame, ours: int, theirs: int) -> str:

@@ -26,13 +26,15 @@ _FAR_TOO_LARGE = 64
 
 
 class Restraint(IntEnum):
-    """What a kernel gives up, because llc made worse code of it than of the input. Each includes those before it."""
+    """What a kernel gives up, because llc's code for it was worse or no better. Each includes those before it."""
 
     NONE = 0
     PROMOTION = 1
     """Its allocas are left to llc."""
     LAYOUT = 2
     """It shares no bytes, and has LLVM's layout if it can."""
+    GUARD = 3
+    """llc may promote under `--max-lds` too, of which it knows nothing. The result must be measured to fit."""
 
 
 @dataclass(eq=False)

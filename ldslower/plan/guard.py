@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ldslower.link.program import Kernel, Program
+from ldslower.plan.frame import Restraint
 from ldslower.plan.layout import Layout
 from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
 
@@ -20,10 +22,9 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
     if not _has_allocas_left(layout) or has_dynamic_symbol or frame.kernel.summary.has_lds_arguments:
         return Guard()
     # llc knows nothing of --max-lds.
-    if frame.limit < frame.shape.processor.limit or (promote and not _is_left_to_llc(layout)):
+    if frame.limit < frame.shape.processor.limit and frame.restraint < Restraint.GUARD:
         return Guard(stops_llc=True)
-    # llc heeds neither what forbids our slices nor the most that "amdgpu-lds-size" allows.
-    if promote and (frame.program.obstacle_to_slices(frame.kernel) or len(frame.kernel.summary.declared_frame) == 2):
+    if promote and (not _is_left_to_llc(layout) or obstacle_to_llc(frame.program, frame.kernel)):
         return Guard(stops_llc=True)
     # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
     names = frame.program.names[frame.kernel.unit]
@@ -35,6 +36,14 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
     if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
         return Guard(stops_llc=True)
     return Guard(may_grow=True, explicit_uses=tuple(one.symbol.name for one in here))
+
+
+def obstacle_to_llc(program: Program, kernel: Kernel) -> str:
+    """Why a promotion by llc would be wrong. It heeds none of these reasons itself."""
+    if len(kernel.summary.declared_frame) == 2:
+        return 'its "amdgpu-lds-size" states the most that it may have'
+    functions = kernel.function, *program.bodies_called_by(kernel)
+    return next(filter(None, (function.slice_obstacle for function in functions)), "")
 
 
 def _has_allocas_left(layout: Layout) -> bool:

@@ -82,16 +82,6 @@ class KernelPlan:
         """The waves per execution unit that LDS allows. Registers may allow fewer."""
         return self.shape.occupancy(self.size + self.dynamic_size)
 
-    @property
-    def saves_a_group(self) -> bool:
-        """Does llc alone, which ignores the granule, promote so much that one work-group fewer fits?"""
-        before, after = self.llc_input, self.llc_output
-        if not (before and after and before.lds) or before.occupancy != after.occupancy:
-            return False
-        if any(placement.shares_with for placement in self.placements):
-            return False
-        return self.shape.groups(before.lds + self.dynamic_size) < self.shape.groups(self.size + self.dynamic_size)
-
     def describe(self) -> str:
         counts = Counter(placement.addressing for placement in self.placements)
         promoted = [placement for placement in self.placements if placement.addressing == "slice"]
@@ -135,3 +125,5 @@ class Plan:
     lookups: int = 0
     """How many pairs of a function and a variable need a table lookup that this run adds."""
     distributed: tuple[Decision, ...] = ()
+    is_left_to_llvm: bool = False
+    """Were the modules left for LLVM's own pass? Then each kernel has llc's size, and no placements."""

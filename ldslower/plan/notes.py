@@ -1,5 +1,7 @@
 """What a user should know about a plan, though nothing is wrong with it."""
 
+from collections.abc import Sequence
+
 from ldslower.ir.assembly import Figures
 from ldslower.link.program import Program
 from ldslower.plan.model import KernelPlan, Plan
@@ -31,9 +33,20 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def worse_note(kernel: str, before: Figures | None, after: Figures | None, cause: str = "") -> str:
-    because = f"; it departs from LLVM's layout because {cause}" if cause else ""
+def worse_note(kernel: str, before: Figures | None, after: Figures | None, obstacle: str = "") -> str:
+    """`obstacle` says why LLVM's own lowering cannot stand in."""
+    because = f"; it cannot be left to LLVM, because {obstacle}" if obstacle else ""
     return f"kernel @{kernel} is worse than with llc alone: it has {losses(before, after)}{because}"
+
+
+def left_note(worse: Sequence[KernelPlan], modules: int) -> str:
+    cause = "no kernel gains by ldslower's layout"
+    if worse:
+        cause = f"ldslower's layout gives kernel @{worse[0].name} {losses(worse[0].llc_input, worse[0].llc_output)}"
+    return (
+        f"the {'modules are' if modules > 1 else 'module is'} left for LLVM's own pass to lay out, because {cause}; "
+        "to have addresses all the same, as a link with lowered modules needs, pass --strategy hybrid"
+    )
 
 
 def restrained_note(first: KernelPlan, final: KernelPlan) -> str:

@@ -39,7 +39,7 @@ class Hints:
     occupancies: Mapping[Symbol, int] = field(default_factory=dict)
     """What llc reported for each kernel, under `--tune`."""
     restraints: Mapping[Symbol, Restraint] = field(default_factory=dict)
-    """What kernels give up, because llc made worse code of them in an earlier attempt."""
+    """What kernels give up, because llc's code for them was worse or no better in an earlier attempt."""
     may_exceed_limit: bool = False
     """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
     tracers: Mapping[str, TraceOf] = field(default_factory=dict)

@@ -149,7 +149,7 @@ class Promotion:
 
     def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> str:
         if frame.restraint:
-            return f"kernel @{frame.kernel.name} leaves its allocas to llc"
+            return f"kernel @{frame.kernel.name} leaves its allocas to llc, as moving them was measured not to pay"
         if frame not in self._obstacles:
             self._obstacles[frame] = self._program.obstacle_to_slices(frame.kernel)
         if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):

@@ -42,7 +42,7 @@ def find_sharing(frame: Frame, options: Options, addressing: Addressing, trace_o
 
 def _why_not_weighed(frame: Frame, options: Options, addressing: Addressing) -> str:
     if frame.restraint >= Restraint.LAYOUT:
-        return "llc made worse code of the kernel with shared bytes"
+        return "with shared bytes, llc made worse code of the kernel, or none better"
     if not options.overlay:
         return "reuse is turned off"
     wants_every_byte = options.strategy not in ("auto", "hybrid") or not options.super_align

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ldslower.ir.assembly import Figures
+from ldslower.ir.assembly import Compiled, Figures
 from ldslower.ir.llvm import Llvm, RejectedError
 
 
@@ -13,10 +13,12 @@ class Measured:
 
     kernels: Mapping[str, Figures] = field(default_factory=dict)
     error: str | None = None
+    compiled: Compiled | None = None
 
 
 def measure(llvm: Llvm, text: str) -> Measured:
     try:
-        return Measured(llvm.compile(text.removeprefix("\ufeff")).kernels)
+        compiled = llvm.compile(text.removeprefix("\ufeff"))
     except RejectedError as rejection:
         return Measured(error=str(rejection))
+    return Measured(compiled.kernels, compiled=compiled)

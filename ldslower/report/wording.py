@@ -94,6 +94,8 @@ def _doubts(kernel: KernelReport, attained: Attained) -> Iterator[str]:
 def layout(kernel: KernelReport) -> str:
     if kernel.departure:
         return f"It departs from LLVM's layout because {kernel.departure}."
+    if kernel.size and not kernel.variables:
+        return "LLVM's own pass lays it out, so no addresses are known."
     return "It keeps the layout that llc alone would give it."
 
 

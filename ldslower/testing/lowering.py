@@ -26,7 +26,7 @@ def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str =
     with naming(name):
         text = storage.read_module(str(fixture.path), options.llc)
         outcome = pipeline.run_in_process({name: text}, options)
-        if faults := audit(outcome.modules[name].text, options):
+        if not outcome.planned.plan.is_left_to_llvm and (faults := audit(outcome.modules[name].text, options)):
             raise LowerError("\n".join(["the lowered module fails `ldslower check`:", *map(str, faults)]))
         if lint != "none":
             _lint(fixture, text, choices, is_strict=lint == "all")

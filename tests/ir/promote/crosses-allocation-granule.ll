@@ -1,8 +1,10 @@
 ; gfx950 hands out LDS in 1280-byte blocks. k has 12544 bytes (10 blocks), so 12 work-groups fit in 163840.
 ; Promoting the 12-byte alloca adds 768 bytes, making 11 blocks and 11 work-groups, fewer than the 12 that 3 waves per EU take.
-; Right: the alloca is not promoted and k needs 12544 bytes.
-; RUN: ldslower %s --strategy table -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
-; RUN: ldslower %s -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
+; Right: the plan does not promote the alloca, and k needs 12544 bytes. llc alone does promote it and so has less scratch,
+; and once that is measured, llc has its way.
+; RUN: ldslower %s --strategy table --verify ir -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
+; RUN: ldslower %s --verify ir -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
+; RUN: ldslower %s -o %t.ll && same_code %s %t.ll
 
 ; ASM-NOT: warning
 ; ASM-LABEL: .amdhsa_kernel k

@@ -1,8 +1,11 @@
-; Under --max-lds llc may not promote, and there is no room for a slice.
-; Right: a note with both figures.
-; RUN: ldslower %s --max-lds 1100 -o %t.ll 2>&1 | filecheck %s
+; llc knows nothing of --max-lds, and promotes %wide, for which our slice has no room.
+; Right: llc may do so where the result is measured to fit. Where it does not, the limit holds, and a note gives both
+; figures and the reason.
+; RUN: cases %s --strategy auto --max-lds 1100 | filecheck %s --check-prefix=TIGHT
+; RUN: ldslower %s --max-lds 4000 -o %t.ll && same_code %s %t.ll
 
-; CHECK: kernel @k is worse than with llc alone: it has 28 bytes of scratch instead of 12; {{.*}}kept from promoting
+; TIGHT: kernel @k is worse than with llc alone: it has 28 bytes of scratch instead of 12; {{.*}}over its limit of 1100
+; TIGHT: llc: 1028 bytes
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,0 +1,64 @@
+"""Says whether llc's figures show that a kernel gains by departing from LLVM's layout."""
+
+from collections.abc import Mapping
+
+from ldslower.driver.attempts import Outcome
+from ldslower.ir.assembly import Figures
+from ldslower.link.program import Kernel
+from ldslower.link.symbols import Symbol
+from ldslower.plan.model import KernelPlan
+
+# Equivalent layouts move llc's code a little either way. Less than this is such noise.
+_LEAST_VGPRS = 8
+_LEAST_CODE_BYTES = 16
+_LEAST_CODE_SHARE = 1 / 20
+
+
+def without_gain(outcome: Outcome) -> dict[Symbol, KernelPlan]:
+    """The kernels that depart, for which llc alone is a measure, and in whose figures nothing is better."""
+    idle = {}
+    for kernel in outcome.planned.program.kernels:
+        plan = outcome.kernels[kernel.symbol]
+        before, after = plan.llc_input, plan.llc_output
+        if not plan.departure or before is None or after is None or not _can_compare(plan, kernel, before, after):
+            continue
+        if not _saves_resources(plan, before, after) and not _may_save_code(outcome, kernel, before, after):
+            idle[kernel.symbol] = plan
+    return idle
+
+
+def _can_compare(plan: KernelPlan, kernel: Kernel, before: Figures, after: Figures) -> bool:
+    if any(None in (one.lds, one.scratch, one.occupancy) for one in (before, after)):
+        return False
+    needed = sum(one.size for one in kernel.variables if one.kind == "static")
+    return needed <= (before.lds or 0) <= plan.limit - plan.dynamic_size
+
+
+def _saves_resources(plan: KernelPlan, before: Figures, after: Figures) -> bool:
+    old, new = ((one.lds or 0) + plan.dynamic_size for one in (before, after))
+    saves_lds = new < old and not plan.shape.is_same_cost(new, old)
+    saves_vgprs = before.vgprs is not None and after.vgprs is not None and after.vgprs <= before.vgprs - _LEAST_VGPRS
+    return saves_lds or saves_vgprs or before.is_worse_than(after)
+
+
+def _may_save_code(outcome: Outcome, kernel: Kernel, before: Figures, after: Figures) -> bool:
+    """In the kernel and its callees. Those of another module are compiled apart, so a gain in them is not ruled out."""
+    program, lowered = outcome.planned.program, outcome.modules[kernel.unit.name]
+    reached = program.calls.reach.below([kernel.symbol])
+    bodies = [copy for symbol in reached for copy in program.copies.get(symbol, ())]
+    if any(unit is not kernel.unit for unit, _ in bodies):
+        return True
+    if before.code_size is None or after.code_size is None or lowered.baseline is None or lowered.compiled is None:
+        return False
+    old_sizes = lowered.baseline.compiled.function_sizes if lowered.baseline.compiled else {}
+    new_sizes = lowered.compiled.function_sizes
+    names = {function.name for _, function in bodies}
+    # Promotion may give a kernel copies of its callees, under new names.
+    if any(function.allocas for function in (kernel.function, *(function for _, function in bodies))):
+        names |= new_sizes.keys() - old_sizes.keys()
+    old, new = before.code_size + _total(old_sizes, names), after.code_size + _total(new_sizes, names)
+    return old - new >= max(_LEAST_CODE_BYTES, old * _LEAST_CODE_SHARE)
+
+
+def _total(sizes: Mapping[str, int], names: set[str]) -> int:
+    return sum(sizes.get(name, 0) for name in names)

@@ -1,0 +1,48 @@
+; A function uses the variable, so the kernels cannot have LLVM's very layout, and ours gains nothing.
+; Right: a whole program is left to LLVM. A module that may be linked with lowered ones gets its addresses, and so does
+; one for which llc alone would not do what the options ask, or would make wrong code.
+; RUN: cases %s --strategy auto --whole-program | filecheck %s
+; RUN: ldslower %s --whole-program -o %t.ll && grep -v "^target datalayout" %t.ll | cmp %s -
+; RUN: ldslower report %s --whole-program | filecheck %s --check-prefix=REPORT
+; RUN: ldslower report %s | filecheck %s --check-prefix=OPEN
+; RUN: sed 's/@k(/@j(/; s/@other(/@another(/' %s > %t.second.ll
+; RUN: ldslower %s %t.second.ll --out-dir %t.both && grep -v "^target datalayout" %t.both/left-to-llvm.ll | cmp %s -
+
+; REPORT: LLVM's own pass lays it out
+; OPEN: show no gain
+
+target triple = "amdgcn-amd-amdhsa"
+
+@shared = internal addrspace(3) global [64 x i32] poison, align 16
+attributes #0 = { noinline "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="64,64" }
+
+define internal void @mark() #0 {
+  store volatile i32 1, ptr addrspace(3) @shared
+  ret void
+}
+
+define amdgpu_kernel void @k() #0 {
+  call void @mark()
+  ret void
+}
+
+define amdgpu_kernel void @other() #0 {
+  call void @mark()
+  ret void
+}
+
+;--- plain
+; CHECK-LABEL: --- plain:
+; CHECK: note: the module is left for LLVM's own pass
+; CHECK: @k: 256 bytes
+; CHECK-NOT: shared at
+
+;--- strategy --strategy hybrid
+; CHECK-LABEL: --- strategy:
+; CHECK-NOT: note
+; CHECK: shared at 0: fixed
+
+;--- limit --max-lds 256
+; CHECK-LABEL: --- limit:
+; CHECK-NOT: note
+; CHECK: shared at 0: fixed
