@@ -34,9 +34,11 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
 
 
 def worse_note(kernel: str, before: Figures | None, after: Figures | None, obstacle: str = "") -> str:
-    """`obstacle` says why LLVM's own lowering cannot stand in."""
-    because = f"; it cannot be left to LLVM, because {obstacle}" if obstacle else ""
-    return f"kernel @{kernel} is worse than with llc alone: it has {losses(before, after)}{because}"
+    """`obstacle` says why LLVM's own lowering cannot stand in. Without one, the plan was a stored one."""
+    rest = (
+        f"it cannot be left to LLVM, because {obstacle}" if obstacle else "only a lowering in one step can plan again"
+    )
+    return f"kernel @{kernel} is worse than with llc alone: it has {losses(before, after)}; {rest}"
 
 
 def left_note(worse: Sequence[KernelPlan], modules: int) -> str:
