@@ -38,6 +38,10 @@ class Options:
     distribute: bool = False
     zero_init: bool = False
     whole_program: bool = False
+    no_lds_in: Sequence[str] = ()
+    """Patterns of the functions that a later link supplies, and that neither use LDS nor call any that does."""
+    always_lower: bool = False
+    """Keeps a layout that shows no gain, and never leaves a module to LLVM."""
     tune: bool = False
     max_lds: int | None = None
     dynamic_lds: int | Sequence[int | str] | Mapping[str, int] | None = None
@@ -59,6 +63,9 @@ class Options:
         for name, choices in (("strategy", get_args(Strategy)), ("verify", get_args(Verification))):
             if getattr(self, name) not in choices:
                 raise LowerError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        if self.strategy == "hybrid":
+            # That is LLVM's name for the same strategy.
+            object.__setattr__(self, "strategy", "auto")
         _ = self.launches, self.dynamic_sizes
 
     @cached_property
@@ -128,6 +135,7 @@ def _spelled(value: object) -> str:
 
 
 _READERS: dict[str, Callable[[Any], object]] = {
+    "no_lds_in": _as_arguments,
     **dict.fromkeys(("mtriple", "mcpu", "strategy", "verify"), _word),
     "mattr": signed_features,
     "max_lds": lambda given: bytes_in(given, "max_lds"),

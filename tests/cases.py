@@ -4,7 +4,7 @@ A line `;--- NAME [OPTION...]` starts a case, and what stands before the first s
 without one is a single case. The options are those below, and add to those of the command line.
 
 A case is lowered, audited, and lowered again, which must change nothing. Its plan is printed for FileCheck.
-The strategy is `hybrid` unless another is given, since most cases are too small to gain, and `auto` would undo them.
+Each gets `--always-lower`, since most cases are too small to gain, and would be undone.
 """
 
 import re
@@ -48,6 +48,7 @@ def results_of(text, group, number):
 
 
 @click.command()
+@click.option("--may-undo", is_flag=True, help="Leaves out `--always-lower`.")
 @click.option("--refused", is_flag=True, help="Lowering must fail. Prints the error.")
 @click.option("--audit", "is_audit", is_flag=True, help="Lowers nothing. Prints what `check` finds, or `sound`.")
 @click.option("--run", metavar="GROUP", help="@k must give the same results on the CPU before and after.")
@@ -56,7 +57,8 @@ def results_of(text, group, number):
 @click.option("--text", "shows_text", is_flag=True, help="Prints the lowered module after the plan.")
 @flags.together(flags.target, flags.layout, flags.analyses, flags.distribute, flags.verify, flags.tune, flags.relayout)
 @click.pass_obj
-def case(text, refused, is_audit, run, once, number, shows_text, **chosen):
+def case(text, refused, is_audit, run, once, number, shows_text, may_undo, **chosen):
+    chosen["always_lower"] |= not may_undo
     if is_audit:
         print(*audit(text) or ["sound"], sep="\n")
     elif refused:
@@ -84,7 +86,7 @@ def main(fixture, options):
         name, *own = shlex.split(heading)
         print(f"--- {name}:", flush=True)
         try:
-            case(["--strategy", "hybrid", *options, *own], obj=common + text, standalone_mode=False)
+            case([*options, *own], obj=common + text, standalone_mode=False)
         except BaseException:
             click.echo(f"in the case {name}:", err=True)
             raise

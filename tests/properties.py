@@ -44,6 +44,8 @@ def random_options(random, program, strategy):
         whole_program=random.random() < 0.5,
         dynamic_lds=dynamic if random.random() < 0.5 else None,
         verify="none",
+        # The generator's weak functions are never replaced.
+        no_lds_in="*",
     )
 
 

@@ -1,5 +1,6 @@
 """Small helpers for tests that lower hand-written modules."""
 
+import re
 import subprocess
 import sys
 
@@ -65,6 +66,11 @@ def lowered(text, **options):
         == result.text
     )
     return result
+
+
+def without_markers(text):
+    """A lowered module as format version 2 had it, without the symbols that keep it from being linked."""
+    return re.sub(r'^[@$]"ldslower: .*', "", text, flags=re.MULTILINE)
 
 
 def kernel_plan(result, name="k"):

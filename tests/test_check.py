@@ -14,6 +14,7 @@ from ldslower.errors import LowerError
 from ldslower.ir import body
 from ldslower.ir.module import Module
 from tests.generator import generate
+from tests.support import without_markers
 from tests.tools import shared, tool
 
 LDS = "ptr addrspace(3)"
@@ -365,7 +366,8 @@ def test_our_output_passes_also_once_optimised_or_linked(tmp_path, seed, strateg
 @pytest.mark.parametrize("strategy", ["auto", "table", "module"])
 def test_our_modules_lowered_apart_are_reported_only_when_one_calls_the_other(tmp_path, strategy):
     texts = unlowered("a"), unlowered("b"), unlowered("c", call("af")) + "declare void @af()\n"
-    first, second, caller = (lower(text, Options(strategy=strategy, verify="none")).text for text in texts)
+    options = Options(strategy=strategy, verify="none", no_lds_in="af")
+    first, second, caller = (without_markers(lower(text, options).text) for text in texts)
     assert faults_of(first, second) == faults_of(linked(tmp_path, first, second)) == []
     for faults in faults_of(caller, first), faults_of(linked(tmp_path, caller, first)):
         assert {fault.kernel for fault in faults} == {"c1"}

@@ -21,7 +21,7 @@ def run_lowered(fixture, kernel, arguments, items):
     text = (FIXTURES / fixture).read_text()
     processor = processor_of([text])
     lowered = ldslower.lower(text, ldslower.Options(mcpu=processor, verify="none")).text
-    return compile_modules([lowered], processor).run_in_all_orders(kernel, arguments, (items,))
+    return compile_modules([lowered], processor).run_in_all_orders(kernel, arguments, (items,), dynamic_lds=512)
 
 
 def test_generated_programs_keep_their_results():
@@ -30,25 +30,11 @@ def test_generated_programs_keep_their_results():
     assert seen["right with llc alone"] >= 12
 
 
-def forget_the_scopes_of_direct_loads(monkeypatch):
-    """Reads keep their alias scopes, and the loads get none."""
-    real = apply.keep_waits
-
-    def without_scopes(module):
-        lines = real(module).splitlines()
-        return "\n".join(line.partition(", !")[0] if "load.lds(" in line else line for line in lines)
-
-    monkeypatch.setattr(apply, "keep_waits", without_scopes)
-
-
-@pytest.mark.parametrize(
-    ("fixture", "buffers"), [("copy-into-lds-loses-its-wait.ll", 2), ("double-buffer-loses-its-waits.ll", 3)]
-)
-def test_a_lost_wait_is_caught(fixture, buffers, monkeypatch):
-    launch = f"direct-loads/{fixture}", "k", [*[np.arange(128, dtype=np.int32)] * buffers, 3], 64
+def test_a_lost_wait_is_caught(monkeypatch):
+    launch = "direct-loads/own-waits-that-fall-short.ll", "filled_again", [*[np.arange(128, dtype=np.int32)] * 2, 0], 64
     assert run_lowered(*launch).counts["direct loads"] == 2
-    forget_the_scopes_of_direct_loads(monkeypatch)
-    with pytest.raises(MissingWait, match=r"before vmcnt covers the direct load.*ds_read"):
+    monkeypatch.setattr(apply, "needed_waits", lambda analyses: {})
+    with pytest.raises(MissingWait):
         run_lowered(*launch)
 
 

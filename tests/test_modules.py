@@ -18,6 +18,7 @@ from ldslower.cli import main
 from tests.generator import generate
 from tests.harness import Program, Trap
 from tests.harness.reader import DATA_LAYOUT
+from tests.support import without_markers
 from tests.test_thinlto import STRATEGIES, case, lower_and_link, run
 
 QUICKLY = ("--verify", "none")
@@ -552,7 +553,7 @@ def test_plan_reads_only_summaries_and_writes_a_versioned_file_for_each_module()
         Path(name).unlink()
     ldslower("plan", *summaries, "--out-dir", "plans")
     assert sorted(contents("plans")) == ["a.ll.plan.json", "b.ll.plan.json"]
-    assert [json.loads(data)["version"] for data in contents("plans").values()] == [2, 2]
+    assert [json.loads(data)["version"] for data in contents("plans").values()] == [3, 3]
 
 
 def test_apply_finds_the_plan_in_a_folder():
@@ -642,7 +643,7 @@ DAMAGE = {
     "empty": lambda text: "",
     "cut short": lambda text: text[: len(text) // 2],
     "foreign": lambda text: '{"name": "something else"}',
-    "newer": lambda text: text.replace('"version":2', '"version":3'),
+    "newer": lambda text: text.replace('"version":3', '"version":4'),
     "a field missing": lambda text: text.replace('"name"', '"eman"'),
     "a number changed": lambda text: text.replace('"align":', '"align":1'),
 }
@@ -676,7 +677,8 @@ def lowered_apart(strategy):
     """Each half has a kernel that reaches a function's variable, and the first also calls into the second."""
     first = module(variable("mine", 64), function("e", "mine", 1), declared("f"), kernel("k", "@e()", "@f()"))
     second = module(variable("scratch", 64), function("f", "scratch", 7), kernel("other", "@f()"))
-    return files(*(lower(text, Options(strategy=strategy, verify="none")).text for text in (first, second)))
+    options = Options(no_lds_in="*", strategy=strategy, verify="none")
+    return files(*(without_markers(lower(text, options).text) for text in (first, second)))
 
 
 def linked_if(is_linked, paths):

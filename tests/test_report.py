@@ -176,15 +176,13 @@ def test_distribution_is_explained():
 
 def test_a_callee_s_alloca_has_its_call_path():
     path = MODULES / "alloca-in-callee.ll"
-    assert named(report(path, "--strategy", "hybrid")["kernels"][0]["variables"])["%a"]["path"] == ["k", "f"]
+    assert named(report(path, "--always-lower")["kernels"][0]["variables"])["%a"]["path"] == ["k", "f"]
 
 
 def test_a_fixed_address_is_given_as_the_reason():
     # With small arrays @sharpen and @blur both have room for @levels at one address.
     small = EXAMPLE.read_text().replace("x <16 x float>] poison", "x i8] poison")
-    levels = named(report("-", "--no-promote", "--strategy", "hybrid", input=small)["kernels"][0]["variables"])[
-        "levels"
-    ]
+    levels = named(report("-", "--no-promote", "--always-lower", input=small)["kernels"][0]["variables"])["levels"]
     assert levels["addressing"] == "fixed"
     assert any("fixed address" in apart["reason"] and "rows" in apart["others"] for apart in levels["kept_apart"])
 

@@ -14,14 +14,8 @@ import pytest
 from ldslower import LowerError, Options, lower_modules
 from tests.generator import Features, generate
 from tests.harness import Program
-from tests.tools import ROOT, tool
+from tests.tools import HIP_LINK_FLAGS, ROOT, tool
 
-HIP_FLAGS = [
-    "--plugin-opt=-force-import-all",
-    "--plugin-opt=-avail-extern-to-local",
-    "--plugin-opt=-avail-extern-gv-in-addrspace-to-local=3",
-    "--plugin-opt=-amdgpu-internalize-symbols",
-]
 STRATEGIES = ["auto", "table", "module"]
 SEEDS = int(os.environ.get("LDSLOWER_THINLTO_SEEDS", "12"))
 NAME = r'@([-\w.$]+|"[^"]*")'
@@ -84,7 +78,7 @@ def link(texts, folder, processor="gfx90a", hip=False):
         (folder / f"{name}.ll").write_text(text)
         run("opt-22", "--thinlto-bc", f"{name}.ll", "-o", name, cwd=folder)
     flags = ["-shared", "--no-undefined", "--save-temps", "--thinlto-jobs=1", f"--plugin-opt=mcpu={processor}"]
-    done = run("ld.lld-22", *flags, *(HIP_FLAGS if hip else []), *objects, "-o", "linked", cwd=folder)
+    done = run("ld.lld-22", *flags, *(HIP_LINK_FLAGS if hip else []), *objects, "-o", "linked", cwd=folder)
     optimised = [run("opt-22", "-S", f"{name}.5.precodegen.bc", cwd=folder).stdout for name in objects]
     traps = [trapping(folder / f"linked.lto.{name}") for name in objects]
     return Linked(done.stderr, optimised, traps, frames(folder / "linked"))

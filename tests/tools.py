@@ -7,6 +7,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+HIP_LINK_FLAGS = [
+    "--plugin-opt=-force-import-all",
+    "--plugin-opt=-avail-extern-to-local",
+    "--plugin-opt=-avail-extern-gv-in-addrspace-to-local=3",
+    "--plugin-opt=-amdgpu-internalize-symbols",
+]
 
 
 def tool(name):

@@ -49,7 +49,7 @@ def _fixed_items(kernel: Function, shape: Shape, is_hsa: bool) -> int | None:
     return None if is_opencl or "uniform-work-group-size" in kernel.attributes else bounded
 
 
-def _wave(function: Function, machine: Machine) -> int | None:
+def known_wave_size(function: Function, machine: Machine) -> int | None:
     attributes = function.attributes
     features = features_of(machine, attributes)
     if machine.is_guess and not attributes.get("target-cpu"):
@@ -61,7 +61,7 @@ def _wave(function: Function, machine: Machine) -> int | None:
 def launch_of(function: Function, kernels: Sequence[Function], machine: Machine) -> Launch:
     is_hsa = machine.system == "amdhsa"
     shapes = [shape_for(machine, kernel.attributes, kernel.required_sizes) for kernel in kernels]
-    waves = {_wave(each, machine) for each in (function, *kernels)}
+    waves = {known_wave_size(each, machine) for each in (function, *kernels)}
     wave = waves.pop() if len(waves) == 1 else None
     lanes = wave or _NARROWEST_WAVE
     items = [_fixed_items(kernel, shape, is_hsa) or 1 for kernel, shape in zip(kernels, shapes, strict=True)]

@@ -1,10 +1,12 @@
 """What one fence, barrier, counter wait or unseen call does to order the work-items of a group."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.counters import MOST_VMCNT, vmcnt_of
 from ldslower.amdgpu.target import Processor
 from ldslower.analysis.instructions import is_plain_intrinsic_read, is_volatile
 from ldslower.ir.body import Body
@@ -25,8 +27,7 @@ _ORDERINGS: dict[str, Order] = {"release": "release", "acquire": "acquire", "acq
 _WIDE_ENOUGH = frozenset({"", "workgroup", "cluster", "agent"})
 _ADDRESS_SPACE_TAGS = ("amdgpu-synchronize-as", "amdgpu-as")
 _WORK_GROUP_BARRIER = -1
-_VMCNT_BITS = 0xC00F
-"""Where gfx9 and gfx10 keep the count of memory operations that `s_waitcnt` lets be outstanding."""
+_WAIT_IN_ASSEMBLY = re.compile(r"^[^;\n]*\bs_waitcnt\b[^;\n]*\bvmcnt\(\s*(\d+|\$\{?\d+[^)]*)\s*\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,23 @@ def ends_copies(call: Instruction, processor: Processor) -> bool:
     """Does a counter wait let none of the wave's asynchronous copies be outstanding?"""
     name, count = intrinsics.stem_of(call.callee), call.operands[0].integer if call.operands else None
     if name == intrinsics.WAIT_FOR_COUNTERS:
-        return processor.has_direct_loads and count is not None and not count & _VMCNT_BITS
+        return processor.has_direct_loads and count is not None and not vmcnt_of(count)
     return name == intrinsics.WAIT_FOR_COPIES and count == 0
+
+
+def waited_vmcnt(call: Instruction) -> int | None:
+    """How many memory operations may be unfinished after a call, if it is a wait for them, be it in assembly."""
+    callee = call.parts.callee
+    if intrinsics.stem_of(call.callee) == intrinsics.WAIT_FOR_COUNTERS and call.operands:
+        count = vmcnt_of(call.operands[0].integer or 0)
+        return None if count == MOST_VMCNT else count
+    found = _WAIT_IN_ASSEMBLY.search(callee.name) if callee is not None and callee.kind == "assembly" else None
+    if found is None:
+        return None
+    if found[1].isdecimal():
+        return int(found[1])
+    # The count is an operand. Where several are constants, the largest promises the least.
+    return max((value.integer for value in call.operands if value.integer is not None), default=None)
 
 
 def _intrinsic_order(call: Instruction, intrinsic: intrinsics.Intrinsic | None) -> Order | None:
@@ -113,14 +129,6 @@ def _touches_nothing(attributes: Mapping[str, str]) -> bool:
     return attributes.get("memory") == "(none)" or "readnone" in attributes
 
 
-def _only_reads(attributes: Mapping[str, str]) -> bool:
-    return _touches_nothing(attributes) or attributes.get("memory") == "(read)" or "readonly" in attributes
-
-
-def may_write_memory(declaration: Function) -> bool:
-    return not _only_reads(declaration.attributes) and not intrinsics.is_library_barrier(declaration.name)
-
-
 def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Effect:
     """Of inline assembly, or of a callee whose body is not known. Only attributes say what that does not do."""
     callee = call.parts.callee
@@ -129,7 +137,8 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
     if intrinsics.is_library_barrier(call.callee) and declaration and not declaration.is_definition:
         return Effect("barrier")
     attributes = {**(declaration.attributes if declaration else {}), **call.call_attributes}
-    touches_nothing, only_reads = _touches_nothing(attributes), _only_reads(attributes)
+    touches_nothing = _touches_nothing(attributes)
+    only_reads = touches_nothing or attributes.get("memory") == "(read)" or "readonly" in attributes
     returns = "willreturn" in attributes
     # A barrier without fences is convergent, but `nosync` allows it.
     has_no_barrier = (touches_nothing and returns) or (

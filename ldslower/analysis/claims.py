@@ -7,6 +7,7 @@ that is not listed counts as such a claim.
 
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.lexer import words
+from ldslower.ir.metadata import Field, Node
 from ldslower.ir.values import Value
 
 _HARMLESS_METADATA = words(
@@ -48,8 +49,7 @@ def claims_against_sharing(instruction: Instruction) -> frozenset[str]:
 def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:
     """For a call above a slice, whose metadata inlining spreads over the callee's accesses.
 
-    Its `!alias.scope` stays. It claims nothing against accesses that have lost their `!noalias`, and llc would not
-    wait for a direct-to-LDS load in the callee without it.
+    Its `!alias.scope` stays, as it claims nothing against accesses that have lost their `!noalias`.
     """
     return metadata_claims(call) - {"alias.scope"}
 
@@ -57,3 +57,19 @@ def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:
 def lasting_claims(pointer: Value) -> frozenset[str]:
     """For an alloca. It is live throughout a call that takes it, so what speaks only of that call stays true."""
     return attribute_claims(pointer) - {"noalias", "writable", "dead_on_unwind", "dead_on_return"}
+
+
+def are_apart_by_scopes(first: Instruction, second: Instruction) -> bool:
+    """Does one list as `!noalias` all the scopes that the other has in some domain?"""
+
+    def listed(instruction: Instruction, kind: str) -> list[Node]:
+        node = instruction.attachment(kind)
+        return [one for one in (first.source.metadata.fields(node) if node else ()) if isinstance(one, Node)]
+
+    for one, other in ((first, second), (second, first)):
+        by_domain: dict[tuple[Field, ...], set[Node]] = {}
+        for scope in listed(one, "alias.scope"):
+            by_domain.setdefault(tuple(first.source.metadata.fields(scope)[1:2]), set()).add(scope)
+        if any(scopes.issubset(listed(other, "noalias")) for scopes in by_domain.values()):
+            return True
+    return False

@@ -43,7 +43,9 @@ def _kernels(module: Module) -> list[Function]:
     return [function for function in module.functions.values() if function.is_definition and function.is_kernel]
 
 
-def _is_sanitized(module: Module) -> bool:
+def _is_llvms_to_lower(module: Module) -> bool:
+    if module.metadata.named(records.LEFT_TO_LLVM) and not records.version_of(module):
+        return True
     return any("sanitize_address" in kernel.attributes for kernel in _kernels(module))
 
 
@@ -71,7 +73,7 @@ class _Link:
     def __init__(self, modules: Mapping[str, Module], machine: Machine) -> None:
         self.program = Program(modules)
         self._machine = machine
-        self._judged = [module for module in modules.values() if not _is_sanitized(module)]
+        self._judged = [module for module in modules.values() if not _is_llvms_to_lower(module)]
         self._kernels = [one for module in self._judged for one in _kernels(module) if self.program.winner(one) is one]
         self._uses = Uses(self.program)
         self._reach = Reach(self._uses.graph, self._uses.lds)

@@ -1,28 +1,25 @@
-"""Finds direct-to-LDS loads whose wait our alias scopes would remove.
+"""Finds direct-to-LDS loads that nothing waits for.
 
-llc makes an LDS access that has alias metadata wait only for those direct-to-LDS loads that carry a scope. So a load
-without one must not fill bytes that are accessed under our scopes, in its own function or after inlining.
-
-A load to which we gave a scope loses it again when llc merges two allocas, because llc cannot name the object behind
-our address. Beside such allocas, no access to LDS may have alias metadata of any kind.
+llc makes an LDS access that has alias metadata wait only for those direct-to-LDS loads that carry a scope. ldslower
+states the waits in the IR for that reason. Where the IR has none, as in code that was linked in later, a load without
+a scope must not fill bytes that are accessed under our scopes, in its own function or after inlining.
 """
 
 from collections.abc import Iterator, Mapping
 
-from ldslower.amdgpu.intrinsics import LIFETIME_START, intrinsic_named, stem_of
+from ldslower.amdgpu.intrinsics import WAIT_FOR_COUNTERS, intrinsic_named
 from ldslower.check.rules import Fault
 from ldslower.check.symbols import Entity
 from ldslower.check.tables import passed_on
 from ldslower.check.uses import Node, Uses
-from ldslower.ir import metadata, types
+from ldslower.formats.records import WAITED_FOR
+from ldslower.ir import metadata
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.values import Value, base_and_offset
 
 # We name a domain after its struct. LLVM's lowering leaves its domains without names.
 _OUR_DOMAINS = ("llvm.amdgcn.", "ldslower.")
-_LOAD_DOMAIN = "ldslower.direct_loads"
-_ALIAS_METADATA = ("tbaa", "alias.scope", "noalias")
 _DESTINATION = 1
 
 Bases = set[Entity | None]
@@ -52,49 +49,26 @@ class Waits:
             if not isinstance(root, Function) or not (root.is_kernel or "noinline" in root.attributes):
                 continue
             merged = self._inlined_into(root)
-            for filler in filter(loads.__contains__, merged):
-                if problem := self._lacks_scope(filler, loads[filler], merged) or self._loses_scope(
-                    loads[filler], merged
-                ):
+            for filler in () if any(map(self._has_wait, merged)) else filter(loads.__contains__, merged):
+                if problem := self._lacks_scope(filler, loads[filler], merged):
                     yield Fault("wait", kernel, f"a direct-to-LDS load in @{filler.name} {problem}")
+
+    def _has_wait(self, function: Function) -> bool:
+        if WAIT_FOR_COUNTERS in function.called_names:
+            return True
+        callees = (call.parts.callee for call, name in self._uses.bodies[function].calls.items() if name is None)
+        return any(callee and callee.kind == "assembly" and "vmcnt" in callee.name for callee in callees)
 
     def _lacks_scope(self, filler: Function, loads: list[Instruction], merged: list[Function]) -> str:
         filled = {
             base
             for load in loads
-            if load.attachment("alias.scope") is None
+            if load.attachment("alias.scope") is None and load.attachment(WAITED_FOR) is None
             for pointer in load.operands[_DESTINATION : _DESTINATION + 1]
             for base in self._bases(filler, pointer)
         }
         user = next((one for one in merged if filled and _may_meet(filled, self._scoped_in(one))), None)
         return f"has no alias scope, so the scoped accesses in @{user.name} do not wait for it" if user else ""
-
-    def _loses_scope(self, loads: list[Instruction], merged: list[Function]) -> str:
-        if not any(_has_scope_in(load, _LOAD_DOMAIN) for load in loads) or self._mergeable_allocas(merged) < 2:
-            return ""
-        user = next((one for one in merged if self._has_alias_metadata(one, is_inlined=one is not merged[0])), None)
-        if user is None:
-            return ""
-        return f"loses its alias scope if llc merges allocas, and the accesses in @{user.name} then do not wait for it"
-
-    def _mergeable_allocas(self, merged: list[Function]) -> int:
-        """llc merges only those with lifetime markers, which inlining gives to all of a callee's."""
-        return sum(
-            instruction.opcode == "alloca"
-            for function in merged
-            if function is not merged[0] or LIFETIME_START in map(stem_of, function.called_names)
-            for instruction in self._uses.bodies[function].instructions
-        )
-
-    def _has_alias_metadata(self, function: Function, is_inlined: bool) -> bool:
-        """Inlining makes scopes of `noalias` parameters."""
-        if is_inlined and any("noalias" in parameter.attributes for parameter in function.parameters):
-            return True
-        return any(
-            access.pointer.type.space in (types.LDS, types.FLAT) and any(map(access.attachment, _ALIAS_METADATA))
-            for access in self._uses.bodies[function].instructions
-            if access.opcode in ACCESSES and access.pointer is not None
-        )
 
     def _inlined_into(self, root: Function) -> list[Function]:
         found, seen = [root], {root}
@@ -123,7 +97,7 @@ class Waits:
             self._scoped[function] = {
                 base
                 for access in self._uses.bodies[function].instructions
-                if access.opcode in ACCESSES and access.pointer is not None and _has_scope_in(access, *_OUR_DOMAINS)
+                if access.opcode in ACCESSES and access.pointer is not None and _has_our_scope(access)
                 for base in self._bases(function, access.pointer)
             }
         return self._scoped[function]
@@ -149,10 +123,10 @@ def _may_meet(first: Bases, second: Bases) -> bool:
     return bool(first and second) and (None in first | second or not first.isdisjoint(second))
 
 
-def _has_scope_in(access: Instruction, *domains: str) -> bool:
+def _has_our_scope(access: Instruction) -> bool:
     """The list holds scopes, a scope holds its domain, and a domain holds its name."""
     fields: list[metadata.Field] = [access.attachment("alias.scope")]
     for _ in range(3):
         nodes = [field for field in fields if isinstance(field, metadata.Node)]
         fields = [field for node in nodes for field in access.source.metadata.fields(node)]
-    return any(isinstance(field, str) and field.startswith(domains) for field in fields)
+    return any(isinstance(field, str) and field.startswith(_OUR_DOMAINS) for field in fields)

@@ -117,6 +117,8 @@ layout = together(
     ),
     click.option("--zero-init", is_flag=True, help="Accept zeroinitializer, and clear at the start of kernels."),
     click.option("--whole-program", is_flag=True, help="Nothing else will be linked."),
+    click.option("--always-lower", is_flag=True, help="Give addresses even where llc's figures show no gain."),
+    click.option("--no-lds-in", multiple=True, metavar="FUNCTION", help="A callee, linked later, that uses no LDS."),
     click.option("--min-occupancy", type=COUNT, metavar="N", help="Fail if a kernel falls below it."),
 )
 tune = click.option("--tune", is_flag=True, help="Promote allocas by the occupancy that llc measures.")

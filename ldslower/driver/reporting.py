@@ -41,7 +41,8 @@ def report(paths: Sequence[str], output: str, form: Form, options: Options) -> N
 
 
 def describe(texts: Mapping[str, str], options: Options) -> tuple[Report, Plan]:
-    """The modules are taken as linked."""
+    """The modules are taken as linked. A report writes no code, so it may leave out the callees that are missing."""
+    options = replace(options, no_lds_in="*")
     if options.compare:
         options = replace(options, verify="llc")
     inputs = {name: Input(name, text, options) for name, text in texts.items()}

@@ -16,6 +16,7 @@ from ldslower.decisions import Decision
 from ldslower.distribute import distribute
 from ldslower.driver.verify import explaining, llvm_for, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.records import LEFT_TO_LLVM
 from ldslower.ir.assembly import Compiled
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
@@ -163,11 +164,12 @@ class Input:
         return editor.text() if editor.has_changes else editor.module.text
 
     def _as_given(self, plan: ModulePlan, options: Options) -> Lowered:
-        """The very text that was measured. It gets a triple if it has none, as any output does."""
+        """The very text that was measured. It gets a mark, and a triple if it has none, as any output does."""
         measured, editor = self.measure(plan, options), Editor(Module(self._text_for_llc(plan)))
         editor.set_triple(plan.machine.triple)
-        text = editor.text() if editor.has_changes else editor.module.text
-        return Lowered(text, measured.compiled, was_lowered=False, baseline=measured)
+        if not editor.module.metadata.named(LEFT_TO_LLVM):
+            editor.add_named_node(LEFT_TO_LLVM, editor.node())
+        return Lowered(editor.text(), measured.compiled, was_lowered=False, baseline=measured)
 
     def _lower(self, plan: ModulePlan, options: Options) -> Lowered:
         analyses = self._prepared[0]

@@ -17,7 +17,7 @@ from ldslower.plan.notes import left_note, notes_for, restrained_note, worse_not
 
 def demands_gain(options: Options) -> bool:
     """A user who asks for a strategy or a limit wants that layout, whether or not llc's figures gain by it."""
-    return options.strategy == "auto" and options.super_align and options.max_lds is None
+    return options.strategy == "auto" and options.super_align and options.max_lds is None and not options.always_lower
 
 
 def restrained(first: Outcome, attempts: Attempts, needs_gain: bool) -> Outcome:

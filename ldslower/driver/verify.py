@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError, ReadError
+from ldslower.formats.records import BODY_SUFFIX
 from ldslower.ir import limits
 from ldslower.ir.assembly import Compiled
+from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.options import Options
 from ldslower.plan.edits import ModulePlan
@@ -70,7 +72,8 @@ def verify(original: str, lowered: str, plan: ModulePlan, options: Options) -> C
     except RejectedError as rejection:
         raise _blame(llvm, original.removeprefix("\ufeff"), rejection, options) from None
     _check_frames(compiled, plan)
-    if traps := compiled.traps.difference(plan.unreached, plan.left_alone):
+    trapping = frozenset(name_for(unquote(name).partition(BODY_SUFFIX)[0]) for name in compiled.traps)
+    if traps := trapping.difference(plan.unreached, plan.left_alone):
         _check_traps(llvm, original.removeprefix("\ufeff"), traps)
     return compiled
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from ldslower.errors import LowerError
-from ldslower.formats import schemas
+from ldslower.formats import migrations, schemas
 
 Content = TypeVar("Content")
 
@@ -20,6 +21,8 @@ class Format:
     kind: str
     version: int
     schema: type
+    upgrade: Callable[[Any], None]
+    """Brings content of an earlier version to this one, in place."""
 
     def encode(self, content: object) -> bytes:
         plain = self._conformed(msgspec.to_builtins(content))
@@ -38,8 +41,10 @@ class Format:
                 )
             if document.get("checksum") != _checksum(document.get(self.kind)):
                 raise LowerError(f"it was changed or damaged after it was written; {remedy}")
-            return msgspec.convert(self._conformed(document.get(self.kind)), into)
-        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            if document["version"] < self.version:
+                self.upgrade(document[self.kind])
+            return msgspec.convert(self._conformed(document[self.kind]), into)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError) as error:
             raise LowerError(f"it is not a whole {self.kind} file ({error}); {remedy}") from None
 
     def _conformed(self, plain: object) -> object:
@@ -47,8 +52,8 @@ class Format:
         return msgspec.to_builtins(msgspec.convert(plain, self.schema))
 
 
-SUMMARY = Format("summary", 2, schemas.Summary)
-PLAN = Format("plan", 2, schemas.Plan)
+SUMMARY = Format("summary", 3, schemas.Summary, migrations.upgrade_summary)
+PLAN = Format("plan", 3, schemas.Plan, migrations.upgrade_plan)
 
 
 def _as_json(content: object) -> bytes:

@@ -1,7 +1,7 @@
 """The metadata in which a lowered module describes its own frames and tables. See docs/formats.md."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
@@ -11,7 +11,7 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.metadata import Node
 from ldslower.ir.module import Module
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION = "ldslower.version"
 FRAME = "ldslower.frame"
 TABLE = "ldslower.table"
@@ -47,6 +47,18 @@ ASSUMES_ATTRIBUTE = "ldslower-assumes"
 """On a function that has addresses as numbers instead of a table: a tag for each, which its kernels must match."""
 DEAD_ATTRIBUTE = "ldslower-dead"
 """Marks a function that no kernel reached, and that now runs into a trap."""
+REFUSES_CALLS_ATTRIBUTE = "dontcall-error"
+"""LLVM's own attribute, with which llc reports each call of a function as an error."""
+LEFT_TO_LLVM = "ldslower.left_to_llvm"
+"""Marks a module that ldslower chose not to lower, so that `check` does not look for its addresses."""
+BODY_SUFFIX = ".lowered"
+"""Follows the name of an exported function whose own name has gone to a wrapper."""
+WAITED_FOR = "ldslower.waited"
+"""Marks a direct-to-LDS load whose waits are stated in the IR."""
+LOWER_TOGETHER = "give all modules of the link to one ldslower command"
+"""Ends a wrapper's message and a marker's name. It is part of the format, since a later run knows a wrapper by it."""
+MARKER_PREFIX = "ldslower: "
+"""Starts the name of each symbol that keeps modules which were lowered apart from being linked."""
 
 Kind = Literal["variable", "shared", "slice", "dynamic", "stride"]
 
@@ -78,6 +90,14 @@ class Record:
 def assumption(record: Record | None, value: int) -> str:
     """The tag which says that a variable or a slice lies at `value`. Without a record, that dynamic LDS does."""
     return tag_of([record.scope, record.name, str(value)] if record and record.kind != "dynamic" else [str(value)])
+
+
+def is_wrapper(attributes: Mapping[str, str]) -> bool:
+    return attributes.get(REFUSES_CALLS_ATTRIBUTE, "").endswith(LOWER_TOGETHER)
+
+
+def is_marker(name: str) -> bool:
+    return name.startswith(f'"{MARKER_PREFIX}')
 
 
 def tag_of(parts: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 These classes are the format. The planner's own classes have the same fields, and explain them, but may not drift from
 what is written here: a change to this file needs a new version, a sample in tests/formats, and a way to read the old
-one. A field with a default came with version 2, and the default is what a file of version 1 means.
+one. A field with a default came with a later version, and the default is what an earlier file means.
 """
 
 from typing import Literal
@@ -164,9 +164,9 @@ class Function(_Schema, frozen=True):
     may_fill_lds: bool = True
     was_dead: bool = False
     assumes: Names = ()
-    fills_lds_after_branch: bool = True
     group: GroupClaim = _ANY_GROUP
     may_call_back: bool = True
+    refuses_calls: bool = False
 
 
 class Decision(_Schema, frozen=True):
@@ -279,6 +279,16 @@ class KernelEdit(_Schema, frozen=True):
     calls_functions: bool = True
 
 
+class Boundary(_Schema, frozen=True):
+    closed: Names
+    provided: Names
+    needed: Names
+    is_lifted: bool
+
+
+_NO_BOUNDARY = Boundary((), (), (), False)
+
+
 class ModulePlan(_Schema, frozen=True):
     name: str
     digest: str
@@ -300,12 +310,12 @@ class ModulePlan(_Schema, frozen=True):
     cleared: tuple[tuple[str, str], ...]
     prepared_digest: str = ""
     unannotated: Names = ()
-    unscoped: Names = ()
-    has_variables: bool = True
     dead: Names = ()
     launches: Launches = ()
     late_launches: Launches = ()
-    not_inlining: Names = ()
+    replaced: Names = ()
+    boundary: Boundary = _NO_BOUNDARY
+    relies_on_wave_size: bool = False
 
 
 class Plan(_Schema, frozen=True):

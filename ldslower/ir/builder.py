@@ -147,12 +147,12 @@ class Builder:
         self.owner.editor.declare(name, result, [argument.type for argument in arguments])
         return self.emit(result, f"call {result} @{name}({', '.join(map(str, arguments))})", "call")
 
-    def explicit_use(self, variable: Value) -> None:
-        """Tells later passes that a kernel holds `variable`."""
+    def explicit_use(self, variable: Value, may_access: bool = False) -> None:
+        """Tells later passes that the function uses `variable`. With `may_access`, no access is moved across it."""
         self.owner.editor.declare("llvm.donothing", types.VOID, [])
         # A bundle alone makes the call clobber all memory, which turns the kernel's scalar loads into vector loads.
-        effects = "memory(inaccessiblemem: readwrite)"
-        self.lines.append(f'call void @llvm.donothing() {effects} [ "ExplicitUse"({variable}) ]')
+        effects = "" if may_access else " memory(inaccessiblemem: readwrite)"
+        self.lines.append(f'call void @llvm.donothing(){effects} [ "ExplicitUse"({variable}) ]')
 
     def fence(self, ordering: str, scope: str = "workgroup") -> None:
         self.lines.append(f"fence syncscope({quote(scope)}) {ordering}")

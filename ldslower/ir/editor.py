@@ -63,7 +63,8 @@ class Editor:
 
     @property
     def has_changes(self) -> bool:
-        return bool(self._shared or self._originals or self._deferred or self._variables or self._attribute_changes)
+        added = self._variables or self._named_nodes
+        return bool(self._shared or self._originals or self._deferred or added or self._attribute_changes)
 
     def splice(self, span: tuple[int, int], text: str) -> None:
         self._edits.append(Edit(*span, text))
@@ -171,13 +172,17 @@ class Editor:
         kind: str = "global",
         align: int | None = None,
         section: str = "",
+        in_comdat: bool = False,
         attachments: list[tuple[str, Node]] | None = None,
         replacing: Variable | None = None,
     ) -> Value:
         """A variable that replaces another takes its place in the text, so that numbered ones stay in order."""
         place = f"addrspace({space}) " if space else ""
         line = f"@{name} = {linkage} {place}{kind} {type}" + (f" {initializer.spelling}" if initializer else "")
-        line += (f", section {quote(section)}" if section else "") + (f", align {align}" if align else "")
+        line += (f", section {quote(section)}" if section else "") + ", comdat" * in_comdat
+        line += f", align {align}" if align else ""
+        if in_comdat and name not in self.module.comdats:
+            self._variables.append(f"${name} = comdat any")
         line += "".join(f", !{key} {node.spelling}" for key, node in attachments or [])
         if replacing is None:
             self._variables.append(line)
@@ -252,10 +257,6 @@ class Editor:
     def append_attribute(self, listed: AttributeList, key: str) -> None:
         """Writes a string attribute outside any group, so that `only_in` applies to it."""
         self.insert(listed.end, f" {quote(key)}", Rank.PROPERTY)
-
-    def forbid_inlining(self, call: AttributeList) -> None:
-        self.change_attributes(call, frozenset({"alwaysinline"}))
-        self._shared.append(Edit(call.end, call.end, " noinline", Rank.FIRST))
 
     def _group(self, members: list[str]) -> str:
         text = " ".join(members)

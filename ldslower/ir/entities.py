@@ -18,9 +18,9 @@ from ldslower.ir.values import Value, local
 LOCAL_LINKAGES = frozenset({"private", "internal"})
 REPLACEABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
 """The linker may choose another module's definition, which need not be like this one."""
-_LINKAGES = LOCAL_LINKAGES | {"available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
-_LINKAGES |= {"common", "appending", "extern_weak", "external"}
-LINKAGE_WORDS = _LINKAGES | {"hidden", "protected", "default", "dso_local", "dso_preemptable", "dllexport"}
+LINKAGES = LOCAL_LINKAGES | {"available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
+LINKAGES |= {"common", "appending", "extern_weak", "external"}
+LINKAGE_WORDS = LINKAGES | {"hidden", "protected", "default", "dso_local", "dso_preemptable", "dllexport"}
 KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "cc91", "cc76"})
 _KIND = r"(?:global|constant|alias|ifunc)\b"
 _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
@@ -58,7 +58,7 @@ def _keyword(word: str) -> re.Pattern[str]:
 
 
 def _linkage(words: tuple[str, ...]) -> str:
-    return next((word for word in words if word in _LINKAGES), "external")
+    return next((word for word in words if word in LINKAGES), "external")
 
 
 class VariableHead(NamedTuple):

@@ -1,17 +1,19 @@
 """Removes and moves instructions without disturbing the numbering or the debug information."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.builder import Builder, FunctionEditor
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import KERNEL_CONVENTIONS, Function
+from ldslower.ir.entities import KERNEL_CONVENTIONS, LINKAGE_WORDS, LINKAGES, Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import Tokens
+from ldslower.ir.lexer import Tokens, quote
 from ldslower.ir.parser import skip_attribute
 from ldslower.ir.splice import Edit, Rank, splice, whole_lines
 from ldslower.ir.values import Value, local, poison, symbol
+
+_ABOUT_INLINING = ("alwaysinline", "inlinehint", "noinline")
 
 
 def _mentions(user: Instruction, name: str) -> list[Value]:
@@ -106,6 +108,54 @@ def split_off_body(editor: Editor, kernel: Function, name: str) -> None:
     for found in header.attachments:
         if found.kind != "dbg":
             editor.splice(found.span, "")
+
+
+def wrap_function(editor: Editor, function: Function, name: str, added: Mapping[str, str]) -> None:
+    """Makes a function internal under another name, and gives its own to a `noinline` one that only calls it.
+
+    The new one has the string attributes `added`, and the old one loses them. It must not be variadic.
+    """
+    assert function.body_start is not None
+    header, source = function.header, editor.module.text
+    present = [
+        item for listed in header.attributes.items for item in editor.module.groups.members(listed.key) or [listed]
+    ]
+    kept = [one.spelling for one in present if one.key not in (*_ABOUT_INLINING, *added) and one.key[0] != "#"]
+    attributes = " ".join([*kept, "noinline", *(f"{quote(key)}={quote(value)}" for key, value in added.items())])
+    # One subprogram cannot describe two functions, and it belongs with the instructions.
+    edits = [Edit(*found.span, "") for found in header.attachments]
+    edits += (Edit(*found.span, "") for found in header.attributes.items)
+    edits.append(Edit(header.attributes.end, header.attributes.end, f" {attributes}"))
+    head = "".join(splice(source, function.start, function.body_start, edits)).rstrip()
+    # A call must repeat the convention and the attributes that decide how each argument is passed.
+    tokens = header.tokens
+    words = range(1, header.name_token)
+    result = " ".join(tokens.items[index] for index in words if tokens.items[index] not in LINKAGE_WORDS)
+    call = f"call {result} @{name}({', '.join(map(_as_argument, function.parameters))})"
+    returned = f"%lds.result = {call}\n  ret {header.result} %lds.result"
+    body = f"{call}\n  ret void" if header.result == types.VOID else returned
+    editor.define(function.name, f"{head} {{\n  {body}\n}}")
+    editor.make_internal(function, name)
+    editor.change_attributes(header.attributes, frozenset(added))
+
+
+def _as_argument(parameter: Value) -> str:
+    assert parameter.tokens is not None
+    assert parameter.type_tokens is not None
+    tokens = parameter.tokens
+    tokens.index = parameter.type_tokens[1]
+    for _ in parameter.attributes:
+        skip_attribute(tokens)
+    start, end = tokens.span(parameter.type_tokens[0], tokens.index)
+    return f"{tokens.text[start:end]} {parameter.spelling}"
+
+
+def replace_by_declaration(editor: Editor, function: Function) -> None:
+    header = function.header
+    words = [word for word in header.tokens.items[1 : header.name_token] if word not in LINKAGES]
+    stop = header.attributes.stop
+    rest = editor.module.text[slice(*header.tokens.span(header.name_token, stop))]
+    editor.splice((function.start, function.end), f"declare {' '.join(words)} {rest}")
 
 
 def call_as_function(editor: Editor, call: Instruction, name: str) -> None:

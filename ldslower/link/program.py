@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.amdgpu.libraries import is_library_function_without_lds
+from ldslower.amdgpu.patterns import matches
 from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
@@ -42,8 +44,10 @@ class Kernel:
     """The functions that it reaches and that no module defines."""
     may_call_outside: bool = False
     """Might a later link make it run code that is not here: an undefined or weak function, or through a pointer?"""
-    callees_may_fill_lds: bool = False
-    """Does a function that it reaches hold a direct-to-LDS load, or might it after a later link?"""
+    unseen: list[Symbol] = field(default_factory=list)
+    """The members of `Program.replaceable` that it reaches, but for those that the user vouches for."""
+    may_fill_lds: bool = False
+    """Does it, or a function that it reaches, hold a direct-to-LDS load?"""
     trace: Trace | None = None
     """Set by the planner, if it weighs reuse for the kernel."""
 
@@ -59,8 +63,14 @@ class Kernel:
 class Program:
     """The summaries of all modules, with their names resolved and their calls joined into one graph."""
 
-    def __init__(self, summaries: Sequence[ModuleSummary], whole_program: bool, align_dynamic: bool) -> None:
-        """`whole_program` is the user's word that nothing else will be linked."""
+    def __init__(
+        self,
+        summaries: Sequence[ModuleSummary],
+        whole_program: bool,
+        align_dynamic: bool,
+        no_lds_in: Sequence[str] = (),
+    ) -> None:
+        """`whole_program` says that nothing else will be linked, and `no_lds_in` which callees will use no LDS."""
         self.units = resolve(summaries)
         self.is_whole = whole_program or len(summaries) > 1
         """Is every module here that uses LDS, or calls a function that does?"""
@@ -76,15 +86,18 @@ class Program:
         """The functions, kernels apart, that name each variable."""
         self.in_initializers: dict[Variable, str] = {}
         self.calls = CallGraph(ANY_FUNCTION, self.is_whole, whole_program)
-        self._declared_filling: set[Symbol] = set()
         self._calling_back: set[Symbol] = set()
-        self._replaceable: set[Symbol] = set()
+        self._weak: set[Symbol] = set()
         self.constructors: dict[Symbol, Unit] = {}
         self._kernels_named: dict[Symbol, list[Kernel]] = defaultdict(list)
         self._called_kernels: dict[Kernel, Symbol] = {}
         self._notable: set[Symbol] = set()
         self._filling: set[Symbol] = set()
         self._collect_definitions()
+        undefined = {symbol for symbol, copies in self.copies.items() if not copies and not self.is_whole}
+        self.replaceable = {one for one in undefined | self._weak if not is_library_function_without_lds(one.name)}
+        """The functions to which a later link may give a body that uses LDS."""
+        self._unseen = {one for one in self.replaceable if not any(matches(glob, one.name) for glob in no_lds_in)}
         self._build_graph()
         for kernel in self.kernels:
             self._fill_in(kernel)
@@ -103,11 +116,10 @@ class Program:
                     self.kernels.append(Kernel(unit, entity, entity.kernel, Symbol(unit.scope, entity.name)))
                 else:
                     self.copies.setdefault(symbol, []).extend([(unit, entity)] * can_win)
-                    self._declared_filling.update([symbol] * (entity.may_fill_lds and not entity.is_definition))
                     self._calling_back.update([symbol] * (entity.may_call_back and not entity.is_definition))
                 is_code = symbol in self.copies or symbol in self.aliased
                 if can_win and is_code and entity.linkage in REPLACEABLE_LINKAGES and not self.is_whole:
-                    self._replaceable.add(symbol)
+                    self._weak.add(symbol)
         for kernel in self.kernels:
             self._kernels_named[kernel.unit.symbols[kernel.name]].append(kernel)
         # What one module only declares may be an alias or a kernel in another.
@@ -140,13 +152,9 @@ class Program:
             for symbol, copies in self.copies.items()
             if not copies or any(one.allocas or one.slice_obstacle or one.was_dead or one.assumes for _, one in copies)
         }
-        self._filling = self._replaceable | {
-            symbol
-            for symbol, copies in self.copies.items()
-            if any(one.may_fill_lds for _, one in copies) or (not copies and symbol in self._declared_filling)
-        }
+        self._filling = {symbol for symbol, copies in self.copies.items() if any(one.may_fill_lds for _, one in copies)}
         calls.finish(
-            {*self._notable, *self._filling, *self._replaceable, *self.variables, *[ANY_FUNCTION] * (not self.is_whole)}
+            {*self._notable, *self._filling, *self._weak, *self.variables, *[ANY_FUNCTION] * (not self.is_whole)}
         )
 
     def _bases(self, symbol: Symbol) -> list[Symbol]:
@@ -224,8 +232,15 @@ class Program:
                 kernel.indirect.append(self.variables[symbol])
             elif symbol in self._notable:
                 (kernel.callees if self.copies[symbol] else kernel.undefined).append(symbol)
-            kernel.may_call_outside |= symbol == ANY_FUNCTION or symbol in self._replaceable
-            kernel.callees_may_fill_lds |= symbol in self._filling
+            kernel.may_call_outside |= symbol == ANY_FUNCTION or symbol in self._weak
+            kernel.may_fill_lds |= symbol in self._filling
+            kernel.unseen += [symbol] * (symbol in self._unseen)
+        kernel.may_fill_lds |= kernel.function.may_fill_lds
+        # Slices would give the kernel a frame. The LDS of missing code could overlap that, and a processor that
+        # nobody has named could be in tgsplit mode, in which a kernel has no LDS.
+        is_target_unknown = kernel.unit.summary.machine.is_guess and not kernel.unit.summary.processors
+        if kernel.unseen or (is_target_unknown and not (kernel.direct or kernel.indirect)):
+            kernel.summary = replace(kernel.summary, is_left_to_llc=True)
         kernel.may_call_outside |= bool(kernel.undefined)
         if kernel.may_call_outside and not self.is_whole:
             # The missing code may call back into this module, and must then find the kernel's own copy.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
-from ldslower.formats.records import tag_of
+from ldslower.formats.records import is_marker, tag_of
 from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES
 from ldslower.summary.model import FunctionSummary, GlobalSummary, ModuleSummary
 
@@ -50,7 +50,7 @@ def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     for unit in units:
         entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
         for entity in entities:
-            is_local = entity.linkage in LOCAL_LINKAGES
+            is_local = entity.linkage in LOCAL_LINKAGES or is_marker(entity.name)
             unit.symbols[entity.name] = Symbol(unit.scope if is_local or entity.name.isdigit() else "", entity.name)
             if entity.is_definition and not unit.symbols[entity.name].scope:
                 definitions[entity.name].append((unit, entity))

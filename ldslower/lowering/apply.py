@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ldslower.amdgpu import workitems
-from ldslower.analysis.instructions import has_direct_loads
+from ldslower.analysis.in_flight import needed_waits
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.ir import types, values
@@ -11,11 +11,14 @@ from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.module import Module
+from ldslower.ir.surgery import replace_by_declaration
 from ldslower.ir.values import Value
 from ldslower.lowering import type_claims
-from ldslower.lowering.attributes import mend_attributes
+from ldslower.lowering.addresses_in_functions import with_numbers_in_functions
+from ldslower.lowering.attributes import mend_attributes, state_wave_size
 from ldslower.lowering.ballast import barriers_at_risk
-from ldslower.lowering.direct_loads import drop_scopes, keep_unseen_code_out, keep_waits
+from ldslower.lowering.boundary import with_boundary
+from ldslower.lowering.direct_loads import mark_loads, state_waits
 from ldslower.lowering.field_bases import index_from_selects
 from ldslower.lowering.functions import Insertions, look_up_mentions, replace_mentions
 from ldslower.lowering.hints import Hint, Scopes, add_hints
@@ -23,17 +26,18 @@ from ldslower.lowering.homes import Homes
 from ldslower.lowering.kernels import KernelWriter, keep_allocas_static, shape_of
 from ldslower.lowering.markers import remove_lifetime_markers
 from ldslower.lowering.tidy import orphaned_by, remove_moved, tidy_used_lists
-from ldslower.plan.edits import KernelEdit, ModulePlan, Place, Slices
+from ldslower.plan.edits import Boundary, KernelEdit, ModulePlan, Place, Slices
 from ldslower.promote.rewrite import Rewriter
 
 _UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}
 
 
 def apply_plan(analyses: Analyses, plan: ModulePlan, for_full_lto: bool = False) -> str:
+    module = analyses.module
     text = _Application(analyses, plan, for_full_lto).text()
-    if plan.has_variables and any(map(has_direct_loads, analyses.module.functions.values())):
-        return keep_waits(Module(text))
-    return text
+    if text is not module.text and (plan.fixed or plan.pins or plan.everywhere or plan.in_functions):
+        text = with_numbers_in_functions(Module(text), plan.left_alone)
+    return text if plan.boundary == Boundary() else with_boundary(Module(text), plan.boundary)
 
 
 class _Application:
@@ -50,6 +54,7 @@ class _Application:
         self.kernels = KernelWriter(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
+        self.waits = needed_waits(analyses)
         self.at_risk = barriers_at_risk(analyses, plan)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}
@@ -68,31 +73,30 @@ class _Application:
         edits = {edit.name: edit for edit in plan.kernels}
         slices = {found.function: found for found in plan.slices}
         in_functions = {place.name: place for place in plan.in_functions}
-        traps, left_alone = set(plan.traps), set(plan.left_alone)
+        traps, replaced, left_alone = set(plan.traps), set(plan.replaced), set(plan.left_alone)
         has_constants = any(table.is_constant for table in plan.tables)
         for name, function in module.functions.items():
             if name in traps:
                 self._trap(function)
+            elif name in replaced:
+                replace_by_declaration(editor, function)
+                self._forget_mentions(function)
             elif name in edits:
                 self._kernel(function, edits[name], slices.get(name))
             elif function.is_definition:
                 insertions = Insertions(editor, self.bodies, function)
                 self._mentions(insertions, {} if name in left_alone else in_functions, {})
                 self._promote(insertions, slices.get(name))
-                self._add_ballast(insertions)
+                self._protect(insertions)
                 if has_constants and name not in left_alone:
                     self._record_assumptions(function, in_functions, slices.get(name))
-        self.rewriter.finish(plan.traps)
+        self.rewriter.finish((*plan.traps, *plan.replaced))
         for name in plan.dead:
             editor.change_attributes(module.functions[name].header.attributes, add={records.DEAD_ATTRIBUTE: ""})
         sharing = {name for struct in plan.structs for name in struct.overlapping()}
         type_claims.drop_from_variables(editor, self.analyses.pointers, sharing)
         for name in plan.unannotated:
             type_claims.drop_from_function(editor, self.bodies[module.functions[name]])
-        for name in plan.unscoped:
-            drop_scopes(editor, self.bodies[module.functions[name]])
-        for name in plan.not_inlining:
-            keep_unseen_code_out(editor, self.bodies[module.functions[name]])
         mend_attributes(editor, self.bodies, plan)
         remove_lifetime_markers(editor, self.bodies)
         self._globals()
@@ -106,6 +110,9 @@ class _Application:
     def _trap(self, function: Function) -> None:
         self.editor.replace_body_with_trap(function)
         self.editor.change_attributes(function.header.attributes, _UNTRUE_OF_A_TRAP)
+        self._forget_mentions(function)
+
+    def _forget_mentions(self, function: Function) -> None:
         variables = self.module.variables
         named = (variables[found.name] for found in function.references if found.name in variables)
         self.moved.update(one.name for one in named if one.is_lds and one.address is None)
@@ -123,11 +130,14 @@ class _Application:
         self._mentions(insertions, {place.name: place for place in edit.places}, constants)
         self.kernels.set_up(insertions, edit, dynamic)
         self._promote(insertions, slices)
-        self._add_ballast(insertions)
+        self._protect(insertions)
         if edit.clears:
             keep_allocas_static(insertions, slices)
 
-    def _add_ballast(self, insertions: Insertions) -> None:
+    def _protect(self, insertions: Insertions) -> None:
+        """Keeps later passes from losing a wait, or duplicating a barrier."""
+        if waits := self.waits.get(insertions.function):
+            state_waits(insertions, self.analyses.facts(insertions.function), waits)
         for barrier in self.at_risk.get(insertions.function, ()):
             insertions.into.before(barrier).ballast(barrier.convergence_token)
 
@@ -206,13 +216,16 @@ class _Application:
         gone = ((module.variables[name], tag) for name, tag in plan.cleared if name in removed)
         if tags := [tag for variable, tag in gone if variable.linkage not in LOCAL_LINKAGES]:
             editor.add_named_node(records.REMOVED_ZEROED, editor.node(*tags))
+        if plan.relies_on_wave_size:
+            state_wave_size(editor, plan)
         if not editor.has_changes:
             return
+        mark_loads(editor, self.bodies, {*plan.traps, *plan.replaced})
         for edit in plan.kernels:
             self.kernels.describe(edit)
         names = dict.fromkeys(name for name in (*plan.pins, *waiting) if module.variables[name].is_definition)
         kept = self.homes.kept + [values.symbol(name, types.LDS) for name in names]
-        tidy_used_lists(editor, removed | fixed, kept, orphaned_by(module, set(plan.traps)))
+        tidy_used_lists(editor, removed | fixed, kept, orphaned_by(module, {*plan.traps, *plan.replaced}))
         editor.set_triple(plan.machine.triple)
         self._record_dynamic_names()
         if records.version_of(module) < records.FORMAT_VERSION:

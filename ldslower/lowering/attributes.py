@@ -1,6 +1,7 @@
-"""Drops the attributes and metadata that no longer hold, from functions and from the calls of them."""
+"""Keeps attributes true: drops those that no longer hold, and adds the one that the new code relies on."""
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.launch import known_wave_size
 from ldslower.analysis.claims import claims_to_drop_from_call
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.editor import Editor
@@ -14,7 +15,7 @@ def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:
     for name, attributes in dropped.items():
         function = module.functions[name]
         editor.change_attributes(function.header.attributes, attributes)
-        if not function.is_definition or name in plan.traps:
+        if not function.is_definition or name in plan.traps or name in plan.replaced:
             continue
         if reaches_slices(attributes):
             _drop_claims_above_slices(editor, bodies[function], dropped)
@@ -25,6 +26,15 @@ def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:
             stale = dropped.get(callee or "") if callee in module.functions else attributes
             if stale and call.parts.attributes and call.parts.callee and call.parts.callee.kind != "assembly":
                 editor.change_attributes(call.parts.attributes, stale)
+
+
+def state_wave_size(editor: Editor, plan: ModulePlan) -> None:
+    """Writes down the size that the plan took from the options. llc then keeps it for any processor, or refuses."""
+    for function in editor.module.functions.values():
+        features = function.attributes.get("target-features", "") if function.is_definition else "+wavefrontsize"
+        if "+wavefrontsize" not in features and (wave := known_wave_size(function, plan.machine)):
+            stated = ",".join(filter(None, (features, f"+wavefrontsize{wave}")))
+            editor.change_attributes(function.header.attributes, add={"target-features": stated})
 
 
 def _drop_claims_above_slices(editor: Editor, body: Body, dropped: dict[str, frozenset[str]]) -> None:

@@ -1,7 +1,7 @@
 """Tells LLVM what packing would hide from it, and what super-alignment has made true.
 
 Accesses get alias scopes, since the fields of one struct are no longer distinct globals, and the alignment that their
-offsets prove. Missing an access is harmless; `direct_loads` sees to the one kind of call for which it would not be.
+offsets prove. Missing an access is harmless, since `direct_loads` states the waits that llc would base on scopes.
 """
 
 from collections.abc import Mapping

@@ -116,7 +116,7 @@ class Addressing:
         movable = [one for one in self.holders if self._can_be_fixed(one) and one not in program.in_initializers]
         if strategy == "module" and movable:
             self._make_module_struct(movable)
-        for variable in movable if strategy in ("auto", "hybrid", "kernel") else ():
+        for variable in movable if strategy in ("auto", "kernel") else ():
             first, *others = self.holders[variable]
             if others and strategy == "kernel":
                 raise LowerError(
@@ -182,7 +182,7 @@ class Addressing:
             frame.place(variable, address)
 
     def _wanted(self) -> list[Variable]:
-        if self._options.strategy not in ("auto", "hybrid"):
+        if self._options.strategy != "auto":
             return []
         return self._in_order(one for one in self.holders if self.is_in_table(one) and self._can_be_fixed(one))
 

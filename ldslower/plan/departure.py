@@ -43,7 +43,7 @@ def _need_to_depart(frame: Frame, ours: Settled, addressing: Addressing, options
         return "variables share bytes" if is_shared else "functions find its variables in other ways than LLVM's"
     if frame.taken or any(variable.kind != "static" for variable in frame.free):
         return "some of its bytes have their addresses already"
-    if options.strategy not in ("auto", "hybrid") or not options.super_align or not frame.shape.processor.is_known:
+    if options.strategy != "auto" or not options.super_align or not frame.shape.processor.is_known:
         return "the options ask for another layout"
     if any(variable.type_align == UNKNOWN_ALIGN for variable in frame.free):
         return "a summary of version 1 says too little to predict that layout"

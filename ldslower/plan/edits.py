@@ -142,6 +142,20 @@ class KernelEdit:
 
 
 @dataclass(frozen=True)
+class Boundary:
+    """The names by which a later link could join other modules to one that was lowered by itself."""
+
+    closed: tuple[str, ...] = ()
+    """Exported functions that lead to addresses which only this module's kernels hold."""
+    provided: tuple[str, ...] = ()
+    """Names behind which this module has LDS."""
+    needed: tuple[str, ...] = ()
+    """Names behind which another module may have some."""
+    is_lifted: bool = False
+    """Is the rest of the program in sight now, so that an earlier run's guards can go?"""
+
+
+@dataclass(frozen=True)
 class ModulePlan:
     """All that changes in one module. With its text, that is enough to lower it."""
 
@@ -172,19 +186,15 @@ class ModulePlan:
     prepared_digest: str = ""
     """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""
     unannotated: tuple[str, ...] = ()
-    """Functions whose LDS accesses must carry no alias metadata that we can avoid.
-
-    That is for direct-to-LDS loads (see `lowering/direct_loads.py`), or for bytes that another module's kernel shares.
-    """
-    unscoped: tuple[str, ...] = ()
-    """Those of them that must lose the input's own scopes too."""
-    not_inlining: tuple[str, ...] = ()
-    """Those of them into which LTO must not inline unseen code, whose accesses keep their alias metadata."""
-    has_variables: bool = True
-    """Does any kernel of the program have bytes in its frame?"""
+    """Functions that lose their type claims, because they may access bytes that another module's kernel shares."""
     dead: tuple[str, ...] = ()
     """The functions that become traps, and those that call them."""
     launches: Launches = ()
     """The shapes that were written into the kernels before the module was summarised."""
     late_launches: Launches = ()
     """Those that only the planner was given."""
+    replaced: tuple[str, ...] = ()
+    """Weak functions that another module's strong ones replace. They become declarations."""
+    boundary: Boundary = Boundary()
+    relies_on_wave_size: bool = False
+    """Was work shared out over the lanes of a wave, in any module of the program?"""

@@ -63,7 +63,7 @@ def left_whole(planned: Planned, figures: Sequence[Figures], note: str) -> Plann
 def why_not_left(planned: Planned, options: Options) -> str:
     """Why llc alone would not do what the user asked, or might make wrong code, as far as the summaries tell."""
     program = planned.program
-    if options.strategy != "auto" or not options.super_align or options.relayout:
+    if options.strategy != "auto" or not options.super_align or options.relayout or options.always_lower:
         return "the options ask for a layout of ldslower's"
     if any(decision.done for decision in planned.plan.distributed):
         return "llc would not share out its copies"

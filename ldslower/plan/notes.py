@@ -47,7 +47,7 @@ def left_note(worse: Sequence[KernelPlan], modules: int) -> str:
         cause = f"ldslower's layout gives kernel @{worse[0].name} {losses(worse[0].llc_input, worse[0].llc_output)}"
     return (
         f"the {'modules are' if modules > 1 else 'module is'} left for LLVM's own pass to lay out, because {cause}; "
-        "to have addresses all the same, as a link with lowered modules needs, pass --strategy hybrid"
+        "to have addresses all the same, as a link with lowered modules needs, pass --always-lower"
     )
 
 

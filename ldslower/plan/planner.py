@@ -23,6 +23,7 @@ from ldslower.plan.promotion import Promotion
 from ldslower.plan.reuse import find_sharing
 from ldslower.plan.second_run import confirm
 from ldslower.plan.settle import settle
+from ldslower.plan.split.boundary import refuse_unseen_callees
 from ldslower.plan.split.module import split_off
 from ldslower.plan.split.whole import Whole
 from ldslower.plan.tables import Tables
@@ -65,7 +66,8 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     check_patterns(summaries, options)
     launches = {summary.name: late_launches(summary, options) for summary in summaries}
     summaries = [with_late_launches(summary, launches[summary.name]) for summary in summaries]
-    program = Program(summaries, options.whole_program, options.super_align and not is_tightest)
+    program = Program(summaries, options.whole_program, options.super_align and not is_tightest, options.no_lds_in)
+    refuse_unseen_callees(program)
     _check_initializers(program, options)
     frames = [open_frame(program, kernel, options) for kernel in program.kernels]
     confirm(program, frames)
@@ -98,7 +100,7 @@ def _split_up(
     launches: Mapping[str, Launches],
 ) -> Planned:
     """Numbers the kernels that read tables, and gives each module its share of the layouts."""
-    constants = constant_columns(program, layouts) if options.strategy in ("auto", "hybrid") else {}
+    constants = constant_columns(program, layouts) if options.strategy == "auto" else {}
     tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids, constants)
     whole = Whole(program, options, addressing, layouts, tables)
     parts = [split_off(whole, unit, launches[unit.name]) for unit in program.units]

@@ -45,7 +45,7 @@ def _why_not_weighed(frame: Frame, options: Options, addressing: Addressing) -> 
         return "with shared bytes, llc made worse code of the kernel, or none better"
     if not options.overlay:
         return "reuse is turned off"
-    wants_every_byte = options.strategy not in ("auto", "hybrid") or not options.super_align
+    wants_every_byte = options.strategy != "auto" or not options.super_align
     return "" if wants_every_byte or _might_gain(frame, addressing) else "sharing could not save the kernel a granule"
 
 

@@ -3,6 +3,8 @@
 Some front ends declare no variable, count from address 0, and give the size at launch. A slice would lie on their data.
 """
 
+from functools import lru_cache
+
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, KERNEL_ID, stem_of
 from ldslower.formats import records
 from ldslower.ir import types
@@ -43,10 +45,10 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
         return False
     if instruction.opcode == "inttoptr" and instruction.parts.type.space == types.LDS:
         return not _has_base(body, instruction.operands[0])
-    held = records.read_records(module, body.function.attachment(records.FRAME))
+    held = _held_by(module, body.function)
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
     numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
-    # A number plus that of a real pointer is based on the pointer. `lowering/direct_loads.py` writes such addresses.
+    # A number plus that of a real pointer is based on the pointer. Modules of format version 2 have such addresses.
     for value in (local(instruction.name or "", types.UNKNOWN), *instruction.inputs):
         computed = operation_of(body, value)
         if computed.opcode == "getelementptr" and any(_has_base(body, index) for index in computed.operands[1:]):
@@ -57,15 +59,25 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
     return bool(numeric)
 
 
-def _is_number(pointer: Value, held: tuple[records.Record, ...] = ()) -> bool:
-    """`held` is what an earlier run put into the frame. We ourselves write numbers for those addresses."""
+@lru_cache(maxsize=1)
+def _held_by(module: Module, function: Function) -> tuple[range, ...]:
+    """The bytes that an earlier run gave to a kernel's variables, or to the variables that a function names."""
+    recorded = records.read_records(module, function.attachment(records.FRAME))
+    named = filter(None, (module.variables.get(found.name) for found in function.references))
+    placed = [(one.address, one.tail.type.size) for one in named if one.is_lds and records.version_of(module)]
+    placed += ((one.address, one.size) for one in recorded)
+    return tuple(range(address, address + size) for address, size in placed if address is not None)
+
+
+def _is_number(pointer: Value, held: tuple[range, ...] = ()) -> bool:
+    """We ourselves write numbers for the addresses in `held`."""
     if pointer.kind != "expression" or pointer.name != "inttoptr":
-        return pointer.is_null
+        return pointer.is_null and not any(0 in one for one in held)
     address = pointer.operands[0].integer
     if address is None:
         return not pointer.globals()
     # All ones is the target's own null.
-    return address not in (-1, 0xFFFFFFFF) and not any(0 <= address - one.address < one.size for one in held)
+    return address not in (-1, 0xFFFFFFFF) and not any(address in one for one in held)
 
 
 def _has_base(body: Body, start: Value) -> bool:

@@ -103,17 +103,17 @@ class FunctionSummary:
     slice_obstacle: str = ""
     """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
     may_fill_lds: bool = False
-    """Does it hold a direct-to-LDS load, or might the body that a link gives it?"""
+    """Does it hold a direct-to-LDS load?"""
     was_dead: bool = False
     """Did an earlier lowering find that no kernel reaches it, and put a trap into it or a callee?"""
     assumes: tuple[str, ...] = ()
     """See `records.ASSUMES_ATTRIBUTE`."""
-    fills_lds_after_branch: bool = False
-    """Does it hold a direct-to-LDS load outside its entry block?"""
     group: GroupClaim = ANY_GROUP
     """Of a function that is no kernel."""
     may_call_back: bool = False
     """Does it lack `nocallback`, if it is a declaration, and otherwise, does it call an intrinsic that lacks it?"""
+    refuses_calls: bool = False
+    """Is it the wrapper by which an earlier run keeps other modules from calling a function?"""
 
     @property
     def calls_functions(self) -> bool:

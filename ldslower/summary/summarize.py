@@ -7,8 +7,7 @@ from functools import cache
 from ldslower.amdgpu import target
 from ldslower.amdgpu.intrinsics import FRAME_SIZE, UNKNOWN, intrinsic_named
 from ldslower.amdgpu.target import Machine, Shape
-from ldslower.analysis.barriers import may_write_memory
-from ldslower.analysis.instructions import filled_address, has_direct_loads
+from ldslower.analysis.instructions import has_direct_loads
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
@@ -179,7 +178,6 @@ class _Summarizer:
                 function.name,
                 function.linkage,
                 is_definition=False,
-                may_fill_lds=may_write_memory(function),
                 may_call_back=self._may_call_back(function.name),
             )
         computed = computed_calls(function, self.bodies)
@@ -207,7 +205,7 @@ class _Summarizer:
             may_fill_lds=has_direct_loads(function),
             assumes=_tags(function.attributes.get(records.ASSUMES_ATTRIBUTE, "")),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
-            fills_lds_after_branch=self._fills_lds_after_branch(function),
+            refuses_calls=records.is_wrapper(function.attributes),
             group=ANY_GROUP if function.is_kernel else group_claim(function, self.machine),
             may_call_back=any(self._may_call_back(name) for name in function.called_names if intrinsic_named(name)),
         )
@@ -219,12 +217,6 @@ class _Summarizer:
             # LLVM supplies the attributes that the text leaves out, as ours does.
             return intrinsic is UNKNOWN or intrinsic.aborts
         return "nocallback" not in attributes
-
-    def _fills_lds_after_branch(self, function: Function) -> bool:
-        if not has_direct_loads(function):
-            return False
-        body = self.bodies[function]
-        return any(call.block != body.entry.name and filled_address(call) is not None for call in body.calls)
 
     def _may_be_callee(self, name: str) -> bool:
         """A kernel's address can only be launched, since no indirect call has its calling convention."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ldslower.driver import pipeline, storage
@@ -22,11 +23,12 @@ _UPDATE = "`pytest --ldslower-update`"
 def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str = "none") -> str:
     """Returns a line for the summary, or nothing. A failure is a `LowerError`."""
     choices, name = choices_for(fixture, arguments), fixture.path.name
-    options = choices.options
+    # The output is linked with nothing, so a missing callee can do no harm.
+    options = replace(choices.options, no_lds_in="*")
     with naming(name):
         text = storage.read_module(str(fixture.path), options.llc)
         outcome = pipeline.run_in_process({name: text}, options)
-        if not outcome.planned.plan.is_left_to_llvm and (faults := audit(outcome.modules[name].text, options)):
+        if faults := audit(outcome.modules[name].text, options):
             raise LowerError("\n".join(["the lowered module fails `ldslower check`:", *map(str, faults)]))
         if lint != "none":
             _lint(fixture, text, choices, is_strict=lint == "all")

@@ -113,9 +113,10 @@ class KernelPlanner:
             return "dynamic LDS is addressed in another way than LLVM's"
         if kernel.name in self._shared_out or (self._shared_out and kernel.function.calls):
             return "work is shared out over its work-items"
-        fills_variables = kernel.function.may_fill_lds and self._whole.has_variables
-        if (fills_variables or kernel.symbol in self._whole.unannotated) and not kernel.summary.records:
-            return "its alias metadata changes, so that direct-to-LDS loads keep their waits"
+        if kernel.may_fill_lds and not kernel.summary.records:
+            return "the waits for its direct-to-LDS loads are stated"
+        if kernel.symbol in self._whole.unannotated and not kernel.summary.records:
+            return "its type claims are dropped"
         return ""
 
 

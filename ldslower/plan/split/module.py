@@ -7,6 +7,7 @@ from ldslower.formats.records import tag_of
 from ldslower.link.symbols import Symbol, Unit
 from ldslower.plan.edits import ModulePlan, Place
 from ldslower.plan.model import KernelPlan
+from ldslower.plan.split.boundary import boundary_of
 from ldslower.plan.split.homes import HomePlanner
 from ldslower.plan.split.kernels import KernelPlanner
 from ldslower.plan.split.symbols import SymbolPlanner
@@ -25,7 +26,8 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
         frames.append(layout.plan(edit, whole.tables.constants, departure))
     functions = [one for one in summary.functions if one.is_definition and not one.kernel]
     left_alone = [one.name for one in functions if unit.symbols[one.name] in program.calls.reached_by_shaders]
-    skipped = {*left_alone, *whole.traps[unit]}
+    replaced = tuple(one.name for one in functions if one.name in unit.overridden)
+    skipped = {*left_alone, *whole.traps[unit], *replaced}
     in_functions = _places_in([one for one in functions if one.name not in skipped], program.names[unit], homes)
     homes.add_callee_slices()
     homes.complete_earlier_tables()
@@ -51,12 +53,12 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
         super_align=summary.super_align,
         prepared_digest=summary.prepared_digest,
         unannotated=_defined_among(unit, whole.unannotated),
-        unscoped=_defined_among(unit, whole.unscoped),
-        not_inlining=_defined_among(unit, whole.not_inlining),
-        has_variables=whole.has_variables,
         dead=_defined_among(unit, whole.dead),
         launches=summary.launches,
         late_launches=late_launches,
+        replaced=replaced,
+        boundary=boundary_of(whole, unit),
+        relies_on_wave_size=any(one.done for other in program.units for one in other.summary.distributed),
     )
     return plan, frames
 

@@ -15,8 +15,6 @@ from ldslower.plan.tables import Column, Tables
 from ldslower.plan.untrue import Untrue
 from ldslower.promote.model import Slot
 
-_MOST_TRACKED_SCOPES = 7
-
 
 class Whole:
     """The finished layout of a program."""
@@ -44,22 +42,10 @@ class Whole:
             for candidate, slot in layout.slots:
                 if not candidate.is_own:
                     self.callee_slots[candidate.unit][candidate] = slot
-        self.has_variables = any(layout.settled.size for layout in layouts)
-        filling = _with_direct_loads(program)
-        kernels = [layout.frame.kernel for layout in layouts if _may_lose_every_scope(layout, bool(filling))]
-        kernels = kernels if self.has_variables else []
-        self.unscoped = program.calls.reach.below(kernel.symbol for kernel in kernels)
-        above_loads = program.calls.reach.above(filling)
-        self.not_inlining = program.calls.reach.below(
-            kernel.symbol for kernel in kernels if kernel.may_call_outside and kernel.symbol in above_loads
-        )
-        self.unannotated = self.unscoped | program.calls.reach.below(
-            layout.frame.kernel.symbol for layout in layouts if _must_wait_for_every_load(layout)
-        )
-        self.unannotated |= program.calls.reach.below(one for layout in layouts for one in _followed_elsewhere(layout))
+        self.unannotated = program.calls.reach.below(one for layout in layouts for one in _followed_elsewhere(layout))
         self.traps = {unit: self.unreached(unit) if program.is_whole else [] for unit in program.units}
         self.dead = program.calls.reach.above(
-            unit.symbols[name] for unit, names in self.traps.items() for name in names if name not in unit.overridden
+            unit.symbols[name] for unit, names in self.traps.items() for name in names
         )
 
     @cached_property
@@ -90,7 +76,7 @@ class Whole:
 
         def is_dead(name: str) -> bool:
             symbol = unit.symbols[name]
-            return name in unit.overridden or not (symbol in calls.reached or symbol in calls.reached_by_shaders)
+            return name not in unit.overridden and not (symbol in calls.reached or symbol in calls.reached_by_shaders)
 
         def needs_address(variable: Variable) -> bool:
             return variable.address is None and variable.kind in ("static", "dynamic", "barrier")
@@ -103,11 +89,6 @@ class Whole:
         ]
 
 
-def _with_direct_loads(program: Program) -> list[Symbol]:
-    kernels = [kernel.symbol for kernel in program.kernels if kernel.function.may_fill_lds]
-    return kernels + [symbol for symbol, copies in program.copies.items() for _, one in copies if one.may_fill_lds]
-
-
 def _followed_elsewhere(layout: Layout) -> list[Symbol]:
     """The functions that may access the kernel's shared bytes, and whose body the link may take from another module.
 
@@ -116,35 +97,6 @@ def _followed_elsewhere(layout: Layout) -> list[Symbol]:
     program, kernel = layout.frame.program, layout.frame.kernel
     followed = (kernel.unit.symbols[name] for name in kernel.trace.followed) if layout.shares and kernel.trace else ()
     return [one for one in followed if any(unit is not kernel.unit for unit, _ in program.copies.get(one, ()))]
-
-
-def _must_wait_for_every_load(layout: Layout) -> bool:
-    """Might the kernel come to hold a direct-to-LDS load that has no scope, or one whose scope llc loses track of?
-
-    Inlining gives each copy of a callee's load a scope of its own, and llc 19 tracks only a few. Where paths join, llc
-    keeps the scopes that it met on one of them, so only the loads of the entry block are sure to be known.
-    """
-    frame, kernel = layout.frame, layout.frame.kernel
-    is_untracked = kernel.function.may_fill_lds and (
-        len(frame.free) > _MOST_TRACKED_SCOPES or kernel.function.fills_lds_after_branch
-    )
-    has_variables = any(
-        variable.kind == "static" for variable in (*frame.free, *frame.placed) if variable.address is None
-    )
-    return frame.shape.processor.has_direct_loads and has_variables and (is_untracked or kernel.callees_may_fill_lds)
-
-
-def _may_lose_every_scope(layout: Layout, has_loads: bool) -> bool:
-    """Might the kernel come to hold both a direct-to-LDS load and allocas, whose merging costs the load its scope?
-
-    `has_loads` says that some module has such a load. Code that a later link adds may then bring the allocas.
-    """
-    program, kernel = layout.frame.program, layout.frame.kernel
-    callees = program.bodies_called_by(kernel)
-    has_lds = bool(kernel.variables) or kernel.summary.has_lds_arguments
-    may_fill = has_lds and (kernel.function.may_fill_lds or kernel.callees_may_fill_lds)
-    has_allocas = (has_loads and kernel.may_call_outside) or any(one.allocas for one in (kernel.function, *callees))
-    return layout.frame.shape.processor.has_direct_loads and may_fill and has_allocas
 
 
 def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Variable]:

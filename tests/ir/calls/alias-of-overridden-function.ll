@@ -1,7 +1,7 @@
 ; A strong @hook replaces the weak one, but the alias beside the weak one still stands for its body.
 ; Right: that body is no trap, and @k holds its variable.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/o && not holds llvm.trap %t/o/a.ll && holds '"amdgpu-lds-size"="4"' %t/o/a.ll
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/o && not holds llvm.trap %t/o/a.ll && holds '"amdgpu-lds-size"="4"' %t/o/a.ll
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

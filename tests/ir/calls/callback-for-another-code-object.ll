@@ -1,7 +1,7 @@
 ; The host can read @callback and give it to a kernel of another code object, whose frame has no room for a slice.
 ; Right: @pick keeps its alloca, even in a whole program. Without @callback it does not.
-; RUN: ldslower %s --strategy hybrid --whole-program -o - | holds "= alloca"
-; RUN: grep -v '^@callback' %s > %t.ll && ldslower %t.ll --strategy hybrid --whole-program -o %t.out.ll && not holds "= alloca" %t.out.ll
+; RUN: ldslower %s --always-lower --whole-program -o - | holds "= alloca"
+; RUN: grep -v '^@callback' %s > %t.ll && ldslower %t.ll --always-lower --whole-program -o %t.out.ll && not holds "= alloca" %t.out.ll
 
 target triple = "amdgcn-amd-amdhsa"
 @callback = protected addrspace(1) externally_initialized global ptr @entry

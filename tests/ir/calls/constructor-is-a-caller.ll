@@ -1,6 +1,6 @@
 ; llc calls a constructor from a kernel of its own, which has no frame.
 ; Right: @pick keeps its alloca, even in a whole program.
-; RUN: ldslower %s --strategy hybrid --whole-program -o - | holds "= alloca"
+; RUN: ldslower %s --always-lower --whole-program -o - | holds "= alloca"
 
 target triple = "amdgcn-amd-amdhsa"
 @llvm.global_ctors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]

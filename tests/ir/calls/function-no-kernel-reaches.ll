@@ -1,7 +1,7 @@
 ; @spare is exported and uses @unused_buf, but no kernel of the whole program can reach it.
 ; Right: k needs 16 bytes, @unused_buf takes none, and llc prints no warning.
 ; RUN: ldslower %s --strategy table --whole-program -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
-; RUN: ldslower %s --strategy hybrid --whole-program -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
+; RUN: ldslower %s --always-lower --whole-program -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
 
 ; ASM-NOT: warning
 ; ASM-LABEL: .amdhsa_kernel k

@@ -1,8 +1,8 @@
 ; a.ll declares an array of unknown bound, which b.ll defines.
 ; Right: it is that variable and not dynamic LDS. @k has 256 bytes, and reads what @f wrote.
 ; RUN: split-file-22 %s %t
-; RUN: for s in hybrid table module; do ldslower %t/a.ll %t/b.ll --strategy $s --out-dir %t/o && ldslower check %t/o/*.ll && holds '"amdgpu-lds-size"="256"' %t/o/b.ll && execute %t/o/*.ll --group 1 --numbers 0 --expect 1 || exit; done
-; RUN: sed 's/poison, align 4/&, !absolute_symbol !{i32 64, i32 65}/' -i %t/b.ll && ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/p && llc-22 < %t/p/a.ll | holds 'offset:64\|, 64'
+; RUN: for s in auto table module; do ldslower %t/a.ll %t/b.ll --always-lower --strategy $s --out-dir %t/o && ldslower check %t/o/*.ll && holds '"amdgpu-lds-size"="256"' %t/o/b.ll && execute %t/o/*.ll --group 1 --numbers 0 --expect 1 || exit; done
+; RUN: sed 's/poison, align 4/&, !absolute_symbol !{i32 64, i32 65}/' -i %t/b.ll && ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/p && llc-22 < %t/p/a.ll | holds 'offset:64\|, 64'
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -1,6 +1,6 @@
 ; Only a library that ldslower is not given calls @method, which it finds in a table.
 ; Right: the kernel has room for both variables, as with llc alone.
-; RUN: split-file-22 %s %t && ldslower %t/kernel.ll -o %t/lowered.ll
+; RUN: split-file-22 %s %t && ldslower %t/kernel.ll --no-lds-in '*' -o %t/lowered.ll
 ; RUN: llvm-link-22 -S %t/lowered.ll %t/library.ll -o %t/after.ll && ldslower check %t/after.ll
 ; RUN: emulate %t/after.ll --expect 't + 7'
 

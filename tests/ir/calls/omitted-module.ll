@@ -1,8 +1,8 @@
 ; a.ll and b.ll are lowered together, and linked with c.ll, which neither uses LDS nor calls a function that does.
 ; Right: @k of c.ll writes 13. So the alloca of @pick stays in scratch, unless the user gives --whole-program.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/o && execute %t/o/a.ll %t/o/b.ll %t/c.ll --group 1 --expect 13
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --whole-program --out-dir %t/w && not holds "= alloca" %t/w/a.ll
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/o && execute %t/o/a.ll %t/o/b.ll %t/c.ll --group 1 --expect 13
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --whole-program --out-dir %t/w && not holds "= alloca" %t/w/a.ll
 
 ;--- a.ll
 source_filename = "a"

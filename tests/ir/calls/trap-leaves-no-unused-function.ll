@@ -1,6 +1,6 @@
 ; llc 19 crashes on an internal function that nothing uses, and @helper loses its only caller to a trap.
 ; Right: it compiles.
-; RUN: ldslower %s --strategy hybrid --whole-program --llc llc-19 --mcpu gfx90a -o %t.ll && holds llvm.trap %t.ll
+; RUN: ldslower %s --always-lower --whole-program --llc llc-19 --mcpu gfx90a -o %t.ll && holds llvm.trap %t.ll
 
 target triple = "amdgcn-amd-amdhsa"
 @x = internal addrspace(3) global i32 poison

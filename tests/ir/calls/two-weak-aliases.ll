@@ -1,7 +1,7 @@
 ; lld picks a weak alias by link order, not by file name.
 ; Right: in either order @k writes n, and no function that can win is a trap.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/o && ldslower check %t/o/*.ll && not holds llvm.trap %t/o/*.ll
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/o && ldslower check %t/o/*.ll && not holds llvm.trap %t/o/*.ll
 ; RUN: execute %t/o/a.ll %t/o/b.ll --group 1 --expect 3 && execute %t/o/b.ll %t/o/a.ll --group 1 --expect 3
 
 ;--- a.ll

@@ -5,9 +5,10 @@
 ; RUN: emulate %t.ll --before %s
 
 ; CHECK: s_waitcnt vmcnt(1)
-; CHECK-NEXT: ds_read
+; CHECK-NOT: vmcnt(0)
+; CHECK: ds_read
 ; CHECK: s_waitcnt vmcnt(0)
-; CHECK-NEXT: ds_read
+; CHECK: ds_read
 
 target triple = "amdgcn-amd-amdhsa"
 @ping = internal addrspace(3) global [64 x float] poison, align 16

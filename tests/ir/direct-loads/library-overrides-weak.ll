@@ -1,12 +1,9 @@
 ; A library that ldslower is not given holds the load, and replaces a weak function.
 ; Right: the read waits after LTO.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll -o - | llvm-link-22 - %t/b.ll | opt-22 -passes='internalize,default<O2>' -internalize-public-api-list=k | llc-22 | filecheck %s
-
-; CHECK: {{load_lds|buffer_load.* lds}}
-; CHECK: s_waitcnt vmcnt(0)
-; CHECK-NOT: {{load_lds|buffer_load.* lds}}
-; CHECK: ds_read
+; RUN: not ldslower %t/a.ll -o %t/alone.ll && ldslower %t/a.ll %t/b.ll --out-dir %t/o
+; RUN: llvm-link-22 %t/o/*.ll | opt-22 -passes='internalize,default<O2>' -internalize-public-api-list=k -S -o %t/linked.ll
+; RUN: emulate %t/linked.ll --expect '2 * t'
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -1,7 +1,7 @@
 ; A library that ldslower is not given reads the loaded bytes with !tbaa, and brings allocas that llc merges.
 ; Right: the read waits, as it does with llc alone.
-; RUN: split-file-22 %s %t && ldslower %t/kernel.ll --verify none -o %t/lowered.ll
-; RUN: ldslower %t/lowered.ll --verify none -o - | cmp - %t/lowered.ll
+; RUN: split-file-22 %s %t && ldslower %t/kernel.ll --no-lds-in '*' --verify none -o %t/lowered.ll
+; RUN: ldslower %t/lowered.ll --no-lds-in '*' --verify none -o - | cmp - %t/lowered.ll
 ; RUN: llvm-link-22 -S %t/lowered.ll %t/library.ll | opt-22 -S -passes=always-inline -o %t/after.ll
 ; RUN: ldslower check %t/lowered.ll %t/library.ll && emulate %t/after.ll --expect t
 

@@ -2,7 +2,7 @@
 ; Right: the read waits for it.
 ; RUN: split-file-22 %s %t
 ; RUN: ldslower %t/main.ll %t/library.ll --out-dir %t/o && llvm-link-22 %t/o/*.ll | opt-22 -O2 | llc-22 | filecheck %s
-; RUN: ldslower %t/main.ll -o %t/alone.ll && llvm-link-22 %t/alone.ll %t/library.ll | opt-22 -O2 | llc-22 | filecheck %s
+; RUN: not ldslower %t/main.ll -o %t/alone.ll
 
 ;--- main.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -1,7 +1,6 @@
 ; llc gives two allocas one stack slot, and then takes the alias metadata from the direct-to-LDS loads.
 ; Right: each read still waits, whether it has no scope, one from the input, or one that inlining makes.
 ; RUN: ldslower %s -o %t.ll && ldslower check %t.ll && ldslower %t.ll -o - | cmp - %t.ll
-; RUN: ldslower report %s --no-promote --format json | grep 'departure.*keep their waits'
 ; RUN: emulate %t.ll --before %s --expect t
 
 target triple = "amdgcn-amd-amdhsa"

@@ -1,9 +1,9 @@
-; The kernel has a direct-to-LDS load and an alloca that stays, so its LDS accesses lose their alias metadata.
-; Right: so do those of the alloca that is promoted, and a second run finds nothing left to change.
-; RUN: cases %s --text | filecheck %s
+; The kernel has a direct-to-LDS load, an alloca that is promoted and one that stays.
+; Right: the read waits, and a second run finds nothing left to change.
+; RUN: cases %s --verify ir --text | filecheck %s
 ; CHECK: %small at {{[0-9]+}}: slice
-; CHECK: define amdgpu_kernel
-; CHECK-NOT: !tbaa
+; CHECK: call void @llvm.amdgcn.s.waitcnt
+; CHECK-NEXT: %x = load
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [64 x i32] poison, align 4

@@ -19,7 +19,7 @@ define amdgpu_kernel void @called_by_all_caller(ptr addrspace(1) %io) {
 }
 
 ; Another module may call it from one work-item.
-; COPY-LABEL: define {{.*}} @exported(
+; COPY-LABEL: define {{.*}} @exported.lowered(
 ; COPY: call void @llvm.memcpy.p3.p1.i32(
 ; COPY-NOT: s.barrier
 ; COPY: ret void

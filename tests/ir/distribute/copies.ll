@@ -1,5 +1,5 @@
 ; Each copy is shared out and moves the same bytes, or stays with its reason. A marker that makes no sense is an error.
-; RUN: cases %s --distribute --mcpu gfx942 --verify none | filecheck %s
+; RUN: cases %s --no-lds-in '*' --distribute --mcpu gfx942 --verify none | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [1024 x i8] poison
@@ -311,10 +311,12 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 ; CHECK: @inner: llvm.memcpy of 1024 bytes is shared
 ; CHECK: define {{.*}} @inner({{.*}}) [[MENDED:#[0-9]+]] convergent {
 ; CHECK: define {{.*}} @outer({{.*}}) [[MENDED]] convergent {
-; CHECK: call void @inner({{.*}}) [[MENDED]] convergent
-; CHECK: define void @bystander() #1 {
-; CHECK: call void @outer({{.*}}) [[MENDED]] convergent
-; CHECK: attributes [[MENDED]] = { nounwind }
+; CHECK: call void @inner({{.*}}) [[CALL:#[0-9]+]] convergent
+; CHECK: define void @bystander() [[KEPT:#[0-9]+]] {
+; CHECK: call void @outer({{.*}}) [[CALL]] convergent
+; CHECK-DAG: attributes [[CALL]] = { nounwind }
+; CHECK-DAG: attributes [[MENDED]] = { nounwind "target-features"="+wavefrontsize64" }
+; CHECK-DAG: attributes [[KEPT]] = {{.*}}nosync
 define internal void @inner(ptr addrspace(1) %in) #1 {
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 1024, i1 false)
   ret void

@@ -2,7 +2,7 @@
 ; Right: out[t] = 777 + t after LTO.
 ; RUN: split-file-22 %s %t
 ; RUN: clang-22 -x hip --cuda-device-only --offload-arch=gfx90a -nogpulib -nogpuinc -O2 -fgpu-rdc -S -emit-llvm %t/source.hip -o %t/a.ll && clang-22 -x hip --cuda-device-only --offload-arch=gfx90a -nogpulib -nogpuinc -O2 -fgpu-rdc -S -emit-llvm %t/source.hip -DLIB -o %t/b.ll
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/o && llvm-link-22 %t/o/*.ll | opt-22 -passes='lto<O2>' -amdgpu-internalize-symbols -S -o %t/linked.ll
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/o && llvm-link-22 %t/o/*.ll | opt-22 -passes='lto<O2>' -amdgpu-internalize-symbols -S -o %t/linked.ll
 ; RUN: execute %t/linked.ll --dynamic 512 --expect '777 + t'
 ; RUN: emulate %t/linked.ll --dynamic 512 --expect '777 + t'
 

@@ -1,7 +1,7 @@
 ; A link merges the symbols for dynamic LDS of two internal kernels of one name.
 ; Right: the second kernel still finds its own at 512.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --out-dir %t/o && llvm-link-22 %t/o/a.ll %t/o/b.ll | opt-22 -O2 -S -o %t/c.ll && execute %t/c.ll --kernel k.1 --group 1 --dynamic 320 --expect 512
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --out-dir %t/o && llvm-link-22 %t/o/a.ll %t/o/b.ll | opt-22 -O2 -S -o %t/c.ll && execute %t/c.ll --kernel k.1 --group 1 --dynamic 320 --expect 512
 ; RUN: emulate %t/c.ll --kernel k.1 --group 1 --dynamic 320 --expect 512
 
 ;--- a.ll

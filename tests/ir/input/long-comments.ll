@@ -1,6 +1,6 @@
 ; The data layout is found however much comes before it, and not in a comment. llc overrides this one, and so do we.
 ; RUN: (yes '; target datalayout = "e"' | head -4000; cat %s) > %t.ll
-; RUN: ldslower %t.ll --verify ir -o - | filecheck %s
+; RUN: ldslower %t.ll --no-lds-in '*' --verify ir -o - | filecheck %s
 ; CHECK: "amdgpu-lds-size"="4"
 target datalayout = "e-p3:32:32-A5-P7"
 target triple = "amdgcn-amd-amdhsa"

@@ -1,12 +1,13 @@
 ; A function uses the variable, so the kernels cannot have LLVM's very layout, and ours gains nothing.
 ; Right: a whole program is left to LLVM. A module that may be linked with lowered ones gets its addresses, and so does
 ; one for which llc alone would not do what the options ask, or would make wrong code.
-; RUN: cases %s --strategy auto --whole-program | filecheck %s
-; RUN: ldslower %s --whole-program -o %t.ll && grep -v "^target datalayout" %t.ll | cmp %s -
+; RUN: cases %s --may-undo --whole-program | filecheck %s
+; RUN: ldslower %s --whole-program -o %t.ll && not holds absolute_symbol %t.ll && same_code %s %t.ll
+; RUN: ldslower check %t.ll && ldslower %t.ll --whole-program -o - | cmp - %t.ll
 ; RUN: ldslower report %s --whole-program | filecheck %s --check-prefix=REPORT
 ; RUN: ldslower report %s | filecheck %s --check-prefix=OPEN
 ; RUN: sed 's/@k(/@j(/; s/@other(/@another(/' %s > %t.second.ll
-; RUN: ldslower %s %t.second.ll --out-dir %t.both && grep -v "^target datalayout" %t.both/left-to-llvm.ll | cmp %s -
+; RUN: ldslower %s %t.second.ll --out-dir %t.both && not holds absolute_symbol %t.both/*.ll
 
 ; REPORT: LLVM's own pass lays it out
 ; OPEN: show no gain
@@ -37,7 +38,7 @@ define amdgpu_kernel void @other() #0 {
 ; CHECK: @k: 256 bytes
 ; CHECK-NOT: shared at
 
-;--- strategy --strategy hybrid
+;--- strategy --always-lower
 ; CHECK-LABEL: --- strategy:
 ; CHECK-NOT: note
 ; CHECK: shared at 0: fixed

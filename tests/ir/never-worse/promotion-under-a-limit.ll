@@ -1,7 +1,7 @@
 ; llc knows nothing of --max-lds, and promotes %wide, for which our slice has no room.
 ; Right: llc may do so where the result is measured to fit. Where it does not, the limit holds, and a note gives both
 ; figures and the reason.
-; RUN: cases %s --strategy auto --max-lds 1100 | filecheck %s --check-prefix=TIGHT
+; RUN: cases %s --may-undo --max-lds 1100 | filecheck %s --check-prefix=TIGHT
 ; RUN: ldslower %s --max-lds 4000 -o %t.ll && same_code %s %t.ll
 
 ; TIGHT: kernel @k is worse than with llc alone: it has 28 bytes of scratch instead of 12; {{.*}}over its limit of 1100

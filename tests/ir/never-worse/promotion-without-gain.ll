@@ -1,8 +1,8 @@
 ; llc alone keeps this small table out of scratch too, so our slice for it saves nothing.
 ; Right: the measurement undoes the promotion, and llc makes the same code as of the input. An explicit strategy keeps it.
 ; RUN: ldslower %s -o %t.ll && same_code %s %t.ll && ldslower %t.ll --verify none -o - | cmp - %t.ll
-; RUN: cases %s --strategy auto | filecheck %s --check-prefix=UNDONE
-; RUN: cases %s --strategy hybrid | filecheck %s --check-prefix=ASKED
+; RUN: cases %s --may-undo | filecheck %s --check-prefix=UNDONE
+; RUN: cases %s --always-lower | filecheck %s --check-prefix=ASKED
 
 ; UNDONE-NOT: note
 ; UNDONE: llc: 5120 bytes, scratch 0.

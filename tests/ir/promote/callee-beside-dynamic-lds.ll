@@ -1,7 +1,7 @@
 ; The alloca of @f is promoted once the dynamic LDS has a size, in one module and across two.
 ; RUN: split-file-22 %s %t
 ; RUN: llvm-link-22 -S %t/a.ll %t/b.ll | ldslower - --dynamic-lds 64 --whole-program -o %t/one.ll
-; RUN: ldslower %t/a.ll %t/b.ll --strategy hybrid --dynamic-lds 64 --whole-program --out-dir %t/two
+; RUN: ldslower %t/a.ll %t/b.ll --always-lower --dynamic-lds 64 --whole-program --out-dir %t/two
 ; RUN: not holds "= alloca" %t/one.ll %t/two/b.ll
 ; RUN: execute %t/one.ll --dynamic 64 --numbers 1 --expect t && execute %t/two/?.ll --dynamic 64 --numbers 1 --expect t
 

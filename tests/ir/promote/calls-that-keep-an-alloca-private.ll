@@ -1,6 +1,6 @@
 ; A slice's address differs by lane and is of another type. Each kernel but the first two and @debug_information
 ; passes its alloca in a way that allows only the private address.
-; RUN: ldslower %s --verify ir -o - | filecheck %s
+; RUN: ldslower %s --no-lds-in '*' --verify ir -o - | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,6 +1,6 @@
 ; Promotion by LLVM or by ldslower may come before or after the lowering. Right: no alloca is left, and out[t] = t.
 ; RUN: opt-22 -S -passes=amdgpu-promote-alloca %s -o %t.llvm.ll && ldslower %s --no-promote -o %t.ours.ll
-; RUN: for first in %t.llvm.ll %t.ours.ll; do ldslower "$first" --strategy hybrid -o %t.ll && not holds "= alloca" %t.ll && execute %t.ll --numbers 1 --expect t || exit; done
+; RUN: for first in %t.llvm.ll %t.ours.ll; do ldslower "$first" --always-lower -o %t.ll && not holds "= alloca" %t.ll && execute %t.ll --numbers 1 --expect t || exit; done
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,7 +1,7 @@
 ; One memcpy has a promotable alloca as its source and another as its destination.
 ; Right: the output verifies and, with %i = %j in 0..2, %out receives 5; k needs 2 x 64 x 12 = 1536 bytes if both are promoted.
 ; RUN: ldslower %s --strategy table -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
-; RUN: ldslower %s --strategy hybrid -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
+; RUN: ldslower %s --always-lower -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
 
 ; ASM-NOT: warning
 ; ASM-LABEL: .amdhsa_kernel k

@@ -1,6 +1,6 @@
 ; A slice needs the dispatch pointer, and a callee's also the kernel's id. They must not push a hidden argument out of
 ; the user registers, or llc fails.
-; RUN: ldslower %s --strategy hybrid -o - | filecheck %s
+; RUN: ldslower %s --always-lower -o - | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,7 +1,7 @@
 ; The kernel is marked as not needing work-item ids or the dispatch pointer, but promotion needs them to find its slice.
 ; Right: if promoted, k needs 64 x 24 = 1536 bytes and each attribute whose value is now read is dropped; otherwise 0 bytes.
 ; RUN: ldslower %s --strategy table -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
-; RUN: ldslower %s --strategy hybrid -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
+; RUN: ldslower %s --always-lower -o %t.ll && ldslower check %t.ll && filecheck %s < %t.ll
 
 ; ASM-NOT: warning
 ; ASM-LABEL: .amdhsa_kernel k

@@ -1,7 +1,7 @@
 ; A kernel with no LDS of its own has a 28-byte struct alloca with a variable index, and the default work-group limit of 1024.
 ; Promotion would cost 28672 bytes, so at most 2 work-groups would fit, however small the launch.
 ; Right: k needs 0 bytes, or the 28672 bytes are reported as coming from %tmp and can be capped.
-; RUN: ldslower %s --strategy hybrid -v -o %t.ll 2>&1 | filecheck %s
+; RUN: ldslower %s --always-lower -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: ldslower %s --strategy table --max-lds 16384 -o - | llc-22 2>&1 | filecheck %s --check-prefix=ASM
 
 ; ASM-NOT: warning

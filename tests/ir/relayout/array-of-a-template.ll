@@ -1,6 +1,6 @@
 ; Each module that uses a `linkonce_odr` variable defines it, so this one can have its own, unless a kernel that holds it
 ; runs code from another module.
-; RUN: cases %s --relayout --verify none | filecheck %s
+; RUN: cases %s --no-lds-in '*' --relayout --verify none | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 $tile = comdat any

@@ -1,8 +1,8 @@
 ; Each kernel uses a variable of its own, then @b, and at the end calls a function that no module defines. Right: the
 ; two share bytes only if that function cannot come to the first.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
-; RUN: ldslower %s --strategy table --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --strategy table --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 
 target triple = "amdgcn-amd-amdhsa"
 @b = internal addrspace(3) global [1024 x i32] poison, align 16

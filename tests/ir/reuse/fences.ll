@@ -1,7 +1,7 @@
 ; Each kernel uses @a and then @b. Right: they share bytes only if a release fence, a barrier and an acquire fence lie
 ; between, in that order, and the fences order LDS for the whole work-group.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [1024 x i32] poison, align 16

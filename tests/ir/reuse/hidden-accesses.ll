@@ -1,7 +1,7 @@
 ; Each kernel uses @a, meets at a barrier and uses @b. Right: they share bytes only if every access to @a is in sight,
 ; and none tells the optimiser that it cannot meet an access to @b.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [1024 x i32] poison, align 16

@@ -1,6 +1,6 @@
 ; Each kernel has two allocas of 25 words, and 64 work-items. Right: they share a slice, of 6400 bytes in all, only if
 ; their markers keep them apart on every path and around every access.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --mcpu gfx942 --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -1,5 +1,5 @@
 ; Each case differs in one way from two variables that take turns. Right: they stay apart, for the reason given.
-; RUN: cases %s --verify none | filecheck %s
+; RUN: cases %s --no-lds-in '*' --verify none | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [1024 x i8] poison, align 4

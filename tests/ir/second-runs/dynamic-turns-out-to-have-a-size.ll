@@ -1,7 +1,7 @@
 ; The first run takes @arr for dynamic LDS, and the link brings its definition.
 ; Right: a refusal.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll -o - | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/c.ll 2> %t/error && filecheck %s < %t/error
+; RUN: ldslower %t/a.ll --no-lds-in '*' -o - | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/c.ll 2> %t/error && filecheck %s < %t/error
 
 ; CHECK: lower the original modules together
 

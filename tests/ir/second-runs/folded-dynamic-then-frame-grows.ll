@@ -1,7 +1,7 @@
 ; opt folds dynamic LDS to address 0, and a link then brings a variable.
 ; Right: a refusal.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll -o - | opt-22 -O2 | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/c.ll 2> %t/error && filecheck %s < %t/error
+; RUN: ldslower %t/a.ll --no-lds-in '*' -o - | opt-22 -O2 | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/c.ll 2> %t/error && filecheck %s < %t/error
 
 ; CHECK: lower the original modules together
 

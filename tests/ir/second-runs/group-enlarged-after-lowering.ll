@@ -1,7 +1,7 @@
 ; The slices were laid out for 64 work-items, and indexed for one shape.
 ; Right: a second run refuses a larger group, and another shape of the same size.
-; RUN: ldslower %s --strategy hybrid -o - | sed 's/"1,64"/"1,128"/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
-; RUN: sed 's/) #0 {/) #0 !reqd_work_group_size !{i32 8, i32 8, i32 1} {/' %s | ldslower - --strategy hybrid -o - | sed 's/i32 8, i32 8/i32 4, i32 16/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
+; RUN: ldslower %s --always-lower -o - | sed 's/"1,64"/"1,128"/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
+; RUN: sed 's/) #0 {/) #0 !reqd_work_group_size !{i32 8, i32 8, i32 1} {/' %s | ldslower - --always-lower -o - | sed 's/i32 8, i32 8/i32 4, i32 16/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
 
 ; CHECK: error: {{.*}}kernel @k {{.*}}lower the original modules together
 

@@ -1,7 +1,7 @@
 ; @state is packed into the frame of @k before @later is known. Right: a note, and after the link both mean one
 ; variable.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/first.ll -o %t/once.ll 2>&1 | grep "@later.*not counted"
+; RUN: ldslower %t/first.ll --no-lds-in '*' -o %t/once.ll 2>&1 | grep "@later.*not counted"
 ; RUN: grep -v "^declare void @later" %t/once.ll | cat - %t/later.ll | ldslower - -o %t/twice.ll
 ; RUN: ldslower check %t/twice.ll && execute %t/twice.ll --group 1 --expect 7
 

@@ -1,7 +1,7 @@
 ; The link replaces the weak @hook by one that writes @a while @b holds a value.
 ; Right: out[t] = t. If the first run was told that nothing else would be linked, the second refuses.
 ; RUN: split-file-22 %s %t
-; RUN: ldslower %t/a.ll -o - | llvm-link-22 -S - %t/b.ll | ldslower - -o %t/out.ll && execute %t/out.ll --group 128 --expect t
+; RUN: ldslower %t/a.ll --no-lds-in '*' -o - | llvm-link-22 -S - %t/b.ll | ldslower - -o %t/out.ll && execute %t/out.ll --group 128 --expect t
 ; RUN: ldslower %t/a.ll --whole-program --strategy table -o - | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/out.ll 2> %t/error && filecheck %s < %t/error
 ; RUN: sed 's/call void @hook(/%f = load ptr, ptr addrspace(1) %in\n call void %f(/' %t/a.ll | ldslower - --strategy table -o - | holds '"amdgpu-lds-size"="32768"'
 

@@ -1,8 +1,8 @@
 ; Each kernel copies into @a on one side of a branch, and uses @b on the other. Right: only if the whole group is sure
 ; to take the same side do @a and @b share bytes, and is the copy shared out between barriers.
 ; A kernel has 4096 bytes where @a and @b share, and 8192 where they must not.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
-; RUN: ldslower %s --verify none --distribute --no-overlay -o - | filecheck %s --check-prefix COPY
+; RUN: ldslower %s --no-lds-in '*' --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --verify none --distribute --no-overlay -o - | filecheck %s --check-prefix COPY
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [1024 x i32] poison, align 16

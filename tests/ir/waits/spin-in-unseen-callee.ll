@@ -1,6 +1,6 @@
 ; Wave 1 waits until wave 0 signals, through a weak callee that is marked nosync.
 ; Right: no barrier is added between the wait and the signal; it would hang the group.
-; RUN: ldslower %s -o - | filecheck %s
+; RUN: ldslower %s --no-lds-in '*' -o - | filecheck %s
 
 ; CHECK-NOT: s.barrier
 ; CHECK: "amdgpu-lds-size"="32768"

@@ -1,8 +1,8 @@
 ; Each kernel starts with something that may wait for other waves, without a loop in sight. Right: unless it is known
 ; not to, neither pass adds a barrier after it. So the kernel keeps 65536 bytes, and --distribute leaves its copy
 ; alone. Otherwise a new barrier halves the bytes and the copy is shared out.
-; RUN: ldslower %s --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
-; RUN: ldslower %s --verify none --distribute --no-overlay -o - | filecheck %s --check-prefix COPY
+; RUN: ldslower %s --no-lds-in '*' --verify none -v -o %t.ll 2>&1 | filecheck %s --check-prefix REUSE
+; RUN: ldslower %s --no-lds-in '*' --verify none --distribute --no-overlay -o - | filecheck %s --check-prefix COPY
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [8192 x i32] poison, align 16

@@ -1,0 +1,354 @@
+"""Finds where a wave must wait for its direct-to-LDS loads, and for what count.
+
+llc is meant to add these waits, but it decides by alias metadata, and loses them in many ways. So we rely on it for
+none. The rule is: wherever a load may be in flight and the next instruction may touch its bytes, the IR gets a wait.
+Code that is not in sight may touch any byte, so a wave also waits before it calls such code or returns to it.
+
+The count of the wait is the fewest direct loads that are issued after the one in question, on any path. Loads finish
+in order, so with at most that many unfinished, this one is done. Other memory operations in between only make the wait
+stricter. No pass can reorder two direct loads, since both write memory in the IR and both read `m0` in machine code.
+
+A kernel that pipelines its loads through one array reads one part while it fills another, and which part is which
+changes from trip to trip. Its own waits are taken at their word, as its barriers are. An access gets no wait from us
+if, on every path to it, the kernel has waited for a load that may have filled those bytes, or if the kernel has waits
+and its alias scopes set the access apart from the load. llc judges such an access as it would without us.
+
+llc 22 also counts a `global_load_lds` towards `lgkmcnt`, which the hardware does not, and then waits too little for an
+LDS read that was issued before it. In a kernel without waits of its own, a wait for LDS therefore stands between such
+a load and a read, in either order: before the load it ends the read, and after it keeps the read from moving up.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ldslower.amdgpu.counters import MOST_VMCNT
+from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier
+from ldslower.amdgpu.libraries import is_library_function_without_lds
+from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, waited_vmcnt
+from ldslower.analysis.bounds import Ranges
+from ldslower.analysis.claims import are_apart_by_scopes
+from ldslower.analysis.instructions import filled_address, has_direct_loads, matches_parameters
+from ldslower.analysis.invariance import Invariance
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.regions import EVERYWHERE, Regions, meet, regions_of
+from ldslower.callgraph.local import MOST_CALL_DEPTH, direct_reach
+from ldslower.formats.records import WAITED_FOR
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
+
+_MOST_FOLLOWED_CALLS = 200
+"""A function whose calls, and their calls, are more than this is not followed into."""
+_WIDEST_WAVE = 64
+_NOT_ACCESSED = ("marker", "note", "derive")
+
+
+@dataclass(eq=False)
+class _Load:
+    instruction: Instruction
+    bytes: Regions
+    place: object
+    """Equal for the loads that always fill the very same bytes. None if this one's address varies."""
+
+
+@dataclass(eq=False)
+class _Access:
+    instruction: Instruction
+    bytes: Regions
+    is_in_sight: bool = True
+    """False for a call or a return that stands for the accesses of other code."""
+
+
+class _OwnWait(NamedTuple):
+    """One of the program's own."""
+
+    allowed: int
+
+
+class _Fence(NamedTuple):
+    instruction: Instruction
+
+
+class _Traffic:
+    """An access to memory other than LDS. A wait of the program's own may count it."""
+
+
+class _Age(NamedTuple):
+    """How many operations were issued after a load."""
+
+    fewest: int
+    most: int
+
+
+@dataclass(frozen=True)
+class _State:
+    """What holds at one place, over all paths to it."""
+
+    in_flight: Mapping[_Load, _Age] = field(default_factory=dict)
+    waited_for: frozenset[_Access] = frozenset()
+    """The accesses for whose bytes the program has waited itself."""
+    has_read: bool = False
+    """Might a read of LDS be unfinished?"""
+    has_global_load: bool = False
+    """Might a `global_load_lds` have been issued since the last wait?"""
+
+    def joined(self, other: "_State") -> "_State":
+        ages = dict(self.in_flight)
+        for load, age in other.in_flight.items():
+            own = ages.get(load, age)
+            ages[load] = _Age(min(own.fewest, age.fewest), max(own.most, age.most))
+        flags = self.has_read or other.has_read, self.has_global_load or other.has_global_load
+        return _State(ages, self.waited_for & other.waited_for, *flags)
+
+    def after_wait(self, count: int) -> "_State":
+        ages = {load: age for load, age in self.in_flight.items() if age.fewest < count}
+        return replace(self, in_flight=ages, has_global_load=False)
+
+
+@dataclass(eq=False)
+class _Activation:
+    """One function as one chain of calls enters it, reduced to the steps that matter here."""
+
+    function: Function
+    blocks: dict[str, list["_Step"]]
+
+    def steps(self) -> Iterator["_Step"]:
+        for step in (step for steps in self.blocks.values() for step in steps):
+            yield from step.steps() if isinstance(step, _Activation) else [step]
+
+
+_Step = _Load | _Access | _OwnWait | _Fence | _Traffic | _Activation
+
+
+class Wait(NamedTuple):
+    """One that must be added."""
+
+    vmcnt: int = MOST_VMCNT
+    for_lds: bool = False
+
+
+def needed_waits(analyses: Analyses) -> dict[Function, dict[Instruction, Wait]]:
+    """By the instruction before which each must stand."""
+    reader, waits = _Reader(analyses), defaultdict[Instruction, Wait](Wait)
+    for function in reader.roots():
+        _Search(analyses, reader.activation(function, {}, is_root=True), waits).run()
+    found: dict[Function, dict[Instruction, Wait]] = {}
+    for instruction in sorted(waits, key=lambda instruction: instruction.start):
+        found.setdefault(reader.owners[instruction], {})[instruction] = waits[instruction]
+    return found
+
+
+class _Reader:
+    """Turns functions into steps. A callee that may be inlined, and whose callers are all known, is followed into."""
+
+    def __init__(self, analyses: Analyses) -> None:
+        self._analyses = analyses
+        self._module = analyses.module
+        self._calls_below: dict[Function, float] = {}
+        self.owners: dict[Instruction, Function] = {}
+
+    def roots(self) -> list[Function]:
+        """The functions that are not followed into, and that hold a load themselves or in a callee that is."""
+        pending = list(filter(has_direct_loads, self._module.functions.values()))
+        seen = set(pending)
+        for function in pending:
+            for caller, _ in self._analyses.callers.of(function.name) if self._is_followed(function) else ():
+                if caller not in seen:
+                    seen.add(caller)
+                    pending.append(caller)
+        return [function for function in pending if not self._is_followed(function)]
+
+    def _is_followed(self, function: Function) -> bool:
+        return self._count_calls(function, 0) <= _MOST_FOLLOWED_CALLS
+
+    def _count_calls(self, function: Function, depth: int) -> float:
+        """Infinite for a function that must not be followed, which includes one of each cycle of calls."""
+        if function not in self._calls_below:
+            self._calls_below[function] = math.inf
+            callers = self._analyses.callers
+            is_closed = function.is_definition and not function.is_kernel and not callers.why_unknown(function)
+            if is_closed and "noinline" not in function.attributes and depth < MOST_CALL_DEPTH:
+                called = (self._module.functions.get(found.name) for found in function.references if found.called)
+                counts = (self._count_calls(one, depth + 1) for one in called if one and one.is_definition)
+                if function not in self._recursive and all(
+                    matches_parameters(call, function) for _, call in callers.of(function.name)
+                ):
+                    self._calls_below[function] = 1 + sum(count for count in counts if count <= _MOST_FOLLOWED_CALLS)
+        return self._calls_below[function]
+
+    @cached_property
+    def _recursive(self) -> set[Function]:
+        names = direct_reach(self._module, (), lambda function: ()).recursive
+        return {self._module.functions[name] for name in names}
+
+    def activation(self, function: Function, arguments: Mapping[str, Regions], is_root: bool) -> _Activation:
+        flow, ranges = self._analyses.flow(function), Ranges(self._analyses.facts(function), None)
+        fixed = Invariance(flow, [one.name for one in function.parameters if function.is_kernel], function.is_kernel)
+        blocks: dict[str, list[_Step]] = {}
+        for name in flow.order:
+            blocks[name] = []
+            for instruction in flow.body.blocks[name].instructions:
+                self.owners[instruction] = function
+                if instruction.opcode == "ret" and is_root and not function.is_kernel and not function.is_shader:
+                    blocks[name].append(_Access(instruction, EVERYWHERE, is_in_sight=False))
+                elif filled_address(instruction) is not None:
+                    blocks[name].append(_load(instruction, ranges, arguments, fixed, function))
+                else:
+                    blocks[name] += self._steps(instruction, ranges, arguments)
+        return _Activation(function, blocks)
+
+    def _steps(self, instruction: Instruction, ranges: Ranges, arguments: Mapping[str, Regions]) -> Iterator[_Step]:
+        if instruction.opcode == "fence":
+            yield from [_Fence(instruction)] * (fence_order(instruction) in ("release", "fence"))
+        elif instruction.opcode in ACCESSES or instruction.opcode in CALLS:
+            if not instruction.parts.understood:
+                yield _Access(instruction, EVERYWHERE, is_in_sight=False)
+            elif instruction.pointer is None:
+                yield from self._call(instruction, ranges, arguments)
+            else:
+                size = instruction.accessed_type.size
+                yield _Access(instruction, regions_of(ranges, instruction.pointer, size, arguments))
+                yield from [_Traffic()] * (instruction.pointer.type.space != types.LDS)
+
+    def _call(self, call: Instruction, ranges: Ranges, arguments: Mapping[str, Regions]) -> Iterator[_Step]:
+        name, callee = call.callee, self._module.functions.get(call.callee or "")
+        pointers = {index: value for index, value in enumerate(call.operands) if value.type.space is not None}
+        if (count := waited_vmcnt(call)) is not None:
+            yield _OwnWait(count)
+        elif intrinsic := intrinsic_named(name):
+            used = (value for index, value in pointers.items() if intrinsic.role(index) not in _NOT_ACCESSED)
+            touched = [regions_of(ranges, value, math.inf, arguments) for value in used]
+            if intrinsic.callee_operand is not None:
+                yield _Access(call, EVERYWHERE, is_in_sight=False)
+            elif intrinsic.memory != "none":
+                yield _Access(call, frozenset().union(*touched))
+                yield from [_Traffic()] * (intrinsic.synchronisation == "none" and bool(call.operands))
+        elif callee is not None and self._is_followed(callee):
+            passed = {
+                callee.parameters[index].name: regions_of(ranges, value, 1, arguments)
+                for index, value in pointers.items()
+            }
+            yield self.activation(callee, passed, is_root=False)
+        elif call.parts.callee is not None and call.parts.callee.kind == "assembly":
+            # Assembly must bring its own waits, as llc gives it none either.
+            yield _Traffic()
+        elif is_library_barrier(name):
+            yield _Fence(call)
+        elif effect_of_unseen_call(call, callee).polls:
+            is_harmless = not pointers and name is not None and is_library_function_without_lds(name)
+            yield _Traffic() if is_harmless else _Access(call, EVERYWHERE, is_in_sight=False)
+
+
+def _load(
+    load: Instruction, ranges: Ranges, arguments: Mapping[str, Regions], fixed: Invariance, function: Function
+) -> _Load:
+    """In every form of the intrinsic, the size follows the LDS address, and the offset is the last operand but one."""
+    address = filled_address(load)
+    assert address is not None
+    size, offset = load.operands[2].integer, load.operands[-2].integer
+    # A lane's bytes are padded to 4 or 16. The offset is added to both addresses.
+    extent = math.inf if size is None or offset is None else offset + _WIDEST_WAVE * (4 if size <= 4 else 16)
+    filled = regions_of(ranges, address, extent, arguments)
+    filled = frozenset(region._replace(low=region.low + min(offset or 0, 0)) for region in filled)
+    place = (function if address.kind == "local" else None, address.identity, offset)
+    return _Load(load, filled, place if fixed.holds_for(address) else None)
+
+
+class _Search:
+    """Carries the loads in flight through one function and its followed callees, until nothing changes."""
+
+    def __init__(self, analyses: Analyses, root: _Activation, waits: defaultdict[Instruction, Wait]) -> None:
+        self._analyses = analyses
+        self._root = root
+        self._waits = waits
+        steps = list(root.steps())
+        self._has_own_waits = any(isinstance(step, _OwnWait) for step in steps)
+        self._loads = [step for step in steps if isinstance(step, _Load)]
+        self._accesses = [step for step in steps if isinstance(step, _Access) and step.is_in_sight and step.bytes]
+        self._served: dict[_Load, frozenset[_Access]] = {}
+
+    def run(self) -> None:
+        if any(load.instruction.attachment(WAITED_FOR) is None for load in self._loads):
+            self._through(self._root, _State(has_read=not self._root.function.is_kernel))
+
+    def _through(self, activation: _Activation, start: _State) -> _State:
+        """Gives the state at the function's returns."""
+        flow = self._analyses.flow(activation.function)
+        before, after, changed = {flow.entry: start}, dict[str, _State](), {flow.entry}
+        while changed:
+            for name in (name for name in flow.order if name in changed):
+                changed.discard(name)
+                state = before[name]
+                for step in activation.blocks[name]:
+                    state = self._after(step, state)
+                after[name] = state
+                for successor in flow.successors[name]:
+                    joined = before[successor].joined(state) if successor in before else state
+                    if before.get(successor) != joined:
+                        before[successor] = joined
+                        changed.add(successor)
+        first, *others = [state for name, state in after.items() if flow.terminator(name).opcode == "ret"] or [start]
+        for other in others:
+            first = first.joined(other)
+        return first
+
+    def _after(self, step: _Step, state: _State) -> _State:
+        ages = state.in_flight
+        if isinstance(step, _Activation):
+            return self._through(step, state)
+        if isinstance(step, _Load):
+            return self._after_load(step, state)
+        if isinstance(step, _Traffic):
+            return replace(state, in_flight={load: _Age(age.fewest, MOST_VMCNT) for load, age in ages.items()})
+        if isinstance(step, _OwnWait):
+            served = (self._served_by(load) for load, age in ages.items() if age.most >= step.allowed)
+            return replace(state.after_wait(step.allowed), waited_for=state.waited_for.union(*served))
+        if isinstance(step, _Fence):
+            # Other waves may read the bytes after it. llc 22 waits here, and llc 19 does not.
+            state = state if self._has_own_waits or not ages else self._wait(step.instruction, 0, state)
+            return replace(state, has_read=False)
+        if counts := [age.fewest for load, age in ages.items() if self._must_wait(step, load, state)]:
+            state = self._wait(step.instruction, min(counts), state)
+        if not step.bytes or step.instruction.opcode == "store":
+            return state
+        return replace(self._wait_for_lds(step.instruction, state) if state.has_global_load else state, has_read=True)
+
+    def _after_load(self, load: _Load, state: _State) -> _State:
+        ages = {one: _Age(*(min(count + 1, MOST_VMCNT - 1) for count in age)) for one, age in state.in_flight.items()}
+        if load.instruction.attachment(WAITED_FOR) is not None:
+            # An earlier run has stated its waits.
+            return replace(state, in_flight=ages)
+        if load.instruction.operands[0].type.space == types.GLOBAL and not self._has_own_waits:
+            state = self._wait_for_lds(load.instruction, state) if state.has_read else state
+            state = replace(state, has_global_load=True)
+        return replace(state, in_flight={**ages, load: _Age(0, 0)})
+
+    def _wait_for_lds(self, instruction: Instruction, state: _State) -> _State:
+        self._waits[instruction] = self._waits[instruction]._replace(for_lds=True)
+        return replace(state, has_read=False, has_global_load=False)
+
+    def _wait(self, instruction: Instruction, count: int, state: _State) -> _State:
+        self._waits[instruction] = self._waits[instruction]._replace(vmcnt=min(count, self._waits[instruction].vmcnt))
+        return state.after_wait(count)
+
+    def _must_wait(self, access: _Access, load: _Load, state: _State) -> bool:
+        if not meet(access.bytes, load.bytes):
+            return False
+        if not (self._has_own_waits and access.is_in_sight):
+            return True
+        if are_apart_by_scopes(access.instruction, load.instruction):
+            return False
+        # If all loads that can serve the access fill the same bytes, then it reads what the latest one brings.
+        is_elsewhere = load.place is None or any(
+            other.place != load.place and meet(access.bytes, other.bytes) for other in self._loads
+        )
+        return not (is_elsewhere and access in state.waited_for)
+
+    def _served_by(self, load: _Load) -> frozenset[_Access]:
+        if load not in self._served:
+            self._served[load] = frozenset(one for one in self._accesses if meet(one.bytes, load.bytes))
+        return self._served[load]
