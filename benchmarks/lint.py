@@ -31,9 +31,9 @@ from benchmarks.launches import Launch, launches_of
 from benchmarks.modules import chosen_modules, parser_of_folders
 from ldslower import Options
 from ldslower.amdgpu.target import machine_for
-from ldslower.analysis.evaluator.kernels import Evaluator
 from ldslower.analysis.module import Analyses
 from ldslower.ir.module import Module
+from ldslower.simulate.kernels import Evaluator
 from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
 SMALLEST = Path(__file__).parent.parent / "tests" / "ir" / "lint" / "assumes-64-lanes.ll"

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
-from ldslower.analysis.evaluator.kernels import Evaluator
 from ldslower.analysis.module import Analyses
 from ldslower.decisions import Decision, Relayout
 from ldslower.driver.attempts import Outcome
@@ -26,6 +25,7 @@ from ldslower.relayout.ownership import is_only_in_kernels
 from ldslower.relayout.rewrite import remapped
 from ldslower.relayout.search import LEAST_SHARE_SAVED, Proposal, RemapSearch, described
 from ldslower.relayout.sight import ObstacleError
+from ldslower.simulate.kernels import Evaluator
 
 Run = Callable[[Mapping[str, Input], Options], Outcome]
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import GUESSED, MADE_UP
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access
-from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.body import Body
 from ldslower.ir.operations import operation_of
 from ldslower.lint.findings import Finding
 from ldslower.lint.subject import Subject
+from ldslower.simulate.lanes import GUESSED, MADE_UP
+from ldslower.simulate.trace import DYNAMIC_NAME, Access
+from ldslower.simulate.variables import Holder
 
 
 def findings(subject: Subject) -> Iterator[Finding]:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ldslower.amdgpu.target import BANK_BYTES
-from ldslower.analysis.evaluator.cycles import Cost
-from ldslower.analysis.evaluator.kernels import Evaluation, SiteCost
-from ldslower.analysis.evaluator.remaps import Padding, paddings_for, rows_of, swizzles_for
-from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.types import Type
 from ldslower.lint.findings import Finding
 from ldslower.lint.subject import Subject
+from ldslower.simulate.cycles import Cost
+from ldslower.simulate.kernels import Evaluation, SiteCost
+from ldslower.simulate.remaps import Padding, paddings_for, rows_of, swizzles_for
+from ldslower.simulate.variables import Holder
 
 _LEAST_SHARE_LOST = 0.2
 """Of the kernel's cycles, over all its variables."""

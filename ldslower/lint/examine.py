@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from ldslower.amdgpu.target import Machine
-from ldslower.analysis.evaluator.kernels import Evaluator
 from ldslower.analysis.module import Analyses
 from ldslower.ir.debuginfo import Locator
 from ldslower.ir.labels import labels_of
@@ -14,6 +13,7 @@ from ldslower.lint.findings import Diagnosis, Examined, Finding
 from ldslower.lint.rules import Rule, Selection
 from ldslower.lint.subject import Remapper, Subject
 from ldslower.options import Options
+from ldslower.simulate.kernels import Evaluator
 
 _RULES: dict[Rule, Callable[[Subject], Iterable[Finding]]] = {
     "race": races.findings,

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ldslower.analysis.evaluator.lanes import MADE_UP
-from ldslower.analysis.evaluator.trace import Access, AccessTrace, Site
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import overlaps
 from ldslower.lint.subject import Subject
+from ldslower.simulate.lanes import MADE_UP
+from ldslower.simulate.trace import Access, AccessTrace, Site
 
 _MOST_FINDINGS = 3
 _MOST_LOOKS = 4

@@ -7,8 +7,8 @@ from operator import or_
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import Numbers
-from ldslower.analysis.evaluator.trace import Access
+from ldslower.simulate.lanes import Numbers
+from ldslower.simulate.trace import Access
 
 _MOST_CELLS = 1 << 18
 _MOST_PAIRS = 500

@@ -11,11 +11,11 @@ from operator import attrgetter
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
-from ldslower.analysis.evaluator.trace import Access, AccessTrace, Pattern, Region, Site
 from ldslower.lint.findings import Finding
 from ldslower.lint.overlaps import Overlap, overlaps
 from ldslower.lint.subject import Subject
+from ldslower.simulate.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
+from ldslower.simulate.trace import Access, AccessTrace, Pattern, Region, Site
 
 _MOST_FOR_A_VARIABLE = 3
 _NEEDS_NARROW_WAVES = attrgetter("needs_narrow_waves")

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, AccessTrace, SampleName, Site
-from ldslower.analysis.evaluator.variables import Holder
 from ldslower.ir.debuginfo import Locator, Position
 from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled, plain
 from ldslower.lint.findings import CALLED_FROM, Finding, Note
 from ldslower.lint.rules import Rule
+from ldslower.simulate.kernels import Evaluation, Evaluator
+from ldslower.simulate.trace import DYNAMIC_NAME, AccessTrace, SampleName, Site
+from ldslower.simulate.variables import Holder
 
 if TYPE_CHECKING:
     from ldslower.relayout.search import RemapSearch

@@ -6,12 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ldslower.amdgpu.target import shape_for
-from ldslower.analysis.evaluator.kernels import Evaluation, Evaluator
-from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, STEERED
-from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
-from ldslower.analysis.evaluator.trace import Group, Site
-from ldslower.analysis.evaluator.widths import Transfer
-from ldslower.analysis.evaluator.world import SAMPLES, Sample
 from ldslower.analysis.sums import Unknown
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -19,6 +13,12 @@ from ldslower.ir.instructions import Instruction
 from ldslower.relayout.addresses import Calculation, Formula, Remap, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.rewrite import largest_size, sight_of
 from ldslower.relayout.sight import Family, ObstacleError
+from ldslower.simulate.kernels import Evaluation, Evaluator
+from ldslower.simulate.lanes import DATA, MADE_UP, STEERED, UNKNOWN
+from ldslower.simulate.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
+from ldslower.simulate.trace import Access, Group, Site
+from ldslower.simulate.widths import Transfer
+from ldslower.simulate.world import SAMPLES, Sample
 
 LEAST_SHARE_SAVED = 0.2
 """Of a kernel's LDS cycles. A kernel that would gain less is left as it is."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from ldslower.amdgpu.target import Machine
-from ldslower.analysis.evaluator.kernels import Evaluator, SiteCost
 from ldslower.ir.names import plain
 from ldslower.options import Options
 from ldslower.report.model import Banks, LaneReport, WorstAccess
 from ldslower.report.sources import ModuleSources
+from ldslower.simulate.kernels import Evaluator, SiteCost
 
 
 def banks_of(module: ModuleSources, machine: Machine, options: Options) -> Mapping[str, Banks]:

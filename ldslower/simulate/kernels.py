@@ -20,19 +20,6 @@ from ldslower.amdgpu.banks import takes_unaligned_addresses
 from ldslower.amdgpu.launch import check_launch
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Machine, declared_frame, shape_for
-from ldslower.analysis.evaluator import groups
-from ldslower.analysis.evaluator.builtins import axes_read_by
-from ldslower.analysis.evaluator.cycles import Cost, Picture, costs_of, picture_of
-from ldslower.analysis.evaluator.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
-from ldslower.analysis.evaluator.program import PreparedFunction
-from ldslower.analysis.evaluator.remaps import Accesses
-from ldslower.analysis.evaluator.run import MOST_WORK, Run
-from ldslower.analysis.evaluator.state import State
-from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, Symbols
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Access, AccessTrace, Group, Region, Site
-from ldslower.analysis.evaluator.variables import Holder, Holders
-from ldslower.analysis.evaluator.widths import Transfer, transfers_of
-from ldslower.analysis.evaluator.world import SAMPLES, Sample, World
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.graphs import reverse_postorder
@@ -41,6 +28,19 @@ from ldslower.ir.body import Body
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
+from ldslower.simulate import groups
+from ldslower.simulate.builtins import axes_read_by
+from ldslower.simulate.cycles import Cost, Picture, costs_of, picture_of
+from ldslower.simulate.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
+from ldslower.simulate.program import PreparedFunction
+from ldslower.simulate.remaps import Accesses
+from ldslower.simulate.run import MOST_WORK, Run
+from ldslower.simulate.state import State
+from ldslower.simulate.symbols import ADDRESSED, DYNAMIC, Symbols
+from ldslower.simulate.trace import DYNAMIC_NAME, Access, AccessTrace, Group, Region, Site
+from ldslower.simulate.variables import Holder, Holders
+from ldslower.simulate.widths import Transfer, transfers_of
+from ldslower.simulate.world import SAMPLES, Sample, World
 
 _ENOUGH_COVERAGE = 0.9
 _ENOUGH_WORK = 10_000

@@ -8,8 +8,10 @@ from operator import or_
 
 import numpy as np
 
-from ldslower.analysis.evaluator.effects import Effects
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.simulate.effects import Effects
+from ldslower.simulate.lanes import (
     DATA,
     MADE_UP,
     NOT_COMPUTED,
@@ -25,12 +27,10 @@ from ldslower.analysis.evaluator.lanes import (
     blend,
     steering,
 )
-from ldslower.analysis.evaluator.program import Key, PreparedBlock, PreparedFunction, PreparedInstruction, key_of
-from ldslower.analysis.evaluator.state import State
-from ldslower.analysis.evaluator.symbols import Symbols
-from ldslower.analysis.evaluator.trace import Access
-from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
+from ldslower.simulate.program import Key, PreparedBlock, PreparedFunction, PreparedInstruction, key_of
+from ldslower.simulate.state import State
+from ldslower.simulate.symbols import Symbols
+from ldslower.simulate.trace import Access
 
 MOST_WORK = 60_000
 """For one run, in instructions. Once the sample's patience is spent, every loop ends after `_FEWEST_TRIPS`."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.simulate.lanes import (
     NOT_COMPUTED,
     Bits,
     Lanes,
@@ -13,7 +13,7 @@ from ldslower.analysis.evaluator.lanes import (
     ones,
     scramble,
 )
-from ldslower.analysis.evaluator.trace import Region
+from ldslower.simulate.trace import Region
 
 _MOST_ADDRESSES = 32
 _MOST_KEPT_BYTES = 1 << 18

@@ -12,7 +12,10 @@ from functools import cache, partial, reduce
 import numpy as np
 
 from ldslower.amdgpu.intrinsics import stem_of
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.ir import types
+from ldslower.ir.types import Type
+from ldslower.ir.values import Value, index_steps
+from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
     MOST_ELEMENTS,
@@ -25,9 +28,6 @@ from ldslower.analysis.evaluator.lanes import (
     ones,
     scramble,
 )
-from ldslower.ir import types
-from ldslower.ir.types import Type
-from ldslower.ir.values import Value, index_steps
 
 Compute = Callable[..., Lanes]
 

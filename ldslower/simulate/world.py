@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.ir import types
+from ldslower.ir.entities import Function
+from ldslower.ir.types import Type
+from ldslower.simulate.lanes import (
     DATA,
     FIRST_SAMPLE,
     GUESSED,
@@ -15,11 +18,8 @@ from ldslower.analysis.evaluator.lanes import (
     ones,
     scramble,
 )
-from ldslower.analysis.evaluator.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
-from ldslower.analysis.evaluator.trace import GROUP_IDS, AccessTrace, Argument, SampleName
-from ldslower.ir import types
-from ldslower.ir.entities import Function
-from ldslower.ir.types import Type
+from ldslower.simulate.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
+from ldslower.simulate.trace import GROUP_IDS, AccessTrace, Argument, SampleName
 
 # The numbers of the buffers that are not globals.
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS, ARGUMENTS = 1, 2, 3

@@ -6,14 +6,14 @@ from operator import or_
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.analysis.control import ControlFlow
-from ldslower.analysis.evaluator.arithmetic import Compute, operation
-from ldslower.analysis.evaluator.builtins import is_builtin
-from ldslower.analysis.evaluator.schedule import Schedule
 from ldslower.analysis.instructions import intrinsic_of
 from ldslower.ir import types
 from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
 from ldslower.ir.parser import BINARY
 from ldslower.ir.values import Value
+from ldslower.simulate.arithmetic import Compute, operation
+from ldslower.simulate.builtins import is_builtin
+from ldslower.simulate.schedule import Schedule
 
 Key = str | Value | None
 """How an operand is found: a local's name, or a constant. None stands for one that is not computed."""

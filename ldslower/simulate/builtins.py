@@ -6,8 +6,11 @@ import numpy as np
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import declared_frame
-from ldslower.analysis.evaluator.arithmetic import comparison
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.ir.body import Bodies
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.simulate.arithmetic import comparison
+from ldslower.simulate.lanes import (
     DATA,
     NOT_COMPUTED,
     SAMPLED,
@@ -18,11 +21,8 @@ from ldslower.analysis.evaluator.lanes import (
     composite,
     ones,
 )
-from ldslower.analysis.evaluator.symbols import DYNAMIC
-from ldslower.analysis.evaluator.world import ARGUMENTS, DISPATCH_PACKET, GROUPS, IMPLICIT_ARGUMENTS, World
-from ldslower.ir.body import Bodies
-from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
+from ldslower.simulate.symbols import DYNAMIC
+from ldslower.simulate.world import ARGUMENTS, DISPATCH_PACKET, GROUPS, IMPLICIT_ARGUMENTS, World
 
 _AXES = "xyz"
 _PREDICATES = dict(enumerate(("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"), 32))

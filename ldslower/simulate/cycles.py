@@ -9,9 +9,9 @@ import numpy as np
 
 from ldslower.amdgpu.banks import MOST_PHASES, Phases, phases_of
 from ldslower.amdgpu.target import BANK_BYTES
-from ldslower.analysis.evaluator.lanes import Numbers
-from ldslower.analysis.evaluator.trace import Group
-from ldslower.analysis.evaluator.widths import Transfer
+from ldslower.simulate.lanes import Numbers
+from ldslower.simulate.trace import Group
+from ldslower.simulate.widths import Transfer
 
 _WORD_BITS = 28
 _MOST_LANES_AT_ONCE = 1 << 16

@@ -5,23 +5,23 @@ from collections.abc import Callable
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.banks import WIDEST_ACCESS, direct_load_stride
 from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
-from ldslower.analysis.evaluator.arithmetic import unmodelled
-from ldslower.analysis.evaluator.builtins import LIBRARY, Builtins
-from ldslower.analysis.evaluator.lanes import (
-    ALL_ONES,
-    DATA,
-    NOT_COMPUTED,
-    UNKNOWN,
-    Lanes,
-)
-from ldslower.analysis.evaluator.program import FOLLOWED_SPACES, PreparedInstruction
-from ldslower.analysis.evaluator.state import State
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.operations import claimed_alignment
+from ldslower.simulate.arithmetic import unmodelled
+from ldslower.simulate.builtins import LIBRARY, Builtins
+from ldslower.simulate.lanes import (
+    ALL_ONES,
+    DATA,
+    NOT_COMPUTED,
+    UNKNOWN,
+    Lanes,
+)
+from ldslower.simulate.program import FOLLOWED_SPACES, PreparedInstruction
+from ldslower.simulate.state import State
 
 Caller = Callable[[Function, list[Lanes]], Lanes]
 """Runs a function whose body is known."""

@@ -5,10 +5,10 @@ import pytest
 
 from ldslower.amdgpu.banks import MOST_PHASES, next_width, phases_of
 from ldslower.amdgpu.target import PROCESSORS
-from ldslower.analysis.evaluator.cycles import Cost, costs_of, picture_of
-from ldslower.analysis.evaluator.remaps import Accesses, Padding, paddings_for, swizzles_for
-from ldslower.analysis.evaluator.trace import Group, Pattern, Region
-from ldslower.analysis.evaluator.widths import Transfer
+from ldslower.simulate.cycles import Cost, costs_of, picture_of
+from ldslower.simulate.remaps import Accesses, Padding, paddings_for, swizzles_for
+from ldslower.simulate.trace import Group, Pattern, Region
+from ldslower.simulate.widths import Transfer
 from tests.emulator.banks import bank_cycles
 
 REGION = Region("tile", None)

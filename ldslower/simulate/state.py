@@ -6,8 +6,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ldslower.analysis.evaluator.arithmetic import APERTURES
-from ldslower.analysis.evaluator.lanes import (
+from ldslower.analysis.instructions import is_volatile
+from ldslower.ir import types
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.types import Type
+from ldslower.simulate.arithmetic import APERTURES
+from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
     NOT_COMPUTED,
@@ -27,14 +31,10 @@ from ldslower.analysis.evaluator.lanes import (
     scramble,
     steering,
 )
-from ldslower.analysis.evaluator.memory import PrivateMemory, SharedMemory
-from ldslower.analysis.evaluator.symbols import ADDRESSED, DYNAMIC, FIRST_PARAMETER
-from ldslower.analysis.evaluator.trace import Access, AccessTrace, Fence, Kind, Pattern, Region, Site
-from ldslower.analysis.evaluator.world import World
-from ldslower.analysis.instructions import is_volatile
-from ldslower.ir import types
-from ldslower.ir.instructions import Instruction
-from ldslower.ir.types import Type
+from ldslower.simulate.memory import PrivateMemory, SharedMemory
+from ldslower.simulate.symbols import ADDRESSED, DYNAMIC, FIRST_PARAMETER
+from ldslower.simulate.trace import Access, AccessTrace, Fence, Kind, Pattern, Region, Site
+from ldslower.simulate.world import World
 
 _ACCESS_WORK = 4
 _MOST_POLLED_READS = 4

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
-from ldslower.analysis.evaluator.lanes import UNRELIABLE
-from ldslower.analysis.evaluator.trace import Access, AccessTrace, Group, Site
+from ldslower.simulate.lanes import UNRELIABLE
+from ldslower.simulate.trace import Access, AccessTrace, Group, Site
 
 _USUAL_ITEMS = 256
 _MOST_GUESSES = 8

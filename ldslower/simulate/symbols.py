@@ -8,13 +8,13 @@ the number of its region. Moving a whole access by a multiple of 4 bytes changes
 import struct
 from bisect import bisect_right
 
-from ldslower.analysis.evaluator.arithmetic import operation
-from ldslower.analysis.evaluator.lanes import NOT_COMPUTED, Lanes, composite, ones
 from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.lexer import unquote
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
+from ldslower.simulate.arithmetic import operation
+from ldslower.simulate.lanes import NOT_COMPUTED, Lanes, composite, ones
 
 ADDRESSED, DYNAMIC, FIRST_PARAMETER = 0, 1, 2
 """The numbers of the regions that are not variables."""

@@ -9,14 +9,14 @@ import pytest
 
 from ldslower import Options
 from ldslower.amdgpu.target import machine_for
-from ldslower.analysis.evaluator.arithmetic import operation
-from ldslower.analysis.evaluator.kernels import Evaluator
-from ldslower.analysis.evaluator.lanes import Lanes
-from ldslower.analysis.evaluator.run import MOST_WORK
 from ldslower.analysis.module import Analyses
 from ldslower.ir import types
 from ldslower.ir.module import Module
 from ldslower.ir.values import local
+from ldslower.simulate.arithmetic import operation
+from ldslower.simulate.kernels import Evaluator
+from ldslower.simulate.lanes import Lanes
+from ldslower.simulate.run import MOST_WORK
 from tests.emulator import compile_modules
 from tests.tools import ROOT, tool
 

@@ -10,9 +10,9 @@ from itertools import groupby
 from operator import attrgetter
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS, next_width
-from ldslower.analysis.evaluator.lanes import UNKNOWN, Numbers
-from ldslower.analysis.evaluator.trace import Access, AccessTrace, Kind, Pattern, Region, Site
 from ldslower.analysis.instructions import filled_address
+from ldslower.simulate.lanes import UNKNOWN, Numbers
+from ldslower.simulate.trace import Access, AccessTrace, Kind, Pattern, Region, Site
 
 
 @dataclass(slots=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ldslower.amdgpu.target import declared_frame
-from ldslower.analysis.evaluator.trace import DYNAMIC_NAME, Region
 from ldslower.formats import records
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
+from ldslower.simulate.trace import DYNAMIC_NAME, Region
 
 
 @dataclass(frozen=True)

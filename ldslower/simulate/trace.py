@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ldslower.analysis.evaluator.lanes import FIRST_SAMPLE, REREAD, SAMPLED, UNKNOWN, Lanes, Numbers
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction
+from ldslower.simulate.lanes import FIRST_SAMPLE, REREAD, SAMPLED, UNKNOWN, Lanes, Numbers
 
 Kind = Literal["read", "write", "update"]
 Site = tuple[Instruction, ...]

@@ -9,11 +9,11 @@ import numpy as np
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import BANK_BYTES
-from ldslower.analysis.evaluator.cycles import Batch, Cost, batches_of
-from ldslower.analysis.evaluator.lanes import Numbers
-from ldslower.analysis.evaluator.trace import Group
-from ldslower.analysis.evaluator.widths import Transfer
 from ldslower.ir.types import Type
+from ldslower.simulate.cycles import Batch, Cost, batches_of
+from ldslower.simulate.lanes import Numbers
+from ldslower.simulate.trace import Group
+from ldslower.simulate.widths import Transfer
 
 _GRANULES = (BANK_BYTES, 8, WIDEST_ACCESS)
 _PLAIN_ROWS = (128, 256, 512, 1024)
