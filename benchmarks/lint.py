@@ -7,7 +7,7 @@ mutants  Removes one barrier at a time. Where the emulator then sees a race, lin
 races    Lists each race that lint reports, to be read against the source.
 speed    The CPU time of lint and of llc on each module, as whole processes.
 
-The first two tell the evaluator the work-group and the dynamic LDS of a launch, but none of its arguments.
+The first two tell the simulator the work-group and the dynamic LDS of a launch, but none of its arguments.
 """
 
 import compileall
@@ -33,7 +33,7 @@ from ldslower import Options
 from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
 from ldslower.ir.module import Module
-from ldslower.simulate.kernels import Evaluator
+from ldslower.simulate.simulator import Simulator
 from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
 SMALLEST = Path(__file__).parent.parent / "tests" / "ir" / "lint" / "assumes-64-lanes.ll"
@@ -114,8 +114,8 @@ def cases_in(paths, cache):
 def predicted(case, states_launch):
     module = Module(case.text)
     machine = machine_for(module.triple, None, case.processor, "")
-    evaluator = Evaluator(Analyses(module), machine, case.options(states_launch))
-    cost = evaluator.evaluate(module.functions[case.kernel]).cost
+    simulator = Simulator(Analyses(module), machine, case.options(states_launch))
+    cost = simulator.simulate(module.functions[case.kernel]).cost
     return cost.cycles / cost.ideal if cost.ideal else 0
 
 

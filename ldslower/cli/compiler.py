@@ -7,7 +7,7 @@ import click
 from ldslower.cli import flags
 from ldslower.cli.base import SETTINGS, Command
 from ldslower.errors import LowerError, printable
-from ldslower.lint.rules import Selection
+from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.report.forms import Form
 

@@ -10,7 +10,8 @@ from ldslower.amdgpu.target import processor_named
 from ldslower.cli import flags
 from ldslower.cli.base import SETTINGS, Command, show_lines, show_notes
 from ldslower.errors import LowerError, printable
-from ldslower.lint.rules import RULES, Selection
+from ldslower.lint.rules import NAMES, rule_named
+from ldslower.lint.selection import Selection
 from ldslower.options import Options
 
 if TYPE_CHECKING:
@@ -19,11 +20,26 @@ if TYPE_CHECKING:
 _CHOICE = "[KERNEL=]RULE[,RULE]"
 
 
-@click.command(cls=Command, context_settings=SETTINGS, epilog=f"The rules are {', '.join(RULES)}.")
+def _explain(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name:
+        click.echo(rule_named(name).manual)
+        context.exit()
+
+
+@click.command(cls=Command, context_settings=SETTINGS, epilog=f"The rules are {', '.join(NAMES)}.")
 @click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
 @click.option("--select", multiple=True, metavar=_CHOICE, help="Apply only these rules. Repeatable.")
 @click.option("--ignore", multiple=True, metavar=_CHOICE, help="Leave these rules out, or all. Repeatable.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@click.option(
+    "--explain",
+    type=click.Choice(NAMES),
+    metavar="RULE",
+    is_eager=True,
+    expose_value=False,
+    callback=_explain,
+    help="Say what a rule finds, with an example, and exit.",
+)
 @flags.together(flags.target, flags.launches, flags.llc)
 @click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Modules at a time. Default: one for each core.")
 @flags.verbose
@@ -64,7 +80,7 @@ def _tell_assumptions(kernels: Sequence["Examined"]) -> None:
 
 
 def _tell_extent(kernels: Sequence["Examined"], verbose: bool) -> None:
-    """Silence would pass for a clean result, also where little was looked at."""
+    """Says how much was examined, since no findings would otherwise look like a clean result."""
     for kernel in kernels if verbose else ():
         launch = "x".join(map(str, kernel.launch)) + " (a guess)" * kernel.is_guess
         launch += f" on {kernel.processor} with waves of {kernel.wave_size}"

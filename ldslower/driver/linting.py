@@ -1,18 +1,14 @@
-"""`lint`, and the API's `diagnose`."""
+"""The API's `diagnose`, and what `lint` shares with a lowering: files, worker processes and LLVM's errors."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ldslower.amdgpu.patterns import check_matched, check_options
-from ldslower.amdgpu.target import machine_for
 from ldslower.driver import storage
 from ldslower.errors import LowerError
-from ldslower.formats import records
 from ldslower.ir import files
-from ldslower.ir.module import Module
-from ldslower.lint.examine import examine
+from ldslower.lint.examine import Examiner, check_patterns
 from ldslower.lint.findings import Diagnosis, Finding
-from ldslower.lint.rules import Selection
+from ldslower.lint.selection import Selection
 from ldslower.options import Options
 
 
@@ -24,7 +20,7 @@ def diagnose(
     select: str | Iterable[str] = (),
     ignore: str | Iterable[str] = (),
 ) -> list[Finding]:
-    """The races, bank conflicts, accesses out of bounds and unfenced barriers of one module, lowered or not.
+    """What `ldslower lint` finds in one module, lowered or not.
 
     `name` is the file of the findings that have no debug information. `select` and `ignore` take what the options of
     `ldslower lint` take. Bad input raises `LowerError`.
@@ -32,12 +28,12 @@ def diagnose(
     options, selection = options or Options(), Selection.of(select, ignore)
     text = text if isinstance(text, str) else files.decode(text, options.llc)
     diagnosis, kernels = _of_text(text, name, options, selection)
-    _check_patterns(kernels, options, selection)
+    check_patterns(kernels, options, selection)
     return list(diagnosis.findings)
 
 
 def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int) -> Diagnosis:
-    """The modules are independent of each other."""
+    """Lints each file by itself, up to `jobs` at a time."""
     work = partial(_of_file, options, selection)
     if len(paths) == 1 or files.STANDARD_STREAM in paths:
         results = list(map(work, paths))
@@ -45,7 +41,7 @@ def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int
         from ldslower.driver.parallel import run_all
 
         results = run_all(work, paths, jobs, "Linting")
-    _check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
+    check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
     return sum((diagnosis for diagnosis, _ in results), Diagnosis())
 
 
@@ -60,21 +56,11 @@ def _of_file(options: Options, selection: Selection, path: str) -> tuple[Diagnos
 def _of_text(text: str, name: str, options: Options, selection: Selection) -> tuple[Diagnosis, list[str]]:
     """Also gives the names of all kernels, with LDS or without."""
     try:
-        module = Module(text)
-        records.check_version(module)
-        machine = machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
-        kernels = [found.name for found in module.functions.values() if found.is_definition and found.is_kernel]
-        return examine(module, name, machine, options, selection), kernels
+        examiner = Examiner(text, name, options)
+        return examiner.examine(selection), examiner.kernels
     except Exception:
         # This imports the planner, which would add a tenth to the time of a run that goes well.
         from ldslower.driver.verify import explaining
 
         with explaining(text, options):
             raise
-
-
-def _check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:
-    check_options(kernels, options)
-    given = {"--select": selection.selected, "--ignore": selection.ignored}
-    for flag, settings in () if options.ignore_unmatched else given.items():
-        check_matched(flag, (pattern for pattern, _ in settings), kernels)

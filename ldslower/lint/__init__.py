@@ -1,4 +1,4 @@
-"""Finds races, bank conflicts, accesses out of bounds and barriers without fences. See docs/lint.md.
+"""Finds faults in the use of LDS. docs/lint.md is for users, and docs/internals/lint.md for maintainers.
 
-Each rule reads what the evaluator saw, so a finding is advice with one concrete instance, and silence proves nothing.
+Each rule reads the events of simulated runs, so a finding comes with one concrete instance, and silence proves nothing.
 """

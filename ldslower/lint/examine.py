@@ -1,43 +1,117 @@
 """Applies the rules to the kernels of one module."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ldslower.amdgpu.target import Machine
+from ldslower.amdgpu.patterns import check_matched, check_options
+from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
-from ldslower.ir.debuginfo import Locator
+from ldslower.formats import records
+from ldslower.ir.debuginfo import Locator, Position
 from ldslower.ir.labels import labels_of
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain
-from ldslower.lint import bounds, conflicts, fences, races
-from ldslower.lint.findings import Diagnosis, Examined, Finding
-from ldslower.lint.rules import Rule, Selection
-from ldslower.lint.subject import Remapper, Subject
+from ldslower.lint.findings import Diagnosis, Examined, Finding, Note
+from ldslower.lint.rules import Rule, rule_named
+from ldslower.lint.selection import Selection
+from ldslower.lint.subject import Subject, Violation
 from ldslower.options import Options
-from ldslower.simulate.kernels import Evaluator
+from ldslower.simulate.events import Site
+from ldslower.simulate.launch import Launch
+from ldslower.simulate.simulator import Simulation, Simulator
 
-_RULES: dict[Rule, Callable[[Subject], Iterable[Finding]]] = {
-    "race": races.findings,
-    "bank-conflict": conflicts.findings,
-    "out-of-bounds": bounds.findings,
-    "unfenced-barrier": fences.findings,
-}
+if TYPE_CHECKING:
+    from ldslower.relayout.search import RemapSearch
 
 
-def examine(module: Module, name: str, machine: Machine, options: Options, selection: Selection) -> Diagnosis:
-    """Findings come kernel by kernel, in the order of the module, and then by their places."""
-    evaluator, locator = Evaluator(Analyses(module), machine, options), Locator(module, name)
-    remapper = Remapper(evaluator)
-    findings: list[Finding] = []
-    kernels = []
-    labels = labels_of(demangled(kernel.name) for kernel in evaluator.kernels)
-    for kernel in evaluator.kernels:
-        if rules := selection.rules_for(kernel.name):
-            evaluation = evaluator.evaluate(kernel)
-            subject = Subject(evaluation, locator, name, labels[demangled(kernel.name)], remapper)
-            group = evaluation.group
-            found = [finding for rule in rules for finding in _RULES[rule](subject)]
-            findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
-            extent = round(evaluation.reached, 3), evaluation.trace.is_complete
-            target = group.processor, group.wave
-            kernels.append(Examined(plain(kernel.name), name, group.sizes, group.is_guess, *extent, *target))
-    return Diagnosis(tuple(findings), tuple(kernels))
+def check_patterns(kernels: Sequence[str], options: Options, selection: Selection) -> None:
+    """Refuses a pattern that matches none of these kernels, which are those of all modules together."""
+    check_options(kernels, options)
+    given = {"--select": selection.selected, "--ignore": selection.ignored}
+    for flag, settings in () if options.ignore_unmatched else given.items():
+        check_matched(flag, (pattern for pattern, _ in settings), kernels)
+
+
+class Examiner:
+    """Lints one module. `name` stands for its file."""
+
+    def __init__(self, text: str, name: str, options: Options) -> None:
+        module = Module(text)
+        records.check_version(module)
+        machine = machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
+        self.kernels = [found.name for found in module.functions.values() if found.is_definition and found.is_kernel]
+        """The symbols of all kernels, with LDS or without."""
+        self._name, self._locator = name, Locator(module, name)
+        self._simulator = Simulator(Analyses(module), machine, options)
+        self._labels = labels_of(demangled(kernel.name) for kernel in self._simulator.kernels)
+
+    def examine(self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None) -> Diagnosis:
+        """A kernel whose symbol has no `launches` is judged at the launch that its attributes and the options state.
+
+        Findings come in the order of the module's kernels, then of their launches, and then of their places.
+        """
+        findings, examined = list[Finding](), list[Examined]()
+        for kernel in self._simulator.kernels:
+            if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
+                continue
+            for launch in (launches or {}).get(kernel.name) or [self._simulator.stated_launch(kernel)]:
+                simulation = self._simulator.simulate(kernel, launch)
+                subject = Subject(simulation, self._locator, lambda one: self._search.would_remap(one))
+                found = [self._finding(subject, rule, violation) for rule in rules for violation in rule.check(subject)]
+                findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
+                examined.append(self._examined(simulation))
+        return Diagnosis(tuple(findings), tuple(examined))
+
+    @cached_property
+    def _search(self) -> "RemapSearch":
+        """A short form of the search that `--relayout` makes. Most modules never need it loaded."""
+        from ldslower.relayout.search import RemapSearch
+
+        return RemapSearch(self._simulator, breadth=2)
+
+    def _examined(self, simulation: Simulation) -> Examined:
+        group = simulation.group
+        return Examined(
+            kernel=plain(simulation.kernel.name),
+            module=self._name,
+            launch=group.sizes,
+            is_guess=group.is_guess,
+            coverage=round(simulation.reached, 3),
+            is_complete=simulation.trace.is_complete,
+            processor=group.processor,
+            wave_size=group.wave,
+        )
+
+    def _finding(self, subject: Subject, rule: Rule, violation: Violation) -> Finding:
+        simulation, position = subject.simulation, subject.position(violation.site)
+        message = f"in {self._labels[demangled(simulation.kernel.name)]}: {violation.message}"
+        if violation.rests_on_guess:
+            message += f" (the launch {simulation.group} is a guess; give the real one with --launch)"
+        notes = _calls(subject, violation.site)
+        for other, text in violation.others:
+            notes += [_note(subject.position(other), text), *_calls(subject, other)]
+        return Finding(
+            rule=rule.name,
+            kernel=plain(simulation.kernel.name),
+            variable=subject.variable(violation.holder),
+            file=position.file,
+            line=position.line,
+            column=position.column,
+            message=message,
+            is_error=rule.severity == "error" and not violation.rests_on_guess,
+            rests_on_guess=violation.rests_on_guess,
+            module=self._name,
+            notes=tuple(notes),
+        )
+
+
+def _calls(subject: Subject, site: Site) -> list[Note]:
+    """clang makes an OpenCL kernel call a twin that has its body. That call, on the kernel's line, is left out."""
+    own = subject.locator.function(subject.simulation.kernel).position
+    calls = (call for call in subject.path(site)[1:] if (call.file, call.line) != (own.file, own.line))
+    return [_note(position, "called from here", is_call=True) for position in calls]
+
+
+def _note(position: Position, message: str, is_call: bool = False) -> Note:
+    return Note(position.file, position.line, position.column, message, is_call)

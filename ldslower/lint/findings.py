@@ -1,15 +1,11 @@
-"""What lint finds, and its forms as text and as JSON. The fields of these classes are the JSON format."""
+"""What lint finds, and its forms as text and as JSON."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from ldslower.errors import printable
-from ldslower.lint.rules import Rule
-
-FORMAT_VERSION = 1
-CALLED_FROM = "called from here"
+from ldslower.formats import lint as schema
 
 
 @dataclass(frozen=True)
@@ -20,6 +16,8 @@ class Note:
     line: int
     column: int
     message: str
+    is_call: bool = False
+    """Is it a call on the way to the place before it?"""
 
     def __str__(self) -> str:
         return printable(f"{_place(self.file, self.line, self.column)}: note: {self.message}")
@@ -29,18 +27,18 @@ class Note:
 class Finding:
     """One fault in one kernel. `str` gives its line in a compiler's style."""
 
-    rule: Rule
+    rule: str
     kernel: str
-    """The symbol."""
+    """The kernel's symbol."""
     variable: str
     file: str
-    """The source's if there is debug information, and otherwise the module's."""
+    """The source file if there is debug information, and otherwise the module."""
     line: int
     column: int
     """0 if it is not known."""
     message: str
     is_error: bool
-    """Is it a race or an access out of bounds that does not rest on a guessed launch? Then `lint` exits with 1."""
+    """Is its rule's severity `error`, and does it hold without a guessed launch? Then `lint` exits with 1."""
     rests_on_guess: bool
     module: str
     notes: tuple[Note, ...] = ()
@@ -51,7 +49,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Examined:
-    """How one kernel was evaluated, and how much of it."""
+    """At which launch a kernel was simulated, and how much of it was seen."""
 
     kernel: str
     module: str
@@ -60,7 +58,7 @@ class Examined:
     coverage: float
     """The share of its LDS instructions that were reached, with an address."""
     is_complete: bool
-    """False if the bound on work ended the evaluation before the kernel's end."""
+    """False if the bound on work ended the simulation before the kernel's end."""
     processor: str
     wave_size: int
 
@@ -76,7 +74,7 @@ class Diagnosis:
         return Diagnosis(self.findings + other.findings, self.kernels + other.kernels)
 
     def as_json(self) -> str:
-        return json.dumps({"format": "ldslower-lint", "version": FORMAT_VERSION, **asdict(self)}, indent=1)
+        return schema.encode(self)
 
 
 def _place(file: str, line: int, column: int) -> str:
@@ -84,10 +82,10 @@ def _place(file: str, line: int, column: int) -> str:
 
 
 def lines_of(findings: Sequence[Finding]) -> Iterator[str]:
-    """The instances of a template share their faults, so one finding stands for those at the same places."""
+    """The text form. Where several kernels have findings at the same places, as a template's do, one is shown."""
 
     def key(finding: Finding) -> object:
-        others = [(note.file, note.line, note.column) for note in finding.notes if note.message != CALLED_FROM]
+        others = [(note.file, note.line, note.column) for note in finding.notes if not note.is_call]
         return finding.rule, finding.file, finding.line, finding.column, finding.is_error, *others
 
     kernels = Counter(place for place, _ in {(key(finding), (finding.module, finding.kernel)) for finding in findings})

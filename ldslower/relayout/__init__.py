@@ -1,6 +1,6 @@
 """Pads or swizzles LDS variables, so that their accesses spend fewer cycles in the banks.
 
-A *remap* moves the byte at each offset `o` of a variable to `f(o)`. The evaluator only says which remap is worth
+A *remap* moves the byte at each offset `o` of a variable to `f(o)`. The simulator only says which remap is worth
 having (`search`). That any remap leaves the program's meaning alone rests on the following, and on nothing else.
 
 1. `f` is one-to-one, and keeps each *chunk* whole: a row of a padding, or an aligned granule of a swizzle. The variable
@@ -20,5 +20,5 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
 5. All of that is proved again, on the very text that is edited, each time a remap is applied (`rewrite`).
 
 Like LLVM, it takes the input at its word: accesses stay inside their variable, and kernels are launched within their
-attributes. Importing anything here imports NumPy.
+attributes. Only `search` and `choice` import the simulator, and NumPy.
 """

@@ -13,13 +13,12 @@ from typing import NamedTuple
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.analysis.bounds import Bounds, lowest_bit
 from ldslower.analysis.facts import signed
+from ldslower.analysis.remaps import Padding, Remap, Swizzle
 from ldslower.analysis.sums import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.ir.types import round_up
 from ldslower.relayout.offsets import alignment_of
 from ldslower.relayout.sight import ObstacleError, SeenAccess
-from ldslower.simulate.remaps import Padding, Swizzle
 
-Remap = Padding | Swizzle
 _SMALL_BITS = 28
 """Sums of a few numbers of so many bits cannot wrap."""
 _MOST_PARTS = 64

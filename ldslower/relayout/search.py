@@ -6,19 +6,22 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ldslower.amdgpu.target import shape_for
+from ldslower.analysis.remaps import Padding, Remap
 from ldslower.analysis.sums import Unknown
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.relayout.addresses import Calculation, Formula, Remap, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.addresses import Calculation, Formula, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.rewrite import largest_size, sight_of
 from ldslower.relayout.sight import Family, ObstacleError
-from ldslower.simulate.kernels import Evaluation, Evaluator
-from ldslower.simulate.lanes import DATA, MADE_UP, STEERED, UNKNOWN
-from ldslower.simulate.remaps import Accesses, Padding, paddings_for, paddings_of_rows, swizzles_for
-from ldslower.simulate.trace import Access, Group, Site
+from ldslower.simulate.events import Site
+from ldslower.simulate.guessing import SAMPLES
+from ldslower.simulate.lanes import DATA, MADE_UP, STEERED
+from ldslower.simulate.launch import Group
+from ldslower.simulate.remap_costs import RemapCosts, paddings_for, paddings_of_rows, swizzles_for
+from ldslower.simulate.simulator import Simulation, Simulator
 from ldslower.simulate.widths import Transfer
-from ldslower.simulate.world import SAMPLES, Sample
+from ldslower.simulate.world import Sample
 
 LEAST_SHARE_SAVED = 0.2
 """Of a kernel's LDS cycles. A kernel that would gain less is left as it is."""
@@ -27,7 +30,7 @@ _LEAST_CYCLES = 8
 _MOST_STRIDES = 4
 _SMALL_COUNTS = 32, 8
 _UNSEEN_TRIPS = 16
-"""The evaluator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
+"""The simulator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
 
 _SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
 _TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
@@ -62,8 +65,8 @@ def described(remap: Remap) -> str:
     return f"the byte at offset o moves to o ^ (o >> {remap.shift} & {(1 << remap.bits) - 1}) * {remap.granule}"
 
 
-def _bytes_moved(evaluation: Evaluation) -> int:
-    return sum(one.count * one.size * len(one.items) for one in evaluation.transfers)
+def _bytes_moved(simulation: Simulation) -> int:
+    return sum(one.count * one.size * len(one.items) for one in simulation.transfers)
 
 
 def _written(bases: _Bases) -> int:
@@ -72,52 +75,52 @@ def _written(bases: _Bases) -> int:
     return len(distinct) + len({step for base in distinct for step in steps_in(base)})
 
 
-def _straying(evaluation: Evaluation) -> set[Site]:
-    return {access.site for access in evaluation.trace.accesses if access.is_outside and not access.depends & DATA}
+def _straying(simulation: Simulation) -> set[Site]:
+    return {access.site for access in simulation.trace.accesses if access.is_outside and not access.depends & DATA}
 
 
-def _fitted(evaluation: Evaluation) -> tuple[Evaluation, Sample | None]:
+def _fitted(simulation: Simulation) -> tuple[Simulation, Sample | None]:
     """An argument may count the elements of a variable. If a made-up one hides conflicts, smaller ones are tried."""
-    straying = _straying(evaluation)
-    hidden = sum(site.cost.lost for site in evaluation.sites if site.site in straying)
-    if hidden > LEAST_SHARE_SAVED * evaluation.cost.cycles and evaluation.trace.depends & MADE_UP:
-        for number in dict.fromkeys((evaluation.group.count, *_SMALL_COUNTS)):
+    straying = _straying(simulation)
+    hidden = sum(site.cost.lost for site in simulation.sites if site.site in straying)
+    if hidden > LEAST_SHARE_SAVED * simulation.cost.cycles and simulation.trace.depends & MADE_UP:
+        for number in dict.fromkeys((simulation.group.count, *_SMALL_COUNTS)):
             sample = replace(SAMPLES[0], number=number)
-            other = evaluation.under(sample)
-            if not _straying(other) and 2 * other.coverage >= evaluation.coverage:
+            other = simulation.under(sample)
+            if not _straying(other) and 2 * other.coverage >= simulation.coverage:
                 return other, sample
-    return evaluation, None
+    return simulation, None
 
 
 class BankUsage:
-    """What the search keeps of one kernel's evaluation.
+    """What the search keeps of one kernel's simulation.
 
     Conflicts count for nothing if the address comes from made-up data, or if the instruction leaves its variable, as it
     does under a wrong guess at the launch or at a loop's trips.
     """
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        evaluation, self._sample = _fitted(evaluation)
-        self.cycles = evaluation.cost.cycles
-        self.group: Group = evaluation.group
-        self._bytes = _bytes_moved(evaluation)
+    def __init__(self, simulation: Simulation) -> None:
+        simulation, self._sample = _fitted(simulation)
+        self.cycles = simulation.cost.cycles
+        self.group: Group = simulation.group
+        self._bytes = _bytes_moved(simulation)
         self.transfers: dict[str, list[Transfer]] = {}
-        straying = {access.site for access in evaluation.trace.accesses if access.is_outside}
-        for transfer in evaluation.transfers if evaluation.cost.lost else ():
-            variable = transfer.region.variable or evaluation.holder_of(transfer).variable
+        straying = {access.site for access in simulation.trace.accesses if access.is_outside}
+        for transfer in simulation.transfers if simulation.cost.lost else ():
+            variable = transfer.region.variable or simulation.holder_of(transfer).variable
             if variable and not transfer.depends & (DATA | STEERED) and transfer.site not in straying:
                 self.transfers.setdefault(variable.name, []).append(transfer)
-        self.accesses = {name: Accesses(listed, self.group) for name, listed in self.transfers.items()}
+        self.accesses = {name: RemapCosts(listed, self.group) for name, listed in self.transfers.items()}
         self.costs = {name: accesses.cost() for name, accesses in self.accesses.items()}
         self.executions: dict[int, float] = defaultdict(float)
         """How often the average wave runs each LDS instruction, by its place in the text."""
-        self.lookups = {access.site[0].start for access in evaluation.trace.accesses if access.depends & DATA}
+        self.lookups = {access.site[0].start for access in simulation.trace.accesses if access.depends & DATA}
         """The places of those whose address comes from data."""
-        runs = Counter((access.site[0].start, access.pattern) for access in evaluation.trace.accesses)
+        runs = Counter((access.site[0].start, access.pattern) for access in simulation.trace.accesses)
         for (place, pattern), count in runs.items():
             self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
 
-    def cycles_in(self, relaid: Evaluation) -> int:
+    def cycles_in(self, relaid: Simulation) -> int:
         """Those of the rewritten kernel for as many bytes, since the bound on work may end its run elsewhere."""
         relaid.group = self.group
         relaid = relaid.under(self._sample) if self._sample else relaid
@@ -133,7 +136,7 @@ class BankUsage:
         return [name for name in lost if lost[name] >= _LEAST_SHARE_OF_ONE * self.cycles]
 
     def saved(self, names: Iterable[str], remap: Remap, roughly: bool) -> int:
-        cycles_of = Accesses.estimate if roughly else lambda accesses, remap: accesses.cost(remap).cycles
+        cycles_of = RemapCosts.estimate if roughly else lambda accesses, remap: accesses.cost(remap).cycles
         return sum(
             self.costs[name].cycles - cycles_of(self.accesses[name], remap) for name in names if name in self.costs
         )
@@ -147,13 +150,13 @@ class BankUsage:
 class RemapSearch:
     """For one module that is not lowered."""
 
-    def __init__(self, evaluator: Evaluator, unshared: Collection[str] = (), breadth: int = 8) -> None:
+    def __init__(self, simulator: Simulator, unshared: Collection[str] = (), breadth: int = 8) -> None:
         """See `why_not_owned` for `unshared`. Of each kind of remap, `breadth` have their formulas worked out."""
         self._breadth = breadth
-        self.evaluator = evaluator
+        self.simulator = simulator
         self.reasons: dict[str, str] = {}
         """Why a variable with conflicts has no candidate, or none that was chosen."""
-        self._sight = sight_of(evaluator.module, evaluator.machine, unshared)
+        self._sight = sight_of(simulator.module, simulator.machine, unshared)
         self._usages: dict[str, BankUsage] = {}
         self._candidates: dict[str, list[Proposal]] = {}
         self._against_swizzles: dict[tuple[str, ...], str] = {}
@@ -161,19 +164,19 @@ class RemapSearch:
     @cached_property
     def reach(self) -> dict[str, set[str]]:
         """The functions and variables of each kernel that uses LDS."""
-        evaluator = self.evaluator
-        return {kernel.name: {one.name for one in evaluator.reached_by(kernel)} for kernel in evaluator.kernels}
+        simulator = self.simulator
+        return {kernel.name: {one.name for one in simulator.reached_by(kernel)} for kernel in simulator.kernels}
 
-    def usage(self, kernel: str, evaluation: Evaluation | None = None) -> BankUsage:
-        """An evaluation that is at hand spares making one."""
+    def usage(self, kernel: str, simulation: Simulation | None = None) -> BankUsage:
+        """A simulation that is at hand spares making one."""
         if kernel not in self._usages:
             self._usages[kernel] = BankUsage(
-                evaluation or self.evaluator.evaluate(self.evaluator.module.functions[kernel])
+                simulation or self.simulator.simulate(self.simulator.module.functions[kernel])
             )
         return self._usages[kernel]
 
     def added_bytes(self, candidate: Proposal, kernel: str) -> int:
-        variables = self.evaluator.module.variables
+        variables = self.simulator.module.variables
         sizes = (variables[name].tail.type.size for name in candidate.names if name in self.reach[kernel])
         return sum(size_after(candidate.remap, size) - size for size in sizes)
 
@@ -197,19 +200,19 @@ class RemapSearch:
             taken.update(candidate.names)
         return self._with_enough_gain(chosen)
 
-    def would_remap(self, evaluation: Evaluation) -> set[str]:
+    def would_remap(self, simulation: Simulation) -> set[str]:
         """The variables of a kernel for which `--relayout` would try a remap, as far as is known without a plan."""
-        names = self.usage(evaluation.kernel.name, evaluation).conflicting
+        names = self.usage(simulation.kernel.name, simulation).conflicting
         kernels = {kernel for name in names for candidate in self.candidates(name) for kernel in candidate.kernels}
         chosen = self.choose(names, {kernel: self._room(kernel) for kernel in kernels})
         return {name for candidate in chosen for name in candidate.names}
 
     def _room(self, name: str) -> int:
         """The bytes by which a frame may grow if its variables share none."""
-        module, kernel = self.evaluator.module, self.evaluator.module.functions[name]
+        module, kernel = self.simulator.module, self.simulator.module.functions[name]
         reached = (module.variables[one] for one in self.reach[name] if one in module.variables)
         sizes = [variable.tail.type.size for variable in reached if variable.is_lds and not variable.is_alias]
-        shape = shape_for(self.evaluator.machine, kernel.attributes, kernel.required_sizes)
+        shape = shape_for(self.simulator.machine, kernel.attributes, kernel.required_sizes)
         is_dynamic = 0 in sizes or any(parameter.type.space == types.LDS for parameter in kernel.parameters)
         return 0 if is_dynamic or not shape.processor.is_known else max(shape.budget(sum(sizes)) - sum(sizes), 0)
 
@@ -271,10 +274,10 @@ class RemapSearch:
     def _paddings(self, family: Family) -> list[Padding]:
         """The optimiser flattens arrays, so the strides of the indices suggest rows as well as the types do."""
         strides = Counter(abs(factor) for access in family.accesses for _, factor in access.located.offset.terms)
-        size = largest_size(self.evaluator.module, family)
+        size = largest_size(self.simulator.module, family)
         rows = [stride for stride, _ in strides.most_common() if 8 <= stride < size and stride % 4 == 0]
         declared = (
-            one for name in family.names for one in paddings_for(self.evaluator.module.variables[name].tail.type)
+            one for name in family.names for one in paddings_for(self.simulator.module.variables[name].tail.type)
         )
         return list(dict.fromkeys([*paddings_of_rows(rows[:_MOST_STRIDES]), *declared]))
 
@@ -296,7 +299,7 @@ class RemapSearch:
 
     def _bases(self, family: Family, remap: Remap) -> list[tuple[Function, tuple[_Bases, _Bases]]]:
         """For each version of a function, those without the remap and those with it."""
-        size, found = largest_size(self.evaluator.module, family), []
+        size, found = largest_size(self.simulator.module, family), []
         for version, view in family.views.items():
             before = [(one.use.instruction, total_of(one.located.offset.terms)) for one in view.accesses]
             after = [

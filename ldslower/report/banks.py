@@ -1,4 +1,4 @@
-"""Describes each kernel's bank conflicts, as the evaluator predicts them. Importing this imports NumPy."""
+"""Describes each kernel's bank conflicts, as the simulator predicts them. Importing this imports NumPy."""
 
 from collections.abc import Mapping
 
@@ -7,22 +7,22 @@ from ldslower.ir.names import plain
 from ldslower.options import Options
 from ldslower.report.model import Banks, LaneReport, WorstAccess
 from ldslower.report.sources import ModuleSources
-from ldslower.simulate.kernels import Evaluator, SiteCost
+from ldslower.simulate.simulator import Simulator, SiteCost
 
 
 def banks_of(module: ModuleSources, machine: Machine, options: Options) -> Mapping[str, Banks]:
     """For the kernels of a module that use LDS, by their symbols."""
-    evaluator, banks = Evaluator(module.prepared, machine, options), {}
-    for kernel in evaluator.kernels:
-        evaluation = evaluator.evaluate(kernel)
-        cost, group = evaluation.cost, evaluation.group
+    simulator, banks = Simulator(module.prepared, machine, options), {}
+    for kernel in simulator.kernels:
+        simulation = simulator.simulate(kernel)
+        cost, group = simulation.cost, simulation.group
         banks[kernel.name] = Banks(
             cycles=cost.cycles,
             ideal_cycles=cost.ideal,
-            coverage=round(evaluation.coverage, 3),
+            coverage=round(simulation.coverage, 3),
             group=group.sizes,
             is_group_guessed=group.is_guess,
-            worst=_worst(evaluation.sites[0], module) if cost.lost else None,
+            worst=_worst(simulation.sites[0], module) if cost.lost else None,
         )
     return banks
 

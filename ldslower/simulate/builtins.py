@@ -9,11 +9,11 @@ from ldslower.amdgpu.target import declared_frame
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
+from ldslower.simulate.address_map import DYNAMIC
 from ldslower.simulate.arithmetic import comparison
 from ldslower.simulate.lanes import (
     DATA,
     NOT_COMPUTED,
-    SAMPLED,
     Bits,
     Lanes,
     Mask,
@@ -21,8 +21,7 @@ from ldslower.simulate.lanes import (
     composite,
     ones,
 )
-from ldslower.simulate.symbols import DYNAMIC
-from ldslower.simulate.world import ARGUMENTS, DISPATCH_PACKET, GROUPS, IMPLICIT_ARGUMENTS, World
+from ldslower.simulate.world import ARGUMENTS, DISPATCH_PACKET, IMPLICIT_ARGUMENTS, World
 
 _AXES = "xyz"
 _PREDICATES = dict(enumerate(("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"), 32))
@@ -34,9 +33,9 @@ def _global_id(world: World, axis: int) -> Lanes:
 
 
 def _frame_size(world: World) -> Lanes:
-    """Dynamic LDS starts there."""
+    """The size of static LDS, which code uses as the address of dynamic LDS."""
     declared = declared_frame(world.kernel.attributes)
-    return Lanes(declared[0] & ones(32) if declared else DYNAMIC << world.symbols.region_bits)
+    return Lanes(declared[0] & ones(32) if declared else DYNAMIC << world.address_map.region_bits)
 
 
 def _kernel_id(world: World) -> Lanes:
@@ -50,8 +49,8 @@ _BY_AXIS: dict[str, Callable[[World, int], Lanes]] = {
     "get_global_id": _global_id,
     "get_local_size": World.size,
     "get_enqueued_local_size": World.size,
-    "get_num_groups": lambda world, axis: Lanes(GROUPS, SAMPLED),
-    "get_global_size": lambda world, axis: Lanes(GROUPS * world.group.sizes[axis], SAMPLED),
+    "get_num_groups": World.groups,
+    "get_global_size": World.global_size,
 }
 LIBRARY = {spelling: name for name in _BY_AXIS for spelling in (f"_Z{len(name)}{name}j", f"__ockl_{name}")}
 """OpenCL's work-item functions, as a module declares them before the device libraries are linked."""
@@ -72,7 +71,7 @@ _OF_LAUNCH: dict[str, Callable[[World], Lanes]] = {
     intrinsics.KERNEL_ARGUMENTS: lambda world: Lanes(ARGUMENTS << 32),
     intrinsics.FRAME_SIZE: _frame_size,
     intrinsics.KERNEL_ID: _kernel_id,
-    intrinsics.DYNAMIC_MARKER: lambda world: Lanes(DYNAMIC << world.symbols.region_bits),
+    intrinsics.DYNAMIC_MARKER: lambda world: Lanes(DYNAMIC << world.address_map.region_bits),
 }
 
 
@@ -92,7 +91,7 @@ def axes_read_by(function: Function, bodies: Bodies) -> set[int]:
 
 
 class Builtins:
-    """Answers for the work-items of one group."""
+    """Computes their results for the work-items of one group."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -102,7 +101,7 @@ class Builtins:
         self._waves = (world.items // self._wave).astype(np.int64)
 
     def call(self, call: Instruction, values: list[Lanes], mask: Mask) -> Lanes | None:
-        """None if we do not model it."""
+        """The result of a call; None if we do not model its callee."""
         callee = call.callee or ""
         if callee in _AXIS_INTRINSICS:
             name, axis = _AXIS_INTRINSICS[callee]

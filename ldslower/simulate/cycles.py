@@ -10,7 +10,7 @@ import numpy as np
 from ldslower.amdgpu.banks import MOST_PHASES, Phases, phases_of
 from ldslower.amdgpu.target import BANK_BYTES
 from ldslower.simulate.lanes import Numbers
-from ldslower.simulate.trace import Group
+from ldslower.simulate.launch import Group
 from ldslower.simulate.widths import Transfer
 
 _WORD_BITS = 28
@@ -83,7 +83,7 @@ class Batch:
         return np.bincount(cells, minlength=np.prod(self._shape)).reshape(self._shape)
 
     def cycles(self, offsets: Numbers) -> tuple[Numbers, Numbers]:
-        """Those of each access, and its ideal ones."""
+        """The cycles of each access, and those that it would take without conflicts."""
         ways = self.depths(offsets).max(axis=2)
         return ways.sum(axis=1), np.count_nonzero(ways, axis=1)
 
@@ -100,7 +100,7 @@ def batches_of(transfers: Iterable[Transfer], group: Group) -> Iterable[tuple[li
 
 
 def costs_of(transfers: Sequence[Transfer], group: Group) -> list[Cost]:
-    """That of one execution of each. Moving all lanes by whole words changes nothing, so few need to be counted."""
+    """The cost of one execution of each. Transfers that differ by whole words cost the same, and are counted once."""
 
     def key(transfer: Transfer) -> object:
         return transfer.pattern, transfer.start % BANK_BYTES, transfer.size, transfer.kind

@@ -13,6 +13,7 @@ from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.operations import claimed_alignment
 from ldslower.simulate.arithmetic import unmodelled
 from ldslower.simulate.builtins import LIBRARY, Builtins
+from ldslower.simulate.events import Barrier, Copy, Fence, Wait
 from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
@@ -30,7 +31,7 @@ _MOST_COPIED_BYTES = 512
 
 
 class Effects:
-    """Carries them out for the work-items that are running."""
+    """Carries out such instructions for the work-items that are running, and emits their events."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -57,18 +58,22 @@ class Effects:
         return NOT_COMPUTED
 
     def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
-        """Of a split barrier, the release belongs before the signal, and the waves meet at the wait."""
-        state = self._state
-        is_whole = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
-        if order == "release" or is_whole:
-            state.fence(instruction, "release")
+        state, here = self._state, self._state.here(instruction)
+        has_fences = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
+        events: list[Fence | Barrier] = []
+        if order == "release" or has_fences:
+            events.append(Fence(*here, "release"))
         if order in ("barrier", "wait"):
-            state.fence(instruction, "barrier")
-            state.barrier()
-        if order == "acquire" or is_whole:
-            state.fence(instruction, "acquire")
-        if order == "unknown":
-            state.unseen_synchronisation()
+            events.append(Barrier(*here))
+        if order == "acquire" or has_fences:
+            events.append(Fence(*here, "acquire"))
+        for event in events:
+            state.window += 1
+            state.trace.add(event)
+        if order == "counter":
+            state.trace.add(Wait(*here))
+        elif order == "unknown":
+            state.unseen(instruction, "synchronisation")
 
     def _any_call(self, call: Instruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
         state = self._state
@@ -78,7 +83,7 @@ class Effects:
         if call.callee in LIBRARY and (answer := self._builtins.call(call, arguments, state.mask)):
             return answer
         is_named = isinstance(address.bits, int) and not address.depends & UNKNOWN
-        callee = state.world.symbols.globals.get(address.bits >> 32) if is_named else None
+        callee = state.world.address_map.globals.get(address.bits >> 32) if is_named else None
         function = callee if isinstance(callee, Function) else None
         if function is not None and function.is_definition and len(state.calls) < MOST_CALL_DEPTH:
             state.calls = (call, *state.calls)
@@ -90,7 +95,9 @@ class Effects:
         if call.parts.callee and call.parts.callee.kind == "assembly" and effect.order is None and not effect.polls:
             # Assembly without code only hides its operand from the optimiser.
             return arguments[0] if arguments and call.operands[0].type == call.parts.type else NOT_COMPUTED
-        return self._unseen(call, arguments, is_pure=not effect.polls)
+        if effect.polls:
+            state.unseen(call, "call")
+        return self._unmodelled(call, arguments, is_pure=not effect.polls)
 
     def _intrinsic(
         self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes], body: Body
@@ -108,40 +115,43 @@ class Effects:
             return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
         elif answer := self._builtins.call(call, operands, state.mask):
             return answer
-        return self._unseen(call, operands, is_pure=False)
+        has_pointer = any(value.type.space in (types.LDS, types.FLAT) for value in call.operands)
+        if has_pointer and not {"marker", "note"}.issuperset(intrinsic.pointers):
+            state.unseen(call, "call")
+        return self._unmodelled(call, operands, is_pure=False)
 
-    def _unseen(self, call: Instruction, operands: list[Lanes], is_pure: bool) -> Lanes:
+    def _unmodelled(self, call: Instruction, operands: list[Lanes], is_pure: bool) -> Lanes:
         for value, pointer in zip(call.operands, operands, strict=False):
             if value.type.kind == "pointer" and value.type.space in FOLLOWED_SPACES and not is_pure:
                 self._state.clobber(pointer, value.type.space, _MOST_COPIED_BYTES)
         if call.name is None:
             return NOT_COMPUTED
-        # Even a function without operands may tell the work-items apart.
+        # Such a call may give each work-item another result, so the work-item's number counts as an operand.
         lane = Lanes(self._state.world.items, UNKNOWN)
         return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
 
     def _direct_load(self, call: Instruction, operands: list[Lanes]) -> None:
-        """It is taken to land at once. Landing later could only add races."""
-        # In every such intrinsic these follow the source, and the offset comes just before the cache policy.
+        # Every such intrinsic takes the source, the LDS base and the size first, and ends with offset and cache policy.
         base, size, offset = operands[1], operands[2].bits, operands[-2].bits
         stride = direct_load_stride(size)
         addresses = self._builtins.lane_addresses(base.bits + offset, stride, self._state.mask)
         type = types.vector(max(size // 4, 1), types.I32)
-        self._state.store(call, Lanes(addresses, base.depends), types.LDS, type, stride, NOT_COMPUTED)
+        state, before = self._state, len(self._state.trace.accesses)
+        state.store(call, Lanes(addresses, base.depends), types.LDS, type, stride, NOT_COMPUTED)
+        state.trace.add(Copy(*state.here(call), state.trace.accesses[before:]))
 
     def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
-        """In pieces, as llc expands it."""
+        """A `memcpy`, `memmove` or `memset`. A short one is made in pieces, as llc expands it."""
         state, (target, source, length) = self._state, operands[:3]
         spaces = [value.type.space for value in call.operands[:2]]
         aligns = [claimed_alignment(value) or 1 for value in call.operands[:2]]
-        if not isinstance(length.bits, int) or length.depends & DATA:
-            state.clobber(target, spaces[0], length.bits if isinstance(length.bits, int) else ALL_ONES)
-            return
-        if length.bits > _MOST_COPIED_BYTES:
+        is_uniform = isinstance(length.bits, int)
+        known = length.bits if is_uniform and not length.depends & DATA else None
+        if known is None or known > _MOST_COPIED_BYTES:
             if not is_fill:
-                state.sweep(call, "read", source.tainted(length.depends), spaces[1], length.bits, aligns[1])
-            state.sweep(call, "write", target.tainted(length.depends), spaces[0], length.bits, aligns[0])
-            state.clobber(target, spaces[0], length.bits)
+                state.sweep(call, "read", source.tainted(length.depends), spaces[1], known, aligns[1])
+            state.sweep(call, "write", target.tainted(length.depends), spaces[0], known, aligns[0])
+            state.clobber(target, spaces[0], length.bits if is_uniform else ALL_ONES)
             return
         # Outside a loop, llc gives both sides the lesser alignment.
         align = aligns[0] if is_fill else min(aligns)

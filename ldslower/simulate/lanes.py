@@ -30,7 +30,7 @@ GUESSED = 32
 REREAD = 64
 """Data from LDS. The group has stored it there itself, so it may well be exact."""
 VOLATILE = 128
-"""A volatile read. It is a poll if a loop without barriers waits for it; elsewhere it marks reliance on lockstep."""
+"""A volatile read. It counts as a poll only if a loop without barriers waits for it."""
 FIRST_SAMPLE = 256
 """This bit and each higher one stands for one sampled value that has a name."""
 UNRELIABLE = DATA | STEERED
@@ -42,7 +42,7 @@ MOST_ELEMENTS = 256
 
 @dataclass(slots=True)
 class Lanes:
-    """It is never changed once it is made. A vector or an aggregate has `elements`, and its `bits` mean nothing."""
+    """One value, which is never changed. A vector or an aggregate has `elements`, and its `bits` mean nothing."""
 
     bits: Bits
     depends: int = 0
@@ -71,8 +71,8 @@ def composite(elements: Iterable[Lanes]) -> Lanes:
     return Lanes(0, depends, listed)
 
 
-def steering(control: int) -> int:
-    """What a value depends on through branches that depend on `control`."""
+def through_branches(control: int) -> int:
+    """What a value depends on if branches that depend on `control` have chosen it."""
     return control & ~(DATA | POLLED | VOLATILE | UNKNOWN) | (STEERED if control & DATA else 0)
 
 

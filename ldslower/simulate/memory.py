@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ldslower.simulate.events import Region
 from ldslower.simulate.lanes import (
     NOT_COMPUTED,
     Bits,
@@ -13,7 +14,6 @@ from ldslower.simulate.lanes import (
     ones,
     scramble,
 )
-from ldslower.simulate.trace import Region
 
 _MOST_ADDRESSES = 32
 _MOST_KEPT_BYTES = 1 << 18
@@ -21,11 +21,11 @@ _MOST_FORGOTTEN_BYTES = 1 << 12
 
 
 class PrivateMemory:
-    """Work-items mostly use the same private address at once, so each byte holds a part of a value for all of them."""
+    """Work-items mostly use the same private address at once, so one entry holds a byte for the whole group."""
 
     def __init__(self) -> None:
         self._bytes: dict[int, tuple[Lanes, int, int]] = {}
-        """The value, its address and its size."""
+        """For each byte, the stored value that covers it, with that value's address and size."""
         self.top = 16
 
     def allocate(self, size: int, align: int) -> int:
@@ -94,7 +94,7 @@ class SharedMemory:
         self._regions: dict[Region, NDArray[np.uint8]] = {}
 
     def _cells(self, region: Region, offsets: Numbers, size: int) -> tuple[NDArray[np.unsignedinteger], Numbers]:
-        """The region as an array of scalars, and the index of each. One that is not aligned is moved until it is."""
+        """The region as an array of scalars, and the index of each. An unaligned offset is rounded down."""
         if region not in self._regions:
             words = 1 << (min(region.size or _MOST_KEPT_BYTES, _MOST_KEPT_BYTES) // 8).bit_length()
             self._regions[region] = scramble(np.arange(words, dtype=np.uint64)).view(np.uint8)

@@ -62,14 +62,14 @@ def _is_vector_arithmetic(instruction: Instruction, result: Value | None) -> boo
 
 
 class PreparedFunction:
-    """Blocks are prepared when they are first run."""
+    """Knows which instructions of a function must run. A block is prepared when it is first run."""
 
     def __init__(self, flow: ControlFlow) -> None:
         self.flow = flow
         self.schedule = Schedule(flow)
         self.is_optimised = "optnone" not in flow.body.function.attributes
         self.lds_instructions: list[Instruction] = []
-        """Those that access memory through an LDS pointer. Flat pointers are known only once they are evaluated."""
+        """The instructions that access memory through an LDS pointer. Flat accesses show only in a run."""
         self._blocks: dict[str, PreparedBlock] = {}
         self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
         self._used: set[Instruction] = set()
@@ -109,13 +109,14 @@ class PreparedFunction:
         return call.operands if intrinsic.synchronisation != "none" or spaces & FOLLOWED_SPACES else None
 
     def _is_cheap(self, value: Value, steps: int) -> bool:
-        """Most of a kernel is floating-point arithmetic, which leads to no address. A stored sum is not followed."""
+        """Is a stored value worth computing? Long floating-point arithmetic is not, since it leads to no address."""
         source = self.flow.body.definitions.get(value.name) if value.kind == "local" else None
         if source is None or source.opcode == "load" or not _is_float(value.type):
             return True
         return steps > 0 and all(self._is_cheap(operand, steps - 1) for operand in source.operands)
 
     def _close(self) -> None:
+        """Adds every instruction whose result is needed, and notes which results are used after their loop."""
         definitions, around, loops = self.flow.body.definitions, self.schedule.around, self.schedule.loops
         pending = list(self._inputs)
         while pending:
@@ -123,7 +124,7 @@ class PreparedFunction:
             for position, value in enumerate(self._inputs[user]):
                 source = definitions.get(value.name) if value is not None and value.kind == "local" else None
                 if source is None and value is not None and value.kind == "local" and value.name not in self.parameters:
-                    # Taken for unknown, it would silence the findings of a damaged module.
+                    # The module is damaged. Treating the undefined value as unknown would hide findings in silence.
                     raise KeyError(value.name)
                 if source is None or source.block not in around or _is_vector_arithmetic(source, value):
                     continue
@@ -165,7 +166,7 @@ class PreparedFunction:
 
     @cached_property
     def choosing_loops(self) -> set[str]:
-        """The headers of the loops with a branch that ends no loop. It may treat their last trip differently."""
+        """The headers of the loops that hold an `if`, which may treat their last trip differently."""
         return {
             header
             for name, headers in self.schedule.around.items()

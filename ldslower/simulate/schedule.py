@@ -33,7 +33,7 @@ class Schedule:
         self.order = sorted(flow.order, key=lambda name: [position[each] for each in (*self.around[name], name)])
         self.rank = {name: 2 * index for index, name in enumerate(self.order)}
         self.next_trip = {header: max(map(self.rank.__getitem__, loop)) + 1 for header, loop in self.loops.items()}
-        """The rank of a header for those who come back to it: they wait until the trip is over for all."""
+        """The rank of each header on a back edge. It follows the whole loop, so all work-items end a trip together."""
 
     @cached_property
     def join(self) -> dict[str, str]:

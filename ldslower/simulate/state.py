@@ -1,7 +1,6 @@
-"""The state of the running group, and its loads and stores, which write the trace."""
+"""The state of the running group, and its loads and stores. Only the interpreter and its parts see it."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,9 @@ from ldslower.analysis.instructions import is_volatile
 from ldslower.ir import types
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.types import Type
+from ldslower.simulate.address_map import ADDRESSED, DYNAMIC, FIRST_PARAMETER
 from ldslower.simulate.arithmetic import APERTURES
+from ldslower.simulate.events import Access, AccessKind, Blindness, Pattern, Poll, Region, Site, Unseen
 from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
@@ -29,23 +30,22 @@ from ldslower.simulate.lanes import (
     ones,
     scalars,
     scramble,
-    steering,
+    through_branches,
 )
 from ldslower.simulate.memory import PrivateMemory, SharedMemory
-from ldslower.simulate.symbols import ADDRESSED, DYNAMIC, FIRST_PARAMETER
-from ldslower.simulate.trace import Access, AccessTrace, Fence, Kind, Pattern, Region, Site
+from ldslower.simulate.trace import Trace
 from ldslower.simulate.world import World
 
 _ACCESS_WORK = 4
 _MOST_POLLED_READS = 4
 _MOST_SWEPT_BYTES = 1 << 18
-"""Of all work-items together."""
+"""The longest copy that is recorded, summed over the work-items."""
 
 
 class State:
     """`mask` and `control` describe the work-items that are running now."""
 
-    def __init__(self, world: World, trace: AccessTrace, regions: dict[int, Region]) -> None:
+    def __init__(self, world: World, trace: Trace, regions: dict[int, Region]) -> None:
         self.world = world
         self.trace = trace
         self.private = PrivateMemory()
@@ -57,59 +57,34 @@ class State:
         self.own_allocas = 0
         """The private address from which the running function's allocas lie."""
         self.calls: Site = ()
-        self.work = 0
-        self.stretch = 0
-        self.run = 0
+        self.window = 0
+        """See `Access.window`."""
         self.is_optimised = True
         """Does llc merge accesses in the running function?"""
         self._patterns: dict[tuple[bytes, bytes], Pattern] = {}
         self._regions = regions
         self._shared = SharedMemory()
         self._unstored: list[Access] = []
-        self._starts = np.arange(0, trace.group.count, trace.group.wave)
-        self.barriers: Numbers = np.zeros(len(self._starts), np.int64)
-        self._last_barrier: Site = ()
-        self._has_polled = False
-        self._is_out_of_step = False
-        self._are_apart = False
         self._noise = scramble(world.items)
 
     def enter(self, mask: Mask) -> None:
-        self.run += 1
+        self.window += 1
         if mask is not self.mask:
             self.mask, self.items = mask, mask.nonzero()[0]
 
-    # Synchronisation
+    def here(self, instruction: Instruction) -> tuple[Site, Numbers, int]:
+        """The fields that every event has, for an instruction that is running now."""
+        return (instruction, *self.calls), self.items, self.control
 
-    def fence(self, instruction: Instruction, order: Literal["release", "acquire", "barrier"]) -> None:
-        self.run += 1
-        self.trace.fences.append(Fence((instruction, *self.calls), order, len(self.trace.accesses), self.control))
+    def unseen(self, instruction: Instruction, cause: Blindness) -> None:
+        self.trace.add(Unseen(*self.here(instruction), cause))
 
-    def barrier(self) -> None:
-        """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""
-        arrives = np.logical_or.reduceat(self.mask, self._starts)
-        self.barriers, self._last_barrier = self.barriers + arrives, self.trace.fences[-1].site
-        self._has_polled = False
-        self._are_apart = bool((self.barriers != self.barriers[0]).any())
-        if self.control & (DATA | STEERED) and self._are_apart:
-            self._is_out_of_step = True
-
-    def unseen_synchronisation(self) -> None:
-        self.stretch += 1
-        self._has_polled |= len(self.items) < len(self.mask)
-
-    def branch_on_data(self) -> None:
-        """Waves at different barriers run one after the other here, so what they tell each other comes too late."""
-        self._is_out_of_step |= self._are_apart
-
-    def branch_on_poll(self) -> None:
-        """The wave may have waited for another, so that nothing up to the next barrier is known to race."""
-        self._has_polled = True
+    def poll(self, branch: Instruction) -> None:
+        """The last few volatile reads may be the flag that the wave waits for, and those race on purpose."""
+        self.trace.add(Poll(*self.here(branch)))
         for access in reversed(self.trace.accesses[-_MOST_POLLED_READS:]):
             if access.kind == "read" and is_volatile(access.site[0]):
                 access.control |= STEERED
-
-    # Memory
 
     def _by_space(self, pointer: Lanes, space: int | None) -> Iterator[tuple[int | None, Bits, Mask]]:
         """The address spaces that the running work-items point into, each with the addresses and those work-items."""
@@ -132,7 +107,7 @@ class State:
     def _region(self, number: int) -> Region | None:
         if number not in self._regions:
             parameters = [found for found in self.world.kernel.parameters if found.type.space == types.LDS]
-            if variable := self.world.symbols.variables.get(number):
+            if variable := self.world.address_map.variables.get(number):
                 size = variable.tail.type.size if variable.is_definition else None
                 self._regions[number] = Region(variable.name, size, variable)
             elif number not in (ADDRESSED, DYNAMIC) and 0 <= number - FIRST_PARAMETER < len(parameters):
@@ -146,7 +121,7 @@ class State:
             addresses = np.full(len(items), address, np.uint32).view(np.int32)
         else:
             addresses = (address if len(items) == len(address) else address[items]).astype(np.int32)
-        shift = self.world.symbols.region_bits
+        shift = self.world.address_map.region_bits
         half, start = 1 << shift - 1, int(addresses[0])
         pattern, number = self._pattern(items, addresses), start + half >> shift
         if start + pattern.lowest + half >> shift == start + pattern.highest + half >> shift:
@@ -165,23 +140,44 @@ class State:
         return self._patterns[key]
 
     def _record(
-        self, instruction: Instruction, kind: Kind, pointer: Lanes, mask: Mask, space: int | None, size: int, align: int
+        self,
+        instruction: Instruction,
+        kind: AccessKind,
+        pointer: Lanes,
+        mask: Mask,
+        space: int | None,
+        size: int,
+        align: int,
     ) -> list[Access]:
-        """An address that is in no region, as noise may be, is dropped."""
-        control = self.control | (STEERED if self._has_polled or self._is_out_of_step else 0)
-        self.run += not self.is_optimised
-        self.work += _ACCESS_WORK
+        control = self.control | (STEERED if self.trace.ordering.is_uncertain else 0)
+        self.window += not self.is_optimised
+        self.trace.work += _ACCESS_WORK
         self.trace.depends |= pointer.depends
         site, is_flat = (instruction, *self.calls), space == types.FLAT
-        when = pointer.depends, control, self.barriers, self._last_barrier, self.stretch, self.run
+        address, depends = pointer.bits & ones(32) if is_flat else pointer.bits, pointer.depends
         found = [
-            Access(site, kind, region, pattern, start, size, align, is_flat, *when, [])
-            for number, pattern, start in self._places(
-                pointer.bits & ones(32) if is_flat else pointer.bits, pointer.depends, mask
+            Access(
+                site,
+                pattern.items,
+                control,
+                kind,
+                region,
+                pattern,
+                start,
+                size,
+                align,
+                is_flat,
+                depends,
+                self.window,
+                [],
             )
+            for number, pattern, start in self._places(address, depends, mask)
             if size and (region := self._region(number))
         ]
-        self.trace.accesses += found
+        for access in found:
+            self.trace.add(access)
+        if size and sum(len(access.items) for access in found) < np.count_nonzero(mask):
+            self.unseen(instruction, "address")
         return found
 
     def _spread(self, accesses: list[Access], loaded: list[Bits], is_uniform: bool, type: Type) -> Lanes:
@@ -209,7 +205,7 @@ class State:
 
     def _read(self, space: int | None, address: Bits, mask: Mask, type: Type, accesses: list[Access]) -> Lanes:
         def scalar(offset: int, inner: Type) -> Lanes:
-            self.work += 2
+            self.trace.work += 2
             if space == types.LDS:
                 shared = self._settled()
                 loaded = [shared.load(each.region, each.offsets + offset, inner.store_size) for each in accesses]
@@ -225,14 +221,14 @@ class State:
         self, instruction: Instruction, pointer: Lanes, space: int | None, type: Type, align: int, value: Lanes
     ) -> None:
         stored = scalars(value, type)
-        self.work += len(stored)
+        self.trace.work += len(stored)
         for inner, address, mask in self._by_space(pointer, space):
             if inner == types.PRIVATE:
-                # An alloca is gone before the branches around its function's call join again.
+                # Branches in the callers cannot steer a function's own alloca: it is gone before they join again.
                 is_own = isinstance(address, int) and address >= self.own_allocas
                 control = self.own_control if is_own else self.control
                 for offset, size, scalar in stored:
-                    steered = scalar.tainted(pointer.depends | steering(control))
+                    steered = scalar.tainted(pointer.depends | through_branches(control))
                     self.private.store(address + offset, size, steered, mask)
             elif inner == types.LDS:
                 for access in self._record(instruction, "write", pointer, mask, space, type.store_size, align):
@@ -243,13 +239,13 @@ class State:
         """Most kernels never compute an address from what they read back, so stores are carried out only on demand."""
         for access in self._unstored:
             for offset, size, scalar in access.stored:
-                bits = self._noise + access.run if scalar.depends & UNKNOWN else scalar.bits
+                bits = self._noise + access.window if scalar.depends & UNKNOWN else scalar.bits
                 self._shared.store(access.region, access.offsets + offset, size, _of(bits, access.items))
         self._unstored.clear()
         return self._shared
 
     def update(self, instruction: Instruction, pointer: Lanes, operand: Lanes) -> Lanes:
-        """An atomic. Only additions are carried out, since they hand out places in a buffer."""
+        """An atomic update. Only additions are carried out, since their results often become indices."""
         type, result = instruction.operands[1].type, Lanes(self._noise, DATA)
         space = instruction.operands[0].type.space
         for inner, _, mask in self._by_space(pointer, space):
@@ -266,15 +262,25 @@ class State:
         return result.tainted(POLLED)
 
     def sweep(
-        self, instruction: Instruction, kind: Kind, pointer: Lanes, space: int | None, size: int, align: int
+        self,
+        instruction: Instruction,
+        kind: AccessKind,
+        pointer: Lanes,
+        space: int | None,
+        size: int | None,
+        align: int,
     ) -> None:
-        """One side of a copy that is too long for its bytes to be followed. It counts as one access."""
+        """One side of a copy whose bytes are not followed. It is one access, if its size is known and modest."""
         for inner, _, mask in self._by_space(pointer, space):
-            if inner == types.LDS and size * np.count_nonzero(mask) <= _MOST_SWEPT_BYTES:
+            if inner != types.LDS:
+                continue
+            if size is None or size * np.count_nonzero(mask) > _MOST_SWEPT_BYTES:
+                self.unseen(instruction, "length")
+            else:
                 self._record(instruction, kind, pointer, mask, space, size, align)
 
     def clobber(self, pointer: Lanes, space: int | None, size: int) -> None:
-        """Code that we do not follow may write there."""
+        """Forgets the private bytes at a pointer, because code that we do not follow may write them."""
         for inner, address, mask in self._by_space(pointer, space):
             if inner == types.PRIVATE:
                 self.private.forget(address if isinstance(address, int) else int(address[mask].min()), size)

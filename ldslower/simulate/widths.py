@@ -11,8 +11,9 @@ from operator import attrgetter
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS, next_width
 from ldslower.analysis.instructions import filled_address
+from ldslower.simulate.events import Access, AccessKind, Pattern, Region, Site
 from ldslower.simulate.lanes import UNKNOWN, Numbers
-from ldslower.simulate.trace import Access, AccessTrace, Kind, Pattern, Region, Site
+from ldslower.simulate.trace import Trace
 
 
 @dataclass(slots=True, eq=False)
@@ -21,7 +22,7 @@ class Transfer:
 
     site: Site
     """That of the access in the IR which has its first byte."""
-    kind: Kind
+    kind: AccessKind
     region: Region
     pattern: Pattern
     start: int
@@ -39,11 +40,11 @@ class Transfer:
         return self.pattern.steps + self.start
 
 
-def transfers_of(trace: AccessTrace, unaligned: bool) -> list[Transfer]:
+def transfers_of(trace: Trace, unaligned: bool) -> list[Transfer]:
     found: dict[tuple[Site, Region, Pattern, int, int], Transfer] = {}
     known = (access for access in trace.accesses if _is_counted(access))
-    for _, run in groupby(known, attrgetter("run")):
-        for chain in _chains(run):
+    for _, window in groupby(known, attrgetter("window")):
+        for chain in _chains(window):
             for access, start, size in _pieces(chain, unaligned):
                 key = access.site, access.region, access.pattern, start, size
                 if key in found:
@@ -55,17 +56,17 @@ def transfers_of(trace: AccessTrace, unaligned: bool) -> list[Transfer]:
 
 
 def _is_counted(access: Access) -> bool:
-    """Atomic updates and direct-to-LDS loads are left out, since nothing that we found says what they cost."""
+    """Atomic updates and direct-to-LDS loads are left out, since AMD does not publish what they cost."""
     if access.kind == "update" or access.depends & UNKNOWN:
         return False
     return access.kind == "read" or filled_address(access.site[0]) is None
 
 
-def _chains(run: Iterator[Access]) -> Iterator[list[Access]]:
+def _chains(window: Iterator[Access]) -> Iterator[list[Access]]:
     """The accesses that llc can bring together. It moves none past a write, or a write past a read, that may alias."""
-    chains: dict[tuple[Region, Pattern, Kind], list[Access]] = {}
+    chains: dict[tuple[Region, Pattern, AccessKind], list[Access]] = {}
     has_write = False
-    for access in run:
+    for access in window:
         has_write |= access.kind == "write"
         for region, pattern, kind in list(chains) if has_write else ():
             if region is access.region and pattern is not access.pattern and "write" in (kind, access.kind):

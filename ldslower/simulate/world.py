@@ -1,4 +1,7 @@
-"""All that lies outside the work-group: its launch, its arguments and global memory. Most of that is made up."""
+"""All that lies outside the work-group: its launch, its arguments and global memory.
+
+What the launch leaves unknown is taken from a `Sample`, and marked as made up.
+"""
 
 from dataclasses import dataclass
 
@@ -7,6 +10,7 @@ import numpy as np
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
+from ldslower.simulate.address_map import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, AddressMap
 from ldslower.simulate.lanes import (
     DATA,
     FIRST_SAMPLE,
@@ -18,16 +22,14 @@ from ldslower.simulate.lanes import (
     ones,
     scramble,
 )
-from ldslower.simulate.symbols import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, Symbols
-from ldslower.simulate.trace import GROUP_IDS, AccessTrace, Argument, SampleName
+from ldslower.simulate.launch import Argument, Launch
+from ldslower.simulate.trace import GroupId, SampleName, Trace
 
 # The numbers of the buffers that are not globals.
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS, ARGUMENTS = 1, 2, 3
 _FIRST_BY_REFERENCE, _FIRST_BUFFER, _LOADED_POINTERS = 0x100, 0x4000, 0x30000
 _BUFFERS_OF_A_PARAMETER = 64
 
-GROUPS = 4
-"""The made-up size of the grid, in each dimension."""
 _MOST_NAMED_SAMPLES = 64
 _MOST_TABLE_READS = 64
 
@@ -41,36 +43,25 @@ class Sample:
     step: int
     """What each further one adds."""
     group: int
-    """The group's id in x."""
+    """The group's id in x. A negative one counts from the end of the grid."""
     data_bits: int
     """How many bits of a loaded integer are noise. The others are 0."""
     patience: int = 4000
     """After so much work, loops are cut as soon as they can be."""
     explores: bool = False
     """Does the group enter code with LDS accesses even where the made-up values would keep it out?"""
-
-
-SAMPLES = (
-    Sample(4096, 0, 0, 32, patience=15_000),
-    Sample(3, 2, 1, 4),
-    Sample(4096, 0, 1, 4, explores=True),
-    Sample(1 << 16, 0, 0, 4),
-    Sample(300, 0, 0, 4),
-    Sample(1, 0, 0, 1),
-    Sample(4096, 0, GROUPS - 1, 4),
-)
-"""Large sizes let a group pass its bounds checks, and small numbers serve as strides and counts. The others are for
-code that those two do not reach, such as that for whole tiles, for part of a tile, for one value of a flag, or for the
-last group."""
+    groups: int = 4
+    """The size of the grid along each axis."""
 
 
 class World:
     """Gives the same answer whenever it is asked the same, as memory that nobody writes would."""
 
-    def __init__(self, kernel: Function, symbols: Symbols, trace: AccessTrace, sample: Sample) -> None:
+    def __init__(self, kernel: Function, address_map: AddressMap, launch: Launch, sample: Sample, trace: Trace) -> None:
         self.kernel = kernel
-        self.symbols = symbols
+        self.address_map = address_map
         self.sample = sample
+        self._grid, self._known = launch.grid, dict(launch.arguments)
         self.group = group = trace.group
         self._samples = trace.samples
         self.items = np.arange(group.count, dtype=np.uint64)
@@ -89,7 +80,15 @@ class World:
         return Lanes(self.group.sizes[axis], GUESSED if self.group.is_guess else 0)
 
     def group_id(self, axis: int) -> Lanes:
-        return self.sampled(GROUP_IDS[axis], 0 if axis else self.sample.group)
+        groups = self.groups(axis).bits
+        return self.sampled(GroupId(axis), 0 if axis else self.sample.group % groups) if groups > 1 else Lanes(0)
+
+    def groups(self, axis: int) -> Lanes:
+        return Lanes(self._grid[axis]) if self._grid else Lanes(self.sample.groups, SAMPLED)
+
+    def global_size(self, axis: int) -> Lanes:
+        groups = self.groups(axis)
+        return Lanes(groups.bits * self.group.sizes[axis], groups.depends or self.size(axis).depends)
 
     def arguments(self) -> list[Lanes]:
         return [self._argument(position) for position in range(len(self.kernel.parameters))]
@@ -98,13 +97,15 @@ class World:
         parameter = self.kernel.parameters[position]
         if parameter.type.space == types.LDS:
             before = sum(other.type.space == types.LDS for other in self.kernel.parameters[:position])
-            return Lanes(FIRST_PARAMETER + before % MOST_PARAMETERS << self.symbols.region_bits)
+            return Lanes(FIRST_PARAMETER + before % MOST_PARAMETERS << self.address_map.region_bits)
         if "byref" in parameter.attributes and parameter.type.bits == 64:
             return Lanes(_FIRST_BY_REFERENCE + position << 32)
         return build(parameter.type, lambda offset, type: self._field(position, offset, type))
 
     def _field(self, position: int, offset: int, type: Type) -> Lanes:
         """A scalar argument, or a part of one. A position past the parameters stands for the whole segment."""
+        if (known := self._known.get(Argument(position, offset))) is not None:
+            return Lanes(known & ones(type.bits))
         if type.kind == "pointer":
             return Lanes(
                 (_FIRST_BUFFER + (position * _BUFFERS_OF_A_PARAMETER + offset // 8) % 0x8000) << 32 & ones(type.bits),
@@ -119,11 +120,11 @@ class World:
     def _launch_headers(self) -> dict[int, Lanes]:
         """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""
         fields = [(DISPATCH_PACKET, 2, 2, Lanes(3, SAMPLED)), (IMPLICIT_ARGUMENTS, 64, 2, Lanes(3, SAMPLED))]
-        for axis, size in enumerate(self.group.sizes):
+        for axis in range(3):
             fields += [
                 (DISPATCH_PACKET, 4 + 2 * axis, 2, self.size(axis)),
-                (DISPATCH_PACKET, 12 + 4 * axis, 4, Lanes(size * GROUPS, SAMPLED)),
-                (IMPLICIT_ARGUMENTS, 4 * axis, 4, Lanes(GROUPS, SAMPLED)),
+                (DISPATCH_PACKET, 12 + 4 * axis, 4, self.global_size(axis)),
+                (IMPLICIT_ARGUMENTS, 4 * axis, 4, self.groups(axis)),
                 (IMPLICIT_ARGUMENTS, 12 + 2 * axis, 2, self.size(axis)),
                 (IMPLICIT_ARGUMENTS, 40 + 8 * axis, 8, Lanes(0, SAMPLED)),
             ]
@@ -134,13 +135,13 @@ class World:
         }
 
     def load(self, address: Bits, type: Type) -> Lanes:
-        """A scalar from global or constant memory. It does not yet depend on what its address depends on."""
+        """A scalar from global or constant memory. The caller adds what its address depends on."""
         if isinstance(address, int):
-            return self._shared(address, type)
-        if int(address[0]) >> 32 >= FIRST_GLOBAL and self.symbols.read(int(address[0]), type.store_size):
+            return self._uniform(address, type)
+        if int(address[0]) >> 32 >= FIRST_GLOBAL and self.address_map.read(int(address[0]), type.store_size):
             distinct, places = np.unique(address, return_inverse=True)
             if len(distinct) <= _MOST_TABLE_READS:
-                found = [self.symbols.read(int(each), type.store_size) for each in distinct]
+                found = [self.address_map.read(int(each), type.store_size) for each in distinct]
                 bits = np.array([each.bits if each else 0 for each in found], np.uint64)[places]
                 return Lanes(bits, 0 if all(each and not each.depends for each in found) else DATA)
         return self._noise(address, type)
@@ -151,7 +152,8 @@ class World:
             return Lanes(_LOADED_POINTERS + (bits & 0xFFFF) << 32, DATA)
         return Lanes(bits & ones(min(type.bits, self.sample.data_bits) if type.kind == "integer" else type.bits), DATA)
 
-    def _shared(self, address: int, type: Type) -> Lanes:
+    def _uniform(self, address: int, type: Type) -> Lanes:
+        """A scalar at an address that is the same for the whole group."""
         buffer, offset = address >> 32, address & ones(32)
         if buffer in (DISPATCH_PACKET, IMPLICIT_ARGUMENTS):
             bits = depends = 0
@@ -163,7 +165,7 @@ class World:
             return self._field(len(self.kernel.parameters), offset, type)
         if 0 <= buffer - _FIRST_BY_REFERENCE < len(self.kernel.parameters):
             return self._field(buffer - _FIRST_BY_REFERENCE, offset, type)
-        if known := self.symbols.read(address, type.store_size):
+        if known := self.address_map.read(address, type.store_size):
             return known
         if type.kind != "integer" or type.bits < 32:
             return self._noise(address, type)

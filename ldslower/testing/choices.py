@@ -13,7 +13,7 @@ from ldslower.cli import flags
 from ldslower.driver.argument_files import expanded
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError
-from ldslower.lint.rules import Selection
+from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.testing.fixture import Fixture, MissingToolError
 

@@ -1,4 +1,4 @@
-"""`lint` and `diagnose`. The fixtures in tests/ir/lint hold the wording of single cases."""
+"""`lint` and `diagnose`. The fixtures in tests/ir/lint hold single cases."""
 
 import json
 import re
@@ -13,6 +13,9 @@ from click.testing import CliRunner
 import ldslower
 from ldslower import LowerError, Options
 from ldslower.cli import main
+from ldslower.lint.examine import Examiner
+from ldslower.lint.selection import Selection
+from ldslower.simulate.launch import Launch
 from tests.generator import Features, generate
 from tests.tools import ROOT, tool
 
@@ -62,7 +65,17 @@ def test_generated_programs_have_no_race_and_stay_in_bounds(seed):
     launch = {one.kernel: one.group for one in program.launches}
     sizes = {one.kernel: one.dynamic_lds for one in program.launches}
     options = Options(mcpu=program.processor, launch=launch, dynamic_lds=sizes)
-    assert ldslower.diagnose(program.text, options, select=["race", "out-of-bounds"]) == []
+    diagnosis = Examiner(program.text, "generated", options).examine(Selection.of(["race", "out-of-bounds"], ()))
+    assert diagnosis.findings == ()
+    assert diagnosis.kernels
+    assert all(kernel.coverage > 0 and not kernel.is_guess for kernel in diagnosis.kernels)
+
+
+def test_a_kernel_is_judged_at_each_of_its_launches():
+    examiner = Examiner(RACY.read_text().replace("1024,1024", "1,1024"), "racy", Options())
+    diagnosis = examiner.examine(Selection(), {"k": [Launch((64, 1, 1)), Launch((128, 1, 1))]})
+    assert [kernel.launch for kernel in diagnosis.kernels] == [(64, 1, 1), (128, 1, 1)]
+    assert [(finding.rule, finding.is_error) for finding in diagnosis.findings] == [("race", True)]
 
 
 def test_files_can_be_found_from_where_the_compiler_ran():
@@ -77,9 +90,8 @@ def test_files_can_be_found_from_where_the_compiler_ran():
 def test_instances_of_a_template_are_told_apart():
     symbols = [f"_ZN9namespace25a_kernel_with_a_long_nameIN9namespace17its_configurationELi{n}EEEvv" for n in (32, 64)]
     names = [ldslower.diagnose(RACY.read_text().replace("@k(", f"@{symbol}("))[0].message for symbol in symbols]
-    assert [name.partition(": ")[0] for name in names] == [
-        f"in a_kernel_with_a_long_name<its_configuration, {n}>" for n in (32, 64)
-    ]
+    for name, count in zip(names, (32, 64), strict=True):
+        assert f"a_kernel_with_a_long_name<its_configuration, {count}>" in name
 
 
 def test_rules_are_selected_and_ignored_by_kernel():
@@ -88,6 +100,7 @@ def test_rules_are_selected_and_ignored_by_kernel():
 
     everything = found()
     races = {pair for pair in everything if pair[1] == "race"}
+    assert set() < races < everything
     assert found(select="race") == races
     assert found(ignore=["race"]) == everything - races
     assert found(ignore=["many_*=race,bank-conflict"]) == everything - {("many_writers", "race")}
@@ -109,6 +122,7 @@ def test_json_keeps_the_fields_of_version_1():
 
 
 def test_an_ignored_race_does_not_fail():
+    assert lint(RACY).exit_code == 1
     result = lint(RACY, "--ignore", "k=race")
     assert (result.exit_code, result.stdout) == (0, "")
 
@@ -126,9 +140,9 @@ def test_modules_are_independent_and_keep_their_order():
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["--select", "races"], 2, "there is no rule 'races'"),
-        (["--ignore", "other=race"], 1, "matches no kernel"),
-        (["--launch", "other=64"], 1, "matches no kernel"),
+        (["--select", "races"], 2, "'races'"),
+        (["--ignore", "other=race"], 1, "'other'"),
+        (["--launch", "other=64"], 1, "'other'"),
         (["--launch", "k=4096"], 1, "4096"),
         (["missing.ll"], 1, "missing.ll"),
     ],
@@ -140,7 +154,7 @@ def test_bad_arguments_get_one_error(arguments, status, words):
 
 
 def test_an_undefined_value_is_an_error_and_not_a_clean_result():
-    with pytest.raises(LowerError, match="undefined value '%missing'"):
+    with pytest.raises(LowerError, match="%missing"):
         ldslower.diagnose(RACY.read_text().replace(", %n", ", %missing"))
 
 

@@ -5,9 +5,11 @@ import pytest
 
 from ldslower.amdgpu.banks import MOST_PHASES, next_width, phases_of
 from ldslower.amdgpu.target import PROCESSORS
+from ldslower.analysis.remaps import Padding
 from ldslower.simulate.cycles import Cost, costs_of, picture_of
-from ldslower.simulate.remaps import Accesses, Padding, paddings_for, swizzles_for
-from ldslower.simulate.trace import Group, Pattern, Region
+from ldslower.simulate.events import Pattern, Region
+from ldslower.simulate.launch import Group
+from ldslower.simulate.remap_costs import RemapCosts, paddings_for, swizzles_for
 from ldslower.simulate.widths import Transfer
 from tests.emulator.banks import bank_cycles
 
@@ -81,12 +83,12 @@ def test_remaps_are_one_to_one_and_mend_a_column(remaps):
         moved = remap.moved(offsets)
         assert len(set(moved.tolist())) == len(offsets)
         assert (moved % remap.granule == offsets % remap.granule).all()
-    accesses = Accesses([transfer(np.arange(64) * 4), transfer(np.arange(64) * 128)], group_on("gfx942"))
+    accesses = RemapCosts([transfer(np.arange(64) * 4), transfer(np.arange(64) * 128)], group_on("gfx942"))
     assert accesses.cost() == Cost(66, 4)
     assert accesses.best(remaps)[1] == Cost(4, 4)
 
 
 def test_padding_that_splits_a_wide_access_pays_for_the_pieces():
-    accesses = Accesses([transfer(np.arange(64) * 16, 16)], group_on("gfx942"))
+    accesses = RemapCosts([transfer(np.arange(64) * 16, 16)], group_on("gfx942"))
     assert accesses.cost(Padding(1024, 4)).cycles == 4 * accesses.cost().cycles
     assert accesses.best(paddings_for(None)) is None

@@ -1,4 +1,4 @@
-"""The evaluator, against what llc and the emulator make of the same kernels."""
+"""The simulator, against what llc and the emulator make of the same kernels."""
 
 import random
 import subprocess
@@ -14,9 +14,9 @@ from ldslower.ir import types
 from ldslower.ir.module import Module
 from ldslower.ir.values import local
 from ldslower.simulate.arithmetic import operation
-from ldslower.simulate.kernels import Evaluator
+from ldslower.simulate.interpreter import MOST_WORK
 from ldslower.simulate.lanes import Lanes
-from ldslower.simulate.run import MOST_WORK
+from ldslower.simulate.simulator import Simulator
 from tests.emulator import compile_modules
 from tests.tools import ROOT, tool
 
@@ -31,10 +31,10 @@ def compiled():
     return Module(text), compile_modules([text], "gfx942")
 
 
-def evaluation_of(kernel):
+def simulation_of(kernel):
     module, _ = compiled()
-    evaluator = Evaluator(Analyses(module), machine_for(module.triple, None, None, ""), Options())
-    return evaluator.evaluate(module.functions[kernel])
+    simulator = Simulator(Analyses(module), machine_for(module.triple, None, None, ""), Options())
+    return simulator.simulate(module.functions[kernel])
 
 
 @pytest.mark.parametrize(
@@ -43,21 +43,21 @@ def evaluation_of(kernel):
 )
 def test_cycles_are_those_of_the_machine_code(kernel):
     run = compiled()[1].run(kernel, [np.arange(1 << 12, dtype=np.int32)], group=(128,))
-    evaluation = evaluation_of(kernel)
-    assert (evaluation.cost.cycles, evaluation.cost.ideal) == (run.bank_cycles, run.ideal_bank_cycles)
-    assert evaluation.coverage == 1
+    simulation = simulation_of(kernel)
+    assert (simulation.cost.cycles, simulation.cost.ideal) == (run.bank_cycles, run.ideal_bank_cycles)
+    assert simulation.coverage == 1
 
 
 def test_each_address_knows_what_it_depends_on():
-    reads = [site for site in evaluation_of("three_sources").sites if site.worst.kind == "read"]
+    reads = [site for site in simulation_of("three_sources").sites if site.worst.kind == "read"]
     in_order = sorted(reads, key=lambda site: site.site[0].index)
     assert [site.depends_on for site in in_order] == ["ids", "samples", "data"]
 
 
 def test_work_is_bounded_and_code_after_long_loops_is_reached():
-    evaluation = evaluation_of("nearly_endless")
-    assert evaluation.trace.work <= MOST_WORK
-    assert evaluation.coverage == 1
+    simulation = simulation_of("nearly_endless")
+    assert 0 < simulation.trace.work <= MOST_WORK
+    assert simulation.coverage == 1
 
 
 def _signed(number, width):

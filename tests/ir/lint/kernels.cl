@@ -1,4 +1,4 @@
-// Kernels with faults and without. tests/test_lint.py compiles them at -O0 and -O2, and also lowers them.
+// Kernels with faults and without. tests/lint/test_lint.py compiles them at -O0 and -O2, and also lowers them.
 // A comment of the form `expect: RULE` marks the line of a finding. No other line may have one.
 #define GROUP(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)

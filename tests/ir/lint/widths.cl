@@ -1,4 +1,4 @@
-// tests/test_evaluator.py holds the evaluator's cycles for these kernels against those of their machine code.
+// tests/simulate/test_simulator.py holds the simulator's cycles for these kernels against those of their machine code.
 #define KERNEL kernel __attribute__((reqd_work_group_size(128, 1, 1))) void
 #define ID ((int)__builtin_amdgcn_workitem_id_x())
 #define TILE(type) \

@@ -1,4 +1,4 @@
-; An atomic finds its word by loaded data. The evaluator cannot cost it, but it is remapped like any other access.
+; An atomic finds its word by loaded data. The simulator cannot cost it, but it is remapped like any other access.
 ; RUN: ldslower %s --relayout -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: emulate %t.ll --before %s --expect '200 + (t ^ 1)' --cycles 0.35
 ; CHECK: @tile is remapped

@@ -1,4 +1,4 @@
-; The table is filled once with conflicts, and then looked up by data in a loop of a million trips. The evaluator cuts
+; The table is filled once with conflicts, and then looked up by data in a loop of a million trips. The simulator cuts
 ; that loop short, but a remap would add instructions to every trip. Right: the table stays as it is.
 ; RUN: ldslower %s -o %t.ll && ldslower %s --relayout -o - | cmp - %t.ll
 ; RUN: ldslower report %s --relayout --format json | grep 'would cost more than the cycles'

@@ -1,34 +1,59 @@
-"""`race`: two waves touch one byte, one of them writing, with no barrier between.
+"""Finds races between waves.
 
-The lanes of one wave run in lockstep, so only different waves can race. What is made up must not make a race up: an
-address may not depend on data, and one that depends on a sampled value must race for large and for small ones.
+Made-up values must not lead to a race that no real run has. So an address may not depend on data, and one that depends
+on a sample must race for both a large and a small value.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import attrgetter
 
 import numpy as np
 
-from ldslower.lint.findings import Finding
-from ldslower.lint.overlaps import Overlap, overlaps
-from ldslower.lint.subject import Subject
+from ldslower.lint.rules import Rule
+from ldslower.lint.subject import Subject, Violation
+from ldslower.simulate.events import Access, Site
 from ldslower.simulate.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
-from ldslower.simulate.trace import Access, AccessTrace, Pattern, Region, Site
+from ldslower.simulate.overlaps import Overlap, overlaps
+from ldslower.simulate.trace import Trace
+
+_EXPLANATION = """
+Two waves touch one byte, one of them writing, with no barrier between. The result then depends on which wave is
+faster. The lanes of one wave run in lockstep, so they never race here. The wave size is the kernel's own, so code that
+assumes 64 lanes is caught on wave32. A variable gets at most three findings in a kernel. These are not reported:
+
+- two atomics, or the plain read that a compare-and-swap starts from;
+- writes of the same value, or of one instruction whose value comes from more than three floating-point operations;
+- an access whose address depends on loaded data;
+- two accesses that both lie under branches on data, unless they are the read and the write of one counter, as in
+  `count += 1`, and that data is not in LDS;
+- an address that depends on an argument or on a later group's id, unless it races for both a large and a small value;
+- what follows a spin on an atomic or volatile flag, up to the next barrier;
+- accesses on the two sides of a call that may hold a barrier and whose body is in another module.
+"""
+_EXAMPLE = """
+__attribute__((reqd_work_group_size(256, 1, 1)))
+kernel void reverse(global float *values) {
+  local float tile[256];
+  int item = get_local_id(0);
+  tile[item] = values[item];
+  values[item] = tile[255 - item];  // Needs barrier(CLK_LOCAL_MEM_FENCE) before it.
+}
+"""
 
 _MOST_FOR_A_VARIABLE = 3
 _NEEDS_NARROW_WAVES = attrgetter("needs_narrow_waves")
-"""Sorts those races first that any wave size has, so that the size is blamed only where it is the cause."""
+"""Races that occur at any wave size sort first, so that a message blames the size only where it is the cause."""
 _VERBS = {"read": "reads", "write": "writes", "update": "updates"}
 _NOUNS = {"read": "read", "write": "write", "update": "atomic update"}
 
 
 @dataclass(frozen=True)
 class _Race:
-    """One instance. In lockstep `earlier` came first, so that is the order which the program means."""
+    """One instance of a race. `earlier` came first in lockstep, which is probably the order that was intended."""
 
-    trace: AccessTrace
+    trace: Trace
     earlier: Access
     later: Access
     items: tuple[int, int]
@@ -37,27 +62,28 @@ class _Race:
     """Would waves of 64 lanes put every such pair of work-items in lockstep?"""
 
 
-def findings(subject: Subject) -> Iterator[Finding]:
-    if subject.evaluation.group.waves < 2:
+def _check(subject: Subject) -> Iterator[Violation]:
+    if subject.simulation.group.waves < 2:
         return
     seen: dict[object, int] = defaultdict(int)
-    for race in sorted(_confirmed(subject.evaluation.varied_traces), key=_NEEDS_NARROW_WAVES):
+    for race in sorted(_confirmed(subject.simulation.varied_traces), key=_NEEDS_NARROW_WAVES):
         # Unrolling makes many instructions of one line, and one missing barrier makes many pairs race.
         places = frozenset(subject.path(access.site) for access in (race.earlier, race.later))
-        holder = subject.evaluation.holder_at(race.later.region, race.offset)
-        keys = places, (race.earlier.region, race.earlier.opened_by)
+        holder = subject.simulation.holder_at(race.later.region, race.offset)
+        keys = places, (race.earlier.region, race.trace.ordering.epochs[race.earlier].opened_by)
         if not any(seen[key] for key in keys) and seen[holder] < _MOST_FOR_A_VARIABLE:
             for key in (*keys, holder):
                 seen[key] += 1
-            yield _finding(subject, race)
+            yield _violation(subject, race)
 
 
-def _confirmed(traces: list[AccessTrace]) -> Iterator[_Race]:
+def _confirmed(traces: list[Trace]) -> Iterator[_Race]:
+    """The races that need no sample, and those with an access that races under each of the first two samples."""
     found: list[dict[frozenset[Site], _Race]] = [{} for _ in traces]
     for trace, races in zip(traces, found, strict=True):
         for race in sorted(_races(trace), key=_NEEDS_NARROW_WAVES):
             races.setdefault(frozenset((race.earlier.site, race.later.site)), race)
-    # With a halo whose width is an argument, one read meets one write or another as that argument changes.
+    # Single accesses are compared, not pairs: which write a read of a halo meets may change with an argument.
     racing = [{site for sites in races for site in sites} for races in found[:2]]
     for races in found:
         for sites, race in races.items():
@@ -66,10 +92,10 @@ def _confirmed(traces: list[AccessTrace]) -> Iterator[_Race]:
                 yield race
 
 
-def _races(trace: AccessTrace) -> Iterator[_Race]:
+def _races(trace: Trace) -> Iterator[_Race]:
     seen = set()
-    for accesses in _unordered(trace):
-        # The trips of a loop mostly repeat each other.
+    for accesses in trace.ordering.unordered(filter(_is_trusted, trace.accesses)):
+        # The trips of a loop mostly repeat each other, so each distinct set of accesses is judged once.
         distinct = {(access.site, access.pattern, access.start, access.control): access for access in accesses}
         writes = [access for access in distinct.values() if access.kind != "read"]
         if not writes or (signature := tuple(distinct)) in seen:
@@ -85,28 +111,9 @@ def _races(trace: AccessTrace) -> Iterator[_Race]:
                 yield _Race(trace, earlier, later, (first, second), int(overlap.offsets[place]), is_narrow)
 
 
-def _unordered(trace: AccessTrace) -> Iterator[list[Access]]:
-    """The accesses of each region between two barriers, as far as they can be trusted."""
-    between: dict[tuple[Region, int, int], list[Access]] = defaultdict(list)
-    barriers, counts = None, set[int]()
-    for access in trace.accesses:
-        if access.depends & UNRELIABLE or access.control & STEERED or access.is_outside:
-            continue
-        if access.barriers is not barriers:
-            barriers, counts = access.barriers, set(access.barriers.tolist())
-        for count in counts:
-            part = access if len(counts) == 1 else _of_waves(access, access.barriers == count, trace.group.wave)
-            if part:
-                between[access.region, access.stretch, count].append(part)
-    return iter(between.values())
-
-
-def _of_waves(access: Access, waves: Numbers, wave: int) -> Access | None:
-    chosen = waves[access.items // wave]
-    if chosen.all() or not chosen.any():
-        return access if chosen.all() else None
-    steps = access.pattern.steps[chosen]
-    return replace(access, pattern=Pattern(access.items[chosen], steps, int(steps.min()), int(steps.max())))
+def _is_trusted(access: Access) -> bool:
+    """Would a real run make this access too? One outside its variable is left to `out-of-bounds`."""
+    return not (access.depends & UNRELIABLE or access.control & STEERED or access.is_outside)
 
 
 def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int | None:
@@ -127,9 +134,10 @@ def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int
 
 
 def _is_counting(write: Access, other: Access) -> bool:
-    """Are they the two halves of something like `count += 1`? Nobody counts what only one work-item can find.
+    """Are they the two halves of something like `count += 1`?
 
-    A test of data in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
+    Several work-items probably increment a counter, so that is reported even under a branch on data. A branch on data
+    in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
     """
     return write.pattern.lowest == write.pattern.highest and not write.control & REREAD and write.updates(other)
 
@@ -160,9 +168,9 @@ def _bytes(write: Access, items: Numbers, offsets: Numbers) -> Numbers | None:
     return found.view(np.int64) if write.stored else None
 
 
-def _finding(subject: Subject, race: _Race) -> Finding:
+def _violation(subject: Subject, race: _Race) -> Violation:
     earlier, later, group = race.earlier, race.later, race.trace.group
-    holder = subject.evaluation.holder_at(later.region, race.offset)
+    holder = subject.simulation.holder_at(later.region, race.offset)
     first, second = (f"{subject.work_item(item)} in wave {item // group.wave}" for item in race.items)
     samples = subject.sampled_values(race.trace, earlier.depends | earlier.control | later.depends | later.control)
     if earlier is later:
@@ -178,4 +186,7 @@ def _finding(subject: Subject, race: _Race) -> Finding:
         f"this {_NOUNS[later.kind]} of {subject.quoted(holder)} races with {rival}: {second} {_VERBS[later.kind]} "
         f"byte {race.offset - holder.start}, which {first} {_VERBS[earlier.kind]}{samples}; {remedy}"
     )
-    return subject.finding("race", later.site, holder, message, group.is_guess, others)
+    return Violation(later.site, holder, message, group.is_guess, tuple(others))
+
+
+RULE = Rule("race", "error", _EXPLANATION, _EXAMPLE, _check)

@@ -1,13 +1,10 @@
-"""The names of the rules, and the user's choice among them."""
+"""The user's choice of rules for each kernel."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from ldslower.errors import LowerError
-
-Rule = Literal["race", "bank-conflict", "out-of-bounds", "unfenced-barrier"]
-RULES: tuple[Rule, ...] = get_args(Rule)
+from ldslower.lint.rules import NAMES
 
 _Choices = tuple[tuple[str | None, frozenset[str]], ...]
 
@@ -28,23 +25,24 @@ class Selection:
     def patterns(self) -> list[str]:
         return [pattern for pattern, _ in (*self.selected, *self.ignored) if pattern is not None]
 
-    def rules_for(self, kernel: str) -> list[Rule]:
+    def rules_for(self, kernel: str) -> list[str]:
         """A kernel for which nothing is selected gets all rules. What is ignored is then taken away."""
+        # This imports the reader of IR, which `--help` should not wait for.
         from ldslower.amdgpu.patterns import matches
 
         selected, ignored = (
             {rule for pattern, rules in choices if pattern is None or matches(pattern, kernel) for rule in rules}
             for choices in (self.selected, self.ignored)
         )
-        return [rule for rule in RULES if (rule in selected or not selected) and rule not in ignored]
+        return [rule for rule in NAMES if (rule in selected or not selected) and rule not in ignored]
 
 
 def _choices(arguments: str | Iterable[str]) -> _Choices:
     choices = []
     for argument in [arguments] if isinstance(arguments, str) else arguments:
         pattern, _, listed = argument.rpartition("=")
-        rules = frozenset(RULES if listed == "all" else listed.split(","))
-        if unknown := sorted(rules.difference(RULES)):
-            raise LowerError(f"there is no rule {unknown[0]!r}; the rules are {', '.join(RULES)}")
+        rules = frozenset(NAMES if listed == "all" else listed.split(","))
+        if unknown := sorted(rules.difference(NAMES)):
+            raise LowerError(f"there is no rule {unknown[0]!r}; the rules are {', '.join(NAMES)}")
         choices.append((pattern or None, rules))
     return tuple(choices)

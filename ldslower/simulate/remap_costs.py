@@ -1,7 +1,7 @@
 """What a variable's accesses would cost if its bytes lay elsewhere, and the search for the best such layout."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.analysis.remaps import Padding, Remap, Swizzle
 from ldslower.ir.types import Type
 from ldslower.simulate.cycles import Batch, Cost, batches_of
 from ldslower.simulate.lanes import Numbers
-from ldslower.simulate.trace import Group
+from ldslower.simulate.launch import Group
 from ldslower.simulate.widths import Transfer
 
 _GRANULES = (BANK_BYTES, 8, WIDEST_ACCESS)
@@ -21,49 +22,17 @@ _MOST_SEARCHED_LANES = 1 << 12
 _NEARLY_AS_GOOD = 1.05
 
 
-@dataclass(frozen=True)
-class Padding:
-    """`pad` unused bytes follow each `row` bytes."""
-
-    row: int
-    pad: int
-
-    @property
-    def granule(self) -> int:
-        """Aligned chunks of so many bytes stay whole and aligned."""
-        bits = self.row | self.pad | WIDEST_ACCESS
-        return bits & -bits
-
-    def moved(self, offsets: Numbers) -> Numbers:
-        return offsets + offsets // self.row * self.pad
-
-    def added_bytes(self, size: int) -> int:
-        return max(size - 1, 0) // self.row * self.pad
+_Chosen = TypeVar("_Chosen", bound=Remap)
 
 
-@dataclass(frozen=True)
-class Swizzle:
-    """The number of a chunk of `granule` bytes is XORed with `bits` bits of the offset, from bit `shift` up."""
-
-    shift: int
-    bits: int
-    granule: int
-
-    def moved(self, offsets: Numbers) -> Numbers:
-        return offsets ^ (offsets >> self.shift & (1 << self.bits) - 1) * self.granule
-
-
-Remap = TypeVar("Remap", bound=Padding | Swizzle)
-
-
-class Accesses:
+class RemapCosts:
     """The accesses of one variable, which starts `base` bytes into their region."""
 
     def __init__(self, transfers: Sequence[Transfer], group: Group, base: int = 0) -> None:
         self._transfers, self._group, self._base = transfers, group, base
         self._prepared: dict[int, list[tuple[Batch, Numbers, Numbers]]] = {}
 
-    def cost(self, remap: Padding | Swizzle | None = None) -> Cost:
+    def cost(self, remap: Remap | None = None) -> Cost:
         """An access that is wider than the remap's granule is split, as it would have to be."""
         granule = remap.granule if remap else WIDEST_ACCESS
         if granule not in self._prepared:
@@ -82,19 +51,19 @@ class Accesses:
         return total
 
     @cached_property
-    def _few(self) -> "Accesses":
+    def _few(self) -> "RemapCosts":
         step = 1 + sum(len(transfer.items) for transfer in self._transfers) // _MOST_SEARCHED_LANES
-        return self if step == 1 else Accesses(_scattered(self._transfers, step), self._group, self._base)
+        return self if step == 1 else RemapCosts(_scattered(self._transfers, step), self._group, self._base)
 
     @cached_property
     def _scale(self) -> float:
         return self.cost().cycles / max(self._few.cost().cycles, 1)
 
-    def estimate(self, remap: Padding | Swizzle) -> int:
-        """The cycles, as a part of the accesses suggests them."""
+    def estimate(self, remap: Remap) -> int:
+        """The cycles under a remap, scaled up from those of a sample of the accesses."""
         return round(self._few.cost(remap).cycles * self._scale)
 
-    def best(self, remaps: Iterable[Remap]) -> tuple[Remap, Cost] | None:
+    def best(self, remaps: Iterable[_Chosen]) -> tuple[_Chosen, Cost] | None:
         """The first that is nearly as good as any, and its cost; None if none saves a cycle.
 
         Of many accesses, a part is enough to choose by. The cost is that of all.

@@ -23,8 +23,8 @@ FIRST_GLOBAL = 0x100000
 _ZERO = Lanes(0)
 
 
-class Symbols:
-    """The same for all kernels of the module."""
+class AddressMap:
+    """The addresses and constants of one module, shared by all its kernels."""
 
     def __init__(self, module: Module) -> None:
         self._module = module
@@ -42,7 +42,7 @@ class Symbols:
 
     def constant(self, value: Value) -> Lanes:
         if value not in self._constants:
-            # An alias that stands for itself ends here.
+            # This entry ends the recursion if an alias refers to itself.
             self._constants[value] = NOT_COMPUTED
             self._constants[value] = self._evaluate(value)
         return self._constants[value]

@@ -1,49 +1,73 @@
-"""`bank-conflict`: the accesses of one variable lose enough cycles to matter to the kernel."""
+"""Finds the variables whose bank conflicts matter to the kernel, and a layout that would mend them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.analysis.remaps import Padding
 from ldslower.ir.types import Type
-from ldslower.lint.findings import Finding
-from ldslower.lint.subject import Subject
+from ldslower.lint.rules import Rule
+from ldslower.lint.subject import Subject, Violation
 from ldslower.simulate.cycles import Cost
-from ldslower.simulate.kernels import Evaluation, SiteCost
-from ldslower.simulate.remaps import Padding, paddings_for, rows_of, swizzles_for
-from ldslower.simulate.variables import Holder
+from ldslower.simulate.holders import Holder
+from ldslower.simulate.remap_costs import paddings_for, rows_of, swizzles_for
+from ldslower.simulate.simulator import Simulation, SiteCost
+
+_EXPLANATION = """
+Lanes of one wave want different words of one bank, so the access takes several cycles instead of one. The finding
+names the variable's worst access, how many ways it conflicts, and the variable's share of the kernel's LDS cycles. It
+offers the first of these that saves half of the lost cycles: a longer row, another padding, or an XOR swizzle. It adds
+"--relayout can mend it" if a short search finds a remap that is proved and worth its cost. Lint does not compile, so
+the option may still drop that remap for the registers that it takes.
+
+A kernel is reported only if avoidable conflicts take a fifth of its LDS cycles, and a variable only if it loses a tenth
+of them, and at least 8. A conflict does not count as avoidable if its address depends on data, if it goes away for
+other values of the arguments, or if it is two-way on a store of up to 4 bytes, where the time to send the operands may
+hide it.
+"""
+_EXAMPLE = """
+__attribute__((reqd_work_group_size(256, 1, 1)))
+kernel void transpose(global float *values) {
+  local float tile[8][32];
+  int item = get_local_id(0);
+  tile[item / 32][item % 32] = values[item];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  values[item] = tile[item % 8][item / 8];  // Each column lies in one bank; longer rows spread it.
+}
+"""
 
 _LEAST_SHARE_LOST = 0.2
-"""Of the kernel's cycles, over all its variables."""
+"""A kernel is reported if all its variables together lose this share of its cycles."""
 _LEAST_SHARE_OF_ONE = 0.1
 _LEAST_CYCLES_LOST = 8
 _LEAST_SHARE_MENDED = 0.5
 
 
-def findings(subject: Subject) -> Iterator[Finding]:
-    evaluation = subject.evaluation
-    total = evaluation.cost.cycles
-    if evaluation.cost.lost < _LEAST_SHARE_LOST * total:
+def _check(subject: Subject) -> Iterator[Violation]:
+    simulation = subject.simulation
+    total = simulation.cost.cycles
+    if simulation.cost.lost < _LEAST_SHARE_LOST * total:
         return
     by_holder: dict[Holder, list[SiteCost]] = defaultdict(list)
-    for site in _avoidable(evaluation):
+    for site in _avoidable(simulation):
         by_holder[site.holder].append(site)
     lost = {holder: sum(site.cost.lost for site in sites) for holder, sites in by_holder.items()}
     if sum(lost.values()) >= _LEAST_SHARE_LOST * total:
         for holder, sites in by_holder.items():
             if lost[holder] >= max(_LEAST_SHARE_OF_ONE * total, _LEAST_CYCLES_LOST):
-                yield _finding(subject, sites)
+                yield _violation(subject, sites)
 
 
-def _avoidable(evaluation: Evaluation) -> Iterator[SiteCost]:
-    """Those whose conflicts come from the code, and not from data or from the choice of a sample."""
+def _avoidable(simulation: Simulation) -> Iterator[SiteCost]:
+    """The accesses whose conflicts come from the code, and not from data or from the choice of a sample."""
     ways_elsewhere = None
-    for site in evaluation.sites:
+    for site in simulation.sites:
         if not site.cost.lost or site.depends_on == "data" or _may_be_free(site):
             continue
         if site.depends_on == "samples":
             if ways_elsewhere is None:
-                others = [trace for trace in evaluation.varied_traces if trace is not evaluation.trace]
-                ways_elsewhere = [{found.site: found.cost for found in evaluation.sites_in(one)} for one in others]
+                others = [trace for trace in simulation.varied_traces if trace is not simulation.trace]
+                ways_elsewhere = [{found.site: found.cost for found in simulation.sites_in(one)} for one in others]
             costs = [found[site.site] for found in ways_elsewhere if site.site in found]
             if not costs or any(2 * cost.lost * site.cost.ideal < site.cost.lost * cost.ideal for cost in costs):
                 continue
@@ -55,8 +79,8 @@ def _may_be_free(site: SiteCost) -> bool:
     return site.worst.kind == "write" and site.worst.size <= BANK_BYTES and site.cost.cycles <= 2 * site.cost.ideal
 
 
-def _finding(subject: Subject, sites: list[SiteCost]) -> Finding:
-    evaluation, worst = subject.evaluation, sites[0]
+def _violation(subject: Subject, sites: list[SiteCost]) -> Violation:
+    simulation, worst = subject.simulation, sites[0]
     picture, holder = worst.picture, worst.holder
     colliding = {
         lane.offset - holder.start: lane.lane
@@ -71,20 +95,20 @@ def _finding(subject: Subject, sites: list[SiteCost]) -> Finding:
     message = (
         f"this {picture.size}-byte {worst.worst.kind} of {subject.quoted(holder)} has {article} {picture.ways}-way "
         f"bank conflict on {worst.group.processor}: lanes {one} and {other} want bytes {first} and {second} of one "
-        f"bank; {together} takes {cost.cycles / evaluation.cost.cycles:.0%} of the kernel's LDS cycles, "
-        f"{cost.cycles} where {cost.ideal} would do; {_remedy(evaluation, holder, cost.lost)}"
+        f"bank; {together} takes {cost.cycles / simulation.cost.cycles:.0%} of the kernel's LDS cycles, "
+        f"{cost.cycles} where {cost.ideal} would do; {_remedy(simulation, holder, cost.lost)}"
     )
-    if holder.variable and holder.variable.name in subject.remapper.search.would_remap(evaluation):
+    if holder.variable and holder.variable.name in subject.remappable(simulation):
         message += "; --relayout can mend it"
-    return subject.finding("bank-conflict", worst.site, holder, message, worst.group.is_guess)
+    return Violation(worst.site, holder, message, worst.group.is_guess)
 
 
-def _remedy(evaluation: Evaluation, holder: Holder, lost: int) -> str:
-    accesses, type = evaluation.accesses_of(holder), holder.variable.tail.type if holder.variable else None
+def _remedy(simulation: Simulation, holder: Holder, lost: int) -> str:
+    accesses, type = simulation.accesses_of(holder), holder.variable.tail.type if holder.variable else None
     before = accesses.cost().cycles
 
     def saving(after: Cost) -> str:
-        return f"which saves {(before - after.cycles) / evaluation.cost.cycles:.0%} of those cycles"
+        return f"which saves {(before - after.cycles) / simulation.cost.cycles:.0%} of those cycles"
 
     paddings = paddings_for(type, _scalar_size(type))
     # A longer row is one edit of the declaration, so it comes before a padding that changes every index.
@@ -114,3 +138,6 @@ def _padding_in_words(padding: Padding, type: Type | None) -> str:
         return f"pad each element of {padding.row} bytes with {padding.pad} more"
     count = type.count + padding.pad // type.elements[0].size
     return f"pad each row with {padding.pad} bytes, from {type.count} elements to {count}"
+
+
+RULE = Rule("bank-conflict", "warning", _EXPLANATION, _EXAMPLE, _check)

@@ -7,7 +7,10 @@ from ldslower.amdgpu.target import declared_frame
 from ldslower.formats import records
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
-from ldslower.simulate.trace import DYNAMIC_NAME, Region
+from ldslower.simulate.events import Region
+
+DYNAMIC_NAME = "dynamic LDS"
+"""What users are shown where no variable stands for it."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,11 @@ class Holder:
     size: int | None
     variable: Variable | None = None
     """Its global, if the module still has one."""
+    is_dynamic: bool = False
 
 
 class Holders:
-    """Those of one kernel."""
+    """Finds the holder of each access of one kernel."""
 
     def __init__(self, module: Module, kernel: Function, reached: Iterable[Variable], region: Region) -> None:
         """`region` is that of everything with an address."""
@@ -52,12 +56,13 @@ class Holders:
         ]
 
     def at(self, region: Region, first: int, last: int) -> Holder:
-        """For the bytes of one access. Of variables that share bytes, it is the smallest that has them all."""
+        """The holder of these bytes. Where variables share bytes, it is the smallest one that covers them all."""
         if region is not self._region:
-            return Holder(region.name, region, 0, region.size, region.variable)
+            return Holder(region.name, region, 0, region.size, region.variable, region.is_dynamic)
         if self._frame is not None and first >= self._frame:
-            return Holder(DYNAMIC_NAME, region, self._frame, None if region.size is None else region.size - self._frame)
-        # A struct holds the recorded variables, so it comes last.
+            size = None if region.size is None else region.size - self._frame
+            return Holder(DYNAMIC_NAME, region, self._frame, size, is_dynamic=True)
+        # The variables that a lowering recorded say more than the struct that holds them, so they come first.
         for holders in (self._addressed[: self._recorded], self._addressed[self._recorded :]):
             ranks = {
                 holder: (holder.size is None, last >= holder.start + (holder.size or 0), -holder.start, holder.size)

@@ -1,17 +1,17 @@
-"""The way into the evaluator.
+"""The way into the simulator.
 
-evaluator = Evaluator(Analyses(module), machine, options)
-for kernel in evaluator.kernels:
-    evaluation = evaluator.evaluate(kernel)
-    evaluation.cost.cycles, evaluation.cost.ideal, evaluation.coverage, evaluation.group.is_guess
-    worst = evaluation.sites[0]                     # if there is any
-    worst.site[0], worst.holder.name, worst.cost, worst.picture.lanes
-    evaluation.accesses_of(worst.holder).best(paddings_for(type))      # see `remaps`
+simulator = Simulator(Analyses(module), machine, options)
+for kernel in simulator.kernels:
+    simulation = simulator.simulate(kernel)         # or at a `Launch` that the caller has found
+    simulation.trace.events, simulation.trace.ordering
+    simulation.cost, simulation.sites               # bank cycles
 """
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.banks import takes_unaligned_addresses
 from ldslower.amdgpu.launch import check_launch
 from ldslower.amdgpu.patterns import setting_for
-from ldslower.amdgpu.target import Machine, declared_frame, shape_for
+from ldslower.amdgpu.target import MOST_WORK_ITEMS, Machine, Shape, declared_frame, shape_for
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.graphs import reverse_postorder
@@ -28,19 +28,22 @@ from ldslower.ir.body import Body
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
-from ldslower.simulate import groups
+from ldslower.simulate.address_map import ADDRESSED, DYNAMIC, AddressMap
 from ldslower.simulate.builtins import axes_read_by
 from ldslower.simulate.cycles import Cost, Picture, costs_of, picture_of
+from ldslower.simulate.events import Access, Barrier, Fence, Region, Site
+from ldslower.simulate.guessing import SAMPLES, guess_group
+from ldslower.simulate.holders import DYNAMIC_NAME, Holder, Holders
+from ldslower.simulate.interpreter import MOST_WORK, Interpreter
 from ldslower.simulate.lanes import DATA, MADE_UP, SAMPLED, STEERED, UNKNOWN
+from ldslower.simulate.launch import Group, Launch
 from ldslower.simulate.program import PreparedFunction
-from ldslower.simulate.remaps import Accesses
-from ldslower.simulate.run import MOST_WORK, Run
+from ldslower.simulate.remap_costs import RemapCosts
 from ldslower.simulate.state import State
-from ldslower.simulate.symbols import ADDRESSED, DYNAMIC, Symbols
-from ldslower.simulate.trace import DYNAMIC_NAME, Access, AccessTrace, Group, Region, Site
-from ldslower.simulate.variables import Holder, Holders
+from ldslower.simulate.steering import Steering
+from ldslower.simulate.trace import Trace
 from ldslower.simulate.widths import Transfer, transfers_of
-from ldslower.simulate.world import SAMPLES, Sample, World
+from ldslower.simulate.world import Sample, World
 
 _ENOUGH_COVERAGE = 0.9
 _ENOUGH_WORK = 10_000
@@ -62,25 +65,25 @@ class SiteCost:
         return picture_of(self.worst, self.group)
 
     @property
-    def depends_on(self) -> str:
-        """`ids` (with loop counters), `samples` or `data`."""
+    def depends_on(self) -> Literal["ids", "samples", "data"]:
+        """The least certain input of the address. Loop counters count as ids."""
         return "data" if self.worst.depends & (DATA | STEERED) else "samples" if self.worst.depends & SAMPLED else "ids"
 
 
-class Evaluator:
-    """Evaluates the kernels of one module, which may be lowered. Of the options it reads the launches and sizes."""
+class Simulator:
+    """Simulates the kernels of one module, which may be lowered. It reads the options that describe launches."""
 
     def __init__(self, analyses: Analyses, machine: Machine, options: Options) -> None:
         self.analyses = analyses
         self.module = analyses.module
         self.machine = machine
         self.options = options
-        self.symbols = Symbols(self.module)
+        self.address_map = AddressMap(self.module)
         self._programs: dict[Function, PreparedFunction] = {}
 
     @cached_property
     def kernels(self) -> list[Function]:
-        """Those that may use LDS."""
+        """The kernels that may use LDS."""
         defined = (function for function in self.module.functions.values() if function.is_definition)
         return [function for function in defined if function.is_kernel and self._uses_lds(function)]
 
@@ -109,121 +112,134 @@ class Evaluator:
             self._programs[function] = PreparedFunction(self.analyses.flow(function))
         return self._programs[function]
 
-    def evaluate(self, kernel: Function) -> "Evaluation":
-        """It is not kept, since it holds every access. The work is done when its results are asked for."""
-        return Evaluation(self, kernel)
+    def shape_of(self, kernel: Function) -> Shape:
+        return shape_for(self.machine, kernel.attributes, kernel.required_sizes)
+
+    def axes_of(self, kernel: Function) -> set[int]:
+        """The axes whose work-item ids the kernel or its callees read."""
+        functions = (one for one in self.reached_by(kernel) if isinstance(one, Function) and one.is_definition)
+        return {axis for function in functions for axis in axes_read_by(function, self.analyses.bodies)}
+
+    def stated_launch(self, kernel: Function) -> Launch:
+        """What the options and the kernel's attributes say."""
+        shape, dynamic_bytes = self.shape_of(kernel), setting_for(kernel.name, self.options.dynamic_sizes)
+        if option := setting_for(kernel.name, self.options.launches):
+            check_launch(kernel.name, shape, option)
+        sizes = option or shape.sizes
+        if sizes is None and shape.fewest_items == shape.most_items and self.axes_of(kernel) <= {0}:
+            sizes = shape.most_items, 1, 1
+        if sizes is None or math.prod(sizes) > MOST_WORK_ITEMS:
+            return Launch(dynamic_bytes=dynamic_bytes)
+        return Launch(sizes, dynamic_bytes=dynamic_bytes, origin="option" if option else "attribute")
+
+    def simulate(self, kernel: Function, launch: Launch | None = None) -> "Simulation":
+        """The result is not cached, since it holds every event. It does its runs when they are first asked for."""
+        return Simulation(self, kernel, launch or self.stated_launch(kernel))
 
 
-class Evaluation:
-    """One kernel's accesses and their cost, for one work-group."""
+class Simulation:
+    """The runs of one kernel at one launch, and what their accesses cost."""
 
-    def __init__(self, evaluator: Evaluator, kernel: Function) -> None:
+    def __init__(self, simulator: Simulator, kernel: Function, launch: Launch) -> None:
+        self.launch = launch
         self.kernel = kernel
-        self._evaluator = evaluator
-        reached = evaluator.reached_by(kernel)
+        self._simulator = simulator
+        reached = simulator.reached_by(kernel)
         self._functions = [entity for entity in reached if isinstance(entity, Function) and entity.is_definition]
         variables = [found for found in reached if isinstance(found, Variable) and found.is_lds]
         self._regions = self._first_regions([found for found in variables if found.name != records.GUARD])
-        self._holders = Holders(evaluator.module, kernel, variables, self._regions[ADDRESSED])
-        self._traces: dict[Sample, AccessTrace] = {}
+        self._holders = Holders(simulator.module, kernel, variables, self._regions[ADDRESSED])
+        self._traces: dict[Sample, Trace] = {}
 
     def _first_regions(self, variables: list[Variable]) -> dict[int, Region]:
-        added = setting_for(self.kernel.name, self._evaluator.options.dynamic_sizes)
+        added = self.launch.dynamic_bytes
         dynamic = next((variable for variable in variables if not variable.tail.type.size), None)
         frame = declared_frame(self.kernel.attributes)
         # Lowered code finds dynamic LDS at a plain number, so a frame has a known end only if the launch is known.
         size = frame[0] + added if frame and added is not None else None
         return {
             ADDRESSED: Region("", size),
-            DYNAMIC: Region(dynamic.name if dynamic else DYNAMIC_NAME, added, dynamic),
+            DYNAMIC: Region(dynamic.name if dynamic else DYNAMIC_NAME, added, dynamic, is_dynamic=True),
         }
 
-    def _run(self, group: Group, sample: Sample, most_accesses: int = MOST_WORK) -> AccessTrace:
-        trace = AccessTrace(group)
-        world = World(self.kernel, self._evaluator.symbols, trace, sample)
+    def _run(self, group: Group, sample: Sample, most_accesses: int | None = None) -> Trace:
+        trace = Trace(group)
+        state = State(World(self.kernel, self._simulator.address_map, self.launch, sample, trace), trace, self._regions)
         with np.errstate(all="ignore"):
-            Run(State(world, trace, self._regions), self._evaluator.program, most_accesses).start()
+            Interpreter(state, Steering(state), self._simulator.program, most_accesses or MOST_WORK).run()
         return trace
 
     @cached_property
     def group(self) -> Group:
-        """Of several guesses, the first that the kernel's accesses fit, or else the one that they fit best."""
-        evaluator, kernel = self._evaluator, self.kernel
-        shape = shape_for(evaluator.machine, kernel.attributes, kernel.required_sizes)
-        axes = {axis for function in self._functions for axis in axes_read_by(function, evaluator.analyses.bodies)}
-        if launch := setting_for(kernel.name, evaluator.options.launches):
-            check_launch(kernel.name, shape, launch)
-        first, *others = groups.candidates(shape, launch, axes)
-        best = likeliest = self._run(first, SAMPLES[0])
-        fewest = groups.misfits(best) if others else 0
-        for group in others:
-            if not fewest:
-                break
-            trace = self._run(group, SAMPLES[0], groups.JUDGED_ACCESSES)
-            if (misfits := groups.misfits(trace)) < fewest:
-                best, fewest = trace, misfits
-        if best is likeliest or best.is_complete:
-            self._traces[SAMPLES[0]] = best
-        return best.group
+        """The launch's group, or a guess if the launch has none."""
+        shape = self._simulator.shape_of(self.kernel)
+        if self.launch.group:
+            return Group(self.launch.group, shape.wave, shape.processor_name, is_guess=False)
+        axes = self._simulator.axes_of(self.kernel)
+        group, trace = guess_group(shape, axes, lambda guess, most: self._run(guess, SAMPLES[0], most))
+        if trace:
+            self._traces[SAMPLES[0]] = trace
+        return group
 
-    def _trace_of(self, sample: Sample) -> AccessTrace:
+    def _trace_of(self, sample: Sample) -> Trace:
         group = self.group
         if sample not in self._traces:
             self._traces[sample] = self._run(group, sample)
         return self._traces[sample]
 
-    def under(self, sample: Sample) -> "Evaluation":
-        """The same group, with its cycles counted under this sample."""
-        other = Evaluation(self._evaluator, self.kernel)
+    def under(self, sample: Sample) -> "Simulation":
+        """A simulation of the same group whose cycles are counted under this sample."""
+        other = Simulation(self._simulator, self.kernel, self.launch)
         other.group = self.group
         other.trace = other._trace_of(sample)
         return other
 
     @cached_property
-    def traces(self) -> list[AccessTrace]:
-        """One for each of as many samples as it takes to reach most of the kernel's accesses, within the bound."""
+    def traces(self) -> list[Trace]:
+        """A run for each sample in turn, until most LDS instructions are reached or enough work is spent."""
         traces, seen = [], set[Instruction]()
         for sample in SAMPLES:
             traces.append(self._trace_of(sample))
-            seen |= _evaluated(traces[-1].accesses)
+            seen |= _reached(traces[-1].accesses)
             is_enough = seen and self._share(seen) >= _ENOUGH_COVERAGE
             if is_enough or not traces[0].depends & MADE_UP or sum(trace.work for trace in traces) > _ENOUGH_WORK:
                 break
         return traces
 
     @cached_property
-    def varied_traces(self) -> list[AccessTrace]:
-        """Those, and at least two if an access or a barrier depends on a sample."""
+    def varied_traces(self) -> list[Trace]:
+        """`traces`, with a second run added if there is only one and its accesses or barriers depend on a sample."""
         first = self.traces[0]
-        depends = [access.depends | access.control for access in first.accesses] + [one.control for one in first.fences]
+        depends = [access.depends | access.control for access in first.accesses]
+        depends += [event.control for event in first.events if isinstance(event, Barrier | Fence)]
         if len(self.traces) > 1 or not any(bits & SAMPLED for bits in depends):
             return self.traces
         return [*self.traces, self._trace_of(SAMPLES[1])]
 
     @cached_property
-    def trace(self) -> AccessTrace:
-        """The one that reaches the most accesses. Cycles are counted in it."""
-        return max(self.traces, key=lambda trace: len(_evaluated(trace.accesses)))
+    def trace(self) -> Trace:
+        """The run that reaches the most LDS instructions. Cycles are counted in it."""
+        return max(self.traces, key=lambda trace: len(_reached(trace.accesses)))
 
     @cached_property
     def _instructions(self) -> set[Instruction]:
-        return {found for function in self._functions for found in self._evaluator.program(function).lds_instructions}
+        return {found for function in self._functions for found in self._simulator.program(function).lds_instructions}
 
     @cached_property
     def coverage(self) -> float:
         """The share of the kernel's LDS instructions, with its callees', whose addresses `trace` has."""
-        return self._share(_evaluated(self.trace.accesses))
+        return self._share(_reached(self.trace.accesses))
 
     @property
     def reached(self) -> float:
         """As `coverage`, but for all the traces that were made."""
-        return self._share(_evaluated([access for trace in self._traces.values() for access in trace.accesses]))
+        return self._share(_reached([access for trace in self._traces.values() for access in trace.accesses]))
 
     def _share(self, seen: set[Instruction]) -> float:
         return len(seen) / len(seen | self._instructions) if seen else float(not self._instructions)
 
-    def transfers_in(self, trace: AccessTrace) -> list[Transfer]:
-        return transfers_of(trace, takes_unaligned_addresses(trace.group.processor, self._evaluator.machine.system))
+    def transfers_in(self, trace: Trace) -> list[Transfer]:
+        return transfers_of(trace, takes_unaligned_addresses(trace.group.processor, self._simulator.machine.system))
 
     @cached_property
     def transfers(self) -> list[Transfer]:
@@ -236,11 +252,11 @@ class Evaluation:
 
     @property
     def body(self) -> Body:
-        return self._evaluator.analyses.bodies[self.kernel]
+        return self._simulator.analyses.bodies[self.kernel]
 
     def body_of(self, instruction: Instruction) -> Body:
         holder = next(function for function in self._functions if function.start <= instruction.start < function.end)
-        return self._evaluator.analyses.bodies[holder]
+        return self._simulator.analyses.bodies[holder]
 
     def structs_around(self, holder: Holder) -> list[Variable]:
         return self._holders.structs_around(holder)
@@ -250,10 +266,10 @@ class Evaluation:
 
     @cached_property
     def sites(self) -> list[SiteCost]:
-        """Those that lose the most cycles come first."""
+        """The cost of each access of `trace`. Those that lose the most cycles come first."""
         return self._sites(self.transfers)
 
-    def sites_in(self, trace: AccessTrace) -> list[SiteCost]:
+    def sites_in(self, trace: Trace) -> list[SiteCost]:
         return self._sites(self.transfers_in(trace))
 
     def _sites(self, transfers: list[Transfer]) -> list[SiteCost]:
@@ -273,12 +289,12 @@ class Evaluation:
         """Long loops are cut short, so the ratio of the two figures means more than either."""
         return sum((site.cost for site in self.sites), Cost())
 
-    def accesses_of(self, holder: Holder) -> Accesses:
-        """For costing them under another layout of the variable."""
+    def accesses_of(self, holder: Holder) -> RemapCosts:
+        """The accesses of one variable, ready to be costed under other layouts."""
         sites = {site.site for site in self.sites if site.holder == holder}
         chosen = [found for found in self.transfers if found.region is holder.region and found.site in sites]
-        return Accesses(chosen, self.group, holder.start)
+        return RemapCosts(chosen, self.group, holder.start)
 
 
-def _evaluated(accesses: list[Access]) -> set[Instruction]:
+def _reached(accesses: list[Access]) -> set[Instruction]:
     return {access.site[0] for access in accesses if not access.depends & UNKNOWN}

@@ -7,8 +7,8 @@ from operator import or_
 
 import numpy as np
 
+from ldslower.simulate.events import Access
 from ldslower.simulate.lanes import Numbers
-from ldslower.simulate.trace import Access
 
 _MOST_CELLS = 1 << 18
 _MOST_PAIRS = 500
@@ -43,7 +43,7 @@ class _Cells:
         return (cells[:, None] + np.arange(width)).ravel(), np.repeat(access.items, width)
 
     def meet(self, write: Access, other: Access) -> Overlap | None:
-        """Of many work-items that write one cell, the first and the last stand for all."""
+        """Where many work-items write one cell, only the first and the last are compared with `other`."""
         (written, writers), (touched, items) = self.of(write), self.of(other)
         owners = np.full((2, self.count), -1)
         owners[0, written[::-1]], owners[1, written] = writers[::-1], writers
@@ -55,7 +55,7 @@ class _Cells:
 
 
 def overlaps(writes: Sequence[Access], others: Sequence[Access], wave: int) -> Iterator[Overlap]:
-    """All are in one region. Two atomics are no pair, and only so many pairs are looked at."""
+    """The accesses must be of one region. Two atomics never count, and the search stops after `_MOST_PAIRS`."""
     if not writes or not others:
         return
     first, last = min(write.first for write in writes), max(write.last for write in writes)

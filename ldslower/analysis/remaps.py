@@ -1,0 +1,45 @@
+"""The two ways to move the bytes of a variable so that its accesses meet fewer bank conflicts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Padding:
+    """`pad` unused bytes follow each `row` bytes."""
+
+    row: int
+    pad: int
+
+    @property
+    def granule(self) -> int:
+        """Aligned chunks of so many bytes stay whole and aligned."""
+        bits = self.row | self.pad | WIDEST_ACCESS
+        return bits & -bits
+
+    def moved(self, offsets: "NDArray[np.int64]") -> "NDArray[np.int64]":
+        return offsets + offsets // self.row * self.pad
+
+    def added_bytes(self, size: int) -> int:
+        return max(size - 1, 0) // self.row * self.pad
+
+
+@dataclass(frozen=True)
+class Swizzle:
+    """The number of a chunk of `granule` bytes is XORed with `bits` bits of the offset, from bit `shift` up."""
+
+    shift: int
+    bits: int
+    granule: int
+
+    def moved(self, offsets: "NDArray[np.int64]") -> "NDArray[np.int64]":
+        return offsets ^ (offsets >> self.shift & (1 << self.bits) - 1) * self.granule
+
+
+Remap = Padding | Swizzle

@@ -1,0 +1,125 @@
+"""Chooses the remaps of one module, and chooses again each time that a trial lowering rules some out."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.amdgpu.target import Machine
+from ldslower.analysis.module import Analyses
+from ldslower.analysis.remaps import Remap
+from ldslower.decisions import Decision, Relayout
+from ldslower.options import Options
+from ldslower.relayout.ownership import is_only_in_kernels
+from ldslower.relayout.rewrite import remapped
+from ldslower.relayout.search import LEAST_SHARE_SAVED, Proposal, RemapSearch, described
+from ldslower.relayout.sight import ObstacleError
+from ldslower.simulate.simulator import Simulator
+
+_MOST_FAILURES = 3
+"""A variable stays as it is once so many remaps of it have failed."""
+_INSTRUCTION_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The bytes that the chosen remaps are expected to add to one kernel."""
+
+    lds: int
+    """This includes what alignment may add."""
+    code: int
+
+
+class Choice:
+    """The search in one module, and what the trials have ruled out."""
+
+    def __init__(
+        self,
+        given: Analyses,
+        machine: Machine,
+        options: Options,
+        unshared: Collection[str],
+        users: Iterable[tuple[str, str, bool]],
+    ) -> None:
+        """`users` has each variable of the module, a kernel that reaches it, and whether that kernel is in the module.
+
+        See `why_not_owned` for `unshared`.
+        """
+        self.chosen: list[Proposal] = []
+        self.relaid = self._given = given
+        """The module with the chosen remaps, if there are any."""
+        self._machine, self._options, self._unshared = machine, options, unshared
+        self._search = search = RemapSearch(Simulator(given, machine, options), unshared)
+        self._conflicting = {kernel: search.usage(kernel).conflicting for kernel in search.reach}
+        self._cycles: dict[str, int] = {}
+        self._banned: set[Proposal] = set()
+        self._failures = Counter[str]()
+        self._reasons: dict[str, str] = {}
+        self._wanted = list(dict.fromkeys(name for names in self._conflicting.values() for name in names))
+        for name, kernel, is_here in users:
+            if name not in self._wanted or (is_here and name in search.reach.get(kernel, ())):
+                continue
+            if not is_only_in_kernels(given, given.module.variables[name]) and search.candidates(name):
+                self._wanted.remove(name)
+                self._reasons[name] = f"kernel @{kernel} reaches it by calls that cannot be evaluated"
+
+    def choose(self, rooms: Mapping[str, int]) -> None:
+        """Takes the best candidates that are left, if the simulator finds their rewritten code to be faster.
+
+        `rooms` has the bytes by which each kernel may grow.
+        """
+        while (chosen := self._search.choose(self._wanted, rooms, self._banned)) != self.chosen:
+            self.chosen, self._cycles = chosen, {}
+            try:
+                if chosen:
+                    self._rewrite()
+            except ObstacleError as obstacle:
+                # Families with the same remap are rewritten as one, and the proofs for that may be weaker.
+                self.reject(None, str(obstacle))
+
+    def _rewrite(self) -> None:
+        remaps = {name: candidate.remap for candidate in self.chosen for name in candidate.names}
+        self.relaid = analyses = Analyses(remapped(self._given.module, self._machine, remaps, self._unshared))
+        simulator = Simulator(analyses, self._machine, self._options)
+        for kernel in dict.fromkeys(kernel for candidate in self.chosen for kernel in candidate.kernels):
+            before = self._search.usage(kernel)
+            self._cycles[kernel] = before.cycles_in(simulator.simulate(analyses.module.functions[kernel]))
+            if self._cycles[kernel] > (1 - LEAST_SHARE_SAVED) * before.cycles:
+                self.reject(kernel, f"the remapped code of kernel @{kernel} saves less than a fifth of its LDS cycles")
+
+    def reject(self, kernel: str | None, reason: str) -> None:
+        """Rules out the chosen remaps that reach a kernel, or all of them."""
+        for candidate in self.chosen:
+            if candidate not in self._banned and (kernel is None or kernel in candidate.kernels):
+                self._banned.add(candidate)
+                self._failures.update(candidate.names)
+                self._reasons.update((name, self._reasons.get(name, reason)) for name in candidate.names)
+        self._wanted = [name for name in self._wanted if self._failures[name] < _MOST_FAILURES]
+
+    def give_up(self, reason: str) -> None:
+        self.reject(None, reason)
+        self.chosen, self._cycles = [], {}
+
+    def growth(self, kernel: str) -> Growth | None:
+        """None if no variable of the kernel is remapped."""
+        own = [candidate for candidate in self.chosen if kernel in candidate.kernels]
+        added = (self._search.added_bytes(one, kernel) + WIDEST_ACCESS * len(one.names) for one in own)
+        return Growth(sum(added), _INSTRUCTION_BYTES * sum(one.instructions for one in own)) if own else None
+
+    def remaps_of(self, kernel: str) -> dict[str, Remap]:
+        reached = self._search.reach.get(kernel, ())
+        return {name: candidate.remap for candidate in self.chosen for name in candidate.names if name in reached}
+
+    def explained(self, name: str) -> Relayout | None:
+        """What became of each conflicting variable of a kernel, and why. None if it has no such variable."""
+        search, remaps = self._search, self.remaps_of(name)
+        decisions = [Decision(name, f"@{one}", True, described(remap)) for one, remap in sorted(remaps.items())]
+        reasons = search.reasons | self._reasons
+        staying = (one for one in self._conflicting.get(name, ()) if one not in remaps)
+        decisions += (
+            Decision(name, f"@{one}", False, reasons.get(one, "a variable tied to it stays")) for one in staying
+        )
+        if not decisions:
+            return None
+        before = search.usage(name).cycles
+        return Relayout(before, self._cycles.get(name, before), tuple(decisions))

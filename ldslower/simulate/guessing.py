@@ -1,0 +1,114 @@
+"""How the unknown parts of a launch are guessed: the shape of the work-group, and the samples for the rest."""
+
+from collections.abc import Callable, Collection
+from itertools import pairwise
+
+from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
+from ldslower.simulate.events import Access, Site
+from ldslower.simulate.lanes import UNRELIABLE
+from ldslower.simulate.launch import Group, Sizes
+from ldslower.simulate.trace import Trace
+from ldslower.simulate.world import Sample
+
+SAMPLES = (
+    Sample(4096, 0, 0, 32, patience=15_000),
+    Sample(3, 2, 1, 4),
+    Sample(4096, 0, 1, 4, explores=True),
+    Sample(1 << 16, 0, 0, 4),
+    Sample(300, 0, 0, 4),
+    Sample(1, 0, 0, 1),
+    Sample(4096, 0, -1, 4),
+)
+"""Large sizes let a group pass its bounds checks, and small numbers serve as strides and counts. The others are for
+code that those two do not reach, such as that for whole tiles, for part of a tile, for one value of a flag, or for the
+last group."""
+
+_USUAL_ITEMS = 256
+_MOST_GUESSES = 8
+_FEW_OF_A_GROUP = 32
+"""Up to one work-item in so many counts as a few."""
+_JUDGED_ACCESSES = 300
+"""A guess is judged by its first accesses only, so a run that only tests one stops there."""
+
+
+def guess_group(
+    shape: Shape, axes: Collection[int], run: Callable[[Group, int | None], Trace]
+) -> tuple[Group, Trace | None]:
+    """The first guess that the kernel's accesses fit, or else the one that they fit best.
+
+    `axes` are those whose ids the kernel reads. `run` runs a group under the first sample, up to a number of accesses.
+    The chosen group's trace is returned too, unless it was stopped early.
+    """
+    first, *others = _guesses(shape, axes)
+    best = likeliest = run(first, None)
+    fewest = _misfits(best) if others else 0
+    for group in others:
+        if not fewest:
+            break
+        trace = run(group, _JUDGED_ACCESSES)
+        if (misfits := _misfits(trace)) < fewest:
+            best, fewest = trace, misfits
+    return best.group, best if best is likeliest or best.is_complete else None
+
+
+def _guesses(shape: Shape, axes: Collection[int]) -> list[Group]:
+    """The likeliest comes first."""
+    is_fixed = shape.fewest_items == shape.most_items
+    first = shape.most_items if is_fixed or shape.most_items < MOST_WORK_ITEMS else _USUAL_ITEMS
+    counts = dict.fromkeys(max(count, shape.fewest_items) for count in (first, min(first, 64), min(first, 32)))
+    guesses = dict.fromkeys(sizes for count in counts for sizes in _arrangements(count, shape.wave, axes))
+    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in guesses][:_MOST_GUESSES]
+
+
+def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[Sizes]:
+    if set(axes) <= {0}:
+        return [(count, 1, 1)]
+    square = 1 << count.bit_length() // 2
+    flat = [(width, count // width, 1) for width in (square, wave, 32) if count % width == 0]
+    # Code that reads all three ids mostly computes a flat id from them, and is launched in one dimension.
+    return [(count, 1, 1), *flat] if 2 in axes else [*flat, (count, 1, 1)]
+
+
+def _misfits(trace: Trace) -> int:
+    """How many instructions suggest that the group is not the one that the kernel was written for.
+
+    In too large a group, accesses leave their variables, or a loop that strides by the real size covers bytes twice.
+    In one of the wrong shape, work-items write over each other, or several update one element.
+    """
+    sites: set[Site] = set()
+    previous: dict[Site, Access] = {}
+    judged = trace.accesses[:_JUDGED_ACCESSES]
+    for before, access in pairwise([*judged[:1], *judged]):
+        is_made_up = (access.depends | access.control) & UNRELIABLE or trace.rests_on_samples(access.depends)
+        if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
+            continue
+        is_repeated_update = access.updates(before) and access.pattern.has_repeats
+        if (
+            is_repeated_update
+            or _overshoots(access, trace.group)
+            or _overwrites(access, previous.get(access.site), trace)
+        ):
+            sites.add(access.site)
+        previous[access.site] = access
+    return len(sites)
+
+
+def _overshoots(access: Access, group: Group) -> bool:
+    """A few work-items that leave a variable are more likely a slip in an index than a sign of a smaller group."""
+    return access.is_outside and int(access.leaving(0, access.region.size).sum()) * _FEW_OF_A_GROUP > group.count
+
+
+def _overwrites(write: Access, earlier: Access | None, trace: Trace) -> bool:
+    """Do work-items write over each other, within this write or since the same instruction's last one?"""
+    epochs = trace.ordering.epochs
+    if write.kind != "write":
+        return False
+    if write.pattern.has_repeats:
+        return write.differs_at_one_address()
+    if earlier is None or epochs[earlier].barriers is not epochs[write].barriers or earlier.region is not write.region:
+        return False
+    if write.start == earlier.start or write.first > earlier.last or write.last < earlier.first:
+        return False
+    writers = dict(zip(earlier.offsets.tolist(), earlier.items.tolist(), strict=True))
+    pairs = zip(write.offsets.tolist(), write.items.tolist(), strict=True)
+    return any(writers.get(offset, item) != item for offset, item in pairs)

@@ -1,0 +1,60 @@
+"""What is known of one launch of a kernel, and who says so."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ldslower.ir.debuginfo import Position
+
+Sizes = tuple[int, int, int]
+
+
+class Argument(NamedTuple):
+    """A scalar in a kernel's argument. A position past the parameters stands for the whole argument segment."""
+
+    position: int
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Launch:
+    """None means unknown, and an argument that is not listed is unknown too. A kernel may have several launches."""
+
+    group: Sizes | None = None
+    grid: Sizes | None = None
+    """In work-groups."""
+    dynamic_bytes: int | None = None
+    arguments: tuple[tuple[Argument, int], ...] = ()
+    """The bits of each scalar that is a constant."""
+    origin: Literal["option", "attribute", "program"] | None = None
+    """What gives the group: the user's option, the kernel's attributes, or the program that launches the kernel."""
+    site: Position | None = None
+    """Where the program launches the kernel."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """The work-group that is simulated. Its work-items are numbered with x running fastest, as waves are formed."""
+
+    sizes: Sizes
+    wave: int
+    """How many lanes a wave has."""
+    processor: str
+    is_guess: bool
+
+    @property
+    def waves(self) -> int:
+        return -(-self.count // self.wave)
+
+    @property
+    def count(self) -> int:
+        return self.sizes[0] * self.sizes[1] * self.sizes[2]
+
+    @property
+    def dimensions(self) -> int:
+        return 3 if self.sizes[2] > 1 else 2 if self.sizes[1] > 1 else 1
+
+    def ids(self, item: int) -> Sizes:
+        return item % self.sizes[0], item // self.sizes[0] % self.sizes[1], item // (self.sizes[0] * self.sizes[1])
+
+    def __str__(self) -> str:
+        return "x".join(map(str, self.sizes[: self.dimensions]))

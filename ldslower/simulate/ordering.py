@@ -1,0 +1,142 @@
+"""What happens before what. It reads nothing but events, so it serves whoever makes them.
+
+Two accesses of one wave are in program order. Two of different waves are ordered by the hardware if the waves have
+passed different numbers of barriers when they make them. The compiler keeps that order only if a release fence lies
+between the first access and the barrier, and an acquire fence between the barrier and the second.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ldslower.simulate.events import (
+    Access,
+    Barrier,
+    CutLoop,
+    DataBranch,
+    Event,
+    Fence,
+    Pattern,
+    Poll,
+    Region,
+    Site,
+    Unseen,
+)
+from ldslower.simulate.lanes import UNRELIABLE, Numbers
+from ldslower.simulate.launch import Group
+
+
+@dataclass(frozen=True, eq=False)
+class Epoch:
+    """The time between two events that may order waves. All accesses of that time share one object."""
+
+    barriers: Numbers
+    """How many barriers each wave has passed."""
+    opened_by: Site = ()
+    """The barrier that came last; empty before the first."""
+    stretch: int = 0
+    """Accesses of different stretches may be ordered by something that the run skipped or could not see."""
+
+
+@dataclass(slots=True)
+class Crossing:
+    """One execution of a barrier, with its fences. Each number is an index into `Ordering.accesses`."""
+
+    site: Site
+    position: int
+    """The first access after the barrier."""
+    released: int
+    """The accesses before this one have been through a release fence when the barrier is reached."""
+    acquired: int | None = None
+    """The first access after the next acquire fence; None if no such fence comes."""
+
+
+class Ordering:
+    """Is given the events of one run, in order."""
+
+    def __init__(self, group: Group) -> None:
+        self.accesses: list[Access] = []
+        self.epochs: dict[Access, Epoch] = {}
+        self.crossings: list[Crossing] = []
+        self._group = group
+        self._now = Epoch(np.zeros(group.waves, np.int64))
+        self._released = 0
+        self._unacquired: list[Crossing] = []
+        self._has_polled = self._are_apart = self._is_out_of_step = False
+
+    @property
+    def is_uncertain(self) -> bool:
+        """May the waves now be ordered by more than barriers? A real run may then differ from one in lockstep."""
+        return self._has_polled or self._is_out_of_step
+
+    def add(self, event: Event) -> None:
+        match event:
+            case Access():
+                self.accesses.append(event)
+                self.epochs[event] = self._now
+            case Barrier():
+                self._cross(event)
+            case Fence(order="release"):
+                self._released = len(self.accesses)
+            case Fence():
+                while self._unacquired:
+                    self._unacquired.pop().acquired = len(self.accesses)
+            case Poll():
+                self._has_polled = True
+            case DataBranch():
+                # Waves at different barriers run one after the other here, so data that they exchange comes too late.
+                self._is_out_of_step |= self._are_apart
+            case CutLoop(breaks_order=True):
+                self._now = replace(self._now, stretch=self._now.stretch + 1)
+            case Unseen(cause="synchronisation"):
+                self._now = replace(self._now, stretch=self._now.stretch + 1)
+                self._has_polled |= len(event.items) < self._group.count
+
+    def _cross(self, barrier: Barrier) -> None:
+        """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""
+        counts = self._now.barriers.copy()
+        counts[barrier.items // self._group.wave] += 1
+        self._now = Epoch(counts, barrier.site, self._now.stretch)
+        self._has_polled, self._are_apart = False, bool((counts != counts[0]).any())
+        self._is_out_of_step |= self._are_apart and bool(barrier.control & UNRELIABLE)
+        self.crossings.append(Crossing(barrier.site, len(self.accesses), self._released))
+        self._unacquired.append(self.crossings[-1])
+
+    def unordered(self, accesses: Iterable[Access]) -> Iterable[list[Access]]:
+        """Groups accesses of one region that no barrier orders, each group in the order of the run.
+
+        If the waves of an access have passed different numbers of barriers, it is split. `epochs` knows the parts.
+        """
+        groups: dict[tuple[Region, int, int], list[Access]] = defaultdict(list)
+        epoch, counts = None, set[int]()
+        for access in accesses:
+            if self.epochs[access] is not epoch:
+                epoch = self.epochs[access]
+                counts = set(epoch.barriers.tolist())
+            for count in counts:
+                if part := access if len(counts) == 1 else self._part_after(access, count):
+                    groups[access.region, self.epochs[access].stretch, count].append(part)
+        return groups.values()
+
+    def _part_after(self, access: Access, barriers: int) -> Access | None:
+        """The part that is made by the waves which have passed so many barriers."""
+        chosen = self.epochs[access].barriers[access.items // self._group.wave] == barriers
+        if chosen.all() or not chosen.any():
+            return access if chosen.all() else None
+        items, steps = access.items[chosen], access.pattern.steps[chosen]
+        part = replace(access, items=items, pattern=Pattern(items, steps, int(steps.min()), int(steps.max())))
+        self.epochs[part] = self.epochs[access]
+        return part
+
+    def unfenced(self) -> Iterator[tuple[Crossing, range]]:
+        """Each barrier that lacks a fence, with the accesses between the fenced barriers around it."""
+        end = len(self.accesses)
+        start, bare = 0, list[Crossing]()
+        for crossing in (*self.crossings, Crossing((), end, end)):
+            if crossing.released == crossing.position == (end if crossing.acquired is None else crossing.acquired):
+                yield from ((each, range(start, crossing.position)) for each in bare)
+                start, bare = crossing.position, []
+            else:
+                bare.append(crossing)

@@ -1,0 +1,97 @@
+"""Where a sampled run departs from its own values: it cuts long loops, and passes guards that made-up values fail."""
+
+from ldslower.ir.instructions import Instruction
+from ldslower.simulate.activation import Call, Loop, Targets
+from ldslower.simulate.events import CutLoop
+from ldslower.simulate.lanes import DATA, MADE_UP, REREAD, SAMPLED, STEERED, UNKNOWN, VOLATILE, Lanes, through_branches
+from ldslower.simulate.state import State
+
+_FEWEST_TRIPS = 2
+"""Once the sample's patience is spent, every loop ends after so many."""
+# A loop is cut once it has had both so many trips and so much work. One whose count is made up anyway gets less.
+_ENOUGH_OF_A_LOOP = 16, 6000
+_ENOUGH_OF_A_SAMPLED_LOOP = 4, 300
+
+
+class Steering:
+    """Has the last word at each conditional branch of one run."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def branch(self, call: Call, branch: Instruction, condition: Lanes, targets: Targets) -> tuple[Targets, int]:
+        """Is given the targets that the condition picks. Returns those to take, and what that choice depends on."""
+        schedule, name, depends = call.program.schedule, branch.block, condition.depends
+        if depends & DATA and isinstance(condition.bits, int) and not depends & UNKNOWN:
+            # Whatever the data is, the whole group goes one way, so this is one of the executions that can happen.
+            depends = depends & ~DATA | SAMPLED
+        if depends & MADE_UP and len(targets) == 1 and branch.opcode == "br":
+            targets, depends = self._past_guard(call, branch, condition, targets[0][0], depends)
+        for header in reversed(schedule.around[name]):
+            outside = [one for one in call.program.flow.successors[name] if one not in schedule.loops[header]]
+            if outside and header in call.loops:
+                return self._at_exit(call, header, branch, outside, targets, depends)
+        return targets, depends
+
+    def _past_guard(
+        self, call: Call, branch: Instruction, condition: Lanes, taken: str, depends: int
+    ) -> tuple[Targets, int]:
+        """Made-up arguments often take an `if (n > limit) return`. Go the other way if that skips no access."""
+        program, state, name = call.program, self._state, branch.block
+        other = next(successor for successor in program.flow.successors[name] if successor != taken)
+        loop = program.schedule.loops[program.schedule.around[name][-1]] if program.schedule.around[name] else None
+        explores = state.world.sample.explores
+        if not (explores or (condition.depends & DATA and loop is None)) or (loop and not {taken, other} <= loop):
+            return [(taken, state.mask)], depends
+        skipped, gained = program.ahead[taken] & ~program.ahead[other], program.ahead[other] & ~program.ahead[taken]
+        # Some real run gets past an early return. Other tests may exclude each other, so what follows them is marked
+        # as steered, and no rule trusts it.
+        is_early_return = loop is None and not program.ahead[taken] and not depends & REREAD
+        if skipped or not gained or not (explores or is_early_return):
+            return [(taken, state.mask)], depends
+        if branch.operands[0].kind == "local":
+            call.values[branch.operands[0].name] = Lanes(int(other == branch.parts.labels[0].name), condition.depends)
+        if is_early_return:
+            return [(other, state.mask)], depends & ~(DATA | UNKNOWN) | SAMPLED
+        return [(other, state.mask)], depends | STEERED
+
+    def _at_exit(
+        self, call: Call, header: str, branch: Instruction, outside: list[str], targets: Targets, depends: int
+    ) -> tuple[Targets, int]:
+        """For a branch that may leave a loop. It cuts one that has run long enough."""
+        state, loop, name = self._state, call.loops[header], branch.block
+        has_barriers = len(state.trace.ordering.crossings) > loop.barriers_before
+        loop.depends |= depends
+        if depends & VOLATILE and not has_barriers:
+            state.poll(branch)
+        is_staying = any(target not in outside for target, _ in targets)
+        inside = [successor for successor in call.program.flow.successors[name] if successor not in outside]
+        is_first_end = loop.trips == 1 + (header not in inside) and (name == header or header in inside)
+        if not is_staying and is_first_end and has_barriers and len(inside) == 1 and depends & MADE_UP == SAMPLED:
+            # Other arguments would give the loop a second trip, and only then can one trip race with the next.
+            return [(inside[0], state.mask)], depends
+        if is_staying and self._is_overdue(call, header) and self._may_cut(call, header, name, loop):
+            targets, depends, loop.depends = [(outside[0], state.mask)], depends | SAMPLED, loop.depends | STEERED
+            # What follows may rely on which trip was the last, as with two buffers that take turns.
+            is_steady = header not in call.program.choosing_loops and loop.repeats_itself(state.trace.accesses)
+            state.trace.add(CutLoop(*state.here(branch), has_barriers and not is_steady))
+        if loop.depends and any(target in outside for target, _ in targets):
+            # What a loop leaves behind depends on when it ended.
+            for result in filter(call.values.__contains__, call.program.leaving[header]):
+                call.values[result] = call.values[result].tainted(through_branches(loop.depends))
+        return targets, depends
+
+    def _may_cut(self, call: Call, header: str, name: str, loop: Loop) -> bool:
+        """Prefers the loop's own test to its other exits, since a `break` or a failed assertion may skip later code."""
+        loop.overdue_at = loop.overdue_at or loop.trips
+        return name == header or header in call.program.flow.successors[name] or loop.trips > loop.overdue_at
+
+    def _is_overdue(self, call: Call, header: str) -> bool:
+        loop = call.loops[header]
+        if header in call.program.idle_loops and not call.program.leaving[header]:
+            # Most loops only add up floating-point numbers from global memory. One trip of those is enough.
+            return True
+        if self._state.trace.work > self._state.world.sample.patience:
+            return loop.trips >= _FEWEST_TRIPS
+        trips, work = _ENOUGH_OF_A_SAMPLED_LOOP if loop.depends & MADE_UP else _ENOUGH_OF_A_LOOP
+        return loop.trips >= trips and self._state.trace.work - loop.work_before >= work
