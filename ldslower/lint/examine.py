@@ -77,7 +77,7 @@ class Examiner:
             module=self._name,
             launch=group.sizes,
             is_guess=group.is_guess,
-            coverage=round(simulation.reached, 3),
+            coverage=round(simulation.total_coverage, 3),
             is_complete=simulation.trace.is_complete,
             processor=group.processor,
             wave_size=group.wave,

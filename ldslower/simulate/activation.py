@@ -58,6 +58,7 @@ class Call:
     program: PreparedFunction
     values: Values
     outer_control: int
+    """What the branches that lead to the call depend on."""
     waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
     """By priority: a block, and the work-items that have come to it, with the values of its phis."""
     branches: dict[str, int] = field(default_factory=dict)

@@ -11,16 +11,7 @@ from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.simulate.address_map import DYNAMIC
 from ldslower.simulate.arithmetic import comparison
-from ldslower.simulate.lanes import (
-    DATA,
-    NOT_COMPUTED,
-    Bits,
-    Lanes,
-    Mask,
-    choose,
-    composite,
-    ones,
-)
+from ldslower.simulate.lanes import DATA, NOT_COMPUTED, Bits, Lanes, Mask, choose, composite, ones
 from ldslower.simulate.world import ARGUMENTS, DISPATCH_PACKET, IMPLICIT_ARGUMENTS, World
 
 _AXES = "xyz"

@@ -14,13 +14,7 @@ from ldslower.ir.operations import claimed_alignment
 from ldslower.simulate.arithmetic import unmodelled
 from ldslower.simulate.builtins import LIBRARY, Builtins
 from ldslower.simulate.events import Barrier, Copy, Fence, Wait
-from ldslower.simulate.lanes import (
-    ALL_ONES,
-    DATA,
-    NOT_COMPUTED,
-    UNKNOWN,
-    Lanes,
-)
+from ldslower.simulate.lanes import ALL_ONES, DATA, NOT_COMPUTED, UNKNOWN, Lanes
 from ldslower.simulate.program import FOLLOWED_SPACES, PreparedInstruction
 from ldslower.simulate.state import State
 

@@ -15,16 +15,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.simulate.activation import Call, Loop, Targets, Values
 from ldslower.simulate.effects import Effects
 from ldslower.simulate.events import DataBranch
-from ldslower.simulate.lanes import (
-    DATA,
-    NOT_COMPUTED,
-    POLLED,
-    UNKNOWN,
-    VOLATILE,
-    Lanes,
-    Mask,
-    blend,
-)
+from ldslower.simulate.lanes import DATA, NOT_COMPUTED, POLLED, UNKNOWN, VOLATILE, Lanes, Mask, blend
 from ldslower.simulate.program import PreparedBlock, PreparedFunction, PreparedInstruction, key_of
 from ldslower.simulate.state import State
 from ldslower.simulate.steering import Steering
@@ -80,9 +71,9 @@ class Interpreter:
     def _enter(
         self, call: Call, name: str, block: PreparedBlock, arrivals: list[tuple[Mask, list[Lanes]]], is_next_trip: bool
     ) -> None:
-        state = self._state
-        state.trace.work += 2 + len(block.steps) + len(block.phis)
-        if state.trace.work > MOST_WORK or len(state.trace.accesses) > self._most_accesses:
+        state, trace = self._state, self._state.trace
+        trace.work += 2 + len(block.steps) + len(block.phis)
+        if trace.work > MOST_WORK or len(trace.accesses) > self._most_accesses:
             state.unseen(block.last, "work")
             raise _OutOfWorkError
         (mask, values), *others = arrivals
@@ -94,16 +85,14 @@ class Interpreter:
         state.own_control = reduce(or_, call.branches.values(), 0)
         state.control = state.own_control | call.outer_control
         if is_next_trip and name in call.loops:
-            call.loops[name].trip_starts.append(len(state.trace.accesses))
+            call.loops[name].trip_starts.append(len(trace.accesses))
         elif name in call.program.schedule.loops:
-            call.loops[name] = Loop(
-                len(state.items), state.trace.work, len(state.trace.ordering.crossings), [len(state.trace.accesses)]
-            )
+            call.loops[name] = Loop(len(state.items), trace.work, len(trace.ordering.crossings), [len(trace.accesses)])
         for (step, _), value in zip(block.phis, values, strict=True):
             self._define(call, step, value.tainted(depends))
 
     def _define(self, call: Call, step: PreparedInstruction, value: Lanes) -> None:
-        """Work-items that have left a loop keep the value of their last trip."""
+        """Sets a result. Work-items that have left a loop keep the value of their last trip."""
         name, loop = step.instruction.name, call.loops.get(step.leaves or "")
         if loop is not None and loop.entrants > len(self._state.items) and name in call.values:
             value = blend(self._state.mask, value, call.values[name])

@@ -4,16 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ldslower.simulate.events import Region
-from ldslower.simulate.lanes import (
-    NOT_COMPUTED,
-    Bits,
-    Lanes,
-    Mask,
-    Numbers,
-    blend,
-    ones,
-    scramble,
-)
+from ldslower.simulate.lanes import NOT_COMPUTED, Bits, Lanes, Mask, Numbers, blend, ones, scramble
 
 _MOST_ADDRESSES = 32
 _MOST_KEPT_BYTES = 1 << 18

@@ -231,8 +231,8 @@ class Simulation:
         return self._share(_reached(self.trace.accesses))
 
     @property
-    def reached(self) -> float:
-        """As `coverage`, but for all the traces that were made."""
+    def total_coverage(self) -> float:
+        """As `coverage`, but over all the runs that have been made so far."""
         return self._share(_reached([access for trace in self._traces.values() for access in trace.accesses]))
 
     def _share(self, seen: set[Instruction]) -> float:
@@ -255,8 +255,8 @@ class Simulation:
         return self._simulator.analyses.bodies[self.kernel]
 
     def body_of(self, instruction: Instruction) -> Body:
-        holder = next(function for function in self._functions if function.start <= instruction.start < function.end)
-        return self._simulator.analyses.bodies[holder]
+        owner = next(function for function in self._functions if function.start <= instruction.start < function.end)
+        return self._simulator.analyses.bodies[owner]
 
     def structs_around(self, holder: Holder) -> list[Variable]:
         return self._holders.structs_around(holder)
@@ -286,7 +286,7 @@ class Simulation:
 
     @cached_property
     def cost(self) -> Cost:
-        """Long loops are cut short, so the ratio of the two figures means more than either."""
+        """The whole kernel's. Long loops are cut short, so the ratio of the two figures means more than either."""
         return sum((site.cost for site in self.sites), Cost())
 
     def accesses_of(self, holder: Holder) -> RemapCosts:

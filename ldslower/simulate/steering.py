@@ -58,7 +58,7 @@ class Steering:
     def _at_exit(
         self, call: Call, header: str, branch: Instruction, outside: list[str], targets: Targets, depends: int
     ) -> tuple[Targets, int]:
-        """For a branch that may leave a loop. It cuts one that has run long enough."""
+        """At a branch that may leave a loop: cuts the loop if it has run long enough, or gives it a second trip."""
         state, loop, name = self._state, call.loops[header], branch.block
         has_barriers = len(state.trace.ordering.crossings) > loop.barriers_before
         loop.depends |= depends
@@ -72,7 +72,7 @@ class Steering:
             return [(inside[0], state.mask)], depends
         if is_staying and self._is_overdue(call, header) and self._may_cut(call, header, name, loop):
             targets, depends, loop.depends = [(outside[0], state.mask)], depends | SAMPLED, loop.depends | STEERED
-            # What follows may rely on which trip was the last, as with two buffers that take turns.
+            # Unless all trips are alike, later code may rely on which was the last, as when two buffers take turns.
             is_steady = header not in call.program.choosing_loops and loop.repeats_itself(state.trace.accesses)
             state.trace.add(CutLoop(*state.here(branch), has_barriers and not is_steady))
         if loop.depends and any(target in outside for target, _ in targets):

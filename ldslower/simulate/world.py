@@ -11,17 +11,7 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
 from ldslower.simulate.address_map import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, AddressMap
-from ldslower.simulate.lanes import (
-    DATA,
-    FIRST_SAMPLE,
-    GUESSED,
-    SAMPLED,
-    Bits,
-    Lanes,
-    build,
-    ones,
-    scramble,
-)
+from ldslower.simulate.lanes import DATA, FIRST_SAMPLE, GUESSED, SAMPLED, Bits, Lanes, build, ones, scramble
 from ldslower.simulate.launch import Argument, Launch
 from ldslower.simulate.trace import GroupId, SampleName, Trace
 

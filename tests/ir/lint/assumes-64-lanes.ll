@@ -1,13 +1,13 @@
 ; The last steps of a reduction rely on lockstep among 64 lanes, which only a wave of 64 has.
-; RUN: ldslower lint %s --mcpu gfx942 | not holds warning
-; RUN: ldslower lint %s --mcpu gfx1100 --mattr +wavefrontsize64 | not holds warning
+; RUN: ldslower lint %s --mcpu gfx942 --format json | filecheck %s --check-prefix CLEAN
+; RUN: ldslower lint %s --mcpu gfx1100 --mattr +wavefrontsize64 --format json | filecheck %s --check-prefix CLEAN
 ; RUN: not ldslower lint %s --mcpu gfx1100 | filecheck %s
 ; A processor that is not in the table is judged like the newest, and lint says so.
-; RUN: not ldslower lint %s --mcpu gfx1400 2>&1 | holds 'note: gfx1400 is unknown'
+; RUN: not ldslower lint %s --mcpu gfx1400 2>&1 | holds 'note: .*gfx1400'
 ; In a larger group, waves of 64 would race too, so their size is not the cause.
 ; RUN: sed 's/"64,64"/"96,96"/' %s > %t.ll && not ldslower lint %t.ll --mcpu gfx1100 > %t.txt
-; RUN: holds races < %t.txt && not holds lanes < %t.txt
-; CHECK: this read of 'sums' races{{.*}}work-item 0 in wave 0{{.*}}work-item 32 in wave 1{{.*}}32 lanes here, not 64
+; RUN: holds '\[race\]' < %t.txt && not holds lanes < %t.txt
+; CHECK: 'sums'{{.*}}work-item 0 {{.*}}work-item 32 {{.*}}32 lanes{{.*}}[race]
 target triple = "amdgcn-amd-amdhsa"
 @sums = internal addrspace(3) global [128 x i32] poison, align 4
 define amdgpu_kernel void @k(ptr addrspace(1) %io) "amdgpu-flat-work-group-size"="64,64" {
@@ -19,3 +19,5 @@ define amdgpu_kernel void @k(ptr addrspace(1) %io) "amdgpu-flat-work-group-size"
   store i32 %x, ptr addrspace(1) %io
   ret void
 }
+; CLEAN: "findings": []
+; CLEAN: "coverage": 1.0

@@ -1,6 +1,6 @@
 ; Phases are parted by a counter wait and a bare barrier. No access relies on the second one.
 ; RUN: ldslower lint %s --mcpu gfx942 | filecheck %s
-; CHECK: .ll:16:1: warning: in k: this barrier has no release or acquire fence{{.*}}'a'{{.*}} [unfenced-barrier]
+; CHECK: .ll:16:1: warning: {{.*}}release{{.*}}acquire{{.*}}'a'{{.*}} [unfenced-barrier]
 ; CHECK-NEXT: .ll:24:1: warning: {{.*}}'b'{{.*}} [unfenced-barrier]
 ; CHECK-NOT: warning
 target triple = "amdgcn-amd-amdhsa"

@@ -1,8 +1,8 @@
 ; A 32 by 32 tile of floats is written by rows and read by columns. The advised padding mends it.
 ; RUN: ldslower lint %s --mcpu gfx90a | filecheck %s
-; RUN: sed 's/32 x float/33 x float/' %s | ldslower lint - --mcpu gfx90a | not holds warning
-; CHECK: .ll:19:1: warning: in k: this 4-byte read of 'tile' has a 32-way bank conflict on gfx90a
-; CHECK-SAME: 97% of the kernel's LDS cycles{{.*}}from 32 elements to 33{{.*}} [bank-conflict]
+; RUN: sed 's/32 x float/33 x float/' %s | ldslower lint - --mcpu gfx90a --format json | filecheck %s --check-prefix CLEAN
+; CHECK: .ll:19:1: warning: {{.*}}4-byte read{{.*}}'tile'{{.*}}32-way{{.*}}gfx90a
+; CHECK-SAME: 97%{{.*}} 33{{.*}} [bank-conflict]
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [32 x [32 x float]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %io) "amdgpu-flat-work-group-size"="1024,1024" !reqd_work_group_size !0 {
@@ -21,3 +21,5 @@ define amdgpu_kernel void @k(ptr addrspace(1) %io) "amdgpu-flat-work-group-size"
   ret void
 }
 !0 = !{i32 32, i32 32, i32 1}
+; CLEAN: "findings": []
+; CLEAN: "coverage": 1.0

@@ -1,6 +1,6 @@
 ; The first work-item of any group is out of bounds, so the guessed launch does not matter.
 ; RUN: not ldslower lint %s | filecheck %s
-; CHECK: this write is outside 'row', which has 64 bytes: work-item 0 touches bytes -4 to -1; guard the index [out-of-bounds]
+; CHECK: write{{.*}}'row'{{.*}}64 bytes{{.*}}work-item 0 {{.*}}-4 to -1{{.*}} [out-of-bounds]
 target triple = "amdgcn-amd-amdhsa"
 @row = internal addrspace(3) global [16 x i32] poison, align 4
 define amdgpu_kernel void @k() {

@@ -1,11 +1,11 @@
 ; Neither the launch nor the size of dynamic LDS is in the module. A finding that rests on a guess does not fail.
 ; RUN: ldslower lint %s 2>&1 | filecheck %s --check-prefix GUESS
 ; RUN: not ldslower lint %s --launch 'k=128' --dynamic-lds 256 | filecheck %s --check-prefix KNOWN
-; RUN: ldslower lint %s --launch 'k=64' --dynamic-lds k=512 | not holds warning
-; GUESS: races{{.*}}the launch 256 is a guess
+; RUN: ldslower lint %s --launch 'k=64' --dynamic-lds k=512 --format json | filecheck %s --check-prefix CLEAN
+; GUESS: 256{{.*}}guess{{.*}}[race]
 ; GUESS-NOT: out-of-bounds
-; GUESS: note: examined 1 kernel, 1 with a guessed launch
-; KNOWN: this write is outside 'room', which has 256 bytes: work-item 64 touches bytes 256 to 259{{.*}}more dynamic LDS
+; GUESS: note: {{.*}}--launch
+; KNOWN: write{{.*}}'room'{{.*}}256 bytes{{.*}}work-item 64 {{.*}}256 to 259{{.*}}dynamic LDS{{.*}}[out-of-bounds]
 ; KNOWN-NOT: guess
 target triple = "amdgcn-amd-amdhsa"
 @room = external addrspace(3) global [0 x i32], align 4
@@ -17,3 +17,5 @@ define amdgpu_kernel void @k(ptr addrspace(1) %io) {
   store i32 %x, ptr addrspace(1) %io
   ret void
 }
+; CLEAN: "findings": []
+; CLEAN: "coverage": 1.0

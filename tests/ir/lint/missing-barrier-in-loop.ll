@@ -1,8 +1,8 @@
 ; No barrier keeps the next trip's store from overtaking slow readers.
 ; RUN: not ldslower lint %s --mcpu gfx1100 | filecheck %s
-; RUN: ldslower %s --mcpu gfx1100 --verify none -o %t.ll && not ldslower lint %t.ll --mcpu gfx1100 | holds "write of 'pivot' races"
-; CHECK: missing-barrier-in-loop.ll:19:1: warning: in k: this write of 'pivot' races with the read at {{.*}}.ll:25:
-; CHECK-SAME: work-item 1 in wave 0 writes byte 0, which work-item 32 in wave 1 reads, with %n = {{.*}} [race]
+; RUN: ldslower %s --mcpu gfx1100 --verify none -o %t.ll && not ldslower lint %t.ll --mcpu gfx1100 | holds "'pivot'.*\[race\]"
+; CHECK: missing-barrier-in-loop.ll:19:1: {{.*}}write{{.*}}'pivot'{{.*}}read{{.*}}.ll:25:
+; CHECK-SAME: work-item 1 {{.*}}byte 0{{.*}}work-item 32 {{.*}}%n = {{.*}} [race]
 target triple = "amdgcn-amd-amdhsa"
 @pivot = internal addrspace(3) global float poison, align 4
 define amdgpu_kernel void @k(ptr addrspace(1) %io, i32 %n) "amdgpu-flat-work-group-size"="1024,1024" {

@@ -1,5 +1,5 @@
 ; The halves of gfx12's barrier order the accesses, and assembly may hold a barrier.
-; RUN: ldslower lint %s --mcpu gfx1200 | not holds warning
+; RUN: ldslower lint %s --mcpu gfx1200 --format json | filecheck %s --check-prefix CLEAN
 ; RUN: grep -v 'call void @llvm.amdgcn.s.barrier' %s | not ldslower lint - --mcpu gfx1200 | holds 'in split: .*\[race\]'
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [64 x i32] poison, align 4
@@ -24,3 +24,5 @@ define amdgpu_kernel void @assembly(ptr addrspace(1) %io) "amdgpu-flat-work-grou
   store i32 %x, ptr addrspace(1) %io
   ret void
 }
+; CLEAN: "findings": []
+; CLEAN: "coverage": 1.0
