@@ -15,7 +15,7 @@ from ldslower.lint.selection import Selection
 from ldslower.options import Options
 
 if TYPE_CHECKING:
-    from ldslower.lint.findings import Examined
+    from ldslower.formats.lint import Examined
 
 _CHOICE = "[KERNEL=]RULE[,RULE]"
 

@@ -29,20 +29,24 @@ class _Finding(msgspec.Struct):
     notes: tuple[_Note, ...]
 
 
-class _Kernel(msgspec.Struct):
+class Examined(msgspec.Struct, frozen=True):
+    """At which launch a kernel was simulated, and how much of it was seen."""
+
     kernel: str
     module: str
     launch: tuple[int, int, int]
     is_guess: bool
     coverage: float
+    """The share of its LDS instructions that were reached, with an address."""
     is_complete: bool
+    """False if the bound on work ended the simulation before the kernel's end."""
     processor: str
     wave_size: int
 
 
 class _Document(msgspec.Struct):
     findings: tuple[_Finding, ...]
-    kernels: tuple[_Kernel, ...]
+    kernels: tuple[Examined, ...]
 
 
 def encode(diagnosis: object) -> str:

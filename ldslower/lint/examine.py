@@ -8,11 +8,12 @@ from ldslower.amdgpu.patterns import check_matched, check_options
 from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
+from ldslower.formats.lint import Examined
 from ldslower.ir.debuginfo import Locator, Position
 from ldslower.ir.labels import labels_of
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain
-from ldslower.lint.findings import Diagnosis, Examined, Finding, Note
+from ldslower.lint.findings import Diagnosis, Finding, Note
 from ldslower.lint.rules import Rule, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.lint.subject import Subject, Violation

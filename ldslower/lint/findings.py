@@ -48,27 +48,11 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Examined:
-    """At which launch a kernel was simulated, and how much of it was seen."""
-
-    kernel: str
-    module: str
-    launch: tuple[int, int, int]
-    is_guess: bool
-    coverage: float
-    """The share of its LDS instructions that were reached, with an address."""
-    is_complete: bool
-    """False if the bound on work ended the simulation before the kernel's end."""
-    processor: str
-    wave_size: int
-
-
-@dataclass(frozen=True)
 class Diagnosis:
     """The result for one or more modules."""
 
     findings: tuple[Finding, ...] = ()
-    kernels: tuple[Examined, ...] = ()
+    kernels: tuple[schema.Examined, ...] = ()
 
     def __add__(self, other: "Diagnosis") -> "Diagnosis":
         return Diagnosis(self.findings + other.findings, self.kernels + other.kernels)
