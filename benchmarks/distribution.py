@@ -11,7 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import ldslower
-from ldslower.ir.llvm import Llvm
+from ldslower.toolchain.llvm import Llvm
 from tests.harness import Program
 
 TILE_BYTES = 56 * 32 * 4

@@ -15,8 +15,8 @@ from pathlib import Path
 from benchmarks.modules import change, identity_of
 from ldslower import Figures, Options
 from ldslower.driver.pipeline import run_in_process
-from ldslower.ir.assembly import functions_in
-from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.toolchain.assembly import functions_in
+from ldslower.toolchain.llvm import Llvm, RejectedError
 
 TRIPLE, PROCESSOR, LLC = "amdgcn-amd-amdhsa", "gfx942", "llc-22"
 OUR_OWN = ("rocprim-blocks", "openmp", "mlir", "ockl-collectives", "iree", "triton")

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from ldslower.driver.checking import audit
     from ldslower.driver.linting import diagnose
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
-    from ldslower.ir.assembly import Figures
+    from ldslower.layout.plan.model import KernelPlan, Placement, Plan
     from ldslower.lint.findings import Finding
-    from ldslower.plan.model import KernelPlan, Placement, Plan
+    from ldslower.toolchain.assembly import Figures
 
 __all__ = [
     "Fault",

@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 
 from ldslower import LowerError, Options, audit, lower
-from ldslower.cli import flags
+from ldslower.commands import flags
 from tests.support import lowered
 
 

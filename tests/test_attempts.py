@@ -7,7 +7,7 @@ import pytest
 
 from ldslower import Options, lower
 from ldslower.driver.verify import OptionsWithLlvm
-from ldslower.ir.llvm import Llvm
+from ldslower.toolchain.llvm import Llvm
 from tests.tools import ROOT
 
 PHASES = (ROOT / "examples" / "phases.ll").read_text()

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ldslower.driver.compiler import link, settings, use_lists
-from ldslower.driver.compiler.generators import Clang
-from ldslower.driver.compiler.jobs import Job, list_jobs
+from ldslower.builds.compiler import link, settings, use_lists
+from ldslower.builds.compiler.generators import Clang
+from ldslower.builds.compiler.jobs import Job, list_jobs
 from ldslower.errors import LowerError
 from tests.builds import attempt, clang, code_objects, environment, frames, kernels, succeed, wrap_toolchain
 from tests.emulator import CodeObject

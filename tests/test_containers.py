@@ -21,10 +21,11 @@ from click.testing import CliRunner
 
 from ldslower import LowerError
 from ldslower.cli import main
-from ldslower.ir import files, limits
-from ldslower.ir.containers.kinds import kind_of
-from ldslower.ir.containers.members import PackedFile
-from ldslower.ir.containers.search import Search
+from ldslower.ir import limits
+from ldslower.toolchain import files
+from ldslower.toolchain.containers.kinds import kind_of
+from ldslower.toolchain.containers.members import PackedFile
+from ldslower.toolchain.containers.search import Search
 from tests.support import kernel, lds, module, touch
 from tests.tools import ROOT, tool
 

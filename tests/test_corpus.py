@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from ldslower import LowerError, Options, lower
-from ldslower.ir.llvm import Llvm
+from ldslower.toolchain.llvm import Llvm
 from tests.support import faults_in
 from tests.tools import ROOT, shared, tool
 

@@ -8,7 +8,7 @@ import pytest
 import ldslower
 from benchmarks import execution
 from ldslower.driver import steps
-from ldslower.lowering import apply
+from ldslower.layout.rewrite import apply
 from ldslower.overlay.conflicts import Conflicts
 from tests.emulator import MissingWait, Race, compile_modules, processor_of
 from tests.properties import check_machine_seed

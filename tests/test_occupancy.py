@@ -7,8 +7,8 @@ import pytest
 
 from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.target import Machine, shape_for
-from ldslower.ir.assembly import Figures
-from ldslower.ir.llvm import Llvm
+from ldslower.toolchain.assembly import Figures
+from ldslower.toolchain.llvm import Llvm
 from tests.support import kernel, module
 
 PROCESSORS = ["gfx700", "gfx803", "gfx908", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1102", "gfx1201"]

@@ -6,9 +6,9 @@ import pytest
 
 from benchmarks.resources import instructions
 from ldslower import Options, lower
-from ldslower.ir import llvm, portions
-from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.ir.module import Module
+from ldslower.toolchain import llvm, portions
+from ldslower.toolchain.llvm import Llvm, RejectedError
 from tests.generator import generate
 from tests.support import calls, function, kernel, lds, module, touch
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from ldslower import LowerError, Options
 from ldslower.driver import steps
-from ldslower.lowering import apply, homes
+from ldslower.layout.plan import planner, promotion
+from ldslower.layout.plan.tables import Tables
+from ldslower.layout.rewrite import apply, homes
 from ldslower.overlay.conflicts import Conflicts
-from ldslower.plan import planner, promotion
-from ldslower.plan.tables import Tables
 from tests import properties
 from tests.generator import generate
 from tests.harness import Fault, Program

@@ -13,11 +13,11 @@ from ldslower import Options, lower
 from ldslower.analysis.bounds import Ranges
 from ldslower.analysis.module import Analyses
 from ldslower.ir import types
-from ldslower.ir.assembly import Compiled, Figures
-from ldslower.ir.llvm import Llvm, RejectedError
 from ldslower.ir.module import Module
 from ldslower.ir.values import local
 from ldslower.relayout import addresses, sight
+from ldslower.toolchain.assembly import Compiled, Figures
+from ldslower.toolchain.llvm import Llvm, RejectedError
 from tests import builds
 from tests.emulator import CodeObject
 from tests.harness import Fault, Program

@@ -11,7 +11,7 @@ import pytest
 
 from ldslower import Options, lower
 from ldslower.ir import producers
-from ldslower.ir.llvm import Llvm
+from ldslower.toolchain.llvm import Llvm
 from tests import rocm
 from tests.support import kernel, lds, module, run, touch
 from tests.tools import ROOT, tool

@@ -9,7 +9,7 @@ import pytest
 
 from ldslower.driver.stored import PlanFile
 from ldslower.formats import files, schemas
-from ldslower.summary.model import ModuleSummary
+from ldslower.layout.summary.model import ModuleSummary
 from tests.support import run
 from tests.tools import ROOT
 

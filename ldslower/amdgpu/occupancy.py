@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Literal
 
 from ldslower.amdgpu.target import Shape
-from ldslower.ir.assembly import Figures
 from ldslower.ir.types import round_up
+from ldslower.toolchain.assembly import Figures
 
 Limit = Literal["lds", "vgprs", "sgprs", "group-size", "waves-per-eu"]
 

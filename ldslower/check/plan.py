@@ -7,11 +7,11 @@ from itertools import combinations, product
 
 from ldslower.check.rules import Fault, FrameContents, Lookup, Region, judge
 from ldslower.check.sharing import sharing_fault
-from ldslower.link.program import Kernel, Paths, Program
-from ldslower.link.symbols import Symbol
-from ldslower.plan.edits import Table
-from ldslower.plan.model import KernelPlan, Placement
-from ldslower.plan.planner import Planned
+from ldslower.layout.link.program import Kernel, Paths, Program
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.edits import Table
+from ldslower.layout.plan.model import KernelPlan, Placement
+from ldslower.layout.plan.planner import Planned
 
 
 def plan_faults(planned: Planned) -> list[Fault]:

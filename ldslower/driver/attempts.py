@@ -8,15 +8,15 @@ from functools import cached_property
 from ldslower.analysis.module import Analyses
 from ldslower.driver import steps
 from ldslower.driver.steps import Lowered
-from ldslower.ir.assembly import Figures
-from ldslower.link.symbols import Symbol
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.edits import KernelEdit, ModulePlan
+from ldslower.layout.plan.frame import Restraint
+from ldslower.layout.plan.model import KernelPlan
+from ldslower.layout.plan.planner import Hints, Planned
+from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
 from ldslower.overlay.trace import TraceOf
-from ldslower.plan.edits import KernelEdit, ModulePlan
-from ldslower.plan.frame import Restraint
-from ldslower.plan.model import KernelPlan
-from ldslower.plan.planner import Hints, Planned
-from ldslower.summary.model import ModuleSummary
+from ldslower.toolchain.assembly import Figures
 
 ApplyAll = Callable[[Sequence[ModulePlan], Options], Sequence[Lowered]]
 

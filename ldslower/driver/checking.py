@@ -9,9 +9,9 @@ from ldslower.driver import storage
 from ldslower.driver.pipeline import naming
 from ldslower.driver.verify import explaining, explaining_all
 from ldslower.errors import LowerError
-from ldslower.ir.files import display_name
 from ldslower.ir.module import Module
 from ldslower.options import Options
+from ldslower.toolchain.files import display_name
 
 
 def audit(text: str | Mapping[str, str], options: Options | None = None) -> list[Fault]:

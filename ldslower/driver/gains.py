@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from ldslower.driver.attempts import Outcome
-from ldslower.ir.assembly import Figures
-from ldslower.link.program import Kernel
-from ldslower.link.symbols import Symbol
-from ldslower.plan.model import KernelPlan
+from ldslower.layout.link.program import Kernel
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.model import KernelPlan
+from ldslower.toolchain.assembly import Figures
 
 # Equivalent layouts move llc's code a little either way. Less than this is such noise.
 _LEAST_VGPRS = 8

@@ -5,11 +5,11 @@ from functools import partial
 
 from ldslower.driver import storage
 from ldslower.errors import LowerError
-from ldslower.ir import files
 from ldslower.lint.examine import Examiner, check_patterns
 from ldslower.lint.findings import Diagnosis, Finding
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
+from ldslower.toolchain import files
 
 
 def diagnose(

@@ -10,10 +10,10 @@ from ldslower.driver.attempts import Outcome
 from ldslower.driver.locating import locating
 from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
-from ldslower.ir.files import display_name
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
-from ldslower.plan.edits import ModulePlan
-from ldslower.summary.model import ModuleSummary
+from ldslower.toolchain.files import display_name
 
 
 @dataclass(frozen=True)

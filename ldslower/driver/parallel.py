@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import click
 
-from ldslower import stopping
 from ldslower.errors import LowerError
+from ldslower.toolchain import stopping
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")

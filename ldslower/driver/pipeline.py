@@ -11,14 +11,14 @@ from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.undoing import concluded, demands_gain, restrained
 from ldslower.driver.verify import explaining_all
 from ldslower.errors import LowerError
-from ldslower.ir.assembly import Figures
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.plan.model import Plan
+from ldslower.layout.plan.planner import Hints
+from ldslower.layout.summary.model import ModuleSummary
+from ldslower.layout.summary.summarize import tracer_for
 from ldslower.options import Options
 from ldslower.overlay.trace import TraceOf
-from ldslower.plan.edits import ModulePlan
-from ldslower.plan.model import Plan
-from ldslower.plan.planner import Hints
-from ldslower.summary.model import ModuleSummary
-from ldslower.summary.summarize import tracer_for
+from ldslower.toolchain.assembly import Figures
 
 
 @dataclass(frozen=True)

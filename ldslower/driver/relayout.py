@@ -11,14 +11,14 @@ from ldslower.analysis.module import Analyses
 from ldslower.driver.attempts import Outcome
 from ldslower.driver.steps import Input
 from ldslower.errors import LowerError
-from ldslower.ir.assembly import Figures
 from ldslower.ir.entities import LOCAL_LINKAGES
-from ldslower.link.program import Program
-from ldslower.link.symbols import Unit
+from ldslower.layout.link.program import Program
+from ldslower.layout.link.symbols import Unit
+from ldslower.layout.plan.model import KernelPlan
+from ldslower.layout.plan.notes import losses
 from ldslower.options import Options
-from ldslower.plan.model import KernelPlan
-from ldslower.plan.notes import losses
 from ldslower.relayout.choice import Choice, Growth
+from ldslower.toolchain.assembly import Figures
 
 Run = Callable[[Mapping[str, Input], Options], Outcome]
 

@@ -12,17 +12,17 @@ from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.verify import explaining_all, llvm_for
 from ldslower.errors import LowerError
-from ldslower.ir import files
-from ldslower.ir.files import display_name
 from ldslower.ir.names import valid_text
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.plan.model import Plan
+from ldslower.layout.plan.planner import Hints, Planned
 from ldslower.options import Options
-from ldslower.plan.edits import ModulePlan
-from ldslower.plan.model import Plan
-from ldslower.plan.planner import Hints, Planned
 from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
 from ldslower.report.model import Report
+from ldslower.toolchain import files
+from ldslower.toolchain.files import display_name
 
 _NOT_LOWERED = "there is none while a kernel is over its limit"
 

@@ -11,11 +11,11 @@ from ldslower.driver.lowering import apply_to_file, summarize_file
 from ldslower.driver.pipeline import naming
 from ldslower.driver.verify import STUMBLES
 from ldslower.errors import LowerError
-from ldslower.ir.files import display_name
+from ldslower.layout.plan.notes import worse_note
+from ldslower.layout.plan.planner import Hints, Planned
+from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
-from ldslower.plan.notes import worse_note
-from ldslower.plan.planner import Hints, Planned
-from ldslower.summary.model import ModuleSummary
+from ldslower.toolchain.files import display_name
 
 
 def summarize(path: str, output: str, options: Options) -> None:

@@ -11,29 +11,29 @@ from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.check.plan import plan_faults
-from ldslower.check.stored import doubts_about, with_safe_dynamic_addresses
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
+from ldslower.driver.old_plans import doubts_about, with_safe_dynamic_addresses
 from ldslower.driver.verify import explaining, llvm_for, verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import LEFT_TO_LLVM
-from ldslower.ir.assembly import Compiled
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.module import Module
-from ldslower.lowering.apply import apply_plan
-from ldslower.lowering.called_kernels import split_called_kernels
-from ldslower.lowering.kernels import shape_of
-from ldslower.lowering.launches import matching_launches, with_launches
-from ldslower.lowering.markers import lower_dynamic_marker, remove_lifetime_markers
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.plan.leaving import LeftToLlvm
+from ldslower.layout.plan.planner import Hints, Planned, make_plan
+from ldslower.layout.rewrite.apply import apply_plan
+from ldslower.layout.rewrite.called_kernels import split_called_kernels
+from ldslower.layout.rewrite.kernels import shape_of
+from ldslower.layout.rewrite.launches import matching_launches, with_launches
+from ldslower.layout.rewrite.markers import lower_dynamic_marker, remove_lifetime_markers
+from ldslower.layout.summary.earlier import is_lowered
+from ldslower.layout.summary.model import ModuleSummary
+from ldslower.layout.summary.summarize import summarize
 from ldslower.options import Options
-from ldslower.plan.edits import ModulePlan
-from ldslower.plan.leaving import LeftToLlvm
-from ldslower.plan.planner import Hints, Planned, make_plan
 from ldslower.report.measure import Measured, measure
-from ldslower.summary.earlier import is_lowered
-from ldslower.summary.model import ModuleSummary
-from ldslower.summary.summarize import summarize
+from ldslower.toolchain.assembly import Compiled
 
 
 @dataclass(frozen=True)

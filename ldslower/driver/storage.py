@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ldslower import stopping
 from ldslower.errors import LowerError
-from ldslower.ir import files, limits
-from ldslower.ir.files import STANDARD_STREAM
+from ldslower.ir import limits
+from ldslower.toolchain import files, stopping
+from ldslower.toolchain.files import STANDARD_STREAM
 
 Content = bytes | str
 

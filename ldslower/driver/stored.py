@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ldslower.formats.files import PLAN, SUMMARY
-from ldslower.link.symbols import Symbol, scope_of
-from ldslower.plan.edits import ModulePlan
-from ldslower.plan.planner import Hints, Planned
-from ldslower.summary.model import ModuleSummary
+from ldslower.layout.link.symbols import Symbol, scope_of
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.plan.planner import Hints, Planned
+from ldslower.layout.summary.model import ModuleSummary
 
 PLAN_SUFFIX = ".plan.json"
 

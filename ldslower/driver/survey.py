@@ -11,12 +11,12 @@ from ldslower.driver.parallel import run_all
 from ldslower.driver.pipeline import naming
 from ldslower.driver.unpacking import modules_in
 from ldslower.errors import LowerError
-from ldslower.ir.files import STANDARD_STREAM, display_name
 from ldslower.ir.names import valid_text
 from ldslower.options import Options
 from ldslower.report.forms import Form
 from ldslower.report.model import Report
 from ldslower.report.survey import merged, occupancy_of, render_survey
+from ldslower.toolchain.files import STANDARD_STREAM, display_name
 
 
 @dataclass

@@ -6,13 +6,13 @@ from dataclasses import replace
 from ldslower.driver.attempts import Attempts, Outcome
 from ldslower.driver.gains import without_gain
 from ldslower.errors import LowerError
-from ldslower.ir.assembly import Figures
-from ldslower.link.symbols import Symbol
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.frame import Restraint
+from ldslower.layout.plan.leaving import left_plan, left_whole, why_not_as_compiled, why_not_left
+from ldslower.layout.plan.model import KernelPlan
+from ldslower.layout.plan.notes import left_note, notes_for, restrained_note, worse_note
 from ldslower.options import Options
-from ldslower.plan.frame import Restraint
-from ldslower.plan.leaving import left_plan, left_whole, why_not_as_compiled, why_not_left
-from ldslower.plan.model import KernelPlan
-from ldslower.plan.notes import left_note, notes_for, restrained_note, worse_note
+from ldslower.toolchain.assembly import Figures
 
 
 def demands_gain(options: Options) -> bool:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from ldslower.driver import storage
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError
-from ldslower.ir import files
-from ldslower.ir.containers.kinds import Kind, kind_of
-from ldslower.ir.files import display_name
 from ldslower.options import Options
+from ldslower.toolchain import files
+from ldslower.toolchain.containers.kinds import Kind, kind_of
+from ldslower.toolchain.files import display_name
 
 if TYPE_CHECKING:
-    from ldslower.ir.containers.search import Search
+    from ldslower.toolchain.containers.search import Search
 
 
 @dataclass(frozen=True)

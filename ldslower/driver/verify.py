@@ -9,11 +9,11 @@ from ldslower.amdgpu.target import Machine
 from ldslower.errors import LowerError, ReadError
 from ldslower.formats.records import BODY_SUFFIX
 from ldslower.ir import limits
-from ldslower.ir.assembly import Compiled
 from ldslower.ir.lexer import name_for, unquote
-from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.layout.plan.edits import ModulePlan
 from ldslower.options import Options
-from ldslower.plan.edits import ModulePlan
+from ldslower.toolchain.assembly import Compiled
+from ldslower.toolchain.llvm import Llvm, RejectedError
 
 STUMBLES = (ReadError, LookupError, AssertionError, AttributeError, ValueError, ArithmeticError, StopIteration)
 

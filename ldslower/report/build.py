@@ -8,19 +8,19 @@ from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import COMMON_GROUP
 from ldslower.decisions import Decision, Relayout
-from ldslower.ir.assembly import Figures
-from ldslower.ir.files import display_name
 from ldslower.ir.names import demangled, plain, valid_text
-from ldslower.link.program import Kernel, Program
-from ldslower.link.symbols import Unit
+from ldslower.layout.link.program import Kernel, Program
+from ldslower.layout.link.symbols import Unit
+from ldslower.layout.plan.model import KernelPlan
+from ldslower.layout.plan.planner import Planned
 from ldslower.options import Options
-from ldslower.plan.model import KernelPlan
-from ldslower.plan.planner import Planned
 from ldslower.report.banks import banks_of
 from ldslower.report.measure import Measured
 from ldslower.report.model import AllocaReport, Attained, Banks, KernelReport, ModuleReport, NextStep, Report
 from ldslower.report.sources import Sources
 from ldslower.report.variables import describe_variables
+from ldslower.toolchain.assembly import Figures
+from ldslower.toolchain.files import display_name
 
 
 def build_report(

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ldslower.ir.assembly import Compiled, Figures
-from ldslower.ir.llvm import Llvm, RejectedError
+from ldslower.toolchain.assembly import Compiled, Figures
+from ldslower.toolchain.llvm import Llvm, RejectedError
 
 
 @dataclass(frozen=True)

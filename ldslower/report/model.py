@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ldslower.amdgpu.occupancy import Limit
 from ldslower.decisions import Decision, Relayout
-from ldslower.ir.assembly import Figures
-from ldslower.plan.model import Addressing
+from ldslower.layout.plan.model import Addressing
+from ldslower.toolchain.assembly import Figures
 
 FORMAT = "ldslower-report"
 VERSION = 1

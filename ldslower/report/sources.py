@@ -9,13 +9,13 @@ from ldslower.analysis.module import Analyses
 from ldslower.ir.body import Bodies
 from ldslower.ir.debuginfo import Declaration, Locator, Position
 from ldslower.ir.entities import Function
-from ldslower.ir.files import display_name
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.labels import abbreviated
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.ir.sites import reworded
 from ldslower.report.model import SourceName
+from ldslower.toolchain.files import display_name
 
 
 class ModuleSources:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from ldslower.ir.names import demangled, plain
-from ldslower.link.program import Kernel, Program
-from ldslower.link.symbols import Symbol
+from ldslower.layout.link.program import Kernel, Program
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.overlay.witnesses import Witnesses
-from ldslower.plan.model import KernelPlan, Placement
 from ldslower.report.labels import labels_of_variables
 from ldslower.report.model import Apart, SourceName, VariableReport
 from ldslower.report.sources import Sources

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from ldslower.ir.assembly import Figures
 from ldslower.ir.labels import abbreviated
 from ldslower.ir.names import demangled, plain
 from ldslower.ir.sites import reworded
 from ldslower.report.model import Attained, Banks, KernelReport
+from ldslower.toolchain.assembly import Figures
 
 FIGURES = {
     "lds": ("LDS", 0),

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ldslower.cli import flags
+from ldslower.commands import flags
 from ldslower.driver.argument_files import expanded
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError

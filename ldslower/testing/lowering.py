@@ -10,12 +10,12 @@ from ldslower.driver.checking import audit
 from ldslower.driver.pipeline import naming
 from ldslower.errors import LowerError
 from ldslower.formats import baselines
-from ldslower.ir.assembly import Figures
 from ldslower.ir.names import plain
-from ldslower.plan.model import KernelPlan, Placement
+from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.testing import comparison
 from ldslower.testing.choices import Choices, choices_for
 from ldslower.testing.fixture import Fixture
+from ldslower.toolchain.assembly import Figures
 
 _UPDATE = "`pytest --ldslower-update`"
 

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from ldslower import stopping
 from ldslower.errors import LowerError
 from ldslower.testing.fixture import Fixture, MissingToolError
+from ldslower.toolchain import stopping
 
 _COMMANDS = Path(__file__).with_name("commands.sh")
 _PREFIXES = re.compile(r"-(?:check|comment)-prefix(?:es)?[=\s]+['\"]?([\w,-]+)")

@@ -1,0 +1,1 @@
+"""The ways into ldslower from a project's own build."""

@@ -1,0 +1,84 @@
+"""Decides whether llc may promote the allocas that a kernel has left, and so add to its frame."""
+
+from typing import NamedTuple
+
+from ldslower.layout.link.program import Kernel, Program
+from ldslower.layout.plan.frame import Restraint
+from ldslower.layout.plan.layout import Layout
+from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
+
+
+class Guard(NamedTuple):
+    """What llc may do to one frame. With neither flag set it would add nothing anyway."""
+
+    stops_llc: bool = False
+    may_grow: bool = False
+    explicit_uses: tuple[str, ...] = ()
+    """The globals that the kernel must name, so that llc counts them when it promotes."""
+
+
+def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
+    frame, addressing = layout.frame, layout.addressing
+    if not _has_allocas_left(layout) or has_dynamic_symbol or frame.kernel.summary.has_lds_arguments:
+        return Guard()
+    # llc knows nothing of --max-lds.
+    if frame.limit < frame.shape.processor.limit and frame.restraint < Restraint.GUARD:
+        return Guard(stops_llc=True)
+    if promote and (not _is_left_to_llc(layout) or obstacle_to_llc(frame.program, frame.kernel)):
+        return Guard(stops_llc=True)
+    # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
+    names = frame.program.names[frame.kernel.unit]
+    here = [one for one in frame.placed if names.get(one.symbol.name, (None,))[0] is one]
+    here = [one for one in here if one.address is not None or one in addressing.fixed]
+    counted = sum(one.size for one in here) + sum(run.size for run in layout.runs.all)
+    if addressing.module and any(one in addressing.module.offsets for one in frame.placed):
+        counted += addressing.module.item.size
+    if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
+        return Guard(stops_llc=True)
+    return Guard(may_grow=True, explicit_uses=tuple(one.symbol.name for one in here))
+
+
+def obstacle_to_llc(program: Program, kernel: Kernel) -> str:
+    """Why a promotion by llc would be wrong. It heeds none of these reasons itself."""
+    if len(kernel.summary.declared_frame) == 2:
+        return 'its "amdgpu-lds-size" states the most that it may have'
+    functions = kernel.function, *program.bodies_called_by(kernel)
+    return next(filter(None, (function.slice_obstacle for function in functions)), "")
+
+
+def _has_allocas_left(layout: Layout) -> bool:
+    program, kernel = layout.frame.program, layout.frame.kernel
+    callees = program.bodies_called_by(kernel)
+    own = sum(candidate.is_own for candidate, _ in layout.slots)
+    # The link of several modules may inline any callee, and bring its allocas into the kernel.
+    is_linked = len(program.units) > 1
+    return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in callees)
+
+
+def _is_left_to_llc(layout: Layout) -> bool:
+    """It is where we have no better plan, and where llc can promote what we cannot, as after it inlines a function."""
+    frame, program, kernel = layout.frame, layout.frame.program, layout.frame.kernel
+    if frame.restraint or not (frame.departure or frame.placed or len(program.units) > 1 or _tempts_llc(layout)):
+        return True
+    promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
+    return any(
+        alloca.name == EVERY_ALLOCA or alloca.enters_inlined or alloca.obstacle == NEVER_ACCESSED
+        for alloca in kernel.function.allocas
+    ) or any(
+        alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
+        for symbol in kernel.callees
+        for _, function in program.copies[symbol]
+        if function.is_always_inlined
+        for alloca in function.allocas
+    )
+
+
+def _tempts_llc(layout: Layout) -> bool:
+    """Would llc promote an alloca for which our budget had no room?
+
+    A wrong answer is harmless: the kernel then has a guard that it does not need, or what llc alone would give it.
+    """
+    frame, size = layout.frame, layout.settled.size
+    room = frame.shape.llc_budget(size) - size
+    wanted = (one for one in frame.kernel.function.allocas if one.llc_would and not one.obstacle)
+    return frame.is_short_of_room and any(one.size * frame.items <= room for one in wanted)

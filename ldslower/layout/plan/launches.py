@@ -1,0 +1,38 @@
+"""Holds the user's patterns against the kernels of the program."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ldslower.amdgpu.launch import Launches, check_launch
+from ldslower.amdgpu.patterns import check_options, setting_for
+from ldslower.layout.summary.model import ModuleSummary
+from ldslower.options import Options
+
+
+def check_patterns(summaries: Sequence[ModuleSummary], options: Options) -> None:
+    kernels = [function.name for summary in summaries for function in summary.functions if function.kernel]
+    if not any(summary.is_sanitized for summary in summaries):
+        check_options(kernels, options)
+
+
+def late_launches(summary: ModuleSummary, options: Options) -> Launches:
+    """Those that the module was not summarised with."""
+    found = []
+    for function in summary.functions if options.launches else ():
+        if function.kernel and (sizes := setting_for(function.name, options.launches)):
+            shape = function.kernel.shape
+            check_launch(function.name, shape, sizes)
+            if shape != shape.launched_with(sizes):
+                found.append((function.name, sizes))
+    return tuple(found)
+
+
+def with_late_launches(summary: ModuleSummary, launches: Launches) -> ModuleSummary:
+    sizes = dict(launches)
+    functions = (
+        replace(one, kernel=replace(one.kernel, shape=one.kernel.shape.launched_with(sizes[one.name])))
+        if one.kernel and one.name in sizes
+        else one
+        for one in summary.functions
+    )
+    return replace(summary, functions=tuple(functions)) if launches else summary

@@ -1,0 +1,140 @@
+"""The planner's steps, in order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ldslower.amdgpu.launch import Launches
+from ldslower.amdgpu.target import require_limit
+from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.layout.link.program import Program
+from ldslower.layout.link.symbols import Symbol
+from ldslower.layout.plan.addressing import Addressing
+from ldslower.layout.plan.constants import constant_columns
+from ldslower.layout.plan.departure import depart_or_conform
+from ldslower.layout.plan.edits import ModulePlan
+from ldslower.layout.plan.frame import Frame, Restraint, open_frame
+from ldslower.layout.plan.launches import check_patterns, late_launches, with_late_launches
+from ldslower.layout.plan.layout import Layout
+from ldslower.layout.plan.model import Plan
+from ldslower.layout.plan.notes import notes_for
+from ldslower.layout.plan.promotion import Promotion
+from ldslower.layout.plan.reuse import find_sharing
+from ldslower.layout.plan.second_run import confirm
+from ldslower.layout.plan.settle import settle
+from ldslower.layout.plan.split.boundary import refuse_unseen_callees
+from ldslower.layout.plan.split.module import split_off
+from ldslower.layout.plan.split.whole import Whole
+from ldslower.layout.plan.tables import Tables
+from ldslower.layout.summary.model import ModuleSummary
+from ldslower.options import Options
+from ldslower.overlay.trace import TraceOf
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known from outside the summaries."""
+
+    addresses: Mapping[Symbol, int] = field(default_factory=dict)
+    """The fixed addresses of a previous plan."""
+    kernel_ids: Mapping[Symbol, int] = field(default_factory=dict)
+    occupancies: Mapping[Symbol, int] = field(default_factory=dict)
+    """What llc reported for each kernel, under `--tune`."""
+    restraints: Mapping[Symbol, Restraint] = field(default_factory=dict)
+    """What kernels give up, because llc's code for them was worse or no better in an earlier attempt."""
+    may_exceed_limit: bool = False
+    """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
+    tracers: Mapping[str, TraceOf] = field(default_factory=dict)
+    """For each module, by name, that was summarised without traces."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One plan in its two forms: by kernel for people, and by module for the rewrite."""
+
+    program: Program
+    plan: Plan
+    """Its kernels are in the order of the program's."""
+    modules: tuple[ModulePlan, ...]
+    """In the order of the program's units."""
+    notes: tuple[str, ...]
+
+
+def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
+    is_tightest = options.strategy == "table"
+    for processor in sorted({processor for summary in summaries for processor in summary.processors}):
+        require_limit(processor, options.max_lds)
+    check_patterns(summaries, options)
+    launches = {summary.name: late_launches(summary, options) for summary in summaries}
+    summaries = [with_late_launches(summary, launches[summary.name]) for summary in summaries]
+    program = Program(summaries, options.whole_program, options.super_align and not is_tightest, options.no_lds_in)
+    refuse_unseen_callees(program)
+    _check_initializers(program, options)
+    frames = [open_frame(program, kernel, options) for kernel in program.kernels]
+    confirm(program, frames)
+    addressing = Addressing(program, frames, options, hints.addresses)
+    addressing.fix_what_must_be()
+    sizes = {}
+    for frame in frames:
+        frame.restraint = max(frame.restraint, hints.restraints.get(frame.kernel.symbol, Restraint.NONE))
+        find_sharing(frame, options, addressing, hints.tracers.get(frame.kernel.unit.name))
+        sizes[frame] = _tightest_size(frame, is_tightest, hints.may_exceed_limit)
+    promotion = Promotion(program, frames)
+    promotion.choose(sizes, hints.occupancies, options.promote)
+    addressing.fix_within_budgets()
+    settled = {}
+    for frame in frames:
+        ours = settle(frame, options.super_align, is_tightest or not frame.shape.processor.is_known)
+        settled[frame] = depart_or_conform(frame, ours, addressing, options)
+        _check_growth(frame, settled[frame].size)
+    addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
+    layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
+    return _split_up(program, options, addressing, layouts, hints, launches)
+
+
+def _split_up(
+    program: Program,
+    options: Options,
+    addressing: Addressing,
+    layouts: list[Layout],
+    hints: Hints,
+    launches: Mapping[str, Launches],
+) -> Planned:
+    """Numbers the kernels that read tables, and gives each module its share of the layouts."""
+    constants = constant_columns(program, layouts) if options.strategy == "auto" else {}
+    tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids, constants)
+    whole = Whole(program, options, addressing, layouts, tables)
+    parts = [split_off(whole, unit, launches[unit.name]) for unit in program.units]
+    kernels = tuple(kernel for _, kernels in parts for kernel in kernels)
+    distributed = tuple(decision for unit in program.units for decision in unit.summary.distributed)
+    plan = Plan(kernels, len(whole.lookups), distributed)
+    return Planned(program, plan, tuple(module for module, _ in parts), notes_for(program, plan))
+
+
+def _check_initializers(program: Program, options: Options) -> None:
+    zeroed = [f"@{variable.name}" for variable in program.variables.values() if variable.zeroed]
+    if zeroed and not options.zero_init:
+        raise LowerError(
+            f"the LDS variable{'s' * (len(zeroed) > 1)} {', '.join(zeroed[:5])} must start as zeros, which the "
+            "hardware does not provide; pass --zero-init to have the kernels clear them, or make the initializer poison"
+        )
+
+
+def _tightest_size(frame: Frame, search: bool, may_exceed_limit: bool) -> int:
+    room = frame.limit - (frame.dynamic_size or 0)
+    packing = frame.pack(search=search or bool(frame.compatible))
+    if frame.size_at(packing.end) > room:
+        packing = frame.pack(search=True)
+    size, frame.lower_bound = frame.size_at(packing.end), packing.lower_bound
+    if size > room and not may_exceed_limit:
+        raise frame.over_limit(size)
+    return size
+
+
+def _check_growth(frame: Frame, size: int) -> None:
+    kernel = frame.kernel
+    if frame.is_frozen and size != kernel.summary.declared_frame[0]:
+        user = "its code" if kernel.summary.has_fixed_size else f"the module that defines @{kernel.undefined[0].name}"
+        raise LowerError(
+            f"the frame of kernel @{kernel.name} must grow, but {user} "
+            f"may have been told where its dynamic LDS starts; {LOWER_THE_ORIGINALS}"
+        )

@@ -1,0 +1,212 @@
+"""Chooses the allocas to promote, best first, and gives each its offset in the slices."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ldslower.decisions import Decision
+from ldslower.layout.link.program import Program
+from ldslower.layout.link.symbols import Symbol, Unit
+from ldslower.layout.plan.frame import MOST_ITEMS_REPACKED, Frame
+from ldslower.pack.space import byte_range, lowest_fit
+from ldslower.promote.model import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An alloca that may safely move, with the frames of all the kernels that reach it. It moves in all or none."""
+
+    symbol: Symbol
+    unit: Unit
+    alloca: AllocaSummary
+    frames: list[Frame]
+    is_own: bool
+    """Is its function the kernel?"""
+
+    @property
+    def worth(self) -> Fraction:
+        return Fraction(self.alloca.weight, self.alloca.size)
+
+
+class _Held:
+    """The bytes of the promoted allocas, as bits. The kernels' own part of a slice counts apart from the callees'."""
+
+    def __init__(self, program: Program) -> None:
+        self._reach = program.calls.reach
+        self._in_function: dict[Symbol, list[tuple[AllocaSummary, int]]] = defaultdict(list)
+        self._in_callers: dict[Symbol, int] = defaultdict(int)
+        self._in_part: dict[tuple[Frame, bool], int] = defaultdict(int)
+        self._unshared_in_part: dict[tuple[Frame, bool], int] = defaultdict(int)
+
+    def _callees(self, candidate: Candidate) -> frozenset[Symbol]:
+        return frozenset() if candidate.is_own else self._reach.of([candidate.symbol]) - {candidate.symbol}
+
+    def add(self, candidate: Candidate, slot: Slot) -> None:
+        held = byte_range(slot.offset, slot.size)
+        self._in_function[candidate.symbol].append((candidate.alloca, held))
+        for callee in self._callees(candidate):
+            self._in_callers[callee] |= held
+        for frame in candidate.frames:
+            self._in_part[frame, candidate.is_own] |= held
+            if candidate.alloca.needs_own_bytes:
+                self._unshared_in_part[frame, candidate.is_own] |= held
+
+    def live_with(self, candidate: Candidate) -> int:
+        """The bytes of those that can be live together with this one."""
+        busy = self._in_callers[candidate.symbol]
+        for callee in self._callees(candidate):
+            for _, held in self._in_function.get(callee, ()):
+                busy |= held
+        for other, held in self._in_function[candidate.symbol]:
+            if other.name not in candidate.alloca.never_live_with:
+                busy |= held
+        closed = self._in_part if candidate.alloca.needs_own_bytes else self._unshared_in_part
+        for frame in candidate.frames:
+            busy |= closed[frame, candidate.is_own]
+        return busy
+
+
+class Promotion:
+    """Fills `slots` and each frame's stack. Allocas that can be live together never overlap."""
+
+    def __init__(self, program: Program, frames: list[Frame]) -> None:
+        self._program = program
+        self._frames = frames
+        self._obstacles: dict[Frame, str] = {}
+        self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
+        self._held = _Held(program)
+
+    def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
+        """Promotes within each frame's budget, and sets that budget. `tuned` has kernels' measured occupancies."""
+        candidates = sorted(self._candidates("" if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
+        for frame in self._frames:
+            frame.budget = frame.budget_at(sizes[frame])
+        # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
+        like_llc = [one for one in candidates if one.alloca.llc_would and _is_open_to_llc(one.frames[0])]
+        room = {
+            frame: _room_without_sharing(frame, sizes[frame])
+            for frame in dict.fromkeys(one.frames[0] for one in like_llc)
+        }
+        done = {candidate for candidate in like_llc if not self._promote(candidate, room)}
+        for frame in room:
+            size = frame.size_at(frame.pack(frame.stack.block(frame.items)).end)
+            frame.budget = max(frame.budget, frame.budget_at(size))
+        room = {frame: frame.budget for frame in self._frames}
+        for frame in self._frames:
+            if occupancy := tuned.get(frame.kernel.symbol):
+                room[frame] = max(room[frame], frame.budget_at(0, shape=frame.shape.with_most_waves(occupancy)))
+        for candidate in candidates:
+            if candidate not in done and (reason := self._promote(candidate, room)):
+                self._record(candidate.symbol, candidate.alloca, candidate.frames, False, reason)
+                for frame in candidate.frames:
+                    frame.is_short_of_room = True
+        for frame in self._frames:
+            if room[frame] > frame.budget and not frame.fits(frame.budget, frame.stack.block(frame.items)):
+                frame.budget = room[frame]
+
+    def _candidates(self, obstacle_to_all: str) -> list[Candidate]:
+        program, found = self._program, []
+        reaching: dict[Symbol, list[Frame]] = defaultdict(list)
+        for frame in self._frames:
+            kernel = frame.kernel
+            found += self._admit(
+                kernel.symbol, kernel.unit, kernel.function.allocas, [frame], obstacle_to_all, is_own=True
+            )
+            for symbol in kernel.callees:
+                reaching[symbol].append(frame)
+        for symbol, frames in sorted(reaching.items()):
+            (unit, function), *others = program.copies[symbol]
+            obstacle = obstacle_to_all
+            if symbol in program.calls.reach.recursive:
+                obstacle = "its function is recursive"
+            elif others:
+                obstacle = "several modules define its function"
+            elif symbol in program.calls.reached_through_pointers:
+                obstacle = "its function can be reached through a pointer, and so from another code object"
+            elif symbol in program.calls.with_unknown_callers:
+                obstacle = "its function may have callers in other modules (see --whole-program)"
+            found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
+        return found
+
+    def _admit(
+        self,
+        symbol: Symbol,
+        unit: Unit,
+        allocas: tuple[AllocaSummary, ...],
+        frames: list[Frame],
+        obstacle: str,
+        is_own: bool,
+    ) -> list[Candidate]:
+        admitted = []
+        for alloca in allocas:
+            in_frames = (self._obstacle_in(frame, alloca) for frame in frames)
+            if reason := alloca.obstacle or obstacle or next(filter(None, in_frames), ""):
+                self._record(symbol, alloca, frames, False, reason)
+            else:
+                admitted.append(Candidate(symbol, unit, alloca, frames, is_own))
+        return admitted
+
+    def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> str:
+        if frame.restraint:
+            return f"kernel @{frame.kernel.name} leaves its allocas to llc, as moving them was measured not to pay"
+        if frame not in self._obstacles:
+            self._obstacles[frame] = self._program.obstacle_to_slices(frame.kernel)
+        if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):
+            return f"its function states another work-group size than kernel @{frame.kernel.name}"
+        return self._obstacles[frame]
+
+    @staticmethod
+    def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: str) -> None:
+        decision = Decision(
+            symbol.name, "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}", done, reason
+        )
+        for frame in frames:
+            frame.allocas.append(decision)
+
+    def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> str:
+        """Promotes an alloca, or says why it does not fit."""
+        alloca = candidate.alloca
+        # The second number of "amdgpu-lds-size" is the most that the frame may be.
+        room = {frame: min([room[frame], *frame.kernel.summary.declared_frame[1:2]]) for frame in candidate.frames}
+        for frame in candidate.frames:
+            settled = frame.kernel.summary.promoted_within
+            if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
+                return _shortage(frame, alloca, room[frame])
+        # Address 0 is null. A later run may put a callee's slice anywhere, so there the offset itself must not be 0.
+        busy = self._held.live_with(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
+        slot = Slot(alloca.name, lowest_fit(busy, alloca.size, alloca.align), alloca.size, alloca.align)
+        stacks = [frame.stack.with_slot(slot, candidate.is_own) for frame in candidate.frames]
+        if alloca.is_compared_with_null and not slot.offset:
+            stacks = [stack.off_zero() for stack in stacks]
+        for frame, stack in zip(candidate.frames, stacks, strict=True):
+            if not frame.fits(room[frame], stack.block(frame.items)):
+                return _shortage(frame, alloca, room[frame])
+        for frame, stack in zip(candidate.frames, stacks, strict=True):
+            frame.stack = stack
+            self.slots[frame].append((candidate, slot))
+        self._held.add(candidate, slot)
+        self._record(candidate.symbol, alloca, candidate.frames, True, f"{alloca.size} bytes for each work-item")
+        return ""
+
+
+def _is_open_to_llc(frame: Frame) -> bool:
+    settled = frame.kernel.summary.promoted_within
+    return not frame.uses_dynamic and (settled is None or frame.budget > settled)
+
+
+def _room_without_sharing(frame: Frame, size: int) -> int:
+    unshared = frame.size_at(frame.pack(sharing=False).end) if frame.compatible else size
+    return frame.budget_at(unshared if unshared <= frame.limit else size, granules_only=True)
+
+
+def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> str:
+    if frame.dynamic_size is None:
+        return f"kernel @{frame.kernel.name} has dynamic LDS of unknown size (see --dynamic-lds)"
+    reason = (
+        f"{alloca.size} bytes for each of {frame.items} work-items do not fit "
+        f"in what is left of kernel @{frame.kernel.name}'s budget of {budget}"
+    )
+    if frame.is_repacked or alloca.size * frame.items > budget:
+        return reason
+    return f"{reason}, and a frame of over {MOST_ITEMS_REPACKED} variables is not packed again to make room"

@@ -1,0 +1,89 @@
+"""Packs a frame for the last time, spending what is left of its budget, and groups the result into structs."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from ldslower.layout.link.variables import Variable
+from ldslower.layout.plan.frame import Frame
+from ldslower.pack.packer import Item, Packing
+from ldslower.pack.space import byte_range
+from ldslower.promote.stack import Stack
+
+_MOST_TRIALS = 16
+
+
+class Stretch(NamedTuple):
+    """Free variables with no pinned or fixed bytes between them. It becomes one struct."""
+
+    address: int
+    size: int
+    align: int
+
+
+class Settled(NamedTuple):
+    """The final addresses and alignments of a frame's free variables, and its final size."""
+
+    addresses: dict[Variable, int]
+    aligns: dict[Variable, int]
+    stack: Stack
+    block: int
+    """The address of the reserved block."""
+    size: int
+    is_llvms: bool = False
+    """Is it the layout that LLVM's own pass would make?"""
+
+
+def settle(frame: Frame, super_align: bool, tightest: bool) -> Settled:
+    """Spends on super-alignment first, then on padding for the slices. With `tightest` neither may cost a byte."""
+    stack = frame.stack
+
+    def packed(stack: Stack, raised: set[Variable], search: bool = False) -> Packing:
+        return frame.pack(stack.block(frame.items), super_aligned=raised, search=search or bool(frame.compatible))
+
+    def size(packing: Packing) -> int:
+        return frame.size_at(packing.end)
+
+    wanting = [one for one, item in frame.free.items() if super_align and item.super_aligned() != item]
+    raised, most = set(wanting), frame.budget
+    best = packed(stack, raised)
+    if tightest or size(best) > most:
+        plain = packed(stack, set(), search=True)
+        most = size(plain) if tightest else max(most, size(plain))
+        if size(best) > most:
+            best, raised = plain, set()
+            for variable in sorted(wanting, key=lambda variable: -variable.size)[:_MOST_TRIALS]:
+                if size(trial := packed(stack, raised | {variable})) <= most:
+                    best, raised = trial, raised | {variable}
+    spread = stack.spread_over_banks()
+    if spread != stack and not tightest and size(trial := packed(spread, raised)) <= most:
+        best, stack = trial, spread
+    aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.free.items()}
+    block = best.addresses[-1] if stack.stride else 0
+    return Settled(dict(zip(frame.free, best.addresses, strict=False)), aligns, stack, block, size(best))
+
+
+class Runs:
+    """LLVM takes distinct globals not to alias, so no struct may span another global's bytes."""
+
+    def __init__(self, frame: Frame, settled: Settled) -> None:
+        spans = [(settled.addresses[one], Item(item.size, settled.aligns[one])) for one, item in frame.free.items()]
+        if block := settled.stack.block(frame.items):
+            spans.append((settled.block, block))
+        self.all: list[Stretch] = []
+        for address, item in sorted(spans):
+            start, end, align = address, address + item.size, item.align
+            if self.all:
+                last = self.all[-1]
+                if not frame.taken & byte_range(last.address, address - last.address):
+                    self.all.pop()
+                    start, end, align = last.address, max(end, last.address + last.size), max(align, last.align)
+            self.all.append(Stretch(start, end - start, align))
+        self._starts = [run.address for run in self.all]
+
+    def index_at(self, address: int) -> int:
+        return bisect_right(self._starts, address) - 1
+
+
+def alignment_at(address: int, most: int) -> int:
+    """What an address proves, up to `most`."""
+    return min(address & -address or most, most)
