@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import ldslower
-from tests.builds import kernels
+from tests.builds.running import kernels
 
 PREFIX = [sys.executable, "-m", "ldslower", "cc", "--"]
 RESOURCES = "vgpr_count", "sgpr_count", "private_segment_fixed_size"

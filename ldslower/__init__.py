@@ -13,9 +13,9 @@ from ldslower.version import VERSION as __version__
 if TYPE_CHECKING:
     from ldslower.check.rules import Fault
     from ldslower.driver.checking import audit
-    from ldslower.driver.linting import diagnose
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
     from ldslower.layout.plan.model import KernelPlan, Placement, Plan
+    from ldslower.lint.diagnosing import diagnose
     from ldslower.lint.findings import Finding
     from ldslower.toolchain.assembly import Figures
 
@@ -40,12 +40,12 @@ __all__ = [
 _HOMES = {
     "Fault": "check.rules",
     "Finding": "lint.findings",
-    "Figures": "ir.assembly",
-    "KernelPlan": "plan.model",
-    "Placement": "plan.model",
-    "Plan": "plan.model",
+    "Figures": "toolchain.assembly",
+    "KernelPlan": "layout.plan.model",
+    "Placement": "layout.plan.model",
+    "Plan": "layout.plan.model",
     "audit": "driver.checking",
-    "diagnose": "driver.linting",
+    "diagnose": "lint.diagnosing",
 }
 
 if not TYPE_CHECKING:

@@ -1,5 +1,8 @@
 """The errors that a user sees."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 LOWER_THE_ORIGINALS = "lower the original modules together instead"
 """What to do when a lowered module cannot be completed."""
 
@@ -10,6 +13,17 @@ class LowerError(Exception):
 
 class ReadError(LowerError):
     """Text that our reader cannot follow. LLVM may be able to say more about it."""
+
+
+@contextmanager
+def naming(name: str, is_needed: bool = True) -> Iterator[None]:
+    """Puts a file's name before the errors that are about it."""
+    try:
+        yield
+    except LowerError as error:
+        if not is_needed:
+            raise
+        raise LowerError(f"{name}: {error}") from error
 
 
 def printable(text: str) -> str:

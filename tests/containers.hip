@@ -1,4 +1,4 @@
-// One kernel with host code, for tests/test_containers.py. It needs no ROCm.
+// One kernel with host code, for tests/toolchain/test_containers.py. It needs no ROCm.
 struct dim3 {
   unsigned x, y, z;
 };

@@ -8,14 +8,11 @@ import sys
 
 import pytest
 
+from tests.manual import blocks
 from tests.tools import ROOT, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WALK_THROUGH = ROOT / "docs" / "walk-through.md"
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def run_script(script, folder):

@@ -1,8 +1,8 @@
 """The one table of intrinsics: LLVM's, our own markers, and OpenCL's barriers.
 
 An intrinsic that is not listed gets `UNKNOWN`, the worst answer to every question. A row's name may be followed by
-overloaded types (`.p3`, `.v4f32`), and a name that ends in `.*` stands for a whole family. tests/test_intrinsics.py
-holds the rows against LLVM's own definitions.
+overloaded types (`.p3`, `.v4f32`), and a name that ends in `.*` stands for a whole family.
+tests/amdgpu/test_intrinsics.py holds the rows against LLVM's own definitions.
 """
 
 import re

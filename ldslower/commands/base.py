@@ -72,7 +72,7 @@ def report_form(path: str) -> Form:
 
 def show_lines(lines: Iterable[object]) -> None:
     """Writes a command's result to standard output."""
-    from ldslower.driver import storage
+    from ldslower.toolchain import storage
 
     storage.write_all({"-": "".join(f"{line}\n" for line in lines)})
 

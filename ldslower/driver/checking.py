@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from ldslower.amdgpu import target
+from ldslower.amdgpu.backend import explaining, explaining_all
 from ldslower.check import audit as auditing
 from ldslower.check.rules import Fault
-from ldslower.driver import storage
-from ldslower.driver.pipeline import naming
-from ldslower.driver.verify import explaining, explaining_all
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.ir.module import Module
 from ldslower.options import Options
+from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
 
 

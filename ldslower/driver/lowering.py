@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ldslower.driver import pipeline, storage
+from ldslower.driver import pipeline
 from ldslower.driver.attempts import Outcome
 from ldslower.driver.locating import locating
-from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
+from ldslower.errors import naming
 from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
+from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
 
 
@@ -54,7 +55,7 @@ def apply_to_file(
 
 
 def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Options, processes: int) -> Written:
-    from ldslower.driver.parallel import run_all
+    from ldslower.toolchain.parallel import run_all
 
     named = storage.by_file_name(paths)
     if options.relayout:

@@ -1,16 +1,15 @@
 """A whole lowering, from texts to texts: the steps in order, and the Python API."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ldslower.amdgpu.backend import explaining_all
 from ldslower.driver import steps
 from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, tuned
 from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.undoing import concluded, demands_gain, restrained
-from ldslower.driver.verify import explaining_all
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints
@@ -50,17 +49,6 @@ def lower_modules(texts: Mapping[str, str], options: Options | None = None) -> P
     outcome = run_in_process(texts, options or Options())
     lowered = {name: outcome.modules[name].text for name in texts}
     return ProgramResult(lowered, outcome.planned.plan, outcome.planned.notes)
-
-
-@contextmanager
-def naming(name: str, is_needed: bool = True) -> Iterator[None]:
-    """Puts a file's name before the errors that are about it."""
-    try:
-        yield
-    except LowerError as error:
-        if not is_needed:
-            raise
-        raise LowerError(f"{name}: {error}") from error
 
 
 def run_in_process(texts: Mapping[str, str], options: Options, kind: type[Input] = Input) -> Outcome:

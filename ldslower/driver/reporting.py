@@ -4,14 +4,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ldslower.amdgpu.backend import explaining_all, llvm_for
 from ldslower.analysis.module import Analyses
-from ldslower.driver import pipeline, steps, storage, unpacking
+from ldslower.driver import pipeline, steps
 from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written
-from ldslower.driver.pipeline import naming
 from ldslower.driver.steps import Input, Lowered
-from ldslower.driver.verify import explaining_all, llvm_for
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.ir.names import valid_text
 from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.model import Plan
@@ -21,7 +20,7 @@ from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
 from ldslower.report.model import Report
-from ldslower.toolchain import files
+from ldslower.toolchain import files, storage, unpacking
 from ldslower.toolchain.files import display_name
 
 _NOT_LOWERED = "there is none while a kernel is over its limit"

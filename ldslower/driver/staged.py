@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ldslower.driver import pipeline, steps, storage, stored
+from ldslower.amdgpu.backend import STUMBLES
+from ldslower.driver import pipeline, steps, stored
 from ldslower.driver.lowering import apply_to_file, summarize_file
-from ldslower.driver.pipeline import naming
-from ldslower.driver.verify import STUMBLES
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.layout.plan.notes import worse_note
 from ldslower.layout.plan.planner import Hints, Planned
 from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
+from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
 
 

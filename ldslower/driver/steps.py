@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ldslower.amdgpu import target
+from ldslower.amdgpu.backend import explaining, llvm_for
 from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
@@ -14,7 +15,7 @@ from ldslower.check.plan import plan_faults
 from ldslower.decisions import Decision
 from ldslower.distribute import distribute
 from ldslower.driver.old_plans import doubts_about, with_safe_dynamic_addresses
-from ldslower.driver.verify import explaining, llvm_for, verify
+from ldslower.driver.verify import verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import LEFT_TO_LLVM
 from ldslower.ir.body import Bodies

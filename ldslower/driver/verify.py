@@ -1,63 +1,19 @@
 """Has LLVM judge a lowered module."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 
-from ldslower.amdgpu.target import Machine
-from ldslower.errors import LowerError, ReadError
+from ldslower.amdgpu.backend import OUR_FAULT, llvm_for
+from ldslower.errors import LowerError
 from ldslower.formats.records import BODY_SUFFIX
-from ldslower.ir import limits
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.layout.plan.edits import ModulePlan
 from ldslower.options import Options
 from ldslower.toolchain.assembly import Compiled
 from ldslower.toolchain.llvm import Llvm, RejectedError
 
-STUMBLES = (ReadError, LookupError, AssertionError, AttributeError, ValueError, ArithmeticError, StopIteration)
-
 _ADVICE = "If it is for another LLVM, name that LLVM's llc with --llc, or skip this step with --verify none."
 _CURED = ("unsupported initializer for address space", "local memory (")
-_OUR_FAULT = "This is a fault in ldslower; nothing was written."
-
-
-@dataclass(frozen=True, kw_only=True)
-class OptionsWithLlvm(Options):
-    """The options of a run that brings its own code generator, as a compiler's does."""
-
-    llvm: Llvm
-
-
-def llvm_for(machine: Machine, options: Options) -> Llvm:
-    if isinstance(options, OptionsWithLlvm):
-        return options.llvm
-    return Llvm(machine.triple, machine.processor, machine.features, options.llc)
-
-
-def explaining(text: str, options: Options) -> AbstractContextManager[None]:
-    return explaining_all({"": text}, options)
-
-
-@contextmanager
-def explaining_all(texts: Mapping[str, str], options: Options) -> Iterator[None]:
-    """Our passes take their input to be valid. When one of them stumbles, LLVM is asked whether it is."""
-    try:
-        yield
-    except RecursionError:
-        raise limits.too_deep() from None
-    except STUMBLES as error:
-        for name, text in texts.items():
-            try:
-                llvm_for(Machine(), options).verify(text.removeprefix("\ufeff"))
-            except RejectedError as rejection:
-                raise LowerError(f"{name}: {rejection}" if name else str(rejection)) from None
-        for name, text in texts.items():
-            # LLVM takes a NUL for a space, but no tool writes one: the file is damaged.
-            if isinstance(error, ReadError) and "\0" in text:
-                line = text.count("\n", 0, text.index("\0")) + 1
-                raise LowerError(f"{name}: " * bool(name) + f"line {line}: there is a NUL byte; remove it") from None
-        raise LowerError(f"LLVM accepts the input, but ldslower failed on it: {error!r}. {_OUR_FAULT}") from error
 
 
 def verify(original: str, lowered: str, plan: ModulePlan, options: Options) -> Compiled | None:
@@ -89,7 +45,7 @@ def _blame(llvm: Llvm, original: str, rejection: RejectedError, options: Options
         except RejectedError as error:
             if not _is_cured_by_lowering(error) or _is_cured_by_lowering(rejection):
                 return LowerError(f"{rejection}\n{llvm.description} cannot compile even the input. {_ADVICE}")
-    return LowerError(f"{llvm.description} rejects the lowered module: {rejection}\n{_OUR_FAULT}")
+    return LowerError(f"{llvm.description} rejects the lowered module: {rejection}\n{OUR_FAULT}")
 
 
 def _is_cured_by_lowering(error: RejectedError) -> bool:
@@ -106,7 +62,7 @@ def _check_frames(compiled: Compiled, plan: ModulePlan) -> None:
             built = next(iter(anonymous))
         if built is not None and (built != kernel.size if kernel.is_exact else built < kernel.size):
             raise LowerError(
-                f"llc gives kernel @{kernel.name} {built} bytes of LDS, but the plan has {kernel.size}. {_OUR_FAULT}"
+                f"llc gives kernel @{kernel.name} {built} bytes of LDS, but the plan has {kernel.size}. {OUR_FAULT}"
             )
 
 
@@ -114,4 +70,4 @@ def _check_traps(llvm: Llvm, original: str, traps: frozenset[str]) -> None:
     with suppress(RejectedError):
         traps -= llvm.compile(original).traps
     if traps:
-        raise LowerError(f"llc turns a use of LDS in @{min(traps)} into a trap. {_OUR_FAULT}")
+        raise LowerError(f"llc turns a use of LDS in @{min(traps)} into a trap. {OUR_FAULT}")

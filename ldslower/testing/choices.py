@@ -10,12 +10,11 @@ from typing import Any
 import click
 
 from ldslower.commands import flags
-from ldslower.driver.argument_files import expanded
-from ldslower.driver.pipeline import naming
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.testing.fixture import Fixture, MissingToolError
+from ldslower.toolchain.argument_files import expanded
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ldslower.driver import pipeline, storage
+from ldslower.driver import pipeline
 from ldslower.driver.checking import audit
-from ldslower.driver.pipeline import naming
-from ldslower.errors import LowerError
+from ldslower.errors import LowerError, naming
 from ldslower.formats import baselines
 from ldslower.ir.names import plain
 from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.testing import comparison
 from ldslower.testing.choices import Choices, choices_for
 from ldslower.testing.fixture import Fixture
+from ldslower.toolchain import storage
 from ldslower.toolchain.assembly import Figures
 
 _UPDATE = "`pytest --ldslower-update`"
@@ -39,7 +39,7 @@ def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str =
 
 
 def _lint(fixture: Fixture, text: str, choices: Choices, is_strict: bool) -> None:
-    from ldslower.driver.linting import diagnose
+    from ldslower.lint.diagnosing import diagnose
     from ldslower.lint.findings import lines_of
 
     found = diagnose(text, choices.options, name=fixture.path.name, select=choices.select, ignore=choices.ignore)

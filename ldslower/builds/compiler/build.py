@@ -149,7 +149,7 @@ def file_errors() -> Iterator[None]:
 
 def remove_output(path: str) -> None:
     """A device stays, and so does the name of an open descriptor, such as /dev/stdout."""
-    from ldslower.driver.storage import descriptor_of
+    from ldslower.toolchain.storage import descriptor_of
 
     if path != "-" and Path(path).is_file() and descriptor_of(path) is None:
         Path(path).unlink()

@@ -18,18 +18,19 @@ from typing import IO
 
 import click
 
+from ldslower.amdgpu.backend import OptionsWithLlvm
 from ldslower.amdgpu.target import DEFAULT_TRIPLE, Machine, features_of
 from ldslower.builds.compiler import marks, use_lists
 from ldslower.builds.compiler.build import Build, remove_output, tell
 from ldslower.builds.compiler.generators import Generator
 from ldslower.builds.compiler.keeping import KeptIfAlike
-from ldslower.driver import pipeline, storage
+from ldslower.driver import pipeline
 from ldslower.driver.lowering import Written
-from ldslower.driver.verify import OptionsWithLlvm
 from ldslower.errors import LowerError
 from ldslower.ir.module import Module
 from ldslower.layout.plan.model import Plan
 from ldslower.options import Options
+from ldslower.toolchain import storage
 from ldslower.toolchain.assembly import Compiled
 from ldslower.toolchain.llvm import Llvm, RejectedError
 from ldslower.toolchain.remarks import read_remarks
@@ -222,7 +223,7 @@ def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Option
 def _lint(text: str, module: Optimised, options: Options, ignore: tuple[str, ...]) -> None:
     # NumPy would start a thread for each core, in each of the build's processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ldslower.driver.linting import diagnose
+    from ldslower.lint.diagnosing import diagnose
     from ldslower.lint.findings import lines_of
 
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from ldslower.driver import argument_files
+from ldslower.toolchain import argument_files
 from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, Kind, kind_of
 
 Code = Literal["bitcode", "machine code"]

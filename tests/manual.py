@@ -1,0 +1,7 @@
+"""Reads the pages of the manual."""
+
+import re
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
