@@ -8,10 +8,10 @@ from functools import partial
 from ldslower.amdgpu.patterns import check_options
 from ldslower.driver import reporting
 from ldslower.errors import LowerError, naming
+from ldslower.formats.report import Report
 from ldslower.ir.names import valid_text
 from ldslower.options import Options
 from ldslower.report.forms import Form
-from ldslower.report.model import Report
 from ldslower.report.survey import merged, occupancy_of, render_survey
 from ldslower.toolchain import storage
 from ldslower.toolchain.files import STANDARD_STREAM, display_name

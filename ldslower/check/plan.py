@@ -7,9 +7,9 @@ from itertools import combinations, product
 
 from ldslower.check.rules import Fault, FrameContents, Lookup, Region, judge
 from ldslower.check.sharing import sharing_fault
+from ldslower.formats.plans import Table
 from ldslower.layout.link.program import Kernel, Paths, Program
 from ldslower.layout.link.symbols import Symbol
-from ldslower.layout.plan.edits import Table
 from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.layout.plan.planner import Planned
 

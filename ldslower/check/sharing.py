@@ -7,7 +7,7 @@ wrong, and it is slower than the planner's analysis for that.
 from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import TypeVar
 
-from ldslower.overlay.trace import Trace
+from ldslower.formats.traces import Trace
 
 State = TypeVar("State", bound=Hashable)
 

@@ -8,14 +8,14 @@ from functools import cached_property
 from ldslower.analysis.module import Analyses
 from ldslower.driver import steps
 from ldslower.driver.steps import Lowered
+from ldslower.formats.plans import KernelEdit, ModulePlan
+from ldslower.formats.summaries import ModuleSummary
+from ldslower.formats.traces import TraceOf
 from ldslower.layout.link.symbols import Symbol
-from ldslower.layout.plan.edits import KernelEdit, ModulePlan
 from ldslower.layout.plan.frame import Restraint
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.planner import Hints, Planned
-from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
-from ldslower.overlay.trace import TraceOf
 from ldslower.toolchain.assembly import Figures
 
 ApplyAll = Callable[[Sequence[ModulePlan], Options], Sequence[Lowered]]

@@ -10,8 +10,8 @@ from ldslower.driver.attempts import Outcome
 from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
 from ldslower.errors import naming
-from ldslower.layout.plan.edits import ModulePlan
-from ldslower.layout.summary.model import ModuleSummary
+from ldslower.formats.plans import ModulePlan
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.options import Options
 from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name

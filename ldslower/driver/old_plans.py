@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ldslower.check.sharing import sharing_fault
+from ldslower.formats.plans import KernelEdit, ModulePlan
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
-from ldslower.layout.plan.edits import KernelEdit, ModulePlan
-from ldslower.layout.summary.model import ModuleSummary
 
 
 def doubts_about(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:

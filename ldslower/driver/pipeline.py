@@ -10,13 +10,13 @@ from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.undoing import concluded, demands_gain, restrained
 from ldslower.errors import LowerError, naming
-from ldslower.layout.plan.edits import ModulePlan
+from ldslower.formats.plans import ModulePlan
+from ldslower.formats.summaries import ModuleSummary
+from ldslower.formats.traces import TraceOf
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints
-from ldslower.layout.summary.model import ModuleSummary
 from ldslower.layout.summary.summarize import tracer_for
 from ldslower.options import Options
-from ldslower.overlay.trace import TraceOf
 from ldslower.toolchain.assembly import Figures
 
 

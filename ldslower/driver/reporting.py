@@ -11,15 +11,15 @@ from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written
 from ldslower.driver.steps import Input, Lowered
 from ldslower.errors import LowerError, naming
+from ldslower.formats.plans import ModulePlan
+from ldslower.formats.report import Report
 from ldslower.ir.names import valid_text
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints, Planned
 from ldslower.options import Options
 from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
-from ldslower.report.model import Report
 from ldslower.toolchain import files, storage, unpacking
 from ldslower.toolchain.files import display_name
 
@@ -140,7 +140,7 @@ def _read(path: str, options: Options) -> str:
 
 def render(report: Report, form: Form, for_terminal: bool) -> bytes:
     if form == "json":
-        from ldslower.report.document import render_json
+        from ldslower.formats.report import render_json
 
         return render_json(report).encode()
     if form == "html":

@@ -10,23 +10,25 @@ from ldslower.amdgpu.backend import STUMBLES
 from ldslower.driver import pipeline, steps, stored
 from ldslower.driver.lowering import apply_to_file, summarize_file
 from ldslower.errors import LowerError, naming
+from ldslower.formats.files import PLAN, SUMMARY
+from ldslower.formats.plans import PlanFile
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.layout.plan.notes import worse_note
 from ldslower.layout.plan.planner import Hints, Planned
-from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
 from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
 
 
 def summarize(path: str, output: str, options: Options) -> None:
-    storage.write_all({output: stored.encode_summary(summarize_file(options, (Path(path).name, path)))})
+    storage.write_all({output: SUMMARY.encode(summarize_file(options, (Path(path).name, path)))})
 
 
 def plan(paths: Sequence[str], folder: str, previous: str | None, options: Options) -> Planned:
     summaries = []
     for path in paths:
         with naming(display_name(path)):
-            summaries.append(stored.decode_summary(storage.read_bytes(path)))
+            summaries.append(SUMMARY.decode(storage.read_bytes(path)))
             if Path(summaries[-1].name).name != summaries[-1].name:
                 raise LowerError("the module's name in it is not a file name; make it with `ldslower summarize`")
     digests = {(summary.name, summary.digest) for summary in summaries}
@@ -36,7 +38,8 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
         summaries = [replace(one, name=name) for one, name in zip(summaries, storage.by_file_name(places), strict=True)]
     # On a first build there is no previous plan yet.
     earlier = [Path(previous, summary.name + stored.PLAN_SUFFIX) for summary in summaries] if previous else []
-    hints = stored.hints_from([_read_plan(str(path), is_previous=True) for path in earlier if path.exists()], summaries)
+    remedy = "delete it, or run once without --previous"
+    hints = stored.hints_from([_read_plan(str(path), remedy) for path in earlier if path.exists()], summaries)
     with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
         try:
             planned = _plan_within_limits(summaries, options, hints)
@@ -103,9 +106,9 @@ def _plan_in(folder: Path, path: str, options: Options) -> str:
     return fitting[0] if fitting else str(plans[-1])
 
 
-def _read_plan(path: str, is_previous: bool = False) -> stored.PlanFile:
+def _read_plan(path: str, remedy: str = "") -> PlanFile:
     with naming(path):
-        return stored.decode_plan(storage.read_bytes(path), is_previous)
+        return PLAN.decode(storage.read_bytes(path), remedy)
 
 
 @contextmanager

@@ -17,11 +17,12 @@ from ldslower.distribute import distribute
 from ldslower.driver.old_plans import doubts_about, with_safe_dynamic_addresses
 from ldslower.driver.verify import verify
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.plans import ModulePlan
 from ldslower.formats.records import LEFT_TO_LLVM
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.module import Module
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.leaving import LeftToLlvm
 from ldslower.layout.plan.planner import Hints, Planned, make_plan
 from ldslower.layout.rewrite.apply import apply_plan
@@ -30,7 +31,6 @@ from ldslower.layout.rewrite.kernels import shape_of
 from ldslower.layout.rewrite.launches import matching_launches, with_launches
 from ldslower.layout.rewrite.markers import lower_dynamic_marker, remove_lifetime_markers
 from ldslower.layout.summary.earlier import is_lowered
-from ldslower.layout.summary.model import ModuleSummary
 from ldslower.layout.summary.summarize import summarize
 from ldslower.options import Options
 from ldslower.report.measure import Measured, measure

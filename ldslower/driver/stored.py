@@ -1,34 +1,14 @@
-"""Our summaries and plans as stored files, and the hints that a previous plan gives."""
+"""Makes the plan files of a program, and takes from those of an earlier build the addresses and ids to keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ldslower.formats.files import PLAN, SUMMARY
+from ldslower.formats.files import PLAN
+from ldslower.formats.plans import PlanFile
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.layout.link.symbols import Symbol, scope_of
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.planner import Hints, Planned
-from ldslower.layout.summary.model import ModuleSummary
 
 PLAN_SUFFIX = ".plan.json"
-
-
-@dataclass(frozen=True)
-class PlanFile:
-    """One module's plan, and what a later `plan --previous` needs besides."""
-
-    module: ModulePlan
-    scope: str
-    """The tag of the module's internal names, with which `--previous` finds its addresses and ids again."""
-    internal: tuple[str, ...] = ()
-    """Which of the module's fixed variables are internal."""
-
-
-def encode_summary(summary: ModuleSummary) -> bytes:
-    return SUMMARY.encode(summary)
-
-
-def decode_summary(data: bytes) -> ModuleSummary:
-    return SUMMARY.decode(data, ModuleSummary, "make it with `ldslower summarize`")
 
 
 def encode_plans(planned: Planned) -> dict[str, bytes]:
@@ -38,11 +18,6 @@ def encode_plans(planned: Planned) -> dict[str, bytes]:
         internal = tuple(fixed.name for fixed in module.fixed if unit.symbols[fixed.name].scope)
         files[module.name + PLAN_SUFFIX] = PLAN.encode(PlanFile(module, unit.scope, internal))
     return files
-
-
-def decode_plan(data: bytes, is_previous: bool = False) -> PlanFile:
-    remedy = "delete it, or run once without --previous" if is_previous else "make it with `ldslower plan`"
-    return PLAN.decode(data, PlanFile, remedy)
 
 
 def hints_from(previous: list[PlanFile], summaries: Sequence[ModuleSummary]) -> Hints:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from ldslower.amdgpu.backend import OUR_FAULT, llvm_for
 from ldslower.errors import LowerError
+from ldslower.formats.plans import ModulePlan
 from ldslower.formats.records import BODY_SUFFIX
 from ldslower.ir.lexer import name_for, unquote
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.options import Options
 from ldslower.toolchain.assembly import Compiled
 from ldslower.toolchain.llvm import Llvm, RejectedError

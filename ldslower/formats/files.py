@@ -1,35 +1,44 @@
-"""Summary files and plan files: one line of JSON, with the format's name, its version and a checksum."""
+"""Summary files and plan files: one line of JSON, with the format's name, its version and a checksum.
+
+The classes in `summaries.py` and `plans.py`, and those that they hold, are the format. A change to their fields needs
+a new version, a sample in tests/formats, and a way to read the old version. tests/formats also lists the fields.
+"""
 
 import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from ldslower.errors import LowerError
-from ldslower.formats import migrations, schemas
+from ldslower.formats.migrations import upgrade_summary
+from ldslower.formats.plans import PlanFile
+from ldslower.formats.summaries import ModuleSummary
 
 Content = TypeVar("Content")
 
 
 @dataclass(frozen=True)
-class Format:
-    """Writes and reads any value that has the fields of its schema. It reads every version up to its own."""
+class Format(Generic[Content]):
+    """Writes and reads one kind of file. It reads every version up to its own."""
 
     kind: str
     version: int
-    schema: type
-    upgrade: Callable[[Any], None]
+    schema: type[Content]
+    command: str
+    """The subcommand that writes such files."""
+    upgrade: Callable[[Any], None] | None = None
     """Brings content of an earlier version to this one, in place."""
 
-    def encode(self, content: object) -> bytes:
-        plain = self._conformed(msgspec.to_builtins(content))
+    def encode(self, content: Content) -> bytes:
+        plain = msgspec.to_builtins(content)
         head = {"format": f"ldslower-{self.kind}", "version": self.version, "checksum": _checksum(plain)}
         return _as_json({**head, self.kind: plain}) + b"\n"
 
-    def decode(self, data: bytes, into: type[Content], remedy: str) -> Content:
+    def decode(self, data: bytes, remedy: str = "") -> Content:
+        remedy = remedy or f"make it with `ldslower {self.command}`"
         try:
             document = json.loads(data)
             if not isinstance(document, dict) or document.get("format") != f"ldslower-{self.kind}":
@@ -41,19 +50,15 @@ class Format:
                 )
             if document.get("checksum") != _checksum(document.get(self.kind)):
                 raise LowerError(f"it was changed or damaged after it was written; {remedy}")
-            if document["version"] < self.version:
+            if document["version"] < self.version and self.upgrade:
                 self.upgrade(document[self.kind])
-            return msgspec.convert(self._conformed(document[self.kind]), into)
+            return msgspec.convert(document[self.kind], self.schema)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError) as error:
             raise LowerError(f"it is not a whole {self.kind} file ({error}); {remedy}") from None
 
-    def _conformed(self, plain: object) -> object:
-        """Checks the fields against the schema, and fills in those that an older version lacks."""
-        return msgspec.to_builtins(msgspec.convert(plain, self.schema))
 
-
-SUMMARY = Format("summary", 3, schemas.Summary, migrations.upgrade_summary)
-PLAN = Format("plan", 3, schemas.Plan, migrations.upgrade_plan)
+SUMMARY = Format("summary", 3, ModuleSummary, "summarize", upgrade_summary)
+PLAN = Format("plan", 3, PlanFile, "plan")
 
 
 def _as_json(content: object) -> bytes:

@@ -1,19 +1,19 @@
-"""Turns the content of summaries and plans of versions 1 and 2 into that of version 3.
+"""Turns the content of summaries of versions 1 and 2 into that of version 3.
 
-Fields that were added need nothing here, since `schemas` gives each a default. These are the ones that were retired.
+Most fields that were added since need nothing here, because their defaults are what an earlier file means. That is so
+for all the fields of a plan. Fields that were retired are ignored.
 """
 
 from typing import Any
 
+from ldslower.formats.summaries import UNKNOWN_ALIGN
+
 
 def upgrade_summary(summary: Any) -> None:
+    """What an earlier version did not record gets the worst answer."""
+    for entity in summary["globals"]:
+        if entity["storage"]:
+            entity["storage"].setdefault("type_align", UNKNOWN_ALIGN)
     for function in summary["functions"]:
-        function.pop("fills_lds_after_branch", None)
-        if not function["is_definition"]:
-            function["may_fill_lds"] = False
-
-
-def upgrade_plan(plan: Any) -> None:
-    """Version 2 kept the waits of direct-to-LDS loads through alias metadata. `apply` now states them in any plan."""
-    for field in ("unscoped", "not_inlining", "has_variables"):
-        plan["module"].pop(field, None)
+        function.setdefault("may_fill_lds", function["is_definition"])
+        function.setdefault("may_call_back", True)

@@ -13,11 +13,11 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.formats.traces import Kind
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.sites import site
 from ldslower.ir.values import base_and_offset
-from ldslower.overlay.trace import Kind
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
 """Which parameters may point into which variables."""

@@ -2,8 +2,8 @@
 
 Why sharing is sound
 --------------------
-A trace (`trace.py`) shows every access to its variables: one whose address escapes, or that unseen code can
-name, is left out of it and shares with nothing. All work-items of a group take the same path through the trace,
+A trace (`formats/traces.py`) shows every access to its variables: one whose address escapes, or that unseen code
+can name, is left out of it and shares with nothing. All work-items of a group take the same path through the trace,
 because all that lies under a branch not proved uniform is folded into one step. So the n-th barrier of one
 work-item is the n-th barrier of every other, and an execution of the kernel is one path.
 
@@ -32,8 +32,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ldslower.formats.traces import MOST_STEPS, Extent, Step, Trace
 from ldslower.graphs import reverse_postorder
-from ldslower.overlay.trace import MOST_STEPS, Extent, Step, Trace
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""

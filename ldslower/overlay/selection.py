@@ -8,8 +8,8 @@ from ldslower.amdgpu.target import Shape
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.local import direct_reach
 from ldslower.callgraph.reach import Reach
+from ldslower.formats.traces import Trace
 from ldslower.ir.entities import Function
-from ldslower.overlay.trace import Trace
 from ldslower.overlay.tracer import Tracer
 
 _MOST_VARIABLES = 256

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from ldslower.formats.traces import Trace
 from ldslower.overlay.conflicts import NO_BARRIER_TRIED, PENDING, Conflicts, Pair
-from ldslower.overlay.trace import Trace
 
 _MOST_VARIABLES_FOR_BARRIERS = 32
 """Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""

@@ -12,11 +12,11 @@ from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import Reach
+from ldslower.formats.traces import MOST_STEPS, Extent, Kind, Site, Step, Trace
 from ldslower.graphs import strong_components
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
-from ldslower.overlay.trace import MOST_STEPS, Extent, Kind, Site, Step, Trace
 
 TOO_DEEP = f"reuse follows calls only {MOST_CALL_DEPTH} deep, and a deeper one can reach it"
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from ldslower.formats.traces import Site, Step, Trace
 from ldslower.ir.sites import site
 from ldslower.overlay.conflicts import LIVE, PENDING, Conflicts, Pending, cause_in
-from ldslower.overlay.trace import Site, Step, Trace
 
 
 class _Unordered(NamedTuple):

@@ -7,12 +7,12 @@ from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.lifetimes import disjoint_pairs
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
+from ldslower.formats.allocas import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED, TURNED_OFF, AllocaSummary
 from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.promote.claims import has_several_lifetimes
-from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED, TURNED_OFF, AllocaSummary
 from ldslower.promote.obstacles import Obstacles, group_claim
 from ldslower.promote.registers import can_be_vector, register_budget
 from ldslower.promote.uses import Usages

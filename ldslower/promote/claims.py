@@ -10,10 +10,10 @@ from ldslower.amdgpu import intrinsics
 from ldslower.analysis.claims import claims_to_drop_from_call, metadata_claims
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.pointers import Pointers, Web
+from ldslower.formats.allocas import Slot
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
-from ldslower.promote.model import Slot
 
 
 def has_several_lifetimes(flow: ControlFlow, web: Web) -> bool:

@@ -4,11 +4,11 @@ import math
 
 from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
 from ldslower.analysis.pointers import Pointers
+from ldslower.formats.allocas import GroupClaim
 from ldslower.formats.records import ASSUMES_ATTRIBUTE
 from ldslower.ir.entities import Function
 from ldslower.ir.types import round_up
 from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
-from ldslower.promote.model import GroupClaim
 
 _USER_REGISTERS = 16
 _REGISTER_BYTES = 4

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from ldslower.amdgpu import intrinsics
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use
+from ldslower.formats.allocas import Slot
 from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types, values
 from ldslower.ir.debuginfo import forget_pointers, strip_debug_information
@@ -17,7 +18,6 @@ from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 from ldslower.promote.candidates import alloca_alignment
 from ldslower.promote.claims import drop_claims, has_several_lifetimes, overlaps_another
-from ldslower.promote.model import Slot
 from ldslower.promote.versions import Version, Versions
 
 

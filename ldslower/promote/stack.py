@@ -8,9 +8,9 @@ offsets in every kernel's callee part.
 from dataclasses import dataclass, replace
 
 from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.formats.allocas import Slot
 from ldslower.ir.types import round_up
 from ldslower.pack.packer import Item
-from ldslower.promote.model import Slot
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ldslower.analysis.pointers import Pointers
+from ldslower.formats.allocas import Slot
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.instructions import Instruction
-from ldslower.promote.model import Slot
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ldslower.amdgpu.target import Machine
+from ldslower.formats.report import Banks, LaneReport, WorstAccess
 from ldslower.ir.names import plain
 from ldslower.options import Options
-from ldslower.report.model import Banks, LaneReport, WorstAccess
 from ldslower.report.sources import ModuleSources
 from ldslower.simulate.simulator import Simulator, SiteCost
 

@@ -8,6 +8,7 @@ from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import COMMON_GROUP
 from ldslower.decisions import Decision, Relayout
+from ldslower.formats.report import AllocaReport, Attained, Banks, KernelReport, ModuleReport, NextStep, Report
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.link.symbols import Unit
@@ -16,7 +17,6 @@ from ldslower.layout.plan.planner import Planned
 from ldslower.options import Options
 from ldslower.report.banks import banks_of
 from ldslower.report.measure import Measured
-from ldslower.report.model import AllocaReport, Attained, Banks, KernelReport, ModuleReport, NextStep, Report
 from ldslower.report.sources import Sources
 from ldslower.report.variables import describe_variables
 from ldslower.toolchain.assembly import Figures

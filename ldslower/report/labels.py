@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ldslower.formats.report import Report, VariableReport
 from ldslower.ir.labels import labels_of, variable_label
-from ldslower.report.model import Report, VariableReport
 
 
 def labels_for(report: Report) -> dict[str, str]:

@@ -5,10 +5,9 @@ from importlib.resources import files
 from string import Template
 
 from ldslower.amdgpu.target import processor_named
+from ldslower.formats.report import KernelReport, Report, document_of
 from ldslower.report import wording
-from ldslower.report.document import document_of
 from ldslower.report.labels import labels_for, labels_of_variables
-from ldslower.report.model import KernelReport, Report
 
 
 def render_html(report: Report) -> str:

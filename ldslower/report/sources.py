@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from ldslower.analysis.module import Analyses
+from ldslower.formats.report import SourceName
 from ldslower.ir.body import Bodies
 from ldslower.ir.debuginfo import Declaration, Locator, Position
 from ldslower.ir.entities import Function
@@ -14,7 +15,6 @@ from ldslower.ir.labels import abbreviated
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.ir.sites import reworded
-from ldslower.report.model import SourceName
 from ldslower.toolchain.files import display_name
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ldslower.amdgpu.target import processor_named
 from ldslower.errors import printable
+from ldslower.formats.report import KernelReport, Report
 from ldslower.ir.labels import labels_of
-from ldslower.report.model import KernelReport, Report
 from ldslower.report.terminal import occupancy_cells
 
 _HEADINGS = ("Occupancy", "LDS", "Scratch", "Limited by", "Next step", "Processor", "Module", "Kernel")

@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ldslower.decisions import Decision
+from ldslower.formats.report import AllocaReport, KernelReport, ModuleReport, Report, SourceName, VariableReport
 from ldslower.report import wording
 from ldslower.report.labels import labels_for, labels_of_variables
-from ldslower.report.model import AllocaReport, KernelReport, ModuleReport, Report, SourceName, VariableReport
 
 _WIDTH_OF_FILES = 120
 _MOST_LISTED = 6

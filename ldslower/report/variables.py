@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from ldslower.formats.report import Apart, SourceName, VariableReport
 from ldslower.ir.names import demangled, plain
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.overlay.witnesses import Witnesses
 from ldslower.report.labels import labels_of_variables
-from ldslower.report.model import Apart, SourceName, VariableReport
 from ldslower.report.sources import Sources
 
 _TRACED = ("field", "fixed", "table")

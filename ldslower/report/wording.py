@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from ldslower.formats.report import Attained, Banks, KernelReport
 from ldslower.ir.labels import abbreviated
 from ldslower.ir.names import demangled, plain
 from ldslower.ir.sites import reworded
-from ldslower.report.model import Attained, Banks, KernelReport
 from ldslower.toolchain.assembly import Figures
 
 FIGURES = {

@@ -4,12 +4,9 @@ import dataclasses
 import json
 import typing
 
-import msgspec
 import pytest
 
-from ldslower.driver.stored import PlanFile
-from ldslower.formats import files, schemas
-from ldslower.layout.summary.model import ModuleSummary
+from ldslower.formats import files
 from tests.support import run
 from tests.tools import ROOT
 
@@ -18,16 +15,17 @@ NEEDS_A_BARRIER = ROOT / "tests" / "modules" / "needs-a-barrier.ll"
 
 def shape_of(annotation):
     """A type, with each class replaced by its fields."""
-    if dataclasses.is_dataclass(annotation) or (
-        isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
-    ):
+    if dataclasses.is_dataclass(annotation):
         return {name: shape_of(hint) for name, hint in typing.get_type_hints(annotation).items()}
-    return [shape_of(argument) for argument in typing.get_args(annotation)] or annotation
+    return [shape_of(argument) for argument in typing.get_args(annotation)] or getattr(
+        annotation, "__name__", str(annotation)
+    )
 
 
-@pytest.mark.parametrize(("ours", "schema"), [(ModuleSummary, schemas.Summary), (PlanFile, schemas.Plan)])
-def test_our_classes_have_just_the_fields_of_the_schemas(ours, schema):
-    assert shape_of(ours) == shape_of(schema)
+@pytest.mark.parametrize("stored", [files.SUMMARY, files.PLAN], ids=lambda stored: stored.kind)
+def test_the_fields_change_only_with_the_version(stored):
+    listed = json.loads((ROOT / "tests" / "formats" / str(stored.version) / "fields.json").read_text())
+    assert shape_of(stored.schema) == listed[stored.kind]
 
 
 def applied(tmp_path, change, version):

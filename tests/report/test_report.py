@@ -15,9 +15,9 @@ from click.testing import CliRunner
 from ldslower.cli import main
 from ldslower.decisions import Decision
 from ldslower.driver import steps
+from ldslower.formats import report as model
 from ldslower.ir.labels import abbreviated, labels_of
 from ldslower.ir.lexer import quote
-from ldslower.report import model
 from ldslower.toolchain.assembly import Figures
 from ldslower.toolchain.llvm import Llvm
 from tests.tools import ROOT, tool

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.verify import verify
 from ldslower.errors import LowerError
-from ldslower.layout.plan.edits import ModulePlan
+from ldslower.formats.plans import ModulePlan
 from ldslower.options import Options
 
 

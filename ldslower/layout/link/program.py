@@ -12,13 +12,13 @@ from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
 from ldslower.errors import LowerError
+from ldslower.formats.allocas import ANY_GROUP
+from ldslower.formats.summaries import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
+from ldslower.formats.traces import Trace
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.layout.link.symbols import Symbol, Unit, resolve
 from ldslower.layout.link.variables import Variable, Variables
-from ldslower.layout.summary.model import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
-from ldslower.overlay.trace import Trace
 from ldslower.overlay.witnesses import Witnesses
-from ldslower.promote.model import ANY_GROUP
 
 ANY_FUNCTION = Symbol("", "#an indirect call")
 """The callee of an indirect call whose targets are unknown. It calls every function whose address is taken."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import is_marker, tag_of
+from ldslower.formats.summaries import FunctionSummary, GlobalSummary, ModuleSummary
 from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES
-from ldslower.layout.summary.model import FunctionSummary, GlobalSummary, ModuleSummary
 
 ALL_ALIKE = frozenset({"weak_odr", "linkonce_odr", "available_externally", "appending"})
 

@@ -8,9 +8,9 @@ from typing import Literal
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record, tag_of
+from ldslower.formats.summaries import Storage
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.layout.link.symbols import ALL_ALIKE, Symbol, Unit
-from ldslower.layout.summary.model import Storage
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
 Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]

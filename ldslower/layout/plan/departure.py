@@ -4,7 +4,7 @@ llc's scheduler is chaotic: equivalent layouts of one kernel can differ by a thi
 nothing gets LLVM's very layout, and llc then makes the same machine code of it as of the input.
 """
 
-from ldslower.formats.schemas import UNKNOWN_ALIGN
+from ldslower.formats.summaries import UNKNOWN_ALIGN
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.frame import Frame, Restraint

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from ldslower.formats.allocas import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.plan.frame import Restraint
 from ldslower.layout.plan.layout import Layout
-from ldslower.promote.model import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
 
 
 class Guard(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ldslower.amdgpu.launch import Launches, check_launch
 from ldslower.amdgpu.patterns import check_options, setting_for
-from ldslower.layout.summary.model import ModuleSummary
+from ldslower.formats.summaries import ModuleSummary
 from ldslower.options import Options
 
 

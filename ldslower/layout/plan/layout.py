@@ -6,18 +6,18 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from ldslower.amdgpu.symbols import MODULE_STRUCT, kernel_struct
+from ldslower.formats.allocas import Slot
+from ldslower.formats.plans import KernelEdit
 from ldslower.formats.records import Record
+from ldslower.formats.report import Addressing as How
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
-from ldslower.layout.plan.edits import KernelEdit
 from ldslower.layout.plan.frame import Frame
-from ldslower.layout.plan.model import Addressing as How
 from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.layout.plan.promotion import Candidate
 from ldslower.layout.plan.settle import Runs, Settled
 from ldslower.layout.plan.tables import Column
-from ldslower.promote.model import Slot
 
 
 def slice_symbol(candidate: Candidate) -> Symbol:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.formats.plans import KernelEdit, ModulePlan
+from ldslower.formats.summaries import FunctionSummary
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.link.symbols import Unit
-from ldslower.layout.plan.edits import KernelEdit, ModulePlan
 from ldslower.layout.plan.guard import obstacle_to_llc
 from ldslower.layout.plan.model import KernelPlan, Plan
 from ldslower.layout.plan.planner import Planned
-from ldslower.layout.summary.model import FunctionSummary
 from ldslower.options import Options
 from ldslower.toolchain.assembly import Compiled, Figures
 

@@ -2,23 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
 from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision, Relayout
+from ldslower.formats.report import Addressing
 from ldslower.toolchain.assembly import Figures
-
-Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
-"""
-field    A field of one of the kernel's structs, at a constant offset.
-fixed    One address in every kernel that reaches it through a function.
-table    A field of the kernel's structs, which functions look up in a table.
-pinned   It came with an absolute address.
-earlier  A member of a pinned struct, put there by an earlier lowering.
-slice    A promoted alloca. Work-item i has `size` bytes at `address + i * stride`.
-dynamic  Dynamic LDS, which starts where the frame ends.
-barrier  A named barrier. Its address encodes its id, and is not in the frame.
-"""
 
 
 @dataclass(frozen=True, slots=True)

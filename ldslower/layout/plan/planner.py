@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import require_limit
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
+from ldslower.formats.plans import ModulePlan
+from ldslower.formats.summaries import ModuleSummary
+from ldslower.formats.traces import TraceOf
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.constants import constant_columns
 from ldslower.layout.plan.departure import depart_or_conform
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.frame import Frame, Restraint, open_frame
 from ldslower.layout.plan.launches import check_patterns, late_launches, with_late_launches
 from ldslower.layout.plan.layout import Layout
@@ -25,9 +27,7 @@ from ldslower.layout.plan.split.boundary import refuse_unseen_callees
 from ldslower.layout.plan.split.module import split_off
 from ldslower.layout.plan.split.whole import Whole
 from ldslower.layout.plan.tables import Tables
-from ldslower.layout.summary.model import ModuleSummary
 from ldslower.options import Options
-from ldslower.overlay.trace import TraceOf
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ldslower.decisions import Decision
+from ldslower.formats.allocas import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.plan.frame import MOST_ITEMS_REPACKED, Frame
 from ldslower.pack.space import byte_range, lowest_fit
-from ldslower.promote.model import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 
 
 @dataclass(frozen=True, eq=False)

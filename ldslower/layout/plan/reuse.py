@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ldslower.formats.traces import Trace, TraceOf
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
@@ -11,7 +12,6 @@ from ldslower.options import Options
 from ldslower.overlay.conflicts import Pair
 from ldslower.overlay.selection import ALONE
 from ldslower.overlay.sharing import choose_sharing
-from ldslower.overlay.trace import Trace, TraceOf
 from ldslower.overlay.tracer import TOO_DEEP
 
 _NOT_TRACED = "code that was not followed can reach it"

@@ -6,6 +6,7 @@ from ldslower.amdgpu import workitems
 from ldslower.analysis.in_flight import needed_waits
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
+from ldslower.formats.plans import Boundary, KernelEdit, ModulePlan, Place, Slices
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
@@ -13,7 +14,6 @@ from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import replace_by_declaration
 from ldslower.ir.values import Value
-from ldslower.layout.plan.edits import Boundary, KernelEdit, ModulePlan, Place, Slices
 from ldslower.layout.rewrite import type_claims
 from ldslower.layout.rewrite.addresses_in_functions import with_numbers_in_functions
 from ldslower.layout.rewrite.attributes import mend_attributes, state_wave_size

@@ -3,9 +3,9 @@
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.launch import known_wave_size
 from ldslower.analysis.claims import claims_to_drop_from_call
+from ldslower.formats.plans import ModulePlan
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.editor import Editor
-from ldslower.layout.plan.edits import ModulePlan
 from ldslower.layout.plan.untrue import reaches_slices
 
 

@@ -7,11 +7,11 @@ within reach of call-site splitting, by making the code before a call cheaper or
 from ldslower.analysis.barriers import whole_barrier_at
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation, uses_convergence_tokens
+from ldslower.formats.plans import ModulePlan
 from ldslower.ir.body import Body
 from ldslower.ir.builder import BALLAST
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.layout.plan.edits import ModulePlan
 
 
 def barriers_at_risk(analyses: Analyses, plan: ModulePlan) -> dict[Function, list[Instruction]]:

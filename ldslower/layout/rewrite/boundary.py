@@ -11,6 +11,7 @@ put the remedy into the linker's message. `layout/plan/split/boundary.py` says w
 """
 
 from ldslower.formats import records
+from ldslower.formats.plans import Boundary
 from ldslower.formats.records import LOWER_TOGETHER
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
@@ -18,7 +19,6 @@ from ldslower.ir.entities import Function, Variable
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import wrap_function
-from ldslower.layout.plan.edits import Boundary
 
 
 def with_boundary(lowered: Module, boundary: Boundary) -> str:

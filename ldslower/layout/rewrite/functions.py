@@ -6,6 +6,7 @@ from functools import cached_property
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LowerError
 from ldslower.formats import records
+from ldslower.formats.plans import Place
 from ldslower.ir import types, values
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.builder import FunctionEditor
@@ -13,7 +14,6 @@ from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
-from ldslower.layout.plan.edits import Place
 from ldslower.layout.rewrite.homes import Homes
 
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ldslower.analysis.offsets import Offset, OffsetAccess, Offsets
+from ldslower.formats.plans import Member, Struct
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES
 from ldslower.ir.metadata import Node
-from ldslower.layout.plan.edits import Member, Struct
 
 _MOST_STEPS_OF_LLVM = 4
 """LLVM's pass follows a pointer through this many getelementptrs and casts."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ldslower.amdgpu.symbols import MODULE_STRUCT
 from ldslower.formats import records
+from ldslower.formats.plans import Fixed, ModulePlan, Place, Struct, Table
 from ldslower.ir import types, values
 from ldslower.ir.builder import Builder
 from ldslower.ir.debuginfo import located_at
@@ -14,7 +15,6 @@ from ldslower.ir.lexer import unquote
 from ldslower.ir.metadata import Node
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
-from ldslower.layout.plan.edits import Fixed, ModulePlan, Place, Struct, Table
 
 _LDS_POINTER = types.pointer(types.LDS)
 _CELL_BYTES = 4

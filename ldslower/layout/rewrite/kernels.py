@@ -8,6 +8,7 @@ from ldslower.analysis.synchronisation import uses_convergence_tokens
 from ldslower.distribute import emit_clear
 from ldslower.errors import LowerError
 from ldslower.formats import records
+from ldslower.formats.plans import KernelEdit, ModulePlan, Slices
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
@@ -15,7 +16,6 @@ from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.surgery import hoist_allocas
 from ldslower.ir.values import Value
-from ldslower.layout.plan.edits import KernelEdit, ModulePlan, Slices
 from ldslower.layout.rewrite.functions import Insertions
 from ldslower.layout.rewrite.homes import Homes
 

@@ -8,12 +8,12 @@ from ldslower.amdgpu.target import Machine
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats import records
 from ldslower.formats.records import Record
+from ldslower.formats.summaries import TableSummary
 from ldslower.ir import types
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value, base_and_offset
-from ldslower.layout.summary.model import TableSummary
 from ldslower.pack.packer import MOST_SUPER_ALIGN
 
 

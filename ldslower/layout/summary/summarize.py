@@ -13,13 +13,9 @@ from ldslower.callgraph.calls import computed_calls
 from ldslower.decisions import Decision
 from ldslower.errors import LowerError
 from ldslower.formats import records
+from ldslower.formats.allocas import ANY_GROUP
 from ldslower.formats.records import tag_of
-from ldslower.ir import types
-from ldslower.ir.entities import Function, Variable
-from ldslower.ir.values import base_and_offset
-from ldslower.layout.summary.alignment import needed_alignments
-from ldslower.layout.summary.earlier import Earlier, confirm_launch, is_lowered
-from ldslower.layout.summary.model import (
+from ldslower.formats.summaries import (
     FunctionSummary,
     GlobalSummary,
     KernelSummary,
@@ -27,11 +23,15 @@ from ldslower.layout.summary.model import (
     Storage,
     StorageKind,
 )
+from ldslower.formats.traces import Trace, TraceOf
+from ldslower.ir import types
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.values import base_and_offset
+from ldslower.layout.summary.alignment import needed_alignments
+from ldslower.layout.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.options import Options
 from ldslower.overlay.selection import TraceSelection
-from ldslower.overlay.trace import Trace, TraceOf
 from ldslower.promote.candidates import Candidates
-from ldslower.promote.model import ANY_GROUP
 from ldslower.promote.obstacles import group_claim
 
 

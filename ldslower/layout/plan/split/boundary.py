@@ -6,11 +6,11 @@ module can keep their LDS off its frame, so that is refused. If their kernels ca
 """
 
 from ldslower.errors import LowerError
+from ldslower.formats.plans import Boundary
 from ldslower.formats.records import is_marker
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Unit
-from ldslower.layout.plan.edits import Boundary
 from ldslower.layout.plan.split.whole import Whole
 
 _POINTERS = "a function pointer"

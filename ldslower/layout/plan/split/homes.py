@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.formats.allocas import Slot
+from ldslower.formats.plans import Member, Place, Slices, Struct, Table
 from ldslower.formats.records import Record, tag_of
 from ldslower.ir.lexer import unquote
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.link.variables import Variable
-from ldslower.layout.plan.edits import Member, Place, Slices, Struct, Table
 from ldslower.layout.plan.layout import Layout, slice_symbol
 from ldslower.layout.plan.settle import alignment_at
 from ldslower.layout.plan.split.whole import Whole
 from ldslower.layout.plan.tables import Column
 from ldslower.pack.packer import MOST_SUPER_ALIGN
-from ldslower.promote.model import Slot
 
 
 class HomePlanner:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.formats.plans import KernelEdit, Place
 from ldslower.formats.records import Record
 from ldslower.layout.link.symbols import Unit
 from ldslower.layout.link.variables import Variable
-from ldslower.layout.plan.edits import KernelEdit, Place
 from ldslower.layout.plan.guard import Guard, guard_for
 from ldslower.layout.plan.layout import Layout
 from ldslower.layout.plan.second_run import routes_to_record

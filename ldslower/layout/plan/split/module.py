@@ -3,16 +3,16 @@
 from collections.abc import Collection
 
 from ldslower.amdgpu.launch import Launches
+from ldslower.formats.plans import ModulePlan, Place
 from ldslower.formats.records import tag_of
+from ldslower.formats.summaries import FunctionSummary
 from ldslower.layout.link.symbols import Symbol, Unit
-from ldslower.layout.plan.edits import ModulePlan, Place
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.split.boundary import boundary_of
 from ldslower.layout.plan.split.homes import HomePlanner
 from ldslower.layout.plan.split.kernels import KernelPlanner
 from ldslower.layout.plan.split.symbols import SymbolPlanner
 from ldslower.layout.plan.split.whole import Whole
-from ldslower.layout.summary.model import FunctionSummary
 
 
 def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[ModulePlan, list[KernelPlan]]:

@@ -1,10 +1,10 @@
 """Describes the variables that keep a symbol of their own in one module: the fixed, the pinned, and their aliases."""
 
+from ldslower.formats.plans import Fixed, Place
 from ldslower.formats.records import tag_of
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.layout.link.symbols import Unit
 from ldslower.layout.link.variables import Variable
-from ldslower.layout.plan.edits import Fixed, Place
 from ldslower.layout.plan.settle import alignment_at
 from ldslower.layout.plan.split.whole import Whole
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.formats.allocas import Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.link.variables import Variable
@@ -13,7 +14,6 @@ from ldslower.layout.plan.promotion import Candidate
 from ldslower.layout.plan.tables import Column, Tables
 from ldslower.layout.plan.untrue import Untrue
 from ldslower.options import Options
-from ldslower.promote.model import Slot
 
 
 class Whole:

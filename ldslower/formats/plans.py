@@ -1,12 +1,12 @@
-"""One module's share of the plan: all that must change in it, in its own names. Plan files hold these."""
+"""A plan file: all that must change in one module, in that module's own names. `files.py` says how it may change."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine
+from ldslower.formats.allocas import Slot
 from ldslower.formats.records import Record
-from ldslower.promote.model import Slot
 from ldslower.toolchain.assembly import Figures
 
 
@@ -198,3 +198,14 @@ class ModulePlan:
     boundary: Boundary = Boundary()
     relies_on_wave_size: bool = False
     """Was work shared out over the lanes of a wave, in any module of the program?"""
+
+
+@dataclass(frozen=True)
+class PlanFile:
+    """One module's plan, and what a later `plan --previous` needs besides."""
+
+    module: ModulePlan
+    scope: str
+    """The tag of the module's internal names, with which `--previous` finds its addresses and ids again."""
+    internal: tuple[str, ...] = ()
+    """Which of the module's fixed variables are internal."""

@@ -1,15 +1,30 @@
 """What a report says. These classes are the JSON format, field for field; docs/reports.md is its contract."""
 
+import json
 from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
 
 from ldslower.amdgpu.occupancy import Limit
 from ldslower.decisions import Decision, Relayout
-from ldslower.layout.plan.model import Addressing
 from ldslower.toolchain.assembly import Figures
 
 FORMAT = "ldslower-report"
 VERSION = 1
 """New fields leave it alone. It rises when a field goes, or changes its meaning."""
+
+Addressing = Literal["field", "fixed", "table", "pinned", "earlier", "slice", "dynamic", "barrier"]
+"""
+field    A field of one of the kernel's structs, at a constant offset.
+fixed    One address in every kernel that reaches it through a function.
+table    A field of the kernel's structs, which functions look up in a table.
+pinned   It came with an absolute address.
+earlier  A member of a pinned struct, put there by an earlier lowering.
+slice    A promoted alloca. Work-item i has `size` bytes at `address + i * stride`.
+dynamic  Dynamic LDS, which starts where the frame ends.
+barrier  A named barrier. Its address encodes its id, and is not in the frame.
+"""
 
 
 @dataclass(frozen=True)
@@ -177,3 +192,11 @@ class Report:
     notes: tuple[str, ...]
     modules: tuple[ModuleReport, ...]
     kernels: tuple[KernelReport, ...]
+
+
+def document_of(report: Report) -> dict[str, object]:
+    return {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(report)}
+
+
+def render_json(report: Report) -> str:
+    return msgspec.json.format(json.dumps(document_of(report)), indent=1) + "\n"

@@ -1,4 +1,7 @@
-"""A module's summary. Names are the module's own; `link` resolves them."""
+"""A summary file: all that planning needs to know of one module. `files.py` says how it may change.
+
+Names are the module's own, and `layout/link` resolves them.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,11 +10,14 @@ from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.decisions import Decision
+from ldslower.formats.allocas import ANY_GROUP, AllocaSummary, GroupClaim
 from ldslower.formats.records import Record
-from ldslower.overlay.trace import Trace
-from ldslower.promote.model import ANY_GROUP, AllocaSummary, GroupClaim
+from ldslower.formats.traces import Trace
 
 StorageKind = Literal["static", "dynamic", "barrier", "constant", "guard"]
+
+UNKNOWN_ALIGN = 1 << 32
+"""The largest alignment that LLVM allows. It stands for that of a type which a summary of version 1 does not give."""
 
 
 @dataclass(frozen=True)
