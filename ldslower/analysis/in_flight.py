@@ -14,13 +14,14 @@ if, on every path to it, the kernel has waited for a load that may have filled t
 and its alias scopes set the access apart from the load. llc judges such an access as it would without us.
 
 llc 22 also counts a `global_load_lds` towards `lgkmcnt`, which the hardware does not, and then waits too little for an
-LDS read that was issued before it. In a kernel without waits of its own, a wait for LDS therefore stands between such
-a load and a read, in either order: before the load it ends the read, and after it keeps the read from moving up.
+LDS read that was issued before it. So a wait for LDS stands between such a load and a read, in either order: before the
+load it ends the read, and after it keeps the read from moving up. Only a kernel that pipelines its loads and keeps
+LLVM's layout goes without, since it gets the very code that its author has tuned.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -131,11 +132,11 @@ class Wait(NamedTuple):
     for_lds: bool = False
 
 
-def needed_waits(analyses: Analyses) -> dict[Function, dict[Instruction, Wait]]:
-    """By the instruction before which each must stand."""
+def needed_waits(analyses: Analyses, unchanged: Container[str]) -> dict[Function, dict[Instruction, Wait]]:
+    """By the instruction before which each must stand. `unchanged` are the kernels that keep LLVM's layout."""
     reader, waits = _Reader(analyses), defaultdict[Instruction, Wait](Wait)
     for function in reader.roots():
-        _Search(analyses, reader.activation(function, {}, is_root=True), waits).run()
+        _Search(analyses, reader.activation(function, {}, is_root=True), waits).run(function.name in unchanged)
     found: dict[Function, dict[Instruction, Wait]] = {}
     for instruction in sorted(waits, key=lambda instruction: instruction.start):
         found.setdefault(reader.owners[instruction], {})[instruction] = waits[instruction]
@@ -267,13 +268,21 @@ class _Search:
         self._waits = waits
         steps = list(root.steps())
         self._has_own_waits = any(isinstance(step, _OwnWait) for step in steps)
+        self._is_pipelined = any(isinstance(step, _OwnWait) and step.allowed for step in steps)
+        self._orders_reads = False
         self._loads = [step for step in steps if isinstance(step, _Load)]
         self._accesses = [step for step in steps if isinstance(step, _Access) and step.is_in_sight and step.bytes]
         self._served: dict[_Load, frozenset[_Access]] = {}
 
-    def run(self) -> None:
-        if any(load.instruction.attachment(WAITED_FOR) is None for load in self._loads):
-            self._through(self._root, _State(has_read=not self._root.function.is_kernel))
+    def run(self, is_unchanged: bool) -> None:
+        """The first pass also finds out whether the kernel pipelines its loads."""
+        if all(load.instruction.attachment(WAITED_FOR) for load in self._loads):
+            return
+        start = _State(has_read=not self._root.function.is_kernel)
+        self._through(self._root, start)
+        if not (is_unchanged and self._is_pipelined):
+            self._orders_reads = True
+            self._through(self._root, start)
 
     def _through(self, activation: _Activation, start: _State) -> _State:
         """Gives the state at the function's returns."""
@@ -322,7 +331,7 @@ class _Search:
         if load.instruction.attachment(WAITED_FOR) is not None:
             # An earlier run has stated its waits.
             return replace(state, in_flight=ages)
-        if load.instruction.operands[0].type.space == types.GLOBAL and not self._has_own_waits:
+        if load.instruction.operands[0].type.space == types.GLOBAL and self._orders_reads:
             state = self._wait_for_lds(load.instruction, state) if state.has_read else state
             state = replace(state, has_global_load=True)
         return replace(state, in_flight={**ages, load: _Age(0, 0)})
@@ -340,13 +349,14 @@ class _Search:
             return False
         if not (self._has_own_waits and access.is_in_sight):
             return True
-        if are_apart_by_scopes(access.instruction, load.instruction):
-            return False
         # If all loads that can serve the access fill the same bytes, then it reads what the latest one brings.
         is_elsewhere = load.place is None or any(
             other.place != load.place and meet(access.bytes, other.bytes) for other in self._loads
         )
-        return not (is_elsewhere and access in state.waited_for)
+        is_served = is_elsewhere and access in state.waited_for
+        is_trusted = is_served or are_apart_by_scopes(access.instruction, load.instruction)
+        self._is_pipelined |= is_trusted
+        return not is_trusted
 
     def _served_by(self, load: _Load) -> frozenset[_Access]:
         if load not in self._served:

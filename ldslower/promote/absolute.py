@@ -44,7 +44,7 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
     if instruction.opcode == "icmp":
         return False
     if instruction.opcode == "inttoptr" and instruction.parts.type.space == types.LDS:
-        return not _has_base(body, instruction.operands[0])
+        return not _has_base(body, instruction.operands[0], _held_by(module, body.function))
     held = _held_by(module, body.function)
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
     numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
@@ -80,7 +80,12 @@ def _is_number(pointer: Value, held: tuple[range, ...] = ()) -> bool:
     return address not in (-1, 0xFFFFFFFF) and not any(address in one for one in held)
 
 
-def _has_base(body: Body, start: Value) -> bool:
+def _is_held(pointer: Value, held: tuple[range, ...]) -> bool:
+    address = pointer.operands[0].integer
+    return pointer.type.space == types.LDS and address is not None and any(address in one for one in held)
+
+
+def _has_base(body: Body, start: Value, held: tuple[range, ...] = ()) -> bool:
     """Is a value computed from a real LDS pointer, from a table of offsets, or from the frame's end?"""
     seen, pending = set(), [start]
     while pending:
@@ -92,6 +97,8 @@ def _has_base(body: Body, start: Value) -> bool:
         operation = operation_of(body, value)
         if operation.opcode == "addrspacecast" and value.kind == "local" and value.type.space == types.LDS:
             # If the flat pointer was made of a number, the instruction that made it counts.
+            return True
+        if value.kind == "expression" and value.name == "inttoptr" and _is_held(value, held):
             return True
         if operation.bases or operation.opcode in _COMPUTING:
             pending += operation.bases or operation.operands

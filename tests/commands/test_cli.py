@@ -168,7 +168,7 @@ from ldslower import Options, lower, lower_modules
 from tests.generator import generate
 for seed in range(25):
     program = generate(Random(seed))
-    print(lower(program.text, Options(verify="none")))
+    print(lower(program.text, Options(verify="none", no_lds_in="*")))
     print(lower_modules(dict(zip("abcd", program.split(Random(seed)))), Options(verify="none", strategy="table")))
 """
     outputs = {

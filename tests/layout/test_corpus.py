@@ -17,7 +17,7 @@ NEWER_THAN_LLVM_22 = ["iree314-attention", "iree314-matmul", "triton39-matmul-gf
 
 def assert_no_worse(text, triple, processor):
     llvm = Llvm(triple, processor, llc=tool("llc-22"))
-    options = Options(mtriple=triple, mcpu=processor, verify="none")
+    options = Options(no_lds_in="*", mtriple=triple, mcpu=processor, verify="none")
     result = lower(text, options)
     assert faults_in(result.text, processor=processor) == []
     assert lower(result.text, options).text == result.text
@@ -42,7 +42,7 @@ def test_llvms_regression_inputs(row):
         assert_no_worse(text, row["mtriple"], row["mcpu"])
         return
     try:
-        result = lower(text, Options(mtriple=row["mtriple"], mcpu=row["mcpu"], verify="none"))
+        result = lower(text, Options(mtriple=row["mtriple"], mcpu=row["mcpu"], verify="none", no_lds_in="*"))
     except LowerError as error:
         assert "@" in str(error)
         assert "fault in ldslower" not in str(error)

@@ -33,7 +33,7 @@ def test_generated_programs_keep_their_results():
 def test_a_lost_wait_is_caught(monkeypatch):
     launch = "direct-loads/own-waits-that-fall-short.ll", "filled_again", [*[np.arange(128, dtype=np.int32)] * 2, 0], 64
     assert run_lowered(*launch).counts["direct loads"] == 2
-    monkeypatch.setattr(apply, "needed_waits", lambda analyses: {})
+    monkeypatch.setattr(apply, "needed_waits", lambda *arguments: {})
     with pytest.raises(MissingWait):
         run_lowered(*launch)
 

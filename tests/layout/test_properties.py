@@ -74,7 +74,7 @@ IN_THE_PLANNER = [overlap, short_frame, wrong_cell, no_conflicts, allocas_in_one
 
 def run_some():
     for seed in range(60):
-        check_program(generate(Random(seed)), Options(strategy="table", verify="none"))
+        check_program(generate(Random(seed)), Options(strategy="table", verify="none", no_lds_in="*"))
 
 
 @pytest.mark.parametrize("plant", IN_THE_PLANNER)

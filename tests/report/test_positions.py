@@ -118,7 +118,7 @@ def test_lines_are_those_of_the_input_though_preparing_it_adds_some():
     copy = "  call void @llvm.memcpy.p3.p1.i32(ptr addrspace(3) @c, ptr addrspace(1) %out, i32 4096, i1 false)\n"
     escape = "  store ptr addrspace(3) @a, ptr addrspace(1) %out ; named\n"
     text = CAUSES.read_text().replace(escape, copy + escape) + "@c = internal addrspace(3) global [4096 x i8] poison\n"
-    assert lower(text, Options(verify="none", distribute=True)).plan.distributed[0].done
+    assert lower(text, Options(verify="none", distribute=True, no_lds_in="*")).plan.distributed[0].done
     variables = reported("-", "--distribute", stdin=text.encode())["escape"]["variables"]
     (apart,) = next(one for one in variables if one["name"] == "a")["kept_apart"]
     assert apart["reason"].endswith(f"<stdin>:{text.splitlines(keepends=True).index(escape) + 1}")
@@ -126,7 +126,7 @@ def test_lines_are_those_of_the_input_though_preparing_it_adds_some():
 
 @pytest.mark.parametrize("target", ["-o", "--out-dir"])
 def test_an_error_names_the_lines_too(tmp_path, target):
-    done = run(CAUSES, target, tmp_path / "out", "--max-lds=1500")
+    done = run(CAUSES, target, tmp_path / "out", "--max-lds=1500", "--no-lds-in=*")
     place = re.search(rf"the one access at {CAUSES.name}:(\d+)", done.stderr.decode())
     assert done.returncode == 1
     assert "%either ; named" in CAUSES.read_text().splitlines()[int(place[1]) - 1]

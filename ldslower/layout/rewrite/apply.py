@@ -27,6 +27,7 @@ from ldslower.layout.rewrite.homes import Homes
 from ldslower.layout.rewrite.kernels import KernelWriter, keep_allocas_static, shape_of
 from ldslower.layout.rewrite.markers import remove_lifetime_markers
 from ldslower.layout.rewrite.tidy import orphaned_by, remove_moved, tidy_used_lists
+from ldslower.layout.summary.earlier import is_lowered
 from ldslower.promote.rewrite import Rewriter
 
 _UNTRUE_OF_A_TRAP = MEMORY_CLAIMS | {"willreturn", "amdgpu-no-queue-ptr", "amdgpu-no-implicitarg-ptr"}
@@ -37,7 +38,20 @@ def apply_plan(analyses: Analyses, plan: ModulePlan, for_full_lto: bool = False)
     text = _Application(analyses, plan, for_full_lto).text()
     if text is not module.text and (plan.fixed or plan.pins or plan.everywhere or plan.in_functions):
         text = with_numbers_in_functions(Module(text), plan.left_alone)
-    return text if plan.boundary == Boundary() else with_boundary(Module(text), plan.boundary)
+    # A module that LLVM or an earlier release has lowered, and that needs nothing more, stays as it is.
+    is_finished = text is module.text and is_lowered(module) and records.version_of(module) < records.FORMAT_VERSION
+    return text if is_finished or plan.boundary == Boundary() else with_boundary(Module(text), plan.boundary)
+
+
+def _with_llvms_layout(plan: ModulePlan) -> set[str]:
+    """The kernels of which llc would make the same code as of the input, if they got no wait."""
+    sliced = {slices.function for slices in plan.slices}
+    return {
+        edit.name
+        for edit in plan.kernels
+        if all(plan.structs[index].is_as_llvms for index in edit.structs) and edit.name not in sliced
+        if not (edit.dynamic_align or edit.barriers or edit.clears or (edit.calls_functions and plan.fixed))
+    }
 
 
 class _Application:
@@ -54,7 +68,7 @@ class _Application:
         self.kernels = KernelWriter(self.editor, self.homes, plan)
         self.rewriter = Rewriter(self.editor, analyses)
         self.unannotated = set(plan.unannotated)
-        self.waits = needed_waits(analyses)
+        self.waits = needed_waits(analyses, _with_llvms_layout(plan))
         self.at_risk = barriers_at_risk(analyses, plan)
         self.scopes = [Scopes(self.editor, struct) for struct in plan.structs]
         self.everywhere = {name: value for name, value in self.homes.renamed.items() if value.name != name}

@@ -1,6 +1,6 @@
 ; @bins states no alignment. Packed tightly behind @text, it would lie at an odd address, which LLVM never gives it.
 ; Right: it does so only while all its accesses are in sight. However its address gets away, it is aligned to 16.
-; RUN: cases %s --strategy table | filecheck %s
+; RUN: cases %s --no-lds-in '*' --strategy table | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 @text = internal addrspace(3) global [35 x i8] poison, align 4

@@ -2,7 +2,7 @@
 ; Right: the kernel alone is refused, and with the library the read waits.
 ; RUN: split-file-22 %s %t && clang++-22 -x hip --offload-arch=gfx942 -nogpuinc -nogpulib -O2 --offload-device-only -S -emit-llvm -fgpu-rdc %t/k.hip -o %t/in.ll
 ; RUN: clang++-22 -x hip --offload-arch=gfx942 -nogpuinc -nogpulib -O2 --offload-device-only -S -emit-llvm -fgpu-rdc -DLIBRARY %t/k.hip -o %t/library.ll
-; RUN: not ldslower %t/in.ll -o %t/out.ll 2>&1 | grep -q fetch_and_read && test ! -e %t/out.ll
+; RUN: not ldslower %t/in.ll -o %t/out.ll 2>&1 | grep fetch_and_read && test ! -e %t/out.ll
 ; RUN: ldslower %t/in.ll %t/library.ll --verify none --out-dir %t/out
 ; RUN: llvm-link-22 %t/out/*.ll | opt-22 -S -O2 -o %t/linked.ll && emulate %t/linked.ll --numbers 0 --expect '2 * t'
 ;--- k.hip

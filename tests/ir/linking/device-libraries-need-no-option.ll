@@ -2,10 +2,10 @@
 ; LDS of their own, nor any other function that is missing, unless the user vouches for it.
 ; RUN: ldslower %s --verify ir -o - | holds amdgpu-lds-size
 ; RUN: for name in _Z21work_group_reduce_addi __ockl_wgred_add_i32 _Z8get_tilei mine; do \
-; RUN:   sed "s/_Z3absi/$name/" %s > %t.ll && not ldslower %t.ll --verify none -o %t.out 2>&1 | grep -q "@$name" || exit; done
+; RUN:   sed "s/_Z3absi/$name/" %s > %t.ll && not ldslower %t.ll --verify none -o %t.out 2>&1 | grep "@$name" || exit; done
 ; RUN: ldslower %t.ll --verify none --no-lds-in 'mi*' -o - | holds amdgpu-lds-size
 ; RUN: ldslower %t.ll --verify none --whole-program -o - | holds amdgpu-lds-size
-; RUN: ldslower report %t.ll --verify none | grep -q tile
+; RUN: ldslower report %t.ll --verify none | grep tile
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [64 x i32] poison, align 4

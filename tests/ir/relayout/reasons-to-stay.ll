@@ -1,5 +1,5 @@
 ; @tile has a 32-way conflict in each case. Each has one use of it that a remap would break, or could not see.
-; RUN: cases %s --relayout --verify none | filecheck %s
+; RUN: cases %s --no-lds-in '*' --relayout --verify none | filecheck %s
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -2,7 +2,7 @@
 ; Right: a refusal.
 ; RUN: split-file-22 %s %t
 ; RUN: ldslower %t/a.ll --no-lds-in '*' -o %t/a1.ll && ldslower %t/b.ll -o %t/b1.ll
-; RUN: not llvm-link-22 -S %t/a1.ll %t/b1.ll 2>&1 | grep -q "one ldslower command"
+; RUN: not llvm-link-22 -S %t/a1.ll %t/b1.ll 2>&1 | grep "one ldslower command" > /dev/null
 ; RUN: not ldslower %t/a1.ll %t/b1.ll --out-dir %t/o 2> %t/error && filecheck %s < %t/error
 
 ; CHECK: lower the original modules together

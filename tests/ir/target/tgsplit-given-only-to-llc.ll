@@ -1,6 +1,6 @@
 ; The module names no processor, so llc may be told to use tgsplit mode, in which a kernel has no LDS.
 ; Right: a kernel without LDS gains none from a guess, but does once the processor is named.
-; RUN: ldslower %s -o - | llc-22 -mcpu=gfx942 -mattr=+tgsplit | grep -q 'group_segment_fixed_size 0'
+; RUN: ldslower %s -o - | llc-22 -mcpu=gfx942 -mattr=+tgsplit | holds 'group_segment_fixed_size 0'
 ; RUN: ldslower %s --mcpu gfx942 -o - | holds amdgpu-lds-size
 
 target triple = "amdgcn-amd-amdhsa"

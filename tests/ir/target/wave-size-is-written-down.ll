@@ -1,7 +1,7 @@
 ; The scatter is shared out over the 64 lanes that --mcpu implies, and the module itself names no processor.
 ; Right: for another processor llc still makes waves of 64, and it refuses waves of 32.
 ; RUN: ldslower %s --mcpu gfx942 --distribute -o %t.ll && not holds 'call void @llvm.masked.scatter' %t.ll
-; RUN: llc-22 -mcpu=gfx1100 %t.ll -o - | grep -q 'wavefront_size: 64'
+; RUN: llc-22 -mcpu=gfx1100 %t.ll -o - | grep 'wavefront_size: 64' > /dev/null
 ; RUN: not llc-22 -mcpu=gfx1100 -mattr=+wavefrontsize32 %t.ll -o /dev/null
 
 target triple = "amdgcn-amd-amdhsa"
