@@ -9,6 +9,7 @@ from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.counters import MOST_VMCNT, vmcnt_of
 from ldslower.amdgpu.target import Processor
 from ldslower.analysis.instructions import is_plain_intrinsic_read, is_volatile
+from ldslower.decisions import Reason, because
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -39,8 +40,8 @@ class Effect:
     """Can it see what another wave has done since the last barrier?"""
     is_ordinary_read: bool = False
     """Is it a poll only because it may bypass the caches, or because it reads a clock?"""
-    may_wait: str = ""
-    """If it may itself wait for other work-items, outside a barrier: what it is, in words."""
+    may_wait: Reason | None = None
+    """If it may itself wait for other work-items, outside a barrier: what kind of call it is."""
     callee: Function | None = None
     """The function that it calls, where its body is known. What that does is not included here."""
 
@@ -122,7 +123,12 @@ def effect_of_intrinsic(body: Body, call: Instruction, intrinsic: intrinsics.Int
     is_seen = "copy" in intrinsic.pointers or order == "unknown" or (intrinsic.polls and is_used(body, call))
     polls = (intrinsic.polls and is_seen) or ("read" in intrinsic.pointers and is_volatile(call))
     is_ordinary_read = polls and (intrinsic.memory != "any" or "copy" in intrinsic.pointers)
-    return Effect(order, polls, is_ordinary_read, f"a call to @{call.callee}" if order == "unknown" else "")
+    return Effect(
+        order,
+        polls,
+        is_ordinary_read,
+        because("a call to @{}", call.callee) if order == "unknown" else None,
+    )
 
 
 def _touches_nothing(attributes: Mapping[str, str]) -> bool:
@@ -144,8 +150,12 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
     has_no_barrier = (touches_nothing and returns) or (
         "convergent" not in attributes and (only_reads or "nosync" in attributes)
     )
-    what = f"a call to @{call.callee}" if call.callee else "an indirect call"
-    may_wait = "" if has_no_barrier and (returns or touches_nothing) else f"{what}, which may wait for other work-items"
+    what = because("a call to @{}", call.callee) if call.callee else because("an indirect call")
+    may_wait = (
+        None
+        if has_no_barrier and (returns or touches_nothing)
+        else because("{}, which may wait for other work-items", what)
+    )
     return Effect(None if has_no_barrier else "unknown", not touches_nothing, may_wait=may_wait)
 
 
@@ -154,7 +164,7 @@ def _effect_of_assembly(assembly: Value, call: Instruction) -> Effect:
     code = "".join(line.partition(";")[0].strip() for line in assembly.name.splitlines())
     has_effects = "~{memory}" in assembly.attributes or (code and "sideeffect" in assembly.attributes)
     if has_effects or "ds_" in code or "barrier" in code:
-        return Effect("unknown", True, may_wait="inline assembly, which may wait for other work-items")
+        return Effect("unknown", True, may_wait=because("inline assembly, which may wait for other work-items"))
     return Effect(polls=bool(code) and call.name is not None)
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from ldslower.amdgpu import intrinsics
 from ldslower.analysis.instructions import is_volatile, matches_parameters
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
+from ldslower.decisions import Mention, Reason, because
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
@@ -33,14 +34,13 @@ class Use(NamedTuple):
         return is_volatile(self.instruction)
 
     @property
-    def escape_reason(self) -> str:
+    def escape_reason(self) -> Reason:
         instruction = self.instruction
         if instruction.opcode not in CALLS or instruction.parts.callee is None:
             verbs = {"store": "stored to memory", "ret": "returned", "ptrtoint": "turned into an integer"}
-            return f"its address is {verbs.get(instruction.opcode, f'used by {instruction.opcode}')}"
-        if instruction.parts.callee.kind == "assembly":
-            return "its address is given to inline assembly"
-        return f"its address is given to {f'@{instruction.callee}' if instruction.callee else 'an indirect call'}"
+            return because("its address is {}", verbs.get(instruction.opcode, f"used by {instruction.opcode}"))
+        unnamed = "inline assembly" if instruction.parts.callee.kind == "assembly" else "an indirect call"
+        return because("its address is given to {}", Mention(instruction.callee) if instruction.callee else unnamed)
 
 
 @dataclass(frozen=True)

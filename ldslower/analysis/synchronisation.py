@@ -33,6 +33,7 @@ from ldslower.analysis.instructions import (
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
+from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
@@ -56,7 +57,7 @@ class Synchronisation:
         self._analyses = analyses
         self._effects: dict[Function, dict[Instruction, Effect]] = {}
         self._answers: dict[Hashable, object] = {}
-        self._hazards: dict[Uniformity, dict[str, tuple[int, str]]] = {}
+        self._hazards: dict[Uniformity, dict[str, tuple[int, Reason]]] = {}
         self._spins: dict[Function, list[Instruction]] = {}
         self._depth = 0
 
@@ -207,22 +208,22 @@ class Synchronisation:
 
     # New barriers
 
-    def obstacle_to_barrier(self, uniformity: Uniformity, instruction: Instruction) -> str:
-        """Why no barrier may go before an instruction; empty if one may.
+    def obstacle_to_barrier(self, uniformity: Uniformity, instruction: Instruction) -> Reason | None:
+        """Why no barrier may go before an instruction; None if one may.
 
         It speaks of what can come earlier in this function and its callees. The callers must be asked as well.
         """
         if not uniformity.is_reached_by_all(instruction):
-            return "a branch that only some work-items may take"
+            return because("a branch that only some work-items may take")
         if uses_convergence_tokens(uniformity.flow.body.function):
-            return "convergence control tokens"
-        index, hazard = self._hazards_by_block(uniformity).get(instruction.block, (instruction.index, ""))
-        return hazard if index < instruction.index else ""
+            return because("convergence control tokens")
+        index, hazard = self._hazards_by_block(uniformity).get(instruction.block, (instruction.index, None))
+        return hazard if index < instruction.index else None
 
-    def _hazards_by_block(self, uniformity: Uniformity) -> dict[str, tuple[int, str]]:
+    def _hazards_by_block(self, uniformity: Uniformity) -> dict[str, tuple[int, Reason]]:
         """For each block that a hazard can precede, the index of the instruction after which it does, and why."""
         if uniformity not in self._hazards:
-            flow, found = uniformity.flow, dict[str, tuple[int, str]]()
+            flow, found = uniformity.flow, dict[str, tuple[int, Reason]]()
             for instruction, hazard in self._hazards_in(uniformity):
                 if instruction.block not in found:
                     found[instruction.block] = instruction.index, hazard
@@ -230,7 +231,7 @@ class Synchronisation:
             self._hazards[uniformity] = found
         return self._hazards[uniformity]
 
-    def _hazards_in(self, uniformity: Uniformity) -> Iterator[tuple[Instruction, str]]:
+    def _hazards_in(self, uniformity: Uniformity) -> Iterator[tuple[Instruction, Reason]]:
         """The instructions after which the waves may be out of step, in order."""
         flow = uniformity.flow
         function = flow.body.function
@@ -241,26 +242,28 @@ class Synchronisation:
             if instruction.block in flow.successors and (hazard := self._hazard(uniformity, instruction, effects)):
                 yield instruction, hazard
 
-    def _hazard(self, uniformity: Uniformity, instruction: Instruction, effects: dict[Instruction, Effect]) -> str:
+    def _hazard(
+        self, uniformity: Uniformity, instruction: Instruction, effects: dict[Instruction, Effect]
+    ) -> Reason | None:
         flow, effect = uniformity.flow, effects[instruction]
         if effect.may_wait or effect.order == "unknown":
             return effect.may_wait
         if effect.order in ("signal", "wait") and not whole_barrier_at(flow.body, instruction.index):
-            return f"a call to @{instruction.callee}, whose other half is elsewhere"
+            return because("a call to @{}, whose other half is elsewhere", instruction.callee)
         if not uniformity.is_reached_by_all(instruction):
             if self.has_barrier(effect):
-                return "a barrier that only some work-items may reach"
+                return because("a barrier that only some work-items may reach")
             polls = effect.polls or (effect.callee is not None and self._anywhere(self._holds_poll, effect.callee))
             if polls and flow.loop_depth[instruction.block] and self.may_wait(flow.body.function):
-                return "a loop that may wait for other work-items"
-        return self._hazard_in_callee(uniformity, instruction, effect.callee) if effect.callee else ""
+                return because("a loop that may wait for other work-items")
+        return self._hazard_in_callee(uniformity, instruction, effect.callee) if effect.callee else None
 
-    def _hazard_in_callee(self, caller: Uniformity, call: Instruction, callee: Function) -> str:
+    def _hazard_in_callee(self, caller: Uniformity, call: Instruction, callee: Function) -> Reason | None:
         if not self._anywhere(self._holds_barrier, callee) and not self.may_wait(callee):
-            return ""
+            return None
         inner = self._analyses.uniformity(callee, caller.uniform_parameters_of(callee, call), caller.trusts_loads)
-        worst = f"a recursive or deeply nested call to @{callee.name}"
-        return self._once(inner, worst, lambda: next((hazard for _, hazard in self._hazards_in(inner)), ""))
+        worst: Reason | None = because("a recursive or deeply nested call to @{}", callee.name)
+        return self._once(inner, worst, lambda: next((hazard for _, hazard in self._hazards_in(inner)), None))
 
 
 def _depends_on_memory(instruction: Instruction, effects: dict[Instruction, Effect]) -> bool:

@@ -13,7 +13,7 @@ from ldslower.amdgpu.launch import Launch
 from ldslower.amdgpu.teams import ALONE, whole_group
 from ldslower.analysis.convergence import Convergence
 from ldslower.analysis.facts import WIDEST, Facts, alignment_of
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Reason, because
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.barriers import Barriers
 from ldslower.distribute.calls import Copy, Dimension
@@ -55,8 +55,14 @@ def plan_copy(convergence: Convergence, function: Function, copy: Copy) -> tuple
         return None, Decision(function.name, subject, False, obstacle)
     plan = _shape(facts, copy, None if obstacle else convergence.launch(function, "group"))
     if obstacle:
-        return plan, Decision(function.name, subject, False, f"{obstacle}, so each work-item copies all of it")
-    how = f"the group shares it in pieces of {8 * plan.piece} bits" if copy.dimensions else "one work-item copies it"
+        return plan, Decision(
+            function.name, subject, False, because("{}, so each work-item copies all of it", obstacle)
+        )
+    how = (
+        because("the group shares it in pieces of {} bits", 8 * plan.piece)
+        if copy.dimensions
+        else because("one work-item copies it")
+    )
     return plan, Decision(function.name, subject, True, how)
 
 
@@ -66,29 +72,29 @@ def _bytes(facts: Facts, copy: Copy) -> int | None:
     return math.prod(numbers) if len(numbers) == len(factors) else None
 
 
-def _not_worth_it(copy: Copy, size: int | None) -> str:
+def _not_worth_it(copy: Copy, size: int | None) -> Reason | None:
     if copy.is_marker:
-        return ""
+        return None
     if copy.is_volatile:
-        return "it is volatile"
+        return because("it is volatile")
     if size is not None and size < FEWEST_BYTES:
-        return f"it is too small to gain: below {FEWEST_BYTES} bytes the barriers cost more"
+        return because("it is too small to gain: below {} bytes the barriers cost more", FEWEST_BYTES)
     for pointer in copy.pointers:
         if pointer.type.space not in types.PLAIN_SPACES:
-            return f"the width of an access may matter in address space {pointer.type.space}"
-    return ""
+            return because("the width of an access may matter in address space {}", pointer.type.space)
+    return None
 
 
-def _obstacle(convergence: Convergence, function: Function, copy: Copy) -> str:
+def _obstacle(convergence: Convergence, function: Function, copy: Copy) -> Reason | None:
     if obstacle := convergence.obstacle(function, copy.call, "group", copy.pointers):
         return obstacle
     launch = convergence.launch(function, "group")
     if launch.most_items == 1:
-        return "the group has only one work-item"
+        return because("the group has only one work-item")
     if not launch.knows_group_size:
-        return "outside amdhsa the size of the group is known only from !reqd_work_group_size"
+        return because("outside amdhsa the size of the group is known only from !reqd_work_group_size")
     hazard = convergence.obstacle_to_barrier(function, copy.call)
-    return hazard and f"a new barrier is not safe after {hazard}"
+    return hazard and because("a new barrier is not safe after {}", hazard)
 
 
 def _folded(facts: Facts, value: Value, unsigned: bool = False) -> Value:

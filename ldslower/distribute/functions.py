@@ -8,7 +8,7 @@ from ldslower.amdgpu.teams import UNTRUE_AFTER_SYNCHRONISING, untrue_for_group
 from ldslower.analysis.convergence import Convergence
 from ldslower.analysis.instructions import is_lifetime_marker
 from ldslower.analysis.module import Analyses
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, because
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.calls import Indexed, read_call
 from ldslower.distribute.copies import CopyPlan, plan_copy, rewrite_copies
@@ -66,7 +66,9 @@ class _Driver:
                 continue
             found = read_call(call, facts)
             if found is None:
-                decisions[call] = Decision(function.name, reference.name, False, "this form of it is not known")
+                decisions[call] = Decision(
+                    function.name, reference.name, False, because("this form of it is not known")
+                )
             elif isinstance(found, Indexed):
                 accesses.append(plan_access(self._convergence, function, found))
             elif found.is_marker or any(map(facts.is_lds, found.pointers)):

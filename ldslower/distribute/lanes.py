@@ -16,7 +16,7 @@ from ldslower.analysis.addresses import are_apart, has_distinct_addresses
 from ldslower.analysis.convergence import Convergence
 from ldslower.analysis.facts import Facts, alignment_of
 from ldslower.analysis.instructions import is_plain_load, is_pure, is_quiet, reads_constant_memory
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Reason, because
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.calls import Indexed
 from ldslower.distribute.names import kind_of
@@ -41,7 +41,7 @@ class LanePlan:
     way: Literal["lanes", "turns", "whole"]
     """A lane for each element; the lanes that there are take turns; or each lane does everything."""
     launch: Launch | None = None
-    obstacle: str = ""
+    obstacle: Reason | None = None
 
 
 def plan_access(convergence: Convergence, function: Function, access: Indexed) -> LanePlan:
@@ -55,17 +55,17 @@ def plan_access(convergence: Convergence, function: Function, access: Indexed) -
     launch = convergence.launch(function, "wave")
     wave = launch.wave or _WIDEST_WAVE
     if not access.is_marker and access.width > wave:
-        obstacle = f"it is wider than the wave of {wave} lanes"
+        obstacle = because("it is wider than the wave of {} lanes", wave)
     elif launch.most_items == 1:
-        obstacle = "the group has only one work-item"
+        obstacle = because("the group has only one work-item")
     elif access.element.space is not None and access.element.bits > _MOST_POINTER_BITS:
-        obstacle = f"a {access.element} cannot be passed between lanes"
+        obstacle = because("a {} cannot be passed between lanes", access.element)
     elif (
         access.is_scatter
         and not access.is_marker
         and not has_distinct_addresses(facts, access.pointer, access.mask, access.element.store_size)
     ):
-        obstacle = "its addresses are not provably distinct; the marker ldslower.scatter says that they are"
+        obstacle = because("its addresses are not provably distinct; the marker ldslower.scatter says that they are")
     if obstacle:
         return LanePlan(access, "whole", obstacle=obstacle)
     return LanePlan(access, "lanes" if access.width <= launch.sure_lanes else "turns", launch)
@@ -263,37 +263,31 @@ class LaneRewriter:
             here.cast("inttoptr", whole, type, gather.call.name)
 
     def _decision(self, plan: LanePlan, is_dead: bool) -> Decision:
-        access, done = plan.access, True
+        access, function = plan.access, self._facts.body.function.name
+        name = access.call.callee if access.is_marker else intrinsics.stem_of(access.call.callee)
+        subject = f"{name} of {access.values.type}"
         if plan.way == "lanes":
             rebuilt = not access.is_scatter and not is_dead
-            reason = "each lane makes one access" + (", and the result is rebuilt across the lanes" if rebuilt else "")
+            how = because("each lane makes one access{}", ", and the result is rebuilt across the lanes" * rebuilt)
         elif plan.way == "turns" and access.is_scatter:
-            reason = "each lane makes one access, or takes turns in a wave that is too short"
+            how = because("each lane makes one access, or takes turns in a wave that is too short")
             if kept := self._kept_whole[access.call]:
-                reason += f"; {kept[0]} stays whole, because a store may change it between turns"
+                how = because("{}; {} stays whole, because a store may change it between turns", how, kept[0])
+        elif is_dead and access.call in self._workshop.split:
+            how = because("it is shared out with the scatter that it feeds")
         elif is_dead:
-            reason = (
-                "it is shared out with the scatter that it feeds"
-                if access.call in self._workshop.split
-                else "its result is not used"
-            )
+            how = because("its result is not used")
         else:
-            done, reason = False, plan.obstacle or _why_no_lanes(plan)
-        return _described(self._facts.body.function, access, done, reason)
+            why = plan.obstacle or _why_no_lanes(plan)
+            why = because("{}, so each lane does all of it", why) if access.is_marker else why
+            return Decision(function, subject, False, why)
+        return Decision(function, subject, True, how)
 
 
-def _why_no_lanes(plan: LanePlan) -> str:
+def _why_no_lanes(plan: LanePlan) -> Reason:
     assert plan.launch is not None
     why = "the processor is not named" if plan.launch.wave is None else "no fixed group size rules that out"
     if plan.launch.wave is not None and plan.access.width > plan.launch.wave:
         why = "it is wider than the wave"
-    return (
-        f"a wave may have fewer than {plan.access.width} lanes ({why}), and the result is needed whole "
-        "or a store may change it before its use"
-    )
-
-
-def _described(function: Function, access: Indexed, done: bool, reason: str) -> Decision:
-    name = access.call.callee if access.is_marker else intrinsics.stem_of(access.call.callee)
-    suffix = ", so each lane does all of it" if access.is_marker and not done else ""
-    return Decision(function.name, f"{name} of {access.values.type}", done, reason + suffix)
+    needs = "the result is needed whole or a store may change it before its use"
+    return because("a wave may have fewer than {} lanes ({}), and {}", plan.access.width, why, needs)

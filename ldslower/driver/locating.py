@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ldslower.decisions import ExplainedError, Mention
 from ldslower.driver.steps import Input
 from ldslower.errors import LowerError
-from ldslower.ir.sites import mentions_site
 
 if TYPE_CHECKING:
     from ldslower.report.sources import Sources
@@ -23,7 +23,7 @@ def locating(open_inputs: Callable[[], Iterable[Input]]) -> Iterator[None]:
     """Gives the instructions that an error mentions their positions."""
     try:
         yield
-    except LowerError as error:
-        if not mentions_site(str(error)):
+    except ExplainedError as error:
+        if not any(isinstance(part, Mention) and part.instruction is not None for part in error.reason.parts):
             raise
-        raise LowerError(sources_of(open_inputs()).located(str(error))) from error
+        raise LowerError(sources_of(open_inputs()).located(error.reason)) from error

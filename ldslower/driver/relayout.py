@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ldslower.analysis.module import Analyses
+from ldslower.decisions import because, kernel_named
 from ldslower.driver.attempts import Outcome
 from ldslower.driver.steps import Input
 from ldslower.errors import LowerError
@@ -44,7 +45,7 @@ def with_relayout(inputs: Mapping[str, Input], plain: Outcome, options: Options,
         cause = str(error).splitlines()[0]
         outcome = outcome.with_notes([f"--relayout changes nothing, because its trial fails: {cause}"])
         for choice in choices.values():
-            choice.give_up(f"its trial fails: {cause}")
+            choice.give_up(because("its trial fails: {}", cause))
     kernels = tuple(_explained(one, choices.get(one.module)) for one in outcome.planned.plan.kernels)
     return replace(outcome, planned=replace(outcome.planned, plan=replace(outcome.planned.plan, kernels=kernels)))
 
@@ -98,10 +99,10 @@ def _best(
             return replace(trial, relaid=relaid)
         direct = [(kernel, loss) for kernel, growth, loss in failed if growth is not None]
         for kernel, loss in direct:
-            choices[kernel.module].reject(kernel.name, f"with a remap, kernel @{kernel.name} {loss}")
+            choices[kernel.module].reject(kernel.name, because("with a remap, {} {}", kernel_named(kernel.name), loss))
         # A variable that grows can move the fixed addresses of kernels that do not use it.
         for choice in () if direct else choices.values():
-            choice.reject(None, f"with the remaps, kernel @{failed[0][0].name} {failed[0][2]}")
+            choice.reject(None, because("with the remaps, {} {}", kernel_named(failed[0][0].name), failed[0][2]))
     return None
 
 

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
+from ldslower.decisions import Reason, ReasonKind, because
 
 EVERY_ALLOCA = ""
 """The name of a summary that stands for all the allocas of a function."""
-TURNED_OFF = "promotion is turned off"
-NEVER_ACCESSED = "it is never accessed"
-IN_REGISTERS = "llc keeps it in registers"
+TURNED_OFF = because("promotion is turned off")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class AllocaSummary:
     align: int = 1
     weight: int = 0
     """Its accesses, weighted by loop depth."""
-    obstacle: str = ""
+    obstacle: Reason | None = None
     """Why it cannot be promoted, whatever the budget."""
     llc_would: bool = False
     """Would llc alone promote it, given the room?"""
@@ -50,6 +49,9 @@ class AllocaSummary:
     """Is it given to a function that llc inlines? Its obstacle may then be none to llc."""
     group: GroupClaim = ANY_GROUP
     """Of its function. It must hold in every kernel that gives the alloca a slice."""
+
+    def stays_because(self, kind: ReasonKind) -> bool:
+        return self.obstacle is not None and self.obstacle.kind == kind
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Literal
 import msgspec
 
 from ldslower.amdgpu.occupancy import Limit
-from ldslower.decisions import Decision, Relayout
 from ldslower.toolchain.assembly import Figures
 
 FORMAT = "ldslower-report"
@@ -130,7 +129,26 @@ class Banks:
 
 
 @dataclass(frozen=True)
-class AllocaReport(Decision):
+class DecisionReport:
+    """A `Decision`, with its names demangled and its reason worded."""
+
+    function: str
+    subject: str
+    done: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class RelayoutReport:
+    """What `--relayout` did about one kernel's bank conflicts."""
+
+    cycles_before: int
+    cycles_after: int
+    variables: tuple[DecisionReport, ...]
+
+
+@dataclass(frozen=True)
+class AllocaReport(DecisionReport):
     """What became of one alloca."""
 
     source: SourceName | None
@@ -168,7 +186,7 @@ class KernelReport:
     llc_input: Figures | None
     llc_output: Figures | None
     banks: Banks | None
-    relayout: Relayout | None
+    relayout: RelayoutReport | None
     variables: tuple[VariableReport, ...]
     allocas: tuple[AllocaReport, ...]
 
@@ -180,7 +198,7 @@ class ModuleReport:
     name: str
     llc_input_error: str | None
     llc_output_error: str | None
-    distribution: tuple[Decision, ...]
+    distribution: tuple[DecisionReport, ...]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Literal
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.launch import Launches
 from ldslower.amdgpu.target import Machine, Shape
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Reason
 from ldslower.formats.allocas import ANY_GROUP, AllocaSummary, GroupClaim
 from ldslower.formats.records import Record
 from ldslower.formats.traces import Trace
@@ -75,7 +75,7 @@ class KernelSummary:
     promoted_within: int | None = None
     has_lds_arguments: bool = False
     trace: Trace | None = None
-    untraced_because: str = ""
+    untraced_because: Reason | None = None
     cleared: tuple[str, ...] = ()
     """The tags of the variables that an earlier lowering made it clear."""
     has_fixed_size: bool = False
@@ -106,7 +106,7 @@ class FunctionSummary:
     """Of a pointer, an alias or inline assembly. LLVM's own pass takes each for a call of anything."""
     allocas: tuple[AllocaSummary, ...] = ()
     kernel: KernelSummary | None = None
-    slice_obstacle: str = ""
+    slice_obstacle: Reason | None = None
     """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
     may_fill_lds: bool = False
     """Does it hold a direct-to-LDS load?"""

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from ldslower.decisions import Reason
+
 Kind = Literal["point", "access", "release", "acquire", "fence", "barrier", "signal", "wait", "drain", "marker", "skew"]
 """
 point    Nothing happens.
@@ -55,7 +57,7 @@ class Trace:
 
     variables: tuple[str, ...]
     steps: tuple[Step, ...]
-    always_live: tuple[tuple[str, str], ...] = ()
+    always_live: tuple[tuple[str, Reason], ...] = ()
     """Variables whose accesses the steps do not all show, each with the reason."""
     followed: tuple[str, ...] = ()
     """The functions whose bodies were read."""
@@ -63,5 +65,5 @@ class Trace:
     """Callees whose bodies were not."""
 
 
-TraceOf = Callable[[str], Trace | str]
+TraceOf = Callable[[str], Trace | Reason]
 """Gives the trace of the kernel of that name, or says why it has none."""

@@ -13,10 +13,10 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.decisions import Mention, Reason, because
 from ldslower.formats.traces import Kind
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
-from ldslower.ir.sites import site
 from ldslower.ir.values import base_and_offset
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
@@ -48,7 +48,7 @@ class Activation:
     events: dict[Instruction, Event] = field(default_factory=dict)
     total: Event = field(default_factory=Event)
     """All that it and its callees access."""
-    always_live: dict[str, str] = field(default_factory=dict)
+    always_live: dict[str, Reason] = field(default_factory=dict)
     unfollowed: set[str] = field(default_factory=set)
     too_deep: set[str] = field(default_factory=set)
     """Those of `unfollowed` that lie past the bound on depth."""
@@ -81,7 +81,9 @@ class Activations:
         for position, variable in sorted(bindings):
             parameter = function.parameters[position]
             if claims := attribute_claims(parameter):
-                activation.always_live.setdefault(variable, f"@{function.name} takes it as a {min(claims)} argument")
+                activation.always_live.setdefault(
+                    variable, because("@{} takes it as a {} argument", function.name, min(claims))
+                )
             self._record(activation, events, variable, self._pointers.of_local(function, parameter.name), True)
         for name in dict.fromkeys(found.name for found in function.references if found.name in self._variables):
             self._record(activation, events, self._variables[name], self._pointers.of_global(function, name), False)
@@ -115,7 +117,9 @@ class Activations:
         is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
         if is_ordering and (claims := claims_against_sharing(instruction)):
             # Accesses could be moved across it.
-            reason = f"the barrier at {site(activation.function.name, instruction.index)} has !{min(claims)}"
+            reason = because(
+                "the barrier at {} has !{}", Mention(activation.function.name, instruction.index), min(claims)
+            )
             activation.always_live.setdefault(EVERY_VARIABLE, reason)
         if effect.callee or effect.order == "unknown":
             self._call(activation, events[instruction], instruction, effect, processor)
@@ -125,8 +129,8 @@ class Activations:
     ) -> None:
         for use in web.uses:
             if reason := _hides_accesses(use, web, is_parameter):
-                where = site(activation.function.name, use.instruction.index)
-                activation.always_live.setdefault(variable, f"{reason} at {where}")
+                where = Mention(activation.function.name, use.instruction.index)
+                activation.always_live.setdefault(variable, because("{} at {}", reason, where))
             if use.role in ("read", "update", "copy"):
                 events[use.instruction].reads.add(variable)
             if use.role in ("write", "update", "copy"):
@@ -148,10 +152,10 @@ class Activations:
         return is_ours and base.kind == "global" and base.name == variable and offset == 0
 
     def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, processor: Processor) -> None:
-        callee, where = effect.callee, site(caller.function.name, call.index)
+        callee, where = effect.callee, Mention(caller.function.name, call.index)
         if callee is None:
             if call.parts.callee is not None and call.parts.callee.kind == "assembly":
-                caller.always_live.setdefault(EVERY_VARIABLE, f"there is inline assembly at {where}")
+                caller.always_live.setdefault(EVERY_VARIABLE, because("there is inline assembly at {}", where))
         elif callee in self._open or len(self._open) >= MOST_CALL_DEPTH:
             caller.unfollowed.add(callee.name)
             if callee not in self._open:
@@ -159,7 +163,7 @@ class Activations:
             event.kind = "skew" if event.has_barrier else "access"
             for _, variable in sorted(event.arguments):
                 trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"
-                reason = f"at {where} it is given to @{callee.name}, which is {trouble}"
+                reason = because("at {} it is given to @{}, which is {}", where, callee.name, trouble)
                 caller.always_live.setdefault(variable, reason)
         else:
             event.callee = self.of(callee, frozenset(event.arguments), processor)
@@ -167,7 +171,7 @@ class Activations:
             if claims := claims_against_sharing(call):
                 for variable in sorted(event.callee.total.reads | event.callee.total.writes):
                     caller.always_live.setdefault(
-                        variable, f"the call at {where} accesses it and carries !{min(claims)}"
+                        variable, because("the call at {} accesses it and carries !{}", where, min(claims))
                     )
 
     @staticmethod
@@ -180,19 +184,19 @@ class Activations:
         activation.has_order |= event.kind != "access" or bool(callee and callee.has_order)
 
 
-def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> str:
+def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> Reason | None:
     """Why this use makes it unsafe to give the variable's bytes to another as well."""
     if use.role in ("escape", "note") or (use.role == "return" and not is_parameter):
         return use.escape_reason
     if use.role == "compare" and not (web.is_closed(use.instruction) and web.stays_apart):
-        return "its address is compared with another"
+        return because("its address is compared with another")
     if use.role == "derive" and use.instruction.opcode in CALLS:
         return use.escape_reason
     if use.role in ("read", "write", "update", "copy"):
         if use.is_volatile:
-            return "it has a volatile access"
+            return because("it has a volatile access")
         if claims := claims_against_sharing(use.instruction) - TYPE_CLAIMS:
-            return f"an access to it carries !{min(claims)}"
+            return because("an access to it carries !{}", min(claims))
     if use.role == "argument" and (claims := attribute_claims(use.value)):
-        return f"it is passed as a {min(claims)} argument"
-    return ""
+        return because("it is passed as a {} argument", min(claims))
+    return None

@@ -30,8 +30,9 @@ to be accessed there, all at once.
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Step, Trace
 from ldslower.graphs import reverse_postorder
 
@@ -52,10 +53,41 @@ _TOGETHER: dict[Extent, str] = {
     "late call": f"they are accessed in {_LATE_CALL}",
     "": "they are accessed together",
 }
-LIVE = "one holds a value that is still needed while the other is accessed"
-PENDING = "no barrier with its fences lies between their accesses"
-NO_BARRIER_TRIED = ", and the kernel has more variables than the {} for which a new barrier is tried"
-"""Follows `PENDING`."""
+_OTHERS = {
+    "live": "one holds a value that is still needed while the other is accessed",
+    "pending": "no barrier with its fences lies between their accesses",
+    "no gain": "sharing would not save a granule, so the kernel keeps LLVM's layout",
+}
+
+
+class Conflict(NamedTuple):
+    """Why two variables of a trace do not share bytes."""
+
+    cause: Literal["skewed", "together", "live", "pending", "no gain"]
+    """With the last they could share, but the planner has found that it does not pay."""
+    extent: Extent = ""
+    """If they are skewed or together: what the step stands for in which they meet."""
+    most_variables: int = 0
+    """If not 0, no new barrier was tried, because the kernel has more variables than this."""
+
+    @property
+    def reason(self) -> Reason:
+        if self.cause in ("skewed", "together"):
+            return because((_SKEWED if self.cause == "skewed" else _TOGETHER)[self.extent])
+        return self.completed(because(_OTHERS[self.cause]))
+
+    def completed(self, reason: Reason) -> Reason:
+        untried = "{}, and the kernel has more variables than the {} for which a new barrier is tried"
+        return because(untried, reason, self.most_variables) if self.most_variables else reason
+
+
+_LIVE, _PENDING = Conflict("live"), Conflict("pending")
+_HARDEST_FIRST = (
+    *(Conflict("skewed", extent) for extent in _SKEWED),
+    *(Conflict("together", extent) for extent in _TOGETHER),
+    _LIVE,
+    _PENDING,
+)
 
 
 class Pending(NamedTuple):
@@ -87,9 +119,11 @@ class Pending(NamedTuple):
         return Pending(in_flight, accessed, released, signalled, waited)
 
 
-def cause_in(step: Step) -> str:
+def conflict_in(step: Step) -> Conflict:
     """Why two variables conflict that are both accessed in this step."""
-    return _SKEWED.get(step.extent, _SKEWED["call"]) if step.kind == "skew" else _TOGETHER[step.extent]
+    if step.kind == "skew":
+        return Conflict("skewed", "call" if step.extent == "instruction" else step.extent)
+    return Conflict("together", step.extent)
 
 
 def _mask(indices: Collection[int]) -> int:
@@ -180,17 +214,16 @@ class Conflicts:
                     queue[other] = None
         return arriving
 
-    def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, str]:
+    def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, Conflict]:
         """Each pair that conflicts, with the reason that is hardest to mend."""
-        causes = (*_SKEWED.values(), *_TOGETHER.values(), LIVE, PENDING)
-        found: dict[str, set[tuple[int, int]]] = {cause: set() for cause in causes}
+        found: dict[Conflict, set[tuple[int, int]]] = {conflict: set() for conflict in _HARDEST_FIRST}
         for step, touched, live, pending in zip(
             self.trace.steps, self.touched, self.live, self._pending(barriers), strict=True
         ):
-            found[cause_in(step)].add((touched, touched))
-            found[LIVE].add((touched | pending.in_flight, live))
-            found[PENDING].add((touched, pending.variables))
-        reasons: dict[Pair, str] = {}
+            found[conflict_in(step)].add((touched, touched))
+            found[_LIVE].add((touched | pending.in_flight, live))
+            found[_PENDING].add((touched, pending.variables))
+        reasons: dict[Pair, Conflict] = {}
         for reason, meetings in found.items():
             others = [0] * len(self.trace.variables) if meetings else []
             for accessed, met in meetings:

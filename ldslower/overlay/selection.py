@@ -8,6 +8,7 @@ from ldslower.amdgpu.target import Shape
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.local import direct_reach
 from ldslower.callgraph.reach import Reach
+from ldslower.decisions import Reason, because
 from ldslower.formats.traces import Trace
 from ldslower.ir.entities import Function
 from ldslower.overlay.tracer import Tracer
@@ -18,9 +19,12 @@ _MANY_INSTRUCTIONS = 1000
 
 _SEPARATOR = "#separator"
 """Stands for a barrier or a branch. Without one, all of a kernel's accesses are in one phase."""
-ALONE = "reuse looks only into the kernel's own module, which uses fewer than two of its variables"
+_ALONE = because(
+    "reuse looks only into the kernel's own module, which uses fewer than two of its variables", kind="alone"
+)
 """The others may instead have addresses already. Only the planner, which sees all modules, can tell."""
-_NOT_SEPARATED = "no barrier or branch lies between their accesses"
+TURNED_OFF = because("reuse is turned off")
+_NOT_SEPARATED = because("no barrier or branch lies between their accesses")
 
 
 class TraceSelection:
@@ -32,19 +36,19 @@ class TraceSelection:
         self._free = free
         self._tracer = Tracer(analyses, {name: base for name, (base, _) in free.items()})
 
-    def trace(self, kernel: Function, shape: Shape) -> Trace | str:
+    def trace(self, kernel: Function, shape: Shape) -> Trace | Reason:
         """Traces a kernel where bytes could be saved; otherwise says why not."""
         if len(self._free) < 2:
-            return ALONE
+            return _ALONE
         reached = self._reach.of([kernel.name])
         sizes = dict(self._free[name] for name in reached if name in self._free)
         if len(sizes) < 2:
-            return ALONE
+            return _ALONE
         if len(sizes) > _MOST_VARIABLES and _SEPARATOR not in reached:
             return _NOT_SEPARATED
         saves_little = shape.is_same_cost(max(sizes.values()), sum(sizes.values()))
         if saves_little and self._analyses.bodies.is_longer_than(kernel, _MANY_INSTRUCTIONS):
-            return "the kernel is large, and sharing could not save it a granule"
+            return because("the kernel is large, and sharing could not save it a granule")
         return self._tracer.trace(kernel, shape, sizes, _MOST_VARIABLES, self._reach)
 
     @cached_property

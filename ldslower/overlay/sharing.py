@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ldslower.formats.traces import Trace
-from ldslower.overlay.conflicts import NO_BARRIER_TRIED, PENDING, Conflicts, Pair
+from ldslower.overlay.conflicts import Conflict, Conflicts, Pair
 
 _MOST_VARIABLES_FOR_BARRIERS = 32
 """Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""
@@ -16,8 +16,8 @@ class Sharing:
     """What is safe once the `barriers` are inserted."""
 
     barriers: tuple[int, ...]
-    reasons: dict[Pair, str]
-    """For each pair of the eligible variables, why they may not share bytes; empty if they may."""
+    reasons: dict[Pair, Conflict | None]
+    """For each pair of the eligible variables, why they may not share bytes; None if they may."""
 
     @property
     def compatible(self) -> frozenset[Pair]:
@@ -33,7 +33,7 @@ def choose_sharing(
 
     def sharing(barriers: Collection[int]) -> Sharing:
         reasons = conflicts.reasons(barriers)
-        return Sharing(tuple(barriers), {pair: reasons.get(pair, "") for pair in combinations(eligible, 2)})
+        return Sharing(tuple(barriers), {pair: reasons.get(pair) for pair in combinations(eligible, 2)})
 
     def merit(found: Sharing) -> int:
         pairs = found.compatible
@@ -46,8 +46,12 @@ def choose_sharing(
     if without >= most_merit or not (positions := conflicts.barrier_positions()):
         return plain
     if len(eligible) > (most := _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)):
-        bounded = PENDING + NO_BARRIER_TRIED.format(most)
-        return Sharing((), {pair: bounded if reason == PENDING else reason for pair, reason in plain.reasons.items()})
+        untried = {
+            pair: Conflict("pending", most_variables=most)
+            for pair, why in plain.reasons.items()
+            if why and why.cause == "pending"
+        }
+        return Sharing((), plain.reasons | untried)
     best = merit(sharing(positions))
     if best <= without:
         return plain

@@ -12,13 +12,14 @@ from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import Reach
+from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Kind, Site, Step, Trace
 from ldslower.graphs import strong_components
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
 
-TOO_DEEP = f"reuse follows calls only {MOST_CALL_DEPTH} deep, and a deeper one can reach it"
+_TOO_DEEP = because("reuse follows calls only {} deep, and a deeper one can reach it", MOST_CALL_DEPTH, kind="too deep")
 
 _Place = tuple[str, int]
 """A function's name and an instruction's index in it."""
@@ -64,15 +65,17 @@ class Tracer:
         """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones a function can name."""
         root = self._activations.of(kernel, frozenset(), shape.processor)
         activations = _all_activations(root)
-        reasons: dict[str, str] = {}
+        reasons: dict[str, Reason] = {}
         for activation in activations:
             for name, reason in activation.always_live.items():
                 reasons.setdefault(name, reason)
         for name in reach.of(callee for activation in activations for callee in activation.too_deep):
-            reasons.setdefault(name, TOO_DEEP)
-        always_live = {name: reason for name in sizes if (reason := reasons.get(name, reasons.get(EVERY_VARIABLE, "")))}
+            reasons.setdefault(name, _TOO_DEEP)
+        always_live = {name: why for name in sizes if (why := reasons.get(name, reasons.get(EVERY_VARIABLE)))}
         by_size = sorted(sizes.keys() - always_live.keys(), key=lambda name: (-sizes[name], name))
-        always_live.update(dict.fromkeys(by_size[most:], f"reuse weighs only the {most} largest variables of a kernel"))
+        always_live.update(
+            dict.fromkeys(by_size[most:], because("reuse weighs only the {} largest variables of a kernel", most))
+        )
         variables = tuple(sorted(by_size[:most]))
         functions = list(dict.fromkeys(activation.function for activation in activations))
         followed = sorted(function.name for function in functions[1:])

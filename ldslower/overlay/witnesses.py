@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from ldslower.decisions import Mention, Reason, because
 from ldslower.formats.traces import Site, Step, Trace
-from ldslower.ir.sites import site
-from ldslower.overlay.conflicts import LIVE, PENDING, Conflicts, Pending, cause_in
+from ldslower.overlay.conflicts import Conflict, Conflicts, Pending, conflict_in
 
 
 class _Unordered(NamedTuple):
@@ -33,67 +33,69 @@ class Witnesses:
         self._barriers = barriers
         self._unordered: dict[int, dict[int, _Unordered]] = {}
 
-    def explain(self, first: str, second: str, cause: str) -> str:
-        """Says where `cause`, as `Conflicts.reasons` gave it, applies. A summary of version 1 does not tell."""
+    def explain(self, first: str, second: str, conflict: Conflict) -> Reason:
+        """Names the instructions at which two variables conflict. A summary of version 1 does not record them."""
         if not any(step.site for step in self._steps):
-            return cause
+            return conflict.reason
         one, other = sorted(map(self._names.index, (first, second)))
-        if cause == LIVE:
-            sentences = [self._live(one, other), self._live(other, one)]
-        elif cause.startswith(PENDING):
-            pending = chain(self._pending(one, other), self._pending(other, one))
-            sentences = [(sentence + cause.removeprefix(PENDING) for sentence in pending)]
-        else:
-            sentences = [self._together(one, other, cause)]
-        return next((sentence for found in sentences for sentence in found), cause)
+        if conflict.cause in ("live", "pending"):
+            search = self._live if conflict.cause == "live" else self._pending
+            return next(map(conflict.completed, chain(search(one, other), search(other, one))), conflict.reason)
+        return next(self._together(one, other, conflict), conflict.reason)
 
-    def _together(self, one: int, other: int, cause: str) -> Iterator[str]:
+    def _together(self, one: int, other: int, conflict: Conflict) -> Iterator[Reason]:
         for index, step in enumerate(self._steps):
-            if cause_in(step) != cause or not (self._touches(index, one) and self._touches(index, other)):
+            if conflict_in(step) != conflict or not (self._touches(index, one) and self._touches(index, other)):
                 continue
             place = self._site(step.site)
             if step.extent == "late call":
-                yield f"{cause}; the call is at {place}"
+                yield because("{}; the call is at {}", conflict.reason, place)
             elif step.kind != "skew" and step.extent == "instruction":
-                yield f"the one access at {place} can reach both"
+                yield because("the one access at {} can reach both", place)
             elif step.kind != "skew" and step.extent == "call":
-                yield f"the one call at {place} accesses both"
+                yield because("the one call at {} accesses both", place)
             else:
-                accesses = " and ".join(self._access(self._next_access(index, each), each) for each in (one, other))
+                accesses = because(
+                    "{} and {}", *(self._access(self._next_access(index, each), each) for each in (one, other))
+                )
                 if step.kind != "skew":
-                    yield f"{accesses} lie under the divergent branch at {place}"
+                    yield because("{} lie under the divergent branch at {}", accesses, place)
                 elif step.extent == "branch":
-                    yield f"{accesses} may follow the barrier at {place}, which some waves may not reach"
+                    yield because("{} may follow the barrier at {}, which some waves may not reach", accesses, place)
                 else:
-                    yield f"{accesses} may follow the call at {place}, in which some waves may pass an unseen barrier"
+                    yield because(
+                        "{} may follow the call at {}, in which some waves may pass an unseen barrier", accesses, place
+                    )
 
-    def _live(self, held: int, accessed: int) -> Iterator[str]:
+    def _live(self, held: int, accessed: int) -> Iterator[Reason]:
         for index, live in enumerate(self.conflicts.live):
             if not live >> held & 1:
                 continue
             if self._touches(index, accessed):
                 access = self._access(self._next_access(index, accessed), accessed)
             elif (found := self._unordered_at(accessed).get(index)) and found.state.in_flight:
-                access = f"the asynchronous copy at {self._place(found.source, accessed)}"
+                access = because("the asynchronous copy at {}", self._place(found.source, accessed))
             else:
                 continue
             read = self._place(self._next_read(index, held), held)
-            yield f"@{self._names[held]} holds a value across {access} that is still needed at {read}"
+            yield because("@{} holds a value across {} that is still needed at {}", self._names[held], access, read)
 
-    def _pending(self, earlier: int, later: int) -> Iterator[str]:
+    def _pending(self, earlier: int, later: int) -> Iterator[Reason]:
         for index, (source, state, barrier) in self._unordered_at(earlier).items():
             if not self._touches(index, later):
                 continue
             first = self._access(self._next_access(source, earlier), earlier)
             second = self._access(self._next_access(index, later), later)
             if state.in_flight:
-                yield f"{first} is an asynchronous copy, and is not waited for before {second}"
+                yield because("{} is an asynchronous copy, and is not waited for before {}", first, second)
             elif barrier is None or state.signalled:
-                yield f"no barrier lies between {first} and {second}"
+                yield because("no barrier lies between {} and {}", first, second)
             else:
                 fence = "acquire fence for LDS after" if state.waited else "release fence for LDS before"
                 place = self._site(self._steps[barrier].site)
-                yield f"the barrier at {place} has no {fence} it, so it does not order {first} and {second}"
+                yield because(
+                    "the barrier at {} has no {} it, so it does not order {} and {}", place, fence, first, second
+                )
 
     def _unordered_at(self, variable: int) -> dict[int, _Unordered]:
         """For each step at which an access to the variable can be pending, one of the nearest such accesses."""
@@ -153,11 +155,11 @@ class Witnesses:
     def _accesses(self) -> list[dict[int, Site]]:
         return [dict(step.accesses) for step in self._steps]
 
-    def _access(self, index: int, variable: int) -> str:
-        return f"the access to @{self._names[variable]} at {self._place(index, variable)}"
+    def _access(self, index: int, variable: int) -> Reason:
+        return because("the access to @{} at {}", self._names[variable], self._place(index, variable))
 
-    def _place(self, index: int, variable: int) -> str:
+    def _place(self, index: int, variable: int) -> Mention | str:
         return self._site(self._accesses[index].get(variable))
 
-    def _site(self, found: Site | None) -> str:
-        return site(self._functions[found[0]], found[1]) if found else "an unknown place"
+    def _site(self, found: Site | None) -> Mention | str:
+        return Mention(self._functions[found[0]], found[1]) if found else "an unknown place"

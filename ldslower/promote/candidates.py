@@ -7,7 +7,8 @@ from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.lifetimes import disjoint_pairs
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
-from ldslower.formats.allocas import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED, TURNED_OFF, AllocaSummary
+from ldslower.decisions import Reason, because
+from ldslower.formats.allocas import EVERY_ALLOCA, TURNED_OFF, AllocaSummary
 from ldslower.formats.records import COPY_ATTRIBUTE
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -21,6 +22,7 @@ _ACCESS_ROLES = ("read", "write", "update")
 _LOOP_WEIGHT = 8
 _MOST_LOOP_DEPTH = 6
 _MOST_ALLOCAS_WITH_LIFETIMES = 64
+_IN_REGISTERS = because("llc keeps it in registers", kind="in registers")
 
 
 class Candidates:
@@ -32,7 +34,7 @@ class Candidates:
         self._usages = Usages(analyses.pointers)
         self._obstacles: dict[Machine, Obstacles] = {}
 
-    def obstacle_to_slices(self, function: Function, machine: Machine) -> str:
+    def obstacle_to_slices(self, function: Function, machine: Machine) -> Reason | None:
         """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
         if machine not in self._obstacles:
             self._obstacles[machine] = Obstacles(self._pointers, machine)
@@ -56,10 +58,10 @@ class Candidates:
             alloca, size = allocas[name], summaries[name].size
             is_simple = 0 < size <= room and _count(alloca) == 1
             if is_simple and can_be_vector(function, alloca.parts.type, name, webs[name]):
-                summaries[name], room = replace(summaries[name], obstacle=IN_REGISTERS), room - size
+                summaries[name], room = replace(summaries[name], obstacle=_IN_REGISTERS), room - size
         possible = [name for name, summary in summaries.items() if not summary.obstacle]
         for name in possible if COPY_ATTRIBUTE in function.attributes else ():
-            summaries[name] = replace(summaries[name], obstacle="the run that copied its function left it")
+            summaries[name] = replace(summaries[name], obstacle=because("the run that copied its function left it"))
         pairs = disjoint_pairs(flow, {name: webs[name] for name in possible[:_MOST_ALLOCAS_WITH_LIFETIMES]})
         for name in {name for name, _ in pairs}:
             apart = tuple(other for other in possible if (name, other) in pairs)
@@ -69,19 +71,21 @@ class Candidates:
     def _summary(self, function: Function, flow: ControlFlow, alloca: Instruction, web: Web) -> AllocaSummary:
         name, parts, count = alloca.name or "", alloca.parts, _count(alloca)
         if not parts.understood or parts.flags or parts.space != types.PRIVATE or not parts.type.sized:
-            return AllocaSummary(name, obstacle="it is not a plain alloca in the private address space")
+            return AllocaSummary(name, obstacle=because("it is not a plain alloca in the private address space"))
         if count is None or count < 0 or alloca.block != flow.entry:
-            return AllocaSummary(name, obstacle="it is allocated at run time")
+            return AllocaSummary(name, obstacle=because("it is allocated at run time"))
         size, align = parts.type.size * count, alloca_alignment(alloca)
         usage = self._usages.of(function, name)
         if usage.replaceable_callee and (not function.is_kernel or has_several_lifetimes(flow, web)):
-            claims = f"the linker may choose a body of @{usage.replaceable_callee} whose alias claims cannot be dropped"
-            usage = replace(usage, obstacle=f"its bytes would be used again, and {claims}")
+            claims = because(
+                "the linker may choose a body of @{} whose alias claims cannot be dropped", usage.replaceable_callee
+            )
+            usage = replace(usage, obstacle=because("its bytes would be used again, and {}", claims))
         is_used = usage.accesses or any(use.role == "compare" for use in web.uses)
         if usage.obstacle or not is_used or not size:
             callees = (self._pointers.module.functions.get(use.instruction.callee or "") for use in web.uses)
             inlined = any(callee and "alwaysinline" in callee.attributes for callee in callees)
-            obstacle = usage.obstacle or NEVER_ACCESSED
+            obstacle = usage.obstacle or because("it is never accessed", kind="never accessed")
             return AllocaSummary(name, size, align, obstacle=obstacle, enters_inlined=inlined)
         weight = 0
         for use in web.uses:
@@ -108,18 +112,18 @@ def alloca_alignment(alloca: Instruction) -> int:
     return alloca.parts.align or alloca.parts.type.preferred_align
 
 
-def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> str:
+def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> Reason | None:
     if not promote or not features_of(machine, function.attributes).get("promote-alloca", True):
         return TURNED_OFF
     if "optnone" in function.attributes:
-        return "the function is optnone"
+        return because("the function is optnone")
     if function.is_shader:
-        return "the function is a shader"
+        return because("the function is a shader")
     if not function.is_kernel and machine.system != "amdhsa":
-        return "outside amdhsa only a kernel can learn the size of its work-group"
+        return because("outside amdhsa only a kernel can learn the size of its work-group")
     if machine.system in ("amdpal", "mesa3d") and not shape.sizes:
-        return f"on {machine.system} the size of the work-group is known only from !reqd_work_group_size"
-    return ""
+        return because("on {} the size of the work-group is known only from !reqd_work_group_size", machine.system)
+    return None
 
 
 def _llc_follows(use: Use) -> bool:

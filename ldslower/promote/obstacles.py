@@ -4,6 +4,7 @@ import math
 
 from ldslower.amdgpu.target import Machine, Shape, features_of, shape_for
 from ldslower.analysis.pointers import Pointers
+from ldslower.decisions import Reason, because
 from ldslower.formats.allocas import GroupClaim
 from ldslower.formats.records import ASSUMES_ATTRIBUTE
 from ldslower.ir.entities import Function
@@ -29,21 +30,23 @@ class Obstacles:
         self._machine = machine
         self._tables_of_numbers = tables_of_numbers(pointers.module)
 
-    def of(self, function: Function) -> str:
+    def of(self, function: Function) -> Reason | None:
         if features_of(self._machine, function.attributes).get("tgsplit"):
-            return "in tgsplit mode a work-group has no LDS"
+            return because("in tgsplit mode a work-group has no LDS")
         reads_numbers = any(found.name in self._tables_of_numbers for found in function.references)
         has_our_numbers = ASSUMES_ATTRIBUTE in function.attributes
         if reads_numbers or (not has_our_numbers and addresses_lds_by_number(self._module, self._bodies, function)):
-            return f"@{function.name} addresses LDS by number, so any byte may be in use"
+            return because("@{} addresses LDS by number, so any byte may be in use", function.name)
         if not function.is_kernel:
-            return ""
+            return None
         shape = shape_for(self._machine, function.attributes, function.required_sizes)
         if shape.sizes and math.prod(shape.sizes) > shape.most_items:
-            return f"the required group of @{function.name} is larger than its amdgpu-flat-work-group-size"
+            return because("the required group of @{} is larger than its amdgpu-flat-work-group-size", function.name)
         if _is_short_of_user_registers(function, shape):
-            return f"the preloaded arguments of @{function.name} leave no registers for the inputs that a slice needs"
-        return ""
+            return because(
+                "the preloaded arguments of @{} leave no registers for the inputs that a slice needs", function.name
+            )
+        return None
 
 
 def _is_short_of_user_registers(kernel: Function, shape: Shape) -> bool:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from ldslower.analysis.claims import lasting_claims
 from ldslower.analysis.pointers import Pointers, Use, Web
 from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.decisions import Mention, Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.search import is_must_tail
-from ldslower.ir.sites import site
 
 _FINAL_LINKAGES = LOCAL_LINKAGES | {"external"}
 
@@ -22,7 +22,7 @@ _FINAL_LINKAGES = LOCAL_LINKAGES | {"external"}
 class Usage:
     """What a function and its callees do with one pointer. With an obstacle, the other fields mean nothing."""
 
-    obstacle: str = ""
+    obstacle: Reason | None = None
     accesses: int = 0
     enters_flat: bool = False
     """Is it given to a callee as a flat pointer? That callee is not copied."""
@@ -50,35 +50,37 @@ class Usages:
         callee = self._pointers.module.functions[use.instruction.callee or ""]
         if callee in self._open or len(self._open) > MOST_CALL_DEPTH:
             trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"
-            return Usage(f"it is given to @{callee.name}, which is {trouble}")
+            return Usage(because("it is given to @{}, which is {}", callee.name, trouble))
         if obstacle := self._obstacle_in_call(use, callee):
             return Usage(obstacle)
         return self.of(callee, callee.parameters[use.position].name, is_parameter=True)
 
-    def _obstacle_in_call(self, use: Use, callee: Function) -> str:
+    def _obstacle_in_call(self, use: Use, callee: Function) -> Reason | None:
         parameter = callee.parameters[use.position]
         if "inreg" in parameter.attributes + use.value.attributes:
-            return f"it is passed to @{callee.name} as inreg, which needs the same address in every lane"
+            return because("it is passed to @{} as inreg, which needs the same address in every lane", callee.name)
         if "inreg" in callee.header.words + use.instruction.parts.flags and callee.header.result.space is not None:
-            return f"it may be returned from @{callee.name} as inreg, which needs the same address in every lane"
+            return because(
+                "it may be returned from @{} as inreg, which needs the same address in every lane", callee.name
+            )
         if unknown := lasting_claims(parameter) | lasting_claims(use.value):
-            return f"it is passed to @{callee.name} as {min(unknown)}"
+            return because("it is passed to @{} as {}", callee.name, min(unknown))
         if callee.is_kernel or callee.is_shader or callee.is_variadic or "naked" in callee.attributes:
-            return f"it is given to @{callee.name}, whose signature cannot change"
+            return because("it is given to @{}, whose signature cannot change", callee.name)
         if use.value.type.space != types.PRIVATE:
-            return ""
+            return None
         body = self._pointers.bodies[callee]
         if any(map(is_must_tail, body.calls)):
-            return f"it is given to @{callee.name}, whose signature cannot change"
+            return because("it is given to @{}, whose signature cannot change", callee.name)
         if any(block.instructions[-1].opcode == "indirectbr" for block in body.blocks.values()):
-            return f"@{callee.name} would have to be copied, and it jumps to the addresses of its own blocks"
-        return ""
+            return because("@{} would have to be copied, and it jumps to the addresses of its own blocks", callee.name)
+        return None
 
     def _judge(self, function: Function, web: Web, is_parameter: bool) -> Usage:
         accesses, enters_flat, replaceable, not_null = 0, False, "", False
         for use in web.uses:
             if obstacle := _obstacle(use, web, is_parameter):
-                return Usage(f"{obstacle} at {site(function.name, use.instruction.index)}")
+                return Usage(because("{} at {}", obstacle, Mention(function.name, use.instruction.index)))
             is_private = use.value.type.space == types.PRIVATE
             accesses += use.role in ("read", "write", "update")
             not_null |= is_private and use.role == "compare" and _may_meet_null(use, web)
@@ -94,7 +96,7 @@ class Usages:
             replaceable = replaceable or inner.replaceable_callee
             is_nonnull = "nonnull" in use.value.attributes + callee.parameters[use.position].attributes
             not_null |= inner.must_not_be_null or (is_private and is_nonnull)
-        return Usage("", accesses, enters_flat, replaceable, not_null)
+        return Usage(None, accesses, enters_flat, replaceable, not_null)
 
 
 def _may_meet_null(use: Use, web: Web) -> bool:
@@ -102,23 +104,22 @@ def _may_meet_null(use: Use, web: Web) -> bool:
     return any(value.is_null for instruction in (use.instruction, *merges) for value in instruction.operands)
 
 
-def _obstacle(use: Use, web: Web, is_parameter: bool) -> str:
+def _obstacle(use: Use, web: Web, is_parameter: bool) -> Reason | None:
     instruction, is_private = use.instruction, use.value.type.space == types.PRIVATE
     if use.role in ("escape", "copy") or (use.role == "return" and (is_private or not is_parameter)):
         return use.escape_reason
     # llc promotes in spite of a volatile memcpy or memset, and the copy stays volatile.
     if instruction.is_volatile:
-        return "it has a volatile access"
+        return because("it has a volatile access")
     if instruction.opcode == "addrspacecast" and not (is_private and instruction.parts.type.space == types.FLAT):
-        return f"its address is cast to {instruction.parts.type}"
+        return because("its address is cast to {}", instruction.parts.type)
     if is_private and instruction.opcode in ("phi", "select", "icmp") and not web.is_closed(instruction):
-        return (
-            f"its address meets another pointer in {'an' if instruction.opcode == 'icmp' else 'a'} {instruction.opcode}"
-        )
+        article = "an" if instruction.opcode == "icmp" else "a"
+        return because("its address meets another pointer in {} {}", article, instruction.opcode)
     if not is_private and use.role == "marker" and is_parameter:
-        return "a lifetime marker names it"
+        return because("a lifetime marker names it")
     excluded = instruction.source.metadata.integers(instruction.attachment("noalias.addrspace"))
     for low, high in zip(excluded[::2], excluded[1::2], strict=False):
         if low <= types.LDS < high or high < low:
-            return "an access to it says that it is not to LDS"
-    return ""
+            return because("an access to it says that it is not to LDS")
+    return None

@@ -8,7 +8,7 @@ from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.remaps import Remap
-from ldslower.decisions import Decision, Relayout
+from ldslower.decisions import Decision, Reason, Relayout, because, kernel_named
 from ldslower.options import Options
 from ldslower.relayout.ownership import is_only_in_kernels
 from ldslower.relayout.rewrite import remapped
@@ -54,14 +54,14 @@ class Choice:
         self._cycles: dict[str, int] = {}
         self._banned: set[Proposal] = set()
         self._failures = Counter[str]()
-        self._reasons: dict[str, str] = {}
+        self._reasons: dict[str, Reason] = {}
         self._wanted = list(dict.fromkeys(name for names in self._conflicting.values() for name in names))
         for name, kernel, is_here in users:
             if name not in self._wanted or (is_here and name in search.reach.get(kernel, ())):
                 continue
             if not is_only_in_kernels(given, given.module.variables[name]) and search.candidates(name):
                 self._wanted.remove(name)
-                self._reasons[name] = f"kernel @{kernel} reaches it by calls that cannot be evaluated"
+                self._reasons[name] = because("{} reaches it by calls that cannot be evaluated", kernel_named(kernel))
 
     def choose(self, rooms: Mapping[str, int]) -> None:
         """Takes the best candidates that are left, if the simulator finds their rewritten code to be faster.
@@ -75,7 +75,7 @@ class Choice:
                     self._rewrite()
             except ObstacleError as obstacle:
                 # Families with the same remap are rewritten as one, and the proofs for that may be weaker.
-                self.reject(None, str(obstacle))
+                self.reject(None, obstacle.reason)
 
     def _rewrite(self) -> None:
         remaps = {name: candidate.remap for candidate in self.chosen for name in candidate.names}
@@ -85,9 +85,10 @@ class Choice:
             before = self._search.usage(kernel)
             self._cycles[kernel] = before.cycles_in(simulator.simulate(analyses.module.functions[kernel]))
             if self._cycles[kernel] > (1 - LEAST_SHARE_SAVED) * before.cycles:
-                self.reject(kernel, f"the remapped code of kernel @{kernel} saves less than a fifth of its LDS cycles")
+                too_little = "the remapped code of {} saves less than a fifth of its LDS cycles"
+                self.reject(kernel, because(too_little, kernel_named(kernel)))
 
-    def reject(self, kernel: str | None, reason: str) -> None:
+    def reject(self, kernel: str | None, reason: Reason) -> None:
         """Rules out the chosen remaps that reach a kernel, or all of them."""
         for candidate in self.chosen:
             if candidate not in self._banned and (kernel is None or kernel in candidate.kernels):
@@ -96,7 +97,7 @@ class Choice:
                 self._reasons.update((name, self._reasons.get(name, reason)) for name in candidate.names)
         self._wanted = [name for name in self._wanted if self._failures[name] < _MOST_FAILURES]
 
-    def give_up(self, reason: str) -> None:
+    def give_up(self, reason: Reason) -> None:
         self.reject(None, reason)
         self.chosen, self._cycles = [], {}
 
@@ -113,11 +114,14 @@ class Choice:
     def explained(self, name: str) -> Relayout | None:
         """What became of each conflicting variable of a kernel, and why. None if it has no such variable."""
         search, remaps = self._search, self.remaps_of(name)
-        decisions = [Decision(name, f"@{one}", True, described(remap)) for one, remap in sorted(remaps.items())]
+        decisions = [
+            Decision(name, f"@{one}", True, because("{}", described(remap))) for one, remap in sorted(remaps.items())
+        ]
         reasons = search.reasons | self._reasons
         staying = (one for one in self._conflicting.get(name, ()) if one not in remaps)
         decisions += (
-            Decision(name, f"@{one}", False, reasons.get(one, "a variable tied to it stays")) for one in staying
+            Decision(name, f"@{one}", False, reasons.get(one, because("a variable tied to it stays")))
+            for one in staying
         )
         if not decisions:
             return None

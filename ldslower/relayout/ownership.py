@@ -6,13 +6,14 @@ from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.calls import computed_calls
 from ldslower.callgraph.local import visible_function
+from ldslower.decisions import Mention, Reason, because
 from ldslower.graphs import reverse_postorder
 from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
 from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
 
 
-def why_not_owned(analyses: Analyses, variable: Variable, unshared: Collection[str]) -> str:
-    """Empty if it may become an internal variable of another size.
+def why_not_owned(analyses: Analyses, variable: Variable, unshared: Collection[str]) -> Reason | None:
+    """None if it may become an internal variable of another size.
 
     `unshared` are the exported names that no other module has, in a program to which nothing else will be linked.
     """
@@ -20,34 +21,34 @@ def why_not_owned(analyses: Analyses, variable: Variable, unshared: Collection[s
         return reason
     for holder in analyses.module.variables.values():
         if any(reference.name == variable.name for reference in holder.references):
-            return f"@{holder.name} {'is an alias of it' if holder.is_alias else 'holds its address'}"
+            return because("{} is an alias of it" if holder.is_alias else "{} holds its address", Mention(holder.name))
     if variable.linkage in LOCAL_LINKAGES or variable.name in unshared or is_only_in_kernels(analyses, variable):
-        return ""
-    return "it is not internal, so another module may use it"
+        return None
+    return because("it is not internal, so another module may use it")
 
 
-def why_none_is_owned(analyses: Analyses) -> str:
+def why_none_is_owned(analyses: Analyses) -> Reason | None:
     """An address that is a mere number may lie in any variable, or just past the frame."""
     module = analyses.module
     defined = (function for function in module.functions.values() if function.is_definition)
     names = [function.name for function in defined if addresses_lds_by_number(module, analyses.bodies, function)]
     names += sorted(tables_of_numbers(module))
-    return f"@{names[0]} addresses LDS by number" if names else ""
+    return because("@{} addresses LDS by number", names[0]) if names else None
 
 
-def _why_fixed(variable: Variable) -> str:
+def _why_fixed(variable: Variable) -> Reason | None:
     tail = variable.tail
     if not tail.type.size:
-        return "it is dynamic LDS, whose size the launch decides"
+        return because("it is dynamic LDS, whose size the launch decides")
     if variable.attachment("absolute_symbol"):
-        return "it is pinned to an address"
+        return because("it is pinned to an address")
     if not variable.is_definition:
-        return "another module defines it"
+        return because("another module defines it")
     has_value = tail.initializer is not None and not (tail.initializer.is_undefined or tail.initializer.is_all_zeros)
     is_special = variable.is_constant or tail.type.is_named_barrier or "externally_initialized" in variable.head.words
     if has_value or is_special or tail.section or any(found.kind != "dbg" for found in tail.attachments):
-        return "it is not a plain variable"
-    return ""
+        return because("it is not a plain variable")
+    return None
 
 
 def is_only_in_kernels(analyses: Analyses, variable: Variable) -> bool:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from ldslower.amdgpu.target import shape_for
 from ldslower.analysis.remaps import Padding, Remap
 from ldslower.analysis.sums import Unknown
+from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
@@ -32,10 +33,10 @@ _SMALL_COUNTS = 32, 8
 _UNSEEN_TRIPS = 16
 """The simulator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
 
-_SMALL_GAIN = "no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it"
-_TOO_DEAR = "the instructions that a remap adds would cost more than the cycles that it saves"
-_DEAR_SWIZZLE = "a swizzle would add more instructions than it saves cycles"
-_NO_ROOM = "a remap would exceed the kernel's budget"
+_SMALL_GAIN = because("no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it")
+_TOO_DEAR = because("the instructions that a remap adds would cost more than the cycles that it saves")
+_DEAR_SWIZZLE = because("a swizzle would add more instructions than it saves cycles")
+_NO_ROOM = because("a remap would exceed the kernel's budget")
 
 _Bases = list[tuple[Instruction, Formula]]
 """Accesses, each with the run-time part of its address."""
@@ -154,12 +155,12 @@ class RemapSearch:
         """See `why_not_owned` for `unshared`. Of each kind of remap, `breadth` have their formulas worked out."""
         self._breadth = breadth
         self.simulator = simulator
-        self.reasons: dict[str, str] = {}
+        self.reasons: dict[str, Reason] = {}
         """Why a variable with conflicts has no candidate, or none that was chosen."""
         self._sight = sight_of(simulator.module, simulator.machine, unshared)
         self._usages: dict[str, BankUsage] = {}
         self._candidates: dict[str, list[Proposal]] = {}
-        self._against_swizzles: dict[tuple[str, ...], str] = {}
+        self._against_swizzles: dict[tuple[str, ...], Reason] = {}
 
     @cached_property
     def reach(self) -> dict[str, set[str]]:
@@ -192,7 +193,7 @@ class RemapSearch:
             added = {kernel: self.added_bytes(candidate, kernel) for kernel in candidate.kernels}
             if any(count > left[kernel] for kernel, count in added.items()):
                 against = self._against_swizzles.get(candidate.names)
-                reason = f"padding would exceed the kernel's budget, and {against}" if against else _NO_ROOM
+                reason = because("padding would exceed the kernel's budget, and {}", against) if against else _NO_ROOM
                 self.reasons.update(dict.fromkeys(candidate.names, reason))
                 continue
             left.update((kernel, left[kernel] - count) for kernel, count in added.items())
@@ -235,7 +236,7 @@ class RemapSearch:
                 family = self._sight.family_of({name})
                 self._candidates.update(dict.fromkeys(family.names, self._weighed(family)))
             except ObstacleError as obstacle:
-                self._candidates[name], self.reasons[name] = [], str(obstacle)
+                self._candidates[name], self.reasons[name] = [], obstacle.reason
         return self._candidates[name]
 
     def _weighed(self, family: Family) -> list[Proposal]:
@@ -246,29 +247,31 @@ class RemapSearch:
         paddings, refused_paddings = self._best_of(self._paddings(family), family, usages, least)
         swizzles, refused_swizzles = self._best_of(swizzles_for(), family, usages, least)
         if not any(candidate.worth >= least for candidate in swizzles):
-            against = refused_swizzles and f"under a swizzle {refused_swizzles}"
-            self._against_swizzles[names] = _DEAR_SWIZZLE if swizzles else against or "no swizzle saves enough cycles"
+            against = refused_swizzles and because("under a swizzle {}", refused_swizzles)
+            self._against_swizzles[names] = (
+                _DEAR_SWIZZLE if swizzles else against or because("no swizzle saves enough cycles")
+            )
         if worthwhile := [candidate for candidate in (*paddings, *swizzles) if candidate.worth >= least]:
             return worthwhile
         raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
 
     def _best_of(
         self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, BankUsage], least: float
-    ) -> tuple[list[Proposal], str]:
+    ) -> tuple[list[Proposal], Reason | None]:
         """Those that save most, and the obstacle to the first that cannot be proved right."""
         names = family.names
         gains = {
             remap: sum(one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values())
             for remap in remaps
         }
-        weighed, refusal = list[Proposal](), ""
+        weighed, refusal = list[Proposal](), None
         for remap in sorted(gains, key=lambda remap: -gains[remap]):
             if gains[remap] < least or len(weighed) == self._breadth:
                 break
             try:
                 weighed.append(self._candidate(family, remap, usages))
             except ObstacleError as obstacle:
-                refusal = refusal or str(obstacle)
+                refusal = refusal or obstacle.reason
         return weighed, refusal
 
     def _paddings(self, family: Family) -> list[Padding]:

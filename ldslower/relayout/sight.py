@@ -11,6 +11,7 @@ from ldslower.analysis.claims import attribute_claims
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.sums import Sum
+from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
@@ -27,6 +28,10 @@ _MOST_VERSIONS = 500
 
 class ObstacleError(Exception):
     """Why a variable keeps its layout."""
+
+    def __init__(self, reason: Reason | str) -> None:
+        super().__init__(reason)
+        self.reason = because("{}", reason)
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class Sight:
         self._ranges: dict[Function, Ranges] = {}
 
     @cached_property
-    def _obstacle_to_all(self) -> str:
+    def _obstacle_to_all(self) -> Reason | None:
         return why_none_is_owned(self.analyses)
 
     def family_of(self, names: Collection[str]) -> Family:
@@ -103,9 +108,8 @@ class Sight:
         while True:
             for name in sorted(members):
                 if reason := why_not_owned(self.analyses, self.module.variables[name], self._unshared):
-                    raise ObstacleError(
-                        reason if name in names else f"a pointer may be in it or in @{name}, and {reason}"
-                    )
+                    tied = because("a pointer may be in it or in @{}, and {}", name, reason)
+                    raise ObstacleError(reason if name in names else tied)
             joining: set[str] = set()
             views = self._views(sorted(members), joining)
             if not joining:
@@ -120,7 +124,7 @@ class Sight:
             if version in views:
                 continue
             if len(views) > _MOST_VERSIONS:
-                raise ObstacleError("too many functions are given its address")
+                raise ObstacleError(because("too many functions are given its address"))
             web = self._web(version, names)
             joining.update(self._others_in(version.function, web, names))
             if joining:
@@ -147,23 +151,23 @@ class Sight:
                 named = (self.module.variables.get(root.name) for root in roots if root.kind == "global")
                 others = [one.name for one in named if one and one.is_lds and one.name not in names]
                 if not others:
-                    raise ObstacleError(f"a pointer in @{function.name} may be in it or in other memory")
+                    raise ObstacleError(because("a pointer in @{} may be in it or in other memory", function.name))
                 yield from others
 
     def _view(self, version: FamilyVersion, web: Web, names: list[str]) -> View:
         function = version.function
         if function.is_shader:
-            raise ObstacleError(f"the graphics shader @{function.name} uses it")
+            raise ObstacleError(because("the graphics shader @{} uses it", function.name))
         given = {function.parameters[position].name: align for position, align in version.entries}
         view = View(web, PointerOffsets(self._ranges_of(function), given))
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
         # The distance from null is the address itself.
         has_null = any(self._may_be_null(version, use.value) for use in integers if is_conversion(use))
         if has_null or (integers and not are_only_differences(self.analyses.flow(function), web, names)):
-            raise ObstacleError(f"its address is turned into an integer in @{function.name}")
+            raise ObstacleError(because("its address is turned into an integer in @{}", function.name))
         for use in web.uses:
             if use not in integers and (reason := self._why_not(function, use, web)):
-                raise ObstacleError(f"{reason} in @{function.name}")
+                raise ObstacleError(because("{} in @{}", reason, function.name))
         entries: dict[Instruction, list[tuple[int, int]]] = {}
         for use in web.uses:
             if use.role == "argument":
@@ -187,37 +191,38 @@ class Sight:
             self._ranges[function] = Ranges(self.analyses.facts(function), shape if function.is_kernel else None)
         return self._ranges[function]
 
-    def _why_not(self, function: Function, use: Use, web: Web) -> str:
+    def _why_not(self, function: Function, use: Use, web: Web) -> Reason | None:
         instruction = use.instruction
         if use.role in ("escape", "return"):
             return use.escape_reason
         if use.value.type.kind != "pointer" or use.value.type.space not in (types.LDS, types.FLAT):
-            return f"its address becomes a {use.value.type}"
+            return because("its address becomes a {}", use.value.type)
         if use.role == "compare" or instruction.opcode in (*ACCESSES, *PASSING):
-            return ""
+            return None
         if instruction.opcode == "getelementptr":
             is_vector = any(index.type.kind == "vector" for index in instruction.operands)
-            return "it is accessed through a vector of pointers" if is_vector else ""
+            return because("it is accessed through a vector of pointers") if is_vector else None
         if use.role == "argument":
             return self._why_not_followed(function, use, web)
         if intrinsics.stem_of(instruction.callee) in _COPIES and instruction.opcode == "call":
-            return "" if (instruction.operands[2].integer or 0) > 0 else f"@{instruction.callee} has no fixed length"
+            has_length = (instruction.operands[2].integer or 0) > 0
+            return None if has_length else because("@{} has no fixed length", instruction.callee)
         if use.role == "marker" and (instruction.callee or "").startswith(intrinsics.LIFETIME_MARKER):
-            return ""
+            return None
         return use.escape_reason
 
-    def _why_not_followed(self, caller: Function, use: Use, web: Web) -> str:
+    def _why_not_followed(self, caller: Function, use: Use, web: Web) -> Reason | None:
         callee = self.module.functions[use.instruction.callee or ""]
         if use.instruction.name in web.names:
-            return f"its address comes back from @{callee.name}"
+            return because("its address comes back from @{}", callee.name)
         # These speak of the bytes at the pointer, or have them copied. The rewrite drops `initializes`.
         claims = attribute_claims(use.value) | attribute_claims(callee.parameters[use.position])
         if claims := claims - {"noalias"}:
-            return f"its address is given to @{callee.name} as {min(claims)}"
+            return because("its address is given to @{} as {}", callee.name, min(claims))
         is_rigid = callee.is_variadic or callee.is_kernel or use.instruction.opcode != "call"
         if is_rigid or callee.has_keyword("indirectbr") or any(one.has_keyword("musttail") for one in (caller, callee)):
-            return f"@{callee.name}, which cannot be copied, is given its address"
-        return ""
+            return because("@{}, which cannot be copied, is given its address", callee.name)
+        return None
 
 
 def _may_be_elsewhere(merge: Instruction, web: Web) -> bool:

@@ -7,11 +7,20 @@ from dataclasses import replace
 from ldslower.amdgpu.occupancy import Residency
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import COMMON_GROUP
-from ldslower.decisions import Decision, Relayout
-from ldslower.formats.report import AllocaReport, Attained, Banks, KernelReport, ModuleReport, NextStep, Report
+from ldslower.decisions import Decision
+from ldslower.formats.report import (
+    AllocaReport,
+    Attained,
+    Banks,
+    DecisionReport,
+    KernelReport,
+    ModuleReport,
+    NextStep,
+    RelayoutReport,
+    Report,
+)
 from ldslower.ir.names import demangled, plain, valid_text
 from ldslower.layout.link.program import Kernel, Program
-from ldslower.layout.link.symbols import Unit
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.planner import Planned
 from ldslower.options import Options
@@ -35,7 +44,8 @@ def build_report(
     measured = {unit: (inputs.get(unit.name, Measured()), outputs.get(unit.name, Measured())) for unit in program.units}
     for unit, (before, after) in measured.items():
         errors = before.error and valid_text(before.error), after.error and valid_text(after.error)
-        modules.append(ModuleReport(_module_name(unit.name), *errors, _distribution(unit, sources)))
+        distribution = tuple(_decision(one, sources, unit.name, None) for one in unit.summary.distributed)
+        modules.append(ModuleReport(_module_name(unit.name), *errors, distribution))
         banks[unit] = banks_of(sources.modules[unit.name], unit.summary.machine, options)
     for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
         before, after = measured[kernel.unit]
@@ -104,37 +114,24 @@ def _attained(plan: KernelPlan, items: int, dynamic_size: int | None) -> Attaine
     return Attained(items, residency.waves, residency.limited_by, counts_registers, next_step)
 
 
+def _decision(decision: Decision, sources: Sources, module: str, kernel: str | None) -> DecisionReport:
+    reason = sources.worded(decision.why, module, kernel, {})
+    return DecisionReport(
+        demangled(decision.function), plain(decision.subject.removeprefix("@")), decision.done, reason
+    )
+
+
 def _alloca(decision: Decision, plan: KernelPlan, sources: Sources) -> AllocaReport:
     module = sources.defining(decision.function, plan.module)
-    return AllocaReport(
-        function=demangled(decision.function),
-        subject=plain(decision.subject),
-        done=decision.done,
-        reason=sources.worded(decision.reason, plan.module, plan.name, {}),
-        source=module.alloca(decision.function, decision.subject) if module else None,
-    )
+    source = module.alloca(decision.function, decision.subject) if module else None
+    return AllocaReport(**vars(_decision(decision, sources, plan.module, plan.name)), source=source)
 
 
-def _relayout(plan: KernelPlan, sources: Sources) -> Relayout | None:
-    if plan.relayout is None:
+def _relayout(plan: KernelPlan, sources: Sources) -> RelayoutReport | None:
+    if (found := plan.relayout) is None:
         return None
-    decisions = (
-        Decision(
-            demangled(one.function),
-            plain(one.subject.removeprefix("@")),
-            one.done,
-            sources.worded(one.reason, plan.module, plan.name, {}),
-        )
-        for one in plan.relayout.variables
-    )
-    return replace(plan.relayout, variables=tuple(decisions))
-
-
-def _distribution(unit: Unit, sources: Sources) -> tuple[Decision, ...]:
-    return tuple(
-        Decision(demangled(one.function), plain(one.subject), one.done, sources.worded(one.reason, unit.name, None, {}))
-        for one in unit.summary.distributed
-    )
+    decisions = tuple(_decision(one, sources, plan.module, plan.name) for one in found.variables)
+    return RelayoutReport(found.cycles_before, found.cycles_after, decisions)
 
 
 def _module_name(name: str) -> str:

@@ -1,10 +1,26 @@
 """The labels of a report's functions and variables."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ldslower.formats.report import Report, VariableReport
-from ldslower.ir.labels import labels_of, variable_label
+from ldslower.ir.labels import abbreviated, labels_of, variable_label
+from ldslower.ir.lexer import STRING, pattern
+from ldslower.ir.names import demangled, plain
+
+# A full stop at the end belongs to the sentence.
+_SYMBOL = pattern(rf"@([-\w$.]*[\w$]|{STRING})")
+
+
+def shown_name(symbol: str, labels: Mapping[str, str]) -> str:
+    """A mangled symbol is shown by its label, and any other as the IR spells it."""
+    name = demangled(symbol)
+    return f"@{symbol}" if name == plain(symbol) else f"'{labels.get(name) or abbreviated(name)}'"
+
+
+def with_labels(text: str, labels: Mapping[str, str]) -> str:
+    """Demangles the symbols in any text, as c++filt would."""
+    return _SYMBOL.sub(lambda found: shown_name(found[1], labels), text)
 
 
 def labels_for(report: Report) -> dict[str, str]:

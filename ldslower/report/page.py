@@ -7,7 +7,7 @@ from string import Template
 from ldslower.amdgpu.target import processor_named
 from ldslower.formats.report import KernelReport, Report, document_of
 from ldslower.report import wording
-from ldslower.report.labels import labels_for, labels_of_variables
+from ldslower.report.labels import labels_for, labels_of_variables, with_labels
 
 
 def render_html(report: Report) -> str:
@@ -16,7 +16,7 @@ def render_html(report: Report) -> str:
         "report": document_of(report),
         "labels": [(name, label) for name, label in labels.items() if label != name],
         "words": [_words(kernel) for kernel in report.kernels],
-        "notes": [wording.note(note, labels) for note in report.notes],
+        "notes": [with_labels(note, labels) for note in report.notes],
         "figures": wording.FIGURES,
     }
     data = json.dumps(content, separators=(",", ":"))

@@ -1,20 +1,20 @@
 """Where the user wrote what a plan names, and the plan's reasons in those terms."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from operator import attrgetter
 
 from ldslower.analysis.module import Analyses
+from ldslower.decisions import Mention, Reason
 from ldslower.formats.report import SourceName
 from ldslower.ir.body import Bodies
 from ldslower.ir.debuginfo import Declaration, Locator, Position
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.labels import abbreviated
 from ldslower.ir.module import Module
-from ldslower.ir.names import demangled, plain, valid_text
-from ldslower.ir.sites import reworded
+from ldslower.ir.names import valid_text
+from ldslower.report.labels import shown_name
 from ldslower.toolchain.files import display_name
 
 
@@ -106,27 +106,25 @@ class Sources:
         found = [module for module in self.modules.values() if module.defines(name)]
         return found[0] if len(found) == 1 else None
 
-    def located(self, text: str, nearest: str | None = None, name_of: Callable[[str], str] = "@{}".format) -> str:
-        """Gives each instruction that a reason mentions its position."""
+    def _position(self, mention: Mention, nearest: str | None) -> Position | None:
+        module = self.defining(mention.symbol, nearest) if mention.instruction is not None else None
+        return module.position(mention.symbol, mention.instruction or 0) if module else None
 
-        def position_of(function: str, index: int) -> Position | None:
-            module = self.defining(function, nearest)
-            return module.position(function, index) if module else None
+    def located(self, reason: Reason) -> str:
+        """A reason as an error gives it: with source positions, and with the symbols as the IR spells them."""
+        return reason.worded(lambda mention: str(self._position(mention, None) or mention))
 
-        return reworded(text, name_of, position_of)
+    def worded(self, reason: Reason, module: str, kernel: str | None, variables: Mapping[str, str]) -> str:
+        """A reason as the report gives it under `kernel`. `variables` has the labels of its variables, by symbol."""
 
-    def worded(self, reason: str, module: str, kernel: str | None, variables: Mapping[str, str]) -> str:
-        """A reason as the report gives it. `variables` has the labels of the kernel's variables, by symbol."""
+        def word(mention: Mention) -> str:
+            if mention.is_kernel and mention.symbol == kernel:
+                return "the kernel"
+            label = variables.get(mention.symbol)
+            name = shown_name(mention.symbol, {}) if label is None else f"'{label}'"
+            return str(self._position(mention, module) or mention.worded(name))
 
-        def name_of(symbol: str) -> str:
-            if symbol in variables:
-                return f"'{variables[symbol]}'"
-            return f"@{symbol}" if demangled(symbol) == plain(symbol) else f"'{abbreviated(demangled(symbol))}'"
-
-        # The reader knows which kernel this is.
-        for following in " '" if kernel else "":
-            reason = reason.replace(f"kernel @{kernel}{following}", f"the kernel{following}")
-        return valid_text(self.located(reason, module, name_of))
+        return valid_text(reason.worded(word))
 
 
 def _source(declared: Declaration | None) -> SourceName | None:

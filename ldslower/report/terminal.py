@@ -11,10 +11,17 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ldslower.decisions import Decision
-from ldslower.formats.report import AllocaReport, KernelReport, ModuleReport, Report, SourceName, VariableReport
+from ldslower.formats.report import (
+    AllocaReport,
+    DecisionReport,
+    KernelReport,
+    ModuleReport,
+    Report,
+    SourceName,
+    VariableReport,
+)
 from ldslower.report import wording
-from ldslower.report.labels import labels_for, labels_of_variables
+from ldslower.report.labels import labels_for, labels_of_variables, with_labels
 
 _WIDTH_OF_FILES = 120
 _MOST_LISTED = 6
@@ -87,7 +94,7 @@ def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
             yield from (_Line(), _Line(f"Copies, scatters and gathers in {module.name}", style="bold"))
             yield from _decisions(module.distribution, labels, "distributed")
     if report.notes:
-        yield from (_Line(), *(_Line(f"Note: {wording.note(note, labels)}") for note in report.notes))
+        yield from (_Line(), *(_Line(f"Note: {with_labels(note, labels)}") for note in report.notes))
 
 
 def _table(*headings: str) -> Table:
@@ -218,7 +225,7 @@ def _sharing(variable: VariableReport, by_name: Labels, given: set[tuple[str, st
         yield _Line(f"not overlaid{f' with {_listed(names)}' if names else ''}: {reason}", _DETAIL_INDENT)
 
 
-def _decisions(decisions: Iterable[Decision], labels: Labels, verb: str) -> Iterator[_Line]:
+def _decisions(decisions: Iterable[DecisionReport], labels: Labels, verb: str) -> Iterator[_Line]:
     groups = defaultdict(list)
     for one in decisions:
         source = one.source if isinstance(one, AllocaReport) else None

@@ -5,19 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from ldslower.decisions import Reason, because
 from ldslower.formats.report import Apart, SourceName, VariableReport
 from ldslower.ir.names import demangled, plain
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.model import KernelPlan, Placement
+from ldslower.overlay.conflicts import Conflict
 from ldslower.overlay.witnesses import Witnesses
 from ldslower.report.labels import labels_of_variables
 from ldslower.report.sources import Sources
 
 _TRACED = ("field", "fixed", "table")
 # For the pairs that may share bytes, and do not.
-_NO_GAIN = "sharing would not make the frame smaller"
-_IS_FIXED = "the budget has room for one to keep a fixed address, which saves table lookups"
+_NO_GAIN = because("sharing would not make the frame smaller")
+_IS_FIXED = because("the budget has room for one to keep a fixed address, which saves table lookups")
 _MOST_WITNESSES = 6
 """For each variable, the largest others against which the very accesses are named. Pairs grow with the square."""
 
@@ -107,8 +109,8 @@ class _Describer:
         return {name: found for name, found in traced.items() if name not in self._always_live}
 
     @cached_property
-    def _reasons(self) -> dict[str, dict[str, str]]:
-        reasons: dict[str, dict[str, str]] = defaultdict(dict)
+    def _reasons(self) -> dict[str, dict[str, Conflict]]:
+        reasons: dict[str, dict[str, Conflict]] = defaultdict(dict)
         for first, second, reason in self._plan.kept_apart:
             reasons[first][second] = reasons[second][first] = reason
         return reasons
@@ -118,16 +120,16 @@ class _Describer:
         if placement.addressing not in _TRACED and (placement.addressing != "pinned" or name in self._holders):
             return ()
 
-        def worded(reason: str) -> str:
+        def worded(reason: Reason) -> str:
             return self._sources.worded(reason, self._plan.module, self._plan.name, labels)
 
         if name in self._always_live:
             return (Apart((), worded(self._always_live[name])),)
         reasons, groups = self._reasons[name], defaultdict(list)
         for rank, other in enumerate(sorted(reasons, key=lambda other: (-self._sizes.get(other, 0), other))):
-            reason = reasons[other]
+            reason = reasons[other].reason
             if self._witnesses and rank < _MOST_WITNESSES:
-                reason = self._witnesses.explain(name, other, reason)
+                reason = self._witnesses.explain(name, other, reasons[other])
             groups[reason].append(other)
         for other in () if placement.shares_with else self._phases:
             if other != name and other not in reasons:

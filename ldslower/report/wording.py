@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ldslower.formats.report import Attained, Banks, KernelReport
 from ldslower.ir.labels import abbreviated
-from ldslower.ir.names import demangled, plain
-from ldslower.ir.sites import reworded
+from ldslower.ir.names import demangled
 from ldslower.toolchain.assembly import Figures
 
 FIGURES = {
@@ -128,13 +127,3 @@ def relayout(kernel: KernelReport, variables: Mapping[str, str]) -> Iterator[str
     for one in found.variables:
         label = variables.get(one.subject) or abbreviated(demangled(one.subject))
         yield f"'{label}' is {'remapped' if one.done else 'not remapped'}: {one.reason}."
-
-
-def note(text: str, labels: Mapping[str, str]) -> str:
-    """A note of the lowering, with labels in place of mangled names."""
-
-    def name_of(symbol: str) -> str:
-        name = demangled(symbol)
-        return f"@{symbol}" if name == plain(symbol) else f"'{labels.get(name) or abbreviated(name)}'"
-
-    return reworded(text, name_of, lambda function, index: None)

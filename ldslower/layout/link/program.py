@@ -11,6 +11,7 @@ from ldslower.amdgpu.patterns import matches
 from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
+from ldslower.decisions import Reason, because
 from ldslower.errors import LowerError
 from ldslower.formats.allocas import ANY_GROUP
 from ldslower.formats.summaries import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
@@ -281,16 +282,16 @@ class Program:
         exported = {symbol for symbol in self.copies if not symbol.scope}
         return Reach(self.calls.edges if exported else {}, exported)
 
-    def obstacle_to_slices(self, kernel: Kernel) -> str:
+    def obstacle_to_slices(self, kernel: Kernel) -> Reason | None:
         """Why no alloca may move into the kernel's frame, by us or by llc."""
         functions = kernel.function, *self.bodies_called_by(kernel)
-        if obstacle := next(filter(None, (function.slice_obstacle for function in functions)), ""):
+        if obstacle := next(filter(None, (function.slice_obstacle for function in functions)), None):
             return obstacle
         # Inlining brings a callee's slice index under the claim of any function on the way to it.
         for symbol in sorted(self._claiming.of([kernel.symbol])):
             if not all(function.group.holds_in(kernel.summary.shape) for _, function in self.copies[symbol]):
-                return f"@{kernel.name} calls a function that states another work-group size"
-        return ""
+                return because("@{} calls a function that states another work-group size", kernel.name)
+        return None
 
     @cached_property
     def _claiming(self) -> Reach[Symbol]:

@@ -11,8 +11,7 @@ from ldslower.layout.plan.frame import Frame, Restraint
 from ldslower.layout.plan.llvm_layout import llvm_layout
 from ldslower.layout.plan.settle import Settled
 from ldslower.options import Options
-
-_NO_GAIN = "sharing would not save a granule, so the kernel keeps LLVM's layout"
+from ldslower.overlay.conflicts import Conflict
 
 
 def depart_or_conform(frame: Frame, ours: Settled, addressing: Addressing, options: Options) -> Settled:
@@ -25,7 +24,7 @@ def depart_or_conform(frame: Frame, ours: Settled, addressing: Addressing, optio
     frame.departure = _gain(frame, ours.size, size)
     if frame.departure:
         return ours
-    frame.kept_apart += sorted((first.name, second.name, _NO_GAIN) for first, second in frame.compatible)
+    frame.kept_apart += sorted((first.name, second.name, Conflict("no gain")) for first, second in frame.compatible)
     frame.compatible = set()
     aligns = {variable: item.super_aligned().align for variable, item in frame.free.items()}
     return Settled(theirs.addresses, aligns, ours.stack, 0, size, is_llvms=True)

@@ -7,7 +7,7 @@ from enum import IntEnum
 from ldslower.amdgpu import symbols
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Shape, require_limit
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, ExplainedError, Reason, because
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record
 from ldslower.ir.types import round_up
@@ -16,6 +16,7 @@ from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.llvm_layout import llvm_layout
 from ldslower.options import Options
+from ldslower.overlay.conflicts import Conflict
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Packing, Problem, pack
 from ldslower.pack.space import byte_range
 from ldslower.promote.stack import Stack
@@ -67,8 +68,8 @@ class Frame:
     budget: int = 0
     lower_bound: int = 0
     barriers: tuple[int, ...] = ()
-    always_live: dict[str, str] = field(default_factory=dict)
-    kept_apart: list[tuple[str, str, str]] = field(default_factory=list)
+    always_live: dict[str, Reason] = field(default_factory=dict)
+    kept_apart: list[tuple[str, str, Conflict]] = field(default_factory=list)
     allocas: list[Decision] = field(default_factory=list)
     is_short_of_room: bool = False
     """Was an alloca left in scratch that a larger budget might take?"""
@@ -167,12 +168,14 @@ class Frame:
             lines.append(
                 f"  {variable.size:>8} bytes  @{variable.name}{pinned}, by {' -> '.join(paths.to(variable.symbol))}"
             )
-        if reasons := self._why_not_shared([variable.name for variable in largest]):
-            lines += ["They cannot share bytes:", *(f"  {reason}" for reason in reasons)]
-        return LowerError("\n".join(lines))
+        message = because("{}", "\n".join(lines))
+        for index, (reason, listed) in enumerate(self._why_not_shared([one.name for one in largest]).items()):
+            heading = "" if index else "\nThey cannot share bytes:"
+            message = because("{}{}\n  {}: {}", message, heading, ", ".join(listed), reason)
+        return ExplainedError(message)
 
-    def _why_not_shared(self, names: list[str]) -> list[str]:
-        subjects: dict[str, list[str]] = {}
+    def _why_not_shared(self, names: list[str]) -> dict[Reason, list[str]]:
+        subjects: dict[Reason, list[str]] = {}
         for name in names:
             if name in self.always_live:
                 subjects.setdefault(self.always_live[name], []).append(f"@{name}")
@@ -180,7 +183,7 @@ class Frame:
         for first, second, reason in self.kept_apart:
             if witnesses and first in names and second in names:
                 subjects.setdefault(witnesses.explain(first, second, reason), []).append(f"@{first} and @{second}")
-        return [f"{', '.join(listed)}: {reason}" for reason, listed in subjects.items()]
+        return subjects
 
 
 def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ldslower.formats.allocas import EVERY_ALLOCA, IN_REGISTERS, NEVER_ACCESSED
+from ldslower.decisions import Reason, because
+from ldslower.formats.allocas import EVERY_ALLOCA
 from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.plan.frame import Restraint
 from ldslower.layout.plan.layout import Layout
@@ -38,12 +39,12 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
     return Guard(may_grow=True, explicit_uses=tuple(one.symbol.name for one in here))
 
 
-def obstacle_to_llc(program: Program, kernel: Kernel) -> str:
+def obstacle_to_llc(program: Program, kernel: Kernel) -> Reason | None:
     """Why a promotion by llc would be wrong. It heeds none of these reasons itself."""
     if len(kernel.summary.declared_frame) == 2:
-        return 'its "amdgpu-lds-size" states the most that it may have'
+        return because('its "amdgpu-lds-size" states the most that it may have')
     functions = kernel.function, *program.bodies_called_by(kernel)
-    return next(filter(None, (function.slice_obstacle for function in functions)), "")
+    return next(filter(None, (function.slice_obstacle for function in functions)), None)
 
 
 def _has_allocas_left(layout: Layout) -> bool:
@@ -62,10 +63,10 @@ def _is_left_to_llc(layout: Layout) -> bool:
         return True
     promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
     return any(
-        alloca.name == EVERY_ALLOCA or alloca.enters_inlined or alloca.obstacle == NEVER_ACCESSED
+        alloca.name == EVERY_ALLOCA or alloca.enters_inlined or alloca.stays_because("never accessed")
         for alloca in kernel.function.allocas
     ) or any(
-        alloca.obstacle != IN_REGISTERS and (symbol, alloca.name) not in promoted
+        not alloca.stays_because("in registers") and (symbol, alloca.name) not in promoted
         for symbol in kernel.callees
         for _, function in program.copies[symbol]
         if function.is_always_inlined

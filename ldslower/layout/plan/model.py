@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ldslower.amdgpu.target import Shape
-from ldslower.decisions import Decision, Relayout
+from ldslower.decisions import Decision, Reason, Relayout
 from ldslower.formats.report import Addressing
+from ldslower.overlay.conflicts import Conflict
 from ldslower.toolchain.assembly import Figures
 
 
@@ -51,9 +52,9 @@ class KernelPlan:
     """False where llc may add to the frame: allocas left to it, or `constant` LDS."""
     inserted_barriers: tuple[int, ...] = ()
     """The instructions of the kernel, counted from 0, before which a barrier is added."""
-    always_live: tuple[tuple[str, str], ...] = ()
+    always_live: tuple[tuple[str, Reason], ...] = ()
     """The variables that share bytes with none, each with the reason."""
-    kept_apart: tuple[tuple[str, str, str], ...] = ()
+    kept_apart: tuple[tuple[str, str, Conflict], ...] = ()
     """Each pair of the other variables that may not share bytes, with the reason."""
     allocas: tuple[Decision, ...] = ()
     departure: str = ""
@@ -94,9 +95,9 @@ class KernelPlan:
         for name, reason in self.always_live:
             if name in (first, second):
                 return f"@{name}: {reason}"
-        for *pair, reason in self.kept_apart:
+        for *pair, conflict in self.kept_apart:
             if {first, second} == set(pair):
-                return reason
+                return str(conflict.reason)
         shares = any(second in placement.shares_with for placement in self.placements if placement.name == first)
         if shares:
             return ""

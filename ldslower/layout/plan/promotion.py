@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Reason, because, kernel_named
 from ldslower.formats.allocas import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
@@ -73,13 +73,13 @@ class Promotion:
     def __init__(self, program: Program, frames: list[Frame]) -> None:
         self._program = program
         self._frames = frames
-        self._obstacles: dict[Frame, str] = {}
+        self._obstacles: dict[Frame, Reason | None] = {}
         self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
         self._held = _Held(program)
 
     def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
         """Promotes within each frame's budget, and sets that budget. `tuned` has kernels' measured occupancies."""
-        candidates = sorted(self._candidates("" if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
+        candidates = sorted(self._candidates(None if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
         for frame in self._frames:
             frame.budget = frame.budget_at(sizes[frame])
         # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
@@ -105,7 +105,7 @@ class Promotion:
             if room[frame] > frame.budget and not frame.fits(frame.budget, frame.stack.block(frame.items)):
                 frame.budget = room[frame]
 
-    def _candidates(self, obstacle_to_all: str) -> list[Candidate]:
+    def _candidates(self, obstacle_to_all: Reason | None) -> list[Candidate]:
         program, found = self._program, []
         reaching: dict[Symbol, list[Frame]] = defaultdict(list)
         for frame in self._frames:
@@ -119,13 +119,13 @@ class Promotion:
             (unit, function), *others = program.copies[symbol]
             obstacle = obstacle_to_all
             if symbol in program.calls.reach.recursive:
-                obstacle = "its function is recursive"
+                obstacle = because("its function is recursive")
             elif others:
-                obstacle = "several modules define its function"
+                obstacle = because("several modules define its function")
             elif symbol in program.calls.reached_through_pointers:
-                obstacle = "its function can be reached through a pointer, and so from another code object"
+                obstacle = because("its function can be reached through a pointer, and so from another code object")
             elif symbol in program.calls.with_unknown_callers:
-                obstacle = "its function may have callers in other modules (see --whole-program)"
+                obstacle = because("its function may have callers in other modules (see --whole-program)")
             found += self._admit(symbol, unit, function.allocas, frames, obstacle, is_own=False)
         return found
 
@@ -135,36 +135,38 @@ class Promotion:
         unit: Unit,
         allocas: tuple[AllocaSummary, ...],
         frames: list[Frame],
-        obstacle: str,
+        obstacle: Reason | None,
         is_own: bool,
     ) -> list[Candidate]:
         admitted = []
         for alloca in allocas:
             in_frames = (self._obstacle_in(frame, alloca) for frame in frames)
-            if reason := alloca.obstacle or obstacle or next(filter(None, in_frames), ""):
+            if reason := alloca.obstacle or obstacle or next(filter(None, in_frames), None):
                 self._record(symbol, alloca, frames, False, reason)
             else:
                 admitted.append(Candidate(symbol, unit, alloca, frames, is_own))
         return admitted
 
-    def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> str:
+    def _obstacle_in(self, frame: Frame, alloca: AllocaSummary) -> Reason | None:
         if frame.restraint:
-            return f"kernel @{frame.kernel.name} leaves its allocas to llc, as moving them was measured not to pay"
+            return because(
+                "{} leaves its allocas to llc, as moving them was measured not to pay", kernel_named(frame.kernel.name)
+            )
         if frame not in self._obstacles:
             self._obstacles[frame] = self._program.obstacle_to_slices(frame.kernel)
         if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):
-            return f"its function states another work-group size than kernel @{frame.kernel.name}"
+            return because("its function states another work-group size than kernel @{}", frame.kernel.name)
         return self._obstacles[frame]
 
     @staticmethod
-    def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: str) -> None:
+    def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: Reason) -> None:
         decision = Decision(
             symbol.name, "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}", done, reason
         )
         for frame in frames:
             frame.allocas.append(decision)
 
-    def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> str:
+    def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> Reason | None:
         """Promotes an alloca, or says why it does not fit."""
         alloca = candidate.alloca
         # The second number of "amdgpu-lds-size" is the most that the frame may be.
@@ -186,8 +188,10 @@ class Promotion:
             frame.stack = stack
             self.slots[frame].append((candidate, slot))
         self._held.add(candidate, slot)
-        self._record(candidate.symbol, alloca, candidate.frames, True, f"{alloca.size} bytes for each work-item")
-        return ""
+        self._record(
+            candidate.symbol, alloca, candidate.frames, True, because("{} bytes for each work-item", alloca.size)
+        )
+        return None
 
 
 def _is_open_to_llc(frame: Frame) -> bool:
@@ -200,13 +204,16 @@ def _room_without_sharing(frame: Frame, size: int) -> int:
     return frame.budget_at(unshared if unshared <= frame.limit else size, granules_only=True)
 
 
-def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> str:
+def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> Reason:
     if frame.dynamic_size is None:
-        return f"kernel @{frame.kernel.name} has dynamic LDS of unknown size (see --dynamic-lds)"
-    reason = (
-        f"{alloca.size} bytes for each of {frame.items} work-items do not fit "
-        f"in what is left of kernel @{frame.kernel.name}'s budget of {budget}"
+        return because("{} has dynamic LDS of unknown size (see --dynamic-lds)", kernel_named(frame.kernel.name))
+    reason = because(
+        "{} bytes for each of {} work-items do not fit in what is left of {}'s budget of {}",
+        alloca.size,
+        frame.items,
+        kernel_named(frame.kernel.name),
+        budget,
     )
     if frame.is_repacked or alloca.size * frame.items > budget:
         return reason
-    return f"{reason}, and a frame of over {MOST_ITEMS_REPACKED} variables is not packed again to make room"
+    return because("{}, and a frame of over {} variables is not packed again to make room", reason, MOST_ITEMS_REPACKED)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ldslower.decisions import Reason, because
 from ldslower.formats.traces import Trace, TraceOf
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
@@ -10,16 +11,15 @@ from ldslower.layout.plan.frame import Frame, Restraint
 from ldslower.layout.plan.llvm_layout import llvm_layout
 from ldslower.options import Options
 from ldslower.overlay.conflicts import Pair
-from ldslower.overlay.selection import ALONE
+from ldslower.overlay.selection import TURNED_OFF
 from ldslower.overlay.sharing import choose_sharing
-from ldslower.overlay.tracer import TOO_DEEP
 
-_NOT_TRACED = "code that was not followed can reach it"
-_BY_POINTER = "a function that is called through a pointer can reach it"
-_BY_RECURSION = "a recursive function can reach it"
-_BY_COPIES = "a function that several modules define can reach it"
-_BY_OTHER_MODULE = "a function in another module can reach it"
-_BY_LATER_LINK = "code that a later link adds could reach it (see --whole-program)"
+_NOT_TRACED = because("code that was not followed can reach it")
+_BY_POINTER = because("a function that is called through a pointer can reach it")
+_BY_RECURSION = because("a recursive function can reach it")
+_BY_COPIES = because("a function that several modules define can reach it")
+_BY_OTHER_MODULE = because("a function in another module can reach it")
+_BY_LATER_LINK = because("code that a later link adds could reach it (see --whole-program)")
 
 
 def find_sharing(frame: Frame, options: Options, addressing: Addressing, trace_of: TraceOf | None) -> None:
@@ -29,24 +29,28 @@ def find_sharing(frame: Frame, options: Options, addressing: Addressing, trace_o
     if len(static) < 2:
         return
     trace = _why_not_weighed(frame, options, addressing) or (
-        trace_of(kernel.name) if trace_of else kernel.summary.trace or kernel.summary.untraced_because
+        trace_of(kernel.name) if trace_of else kernel.summary.trace or kernel.summary.untraced_because or _NOT_TRACED
     )
-    if isinstance(trace, str):
-        if trace == ALONE and sum(one in frame.free for one in static) < 2:
-            trace = "the kernel's other variables have addresses already"
+    if isinstance(trace, Reason):
+        if trace.kind == "alone" and sum(one in frame.free for one in static) < 2:
+            trace = because("the kernel's other variables have addresses already")
         frame.always_live = {one.name: trace if one in frame.free else _why_placed(one) for one in static}
         return
     kernel.trace = trace
     _pair_up(frame, trace, _eligible(frame, trace, static, addressing))
 
 
-def _why_not_weighed(frame: Frame, options: Options, addressing: Addressing) -> str:
+def _why_not_weighed(frame: Frame, options: Options, addressing: Addressing) -> Reason | None:
     if frame.restraint >= Restraint.LAYOUT:
-        return "with shared bytes, llc made worse code of the kernel, or none better"
+        return because("with shared bytes, llc made worse code of the kernel, or none better")
     if not options.overlay:
-        return "reuse is turned off"
+        return TURNED_OFF
     wants_every_byte = options.strategy != "auto" or not options.super_align
-    return "" if wants_every_byte or _might_gain(frame, addressing) else "sharing could not save the kernel a granule"
+    return (
+        None
+        if wants_every_byte or _might_gain(frame, addressing)
+        else because("sharing could not save the kernel a granule")
+    )
 
 
 def _might_gain(frame: Frame, addressing: Addressing) -> bool:
@@ -72,9 +76,9 @@ def _eligible(frame: Frame, trace: Trace, static: list[Variable], addressing: Ad
     traced = {names[name][0]: index for index, name in enumerate(trace.variables)}
     stated = {names[name][0]: reason for name, reason in trace.always_live}
     hidden = _hidden_variables(frame, trace)
-    hidden.update((variable, reason) for variable, reason in stated.items() if reason == TOO_DEEP)
+    hidden.update((variable, reason) for variable, reason in stated.items() if reason.kind == "too deep")
     for variable in static:
-        if reason := _obstacle(frame, variable, hidden, addressing) or stated.get(variable, ""):
+        if reason := _obstacle(frame, variable, hidden, addressing) or stated.get(variable):
             frame.always_live[variable.name] = reason
             traced.pop(variable, None)
         elif variable not in traced:
@@ -99,30 +103,37 @@ def _pair_up(frame: Frame, trace: Trace, eligible: dict[int, Variable]) -> None:
     frame.kept_apart = [(eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why]
 
 
-def _why_placed(variable: Variable) -> str:
-    return "it has the same address in all kernels" if variable.address is None else "its address is pinned"
+def _why_placed(variable: Variable) -> Reason:
+    return (
+        because("it has the same address in all kernels")
+        if variable.address is None
+        else because("its address is pinned")
+    )
 
 
-def _obstacle(frame: Frame, variable: Variable, hidden: dict[Variable, str], addressing: Addressing) -> str:
+def _obstacle(
+    frame: Frame, variable: Variable, hidden: dict[Variable, Reason], addressing: Addressing
+) -> Reason | None:
     if variable not in frame.free:
         return _why_placed(variable)
     if variable.zero_tags:
-        return "it is cleared when the kernel starts"
+        return because("it is cleared when the kernel starts")
     if variable in addressing.in_kernel and not frame.program.calls.open.isdisjoint(frame.program.users[variable]):
-        return "other kernels may come to call a function that addresses it directly"
+        return because("other kernels may come to call a function that addresses it directly")
     if variable.has_table:
-        return "functions look it up in the table of an earlier lowering"
+        return because("functions look it up in the table of an earlier lowering")
     if variable.has_foreign_alias or variable.has_untraced_name:
-        return "a module names it by an alias that only the link resolves"
-    return hidden.get(variable, "")
+        return because("a module names it by an alias that only the link resolves")
+    return hidden.get(variable)
 
 
-def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, str]:
+def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, Reason]:
     """Those that the kernel can reach by a route that its trace does not show, each with one such route."""
     program, kernel = frame.program, frame.kernel
-    hidden: dict[Variable, str] = {}
-    for reason, symbols in sorted(_unseen_code(frame, trace).items()):
-        for symbol in program.calls.reach.of(symbols):
+    hidden: dict[Variable, Reason] = {}
+    unseen = _unseen_code(frame, trace)
+    for reason in (_BY_OTHER_MODULE, _BY_POINTER, _BY_COPIES, _BY_RECURSION, _NOT_TRACED):
+        for symbol in program.calls.reach.of(unseen[reason]):
             if symbol in program.variables:
                 hidden.setdefault(program.variables[symbol], reason)
     if kernel.may_call_outside:
@@ -132,11 +143,11 @@ def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, str]:
     return hidden
 
 
-def _unseen_code(frame: Frame, trace: Trace) -> dict[str, set[Symbol]]:
+def _unseen_code(frame: Frame, trace: Trace) -> dict[Reason, set[Symbol]]:
     """The functions and globals at which the kernel leaves the code that its trace shows, by the reason."""
     program, kernel = frame.program, frame.kernel
     followed = {kernel.unit.symbols[name] for name in trace.followed}
-    unseen: dict[str, set[Symbol]] = defaultdict(set)
+    unseen: dict[Reason, set[Symbol]] = defaultdict(set)
     for symbol in (kernel.unit.symbols[name] for name in trace.unfollowed if name in kernel.unit.symbols):
         unseen[_why_unfollowed(frame, symbol)].add(symbol)
     for symbol in (kernel.symbol, *followed):
@@ -152,7 +163,7 @@ def _unseen_code(frame: Frame, trace: Trace) -> dict[str, set[Symbol]]:
     return unseen
 
 
-def _why_unfollowed(frame: Frame, function: Symbol) -> str:
+def _why_unfollowed(frame: Frame, function: Symbol) -> Reason:
     copies = frame.program.copies.get(function, [])
     if len(copies) > 1:
         return _BY_COPIES

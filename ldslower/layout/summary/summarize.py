@@ -10,7 +10,7 @@ from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.instructions import has_direct_loads
 from ldslower.analysis.module import Analyses
 from ldslower.callgraph.calls import computed_calls
-from ldslower.decisions import Decision
+from ldslower.decisions import Decision, Reason
 from ldslower.errors import LowerError
 from ldslower.formats import records
 from ldslower.formats.allocas import ANY_GROUP
@@ -30,7 +30,7 @@ from ldslower.ir.values import base_and_offset
 from ldslower.layout.summary.alignment import needed_alignments
 from ldslower.layout.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.options import Options
-from ldslower.overlay.selection import TraceSelection
+from ldslower.overlay.selection import TURNED_OFF, TraceSelection
 from ldslower.promote.candidates import Candidates
 from ldslower.promote.obstacles import group_claim
 
@@ -230,7 +230,7 @@ class _Summarizer:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
         budget = kernel.attributes.get(records.BUDGET_ATTRIBUTE, "")
         confirm_launch(kernel, self.machine)
-        trace: Trace | str = "" if self.options.overlay else "reuse is turned off"
+        trace: Trace | Reason | None = None if self.options.overlay else TURNED_OFF
         if self._selection and self.options.overlay:
             trace = self._selection.trace(kernel, shape)
         routes = kernel.attributes.get(records.ROUTES_ATTRIBUTE)
@@ -242,7 +242,7 @@ class _Summarizer:
             int(budget) if budget.isdecimal() else None,
             any(parameter.type.space == types.LDS for parameter in kernel.parameters),
             trace if isinstance(trace, Trace) else None,
-            "" if isinstance(trace, Trace) else trace,
+            None if isinstance(trace, Trace) else trace,
             _tags(kernel.attributes.get(records.CLEARED_ATTRIBUTE, "")),
             records.FIXED_SIZE_ATTRIBUTE in kernel.attributes,
             None if routes is None else _tags(routes),
