@@ -5,13 +5,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from tests.manual import blocks
 from tests.tools import ROOT, tool
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WALK_THROUGH = ROOT / "docs" / "walk-through.md"
 
 
@@ -58,10 +59,34 @@ def test_the_python_runs():
         assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True).stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors_of(page):
+    """The names that GitHub gives the page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in links_of(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
+
+
+def test_every_page_has_a_link_to_it():
+    linked = {target for page in PAGES for target, _ in links_of(page) if target != page}
+    assert set(PAGES[1:]) - linked == set()
+
+
+def test_the_layers_are_listed_as_the_contract_orders_them():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    page = (ROOT / "docs" / "internals" / "development.md").read_text(encoding="utf-8")
+    rows = [set(re.findall(r"`(\w+)", cell)) for cell in re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)]
+    assert rows == [set(layer.split(" | ")) for layer in contracts[0]["layers"]]
 
 
 def test_the_readme_and_ci_run_the_same_tests():
