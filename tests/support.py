@@ -81,6 +81,24 @@ def placement(result, variable, name="k"):
     return next(found for found in kernel_plan(result, name).placements if found.name == variable)
 
 
+def invoke(*arguments, **settings):
+    """Runs the command in this process, which spares a start of Python."""
+    # The fixtures' `cases` command imports this module too, and has no use for the command line.
+    from click.testing import CliRunner
+
+    from ldslower.cli import main
+
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **settings)
+
+
+def succeed(*arguments, **settings):
+    """As `invoke`, but the command must succeed. Gives its standard output."""
+    done = invoke(*arguments, **settings)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 def run(*arguments, stdin=None, **settings):
+    """Runs the command as a process, for tests of its streams, its signals and what it imports."""
     command = [sys.executable, "-m", "ldslower", *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, check=False, **settings)

@@ -97,7 +97,7 @@ def test_the_linker_wrapper_of_clang_19_is_out_of_reach_and_the_build_says_so(tm
 
 
 def test_cmake_without_the_linker_launcher_is_told(tmp_path):
-    assert "only if its link has the prefix too" in cmake(tmp_path, "-fgpu-rdc", LAUNCHERS[0])
+    assert re.search("ldslower: warning: .*link.*prefix", cmake(tmp_path, "-fgpu-rdc", LAUNCHERS[0]))
     assert frames(tmp_path / "libfilters.so") == {"gfx90a": PLAIN}
 
 

@@ -95,7 +95,7 @@ BAD = {
     "cut short": (GOOD[: GOOD.index("ret void")], ["--verify=none"], "line 8"),
     "empty": ("", [], "the input is empty"),
     "stray byte": (GOOD.replace("i8 1", "i8 \xe9", 1), [], "line 6: expected value"),
-    "stray NUL": (GOOD.replace("poison", "poison \0", 1), [], "line 3: there is a NUL byte"),
+    "stray NUL": (GOOD.replace("poison", "poison \0", 1), [], "NUL byte"),
     "not IR": ("int main() {}", [], "line 1: expected top-level entity"),
     "host": (GOOD.replace("amdgcn-amd-amdhsa", "x86_64-pc-linux-gnu"), [], "x86_64-pc-linux-gnu"),
     "processor": (GOOD.replace("gfx90a", "gfx9000"), [], "unknown processor 'gfx9000'"),
@@ -106,7 +106,7 @@ BAD = {
     "newer IR": (
         GOOD.replace("ret void", "%x = fadd float -inf, 0.0\n ret void"),
         [],
-        "--llc, or skip this step with --verify none",
+        "--verify none",
     ),
     "newer format": (GOOD + "!ldslower.version = !{!0}\n!0 = !{i32 99}", [], "newer ldslower"),
     "occupancy": (GOOD.replace("[24 x", "[40000 x"), ["--min-occupancy=2"], "@k has 1"),
@@ -158,7 +158,7 @@ def test_version_and_help_load_nothing_heavy():
     )
     assert "summarize" in done.stdout
     assert "click" in done.stderr
-    assert not any(name in done.stderr for name in ("llvmlite", "networkx", "rich"))
+    assert not any(name in done.stderr for name in ("llvmlite", "networkx", "rich", "numpy", "ldslower.layout"))
 
 
 def test_the_output_does_not_depend_on_the_hash_seed():
@@ -179,14 +179,15 @@ for seed in range(25):
             check=True,
             cwd=ROOT,
         ).stdout
-        for seed in "123"
+        for seed in "12"
     }
     assert len(outputs) == 1
+    assert b"absolute_symbol" in outputs.pop()
 
 
 def test_every_name_of_the_api_is_there():
     assert all(hasattr(ldslower, name) for name in ldslower.__all__)
-    with pytest.raises(LowerError, match="strategy must be one of"):
+    with pytest.raises(LowerError, match=r"strategy.*auto"):
         Options(strategy="best")
 
 

@@ -4,11 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from ldslower import LowerError, Options, lower
-from ldslower.cli import main
-from tests.support import kernel, lds, touch
+from tests.support import invoke, kernel, lds, touch
 
 TEXT = lds("a", 5000) + kernel("k", touch("a")).replace(" #0", "")
 
@@ -17,10 +15,6 @@ TEXT = lds("a", 5000) + kernel("k", touch("a")).replace(" #0", "")
 def in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("k.ll").write_text(TEXT)
-
-
-def ldslower(*arguments):
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
 SIZES = {
@@ -68,15 +62,15 @@ def test_a_command_gives_the_clean_result():
     clean = "--mcpu gfx1100 --mattr +wavefrontsize64,+cumode --max-lds 8192 --launch k=8x8 --format json"
     typed = "--mcpu GFX1100 --mattr wavefrontsize64 --mattr cumode --max-lds 8K --launch k=8X8 --format JSON"
     expected, found, plain = (
-        json.loads(ldslower("report", "k.ll", *words.split()).stdout)
+        json.loads(invoke("report", "k.ll", *words.split()).stdout)
         for words in (clean, typed, clean.replace("+wavefrontsize64,", ""))
     )
     assert found == expected != plain
 
 
 def test_the_steps_take_typed_options():
-    assert ldslower("summarize", "k.ll", "-o", "k.json", "--mcpu=GFX90A", "--max-lds=4K").exit_code == 0
-    assert "4096" in ldslower("plan", "k.json", "--out-dir=plans", "--max-lds=4K", "--strategy=TABLE").stderr
+    assert invoke("summarize", "k.ll", "-o", "k.json", "--mcpu=GFX90A", "--max-lds=4K").exit_code == 0
+    assert "4096" in invoke("plan", "k.json", "--out-dir=plans", "--max-lds=4K", "--strategy=TABLE").stderr
 
 
 @pytest.mark.parametrize(
@@ -89,5 +83,5 @@ def test_the_steps_take_typed_options():
     ],
 )
 def test_a_wrong_option_is_explained(option, status, cause):
-    done = ldslower("k.ll", "-o", "out.ll", option)
+    done = invoke("k.ll", "-o", "out.ll", option)
     assert done.exit_code == status and cause in done.stderr

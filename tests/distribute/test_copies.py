@@ -180,7 +180,7 @@ STRIDED = {
 def test_strided_copies_match_the_reference(name):
     text, expected = strided(*STRIDED[name])
     text, decisions = share(text)
-    assert all(decision.done for decision in decisions)
+    assert {decision.done for decision in decisions} == {True}
     assert "ldslower.copy" not in text
     assert Program(text).run_in_all_orders("k", [DATA[TILE:], DATA, 0], (8, 3, 1))[0] == expected
 

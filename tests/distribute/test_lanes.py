@@ -91,7 +91,7 @@ def agrees(before, after, items, wave, number=50):
 def test_no_vector_is_left_between_a_gather_and_a_scatter(wave, width, items, is_old):
     before = kernel(chain(width, is_old=is_old), fixed(items))
     after, decisions = share(before, machine=WAVES[wave])
-    assert [decision.reason for decision in decisions] == ["each lane makes one access"] * 2
+    assert [(decision.done, "one access" in decision.reason) for decision in decisions] == [(True, True)] * 2
     assert f"<{width} x" not in after[after.index("define") :].partition("\n}")[0]
     assert agrees(before, after, items, wave)
 
@@ -100,7 +100,7 @@ def test_no_vector_is_left_between_a_gather_and_a_scatter(wave, width, items, is
 def test_short_waves_take_turns(wave, items):
     before = kernel(chain(wave), noalias="noalias")
     after, decisions = share(before, machine=WAVES[wave])
-    assert all(decision.done for decision in decisions)
+    assert [decision.done for decision in decisions] == [True, True]
     assert f"<{wave} x" not in after[after.index("define") :].partition("\n}")[0]
     assert agrees(before, after, items, wave)
 

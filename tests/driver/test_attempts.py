@@ -12,6 +12,7 @@ from tests.tools import ROOT
 
 PHASES = (ROOT / "examples" / "phases.ll").read_text()
 NO_GAIN = (ROOT / "tests" / "ir" / "never-worse" / "no-gain-no-change.ll").read_text()
+BOTH_FIGURES = r"\b400\b.*scratch.*\b32\b"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,14 +51,13 @@ def test_promotion_goes_first_and_reuse_stays():
     assert any(placement.shares_with for placement in blur.placements)
     assert not blur.llc_output.is_worse_than(blur.llc_input)
     (note,) = result.notes
-    assert "leaves its allocas to llc" in note
-    assert "400 bytes of scratch instead of 32" in note
+    assert re.search(f"allocas.*{BOTH_FIGURES}", note)
 
 
 def test_reuse_goes_next_and_a_second_run_keeps_that():
     result, compiled = lower_with('!"shared"')
     blur = result.plan.kernels[0]
-    assert not any(placement.shares_with for placement in blur.placements)
+    assert {placement.shares_with for placement in blur.placements} == {()}
     assert "worse code" in blur.why_apart("rows", "columns")
     assert blur.llc_output.scratch == blur.llc_input.scratch
     assert compiled.count(PHASES) == 1
@@ -68,12 +68,12 @@ def test_the_last_resort_is_the_input_with_llcs_own_figures():
     result, compiled = lower_with("ldslower.version")
     assert (result.plan.is_left_to_llvm, compiled.count(PHASES)) == (True, 1)
     assert re.sub(r"target datalayout.*\n", "", result.text).startswith(PHASES)
+    assert [kernel.name for kernel in result.plan.kernels] == ["blur", "sharpen"]
     for kernel in result.plan.kernels:
         assert (kernel.llc_output, kernel.size) == (kernel.llc_input, kernel.llc_input.lds)
         assert (kernel.departure, kernel.placements) == ("", ())
     (note,) = result.notes
-    assert "left for LLVM" in note
-    assert "400 bytes of scratch instead of 32" in note
+    assert re.search(f"LLVM.*{BOTH_FIGURES}", note)
 
 
 def test_a_module_that_is_left_has_its_launch_and_no_markers():
@@ -90,7 +90,7 @@ def test_under_a_strategy_a_kernel_that_stays_worse_keeps_its_best_plan_and_gets
     result, _ = lower_with("ldslower.version", always_lower=True)
     assert result.plan.kernels[0].llc_output.occupancy == 3
     (note,) = result.notes
-    assert "is worse than with llc alone: it has 400 bytes of scratch instead of 32" in note
+    assert re.search(f"worse.*{BOTH_FIGURES}", note)
 
 
 @pytest.mark.parametrize(("compare", "count"), [(False, 1), (True, 2)])

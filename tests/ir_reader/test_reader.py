@@ -537,7 +537,7 @@ def nested(kind, depth):
 @pytest.mark.parametrize("kind", ["array", "struct", "aggregate", "metadata", "expression"])
 def test_nesting_is_limited_to_200_levels(kind):
     read_everything(nested(kind, 200))
-    with pytest.raises(LowerError, match="nested deeper than the limit of 200"):
+    with pytest.raises(LowerError, match=r"nested.*200"):
         Module(nested(kind, 201))
 
 

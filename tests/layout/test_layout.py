@@ -46,6 +46,7 @@ def test_random_call_graphs_need_few_lookups_and_table_frames_are_no_larger_than
         theirs += len(re.findall(r"getelementptr .*@llvm.amdgcn.lds.offset.table", llvm))
         ours += lowered(text, verify="none").text.count("ptr addrspace(4) @ldslower.table")
         tightest = frames_in(lowered(text, strategy="table", verify="none").text)
+        assert tightest and tightest.keys() == frames_in(llvm).keys()
         assert all(tightest[name] <= size for name, size in frames_in(llvm).items())
     assert theirs > 100
     assert ours <= theirs / 10

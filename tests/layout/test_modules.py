@@ -667,7 +667,7 @@ def test_a_summary_is_not_a_plan_and_a_module_is_not_a_summary():
     plan(PAIR)
     assert "not a plan file" in refusal("apply", "a.ll", "--plan", "a.ll.lds.json", "-o", "out.ll")
     assert "`ldslower summarize`" in refusal("plan", "a.ll", "--out-dir", "plans")
-    assert "two modules are named a.ll" in refusal("plan", "a.ll.lds.json", "a.ll.lds.json", "--out-dir", "plans")
+    assert "named a.ll" in refusal("plan", "a.ll.lds.json", "a.ll.lds.json", "--out-dir", "plans")
 
 
 # Lowered apart

@@ -80,7 +80,7 @@ def run_some():
 @pytest.mark.parametrize("plant", IN_THE_PLANNER)
 def test_the_plan_check_catches_a_fault_in_the_planner(plant, monkeypatch):
     plant(monkeypatch)
-    with pytest.raises(LowerError, match="the plan fails its own check"):
+    with pytest.raises(LowerError, match="own check"):
         run_some()
 
 

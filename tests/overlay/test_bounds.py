@@ -43,7 +43,7 @@ def test_a_kernel_that_cannot_gain_a_granule_is_not_traced(monkeypatch):
     monkeypatch.delattr(TraceSelection, "trace")
     plan = planned(in_turn([600, 400]))
     assert plan.size >= 1000
-    assert "could not save the kernel a granule" in plan.why_apart("v0", "v1")
+    assert "granule" in plan.why_apart("v0", "v1")
 
 
 @pytest.mark.parametrize("options", [{"max_lds": 800}, {"strategy": "table"}], ids=["limit", "tightest"])

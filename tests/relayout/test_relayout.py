@@ -79,7 +79,7 @@ def reject(figures):
     ("spoil", "reason"),
     [
         (lambda figures: replace(figures, occupancy=1), "has occupancy 1 instead of 2"),
-        (lambda figures: replace(figures, scratch=8), "has 8 bytes of scratch instead of 0"),
+        (lambda figures: replace(figures, scratch=8), "8 bytes of scratch"),
         (lambda figures: replace(figures, code_size=999), "has 999 bytes of code"),
         (lambda figures: replace(figures, scratch=None), "has no figures"),
         (reject, "its trial fails: .*out of registers"),

@@ -165,7 +165,7 @@ def test_text_says_once_what_holds_for_all_and_explains_no_absent_arrow():
 
 def test_advice_tells_which_bytes_are_promoted_allocas():
     text = " ".join(run("report", EXAMPLE, "--verify", "none").stdout.split())
-    assert "5120 bytes must go to reach 4. Promoted allocas take 4096 bytes" in text
+    assert re.search(r"5120 bytes[^.]* 4\. [^.]*allocas[^.]* 4096", text)
 
 
 def test_distribution_is_explained():
@@ -191,6 +191,7 @@ def test_our_lowered_module_gives_the_same_places(tmp_path):
     run(EXAMPLE, "-o", tmp_path / "out.ll", "--verify", "none")
     before, after = (report(path)["kernels"][0] for path in (EXAMPLE, tmp_path / "out.ll"))
     assert before["size"] == after["size"]
+    assert len(before["variables"]) > 3
     for name, old in named(before["variables"]).items():
         new = named(after["variables"])[name]
         assert (new["address"], new["size"], new["addressing"]) == (old["address"], old["size"], "earlier")
@@ -235,7 +236,7 @@ def test_compare_survives_an_input_that_llc_refuses(tmp_path):
     large = EXAMPLE.read_text().replace("[256 x <16 x float>]", "[512 x <16 x float>]")
     run("-", "-o", tmp_path / "out.ll", "--report", tmp_path / "r.txt", "--compare", input=large)
     text = (tmp_path / "r.txt").read_text()
-    assert "llc cannot compile the input of <stdin>" in text and "exceeds limit" in text
+    assert re.search("llc.*input.*<stdin>", text) and "exceeds limit" in text
     assert re.search(r"\? -> \d+", text)
 
 

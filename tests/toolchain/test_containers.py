@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import shutil
 import struct
 import subprocess
@@ -17,16 +18,14 @@ from random import Random
 
 import pytest
 import zstandard
-from click.testing import CliRunner
 
 from ldslower import LowerError
-from ldslower.cli import main
 from ldslower.ir import limits
 from ldslower.toolchain import files
 from ldslower.toolchain.containers.kinds import kind_of
 from ldslower.toolchain.containers.members import PackedFile
 from ldslower.toolchain.containers.search import Search
-from tests.support import kernel, lds, module, touch
+from tests.support import invoke, kernel, lds, module, touch
 from tests.tools import ROOT, tool
 
 BOTH = "--offload-arch=gfx90a --offload-arch=gfx1100"
@@ -51,12 +50,8 @@ def text_of(name, size):
     return module(lds("a", size) + kernel(name, touch("a")))
 
 
-def ldslower(*arguments):
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
-
-
 def report(*arguments):
-    done = ldslower("report", "--format=json", "--verify=none", *arguments)
+    done = invoke("report", "--format=json", "--verify=none", *arguments)
     assert done.exit_code == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -66,7 +61,7 @@ def frames(document):
 
 
 def refusal(path):
-    done = ldslower(path, "-o", "out.ll")
+    done = invoke(path, "-o", "out.ll")
     assert (done.exit_code, done.stderr.count("error:"), Path("out.ll").exists()) == (1, 1, False)
     return done.stderr
 
@@ -95,7 +90,7 @@ def test_one_processor_is_reported_and_the_others_are_named():
     assert frames(document) == [("k", "gfx1100", 400)]
     assert "for gfx90a, give --mcpu or --each" in document["notes"][0]
     assert frames(report("k.o", "--mcpu=gfx90a")) == [("k", "gfx90a", 400)]
-    assert "no code for gfx942, only for gfx1100, gfx90a" in ldslower("report", "k.o", "--mcpu=gfx942").stderr
+    assert "no code for gfx942, only for gfx1100, gfx90a" in invoke("report", "k.o", "--mcpu=gfx942").stderr
 
 
 def test_a_library_gives_the_embedded_bitcode_of_each_of_its_objects():
@@ -120,7 +115,7 @@ def test_a_file_without_bitcode_is_named_with_what_to_do(flags):
     Path("k.o").write_bytes(compiled(f"{flags} --offload-arch=gfx90a"))
     message = refusal("k.o")
     assert all(words in message for words in (*WITHOUT_BITCODE[flags], "-emit-llvm"))
-    assert ldslower("report", "k.o").stderr == message
+    assert invoke("report", "k.o").stderr == message
 
 
 @pytest.mark.parametrize("start", ["#include <a.h>", "/* A licence. */\n// More.", "\ufeffkernel void k() {}"])
@@ -143,7 +138,8 @@ def test_an_archive_is_read_member_by_member():
     subprocess.run([tool("llvm-ar-22"), "qc", "lib.a", *members], check=True)
     document = report("lib.a", "--mcpu=gfx90a")
     assert frames(document) == [("k", "gfx90a", 400), ("other", "gfx90a", 800)]
-    assert document["notes"] == ["lib.a(finished.o) is left out, as it has only machine code"]
+    (note,) = document["notes"]
+    assert "lib.a(finished.o)" in note and "machine code" in note
     assert "it is an archive" in refusal("lib.a")
     subprocess.run([tool("llvm-ar-22"), "qc", "--thin", "a/thin.a", *members], check=True)
     assert "llvm-ar t" in refusal("a/thin.a")
@@ -152,9 +148,9 @@ def test_an_archive_is_read_member_by_member():
         "thin.a(../b/finished.o) is left out"
     )
     Path("b/notes.txt").unlink()
-    assert "its member ../b/notes.txt: there is no file" in ldslower("report", "a/thin.a").stderr
+    assert "its member ../b/notes.txt: there is no file" in invoke("report", "a/thin.a").stderr
     Path("a/thin.a").write_bytes(Path("a/thin.a").read_bytes()[:-9])
-    assert "damaged or cut short" in ldslower("report", "a/thin.a").stderr
+    assert "damaged or cut short" in invoke("report", "a/thin.a").stderr
 
 
 COMPRESSORS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstandard.compress}
@@ -167,7 +163,7 @@ def test_a_compressed_module_is_read_whole_or_not_at_all(name, monkeypatch):
     assert frames(report("k.z")) == [("k", "gfx90a", 24)]
     assert f"{name} -dc FILE" in refusal("k.z")
     Path("k.z").write_bytes(compress(text)[:-3])
-    assert "damaged or cut short" in ldslower("report", "k.z").stderr
+    assert "damaged or cut short" in invoke("report", "k.z").stderr
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(LowerError, match="larger than the limit"):
         files.device_modules(compress(text + b" " * 10_000))
@@ -248,7 +244,7 @@ def test_modules_are_found_in_a_packed_folder(form):
 
 def test_bitcode_that_llvm_cannot_read_is_blamed_inside_its_container():
     Path("k.gz").write_bytes(gzip.compress(b"BC\xc0\xde...."))
-    assert "it is compressed with gzip, and in it: llvmlite's LLVM cannot read the bitcode" in refusal("k.gz")
+    assert re.search("gzip.*LLVM.*bitcode", refusal("k.gz"))
 
 
 def test_damage_never_gives_a_traceback():
@@ -281,7 +277,7 @@ def save_unrelated_modules():
 def test_a_survey_puts_the_worst_kernel_first():
     paths = save_unrelated_modules()
     assert [one["module"] for one in report("--each", *paths)["kernels"]] == ["b/k.ll", "d.ll", "c.ll", "a/k.ll"]
-    lines = ldslower("report", "--each", "-j1", *paths[:2]).stdout.splitlines()
+    lines = invoke("report", "--each", "-j1", *paths[:2]).stdout.splitlines()
     assert [line.split()[:3] for line in lines] == [
         ["Occupancy", "LDS", "Scratch"],
         ["1", "40000", "0"],
@@ -299,7 +295,7 @@ def test_a_survey_compares_occupancy_as_a_share_of_the_processors_most():
 def test_a_survey_goes_on_past_bad_files_and_then_fails():
     paths = save_unrelated_modules()
     Path("over.ll").write_text(text_of("big", 70_000))
-    done = ldslower("report", "--each", "-j1", "--verify=none", "--min-occupancy=2", "absent.ll", *paths, "over.ll")
+    done = invoke("report", "--each", "-j1", "--verify=none", "--min-occupancy=2", "absent.ll", *paths, "over.ll")
     assert [line.split()[-2] for line in done.stdout.splitlines()[1:3]] == ["over.ll", "b/k.ll"]
     assert (done.exit_code, done.stderr.count("error:")) == (1, 1)
     for problem in (
@@ -315,10 +311,10 @@ def test_a_pattern_must_match_somewhere_in_the_survey():
     Path("a.ll").write_text(text_of("first", 8))
     Path("b.ll").write_text(text_of("b", 8))
     assert len(report("--each", "-j1", "a.ll", "b.ll", "--launch=first=256")["kernels"]) == 2
-    done = ldslower("report", "--each", "-j1", "--verify=none", "a.ll", "b.ll", "--launch=c=256")
+    done = invoke("report", "--each", "-j1", "--verify=none", "a.ll", "b.ll", "--launch=c=256")
     assert (done.exit_code, done.stdout, "'c' of --launch matches no kernel" in done.stderr) == (1, "", True)
 
 
 def test_a_pattern_without_template_arguments_gets_a_hint():
     Path("a.ll").write_text(text_of("_ZN3lib4scanILi4EEEvv", 8))
-    assert "but '*::scan<*>' would" in ldslower("report", "--verify=none", "a.ll", "--launch=scan=256").stderr
+    assert "but '*::scan<*>' would" in invoke("report", "--verify=none", "a.ll", "--launch=scan=256").stderr

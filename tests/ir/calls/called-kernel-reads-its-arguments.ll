@@ -1,6 +1,6 @@
 ; In a function the pointer to the arguments is null, so the body cannot move into one.
 ; Right: a refusal.
-; RUN: not ldslower %s --verify none -o %t.ll 2> %t.txt && holds "reads its argument segment" %t.txt
+; RUN: not ldslower %s --verify none -o %t.ll 2> %t.txt && holds "argument segment" %t.txt
 
 target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @inner(ptr addrspace(1) %out, ptr addrspace(4) byref([4 x i32]) align 4 %s) noinline #0 {

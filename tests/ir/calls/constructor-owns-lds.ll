@@ -1,6 +1,6 @@
 ; LLVM's pass cannot serve the constructor once other variables have addresses.
 ; Right: one clear error.
-; RUN: not ldslower %s -o %t.ll 2> %t.txt && holds "global constructor or destructor" %t.txt
+; RUN: not ldslower %s -o %t.ll 2> %t.txt && holds "global constructor" %t.txt
 
 target triple = "amdgcn-amd-amdhsa"
 @s = internal addrspace(3) global [64 x i32] poison, align 4

@@ -2,7 +2,7 @@
 ; Right: out[t] = t, also when the callee has a variable of its own. Across modules it is refused.
 ; RUN: split-file-22 %s %t
 ; RUN: for m in slices variable; do ldslower %t/$m.ll --always-lower --llc llc-19 -o %t/out.ll && ldslower check %t/out.ll && execute %t/out.ll --expect t || exit; done
-; RUN: not ldslower %t/caller.ll %t/callee.ll --verify none --out-dir %t/o 2> %t/error && holds "@k calls the kernel @inner" %t/error
+; RUN: not ldslower %t/caller.ll %t/callee.ll --verify none --out-dir %t/o 2> %t/error && holds "@k .*kernel @inner" %t/error
 
 ;--- slices.ll
 target triple = "amdgcn-amd-amdhsa"

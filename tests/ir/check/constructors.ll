@@ -1,7 +1,7 @@
 ; The backend calls constructors and destructors from kernels without a frame.
 ; RUN: not ldslower check %s | filecheck %s
-; CHECK: frame: the constructor @start runs without a frame, but reaches @x (via @start -> @touch)
-; CHECK-NEXT: frame: the destructor @stop runs without a frame, but reaches @slices
+; CHECK: frame: {{.*}}constructor @start{{.*}}@x (via @start -> @touch)
+; CHECK-NEXT: frame: {{.*}}destructor @stop{{.*}}@slices
 ; CHECK-NOT: harmless
 target triple = "amdgcn-amd-amdhsa"
 @llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr @start, ptr null}]

@@ -96,7 +96,7 @@ define amdgpu_kernel void @k() "amdgpu-lds-size"="36" {
 
 ;--- frame
 ; CHECK-LABEL: --- frame:
-; CHECK-NEXT: kernel @k: frame: @b at [16, 32) (via @k -> @middle -> @leaf) is outside the frame of 31 bytes
+; CHECK-NEXT: kernel @k: frame: @b at [16, 32) (via @k -> @middle -> @leaf){{.*}} 31 bytes
 ; CHECK-NOT: kernel @
 @a = internal addrspace(3) global [4 x i32] poison, align 4, !absolute_symbol !{i32 0, i32 1}
 @b = internal addrspace(3) global [4 x i32] poison, align 4, !absolute_symbol !{i32 16, i32 17}
@@ -119,7 +119,7 @@ define amdgpu_kernel void @k() "amdgpu-lds-size"="31" {
 
 ;--- limit
 ; CHECK-LABEL: --- limit:
-; CHECK-NEXT: kernel @k: limit: the frame of 65537 bytes is over the limit of 65536; @a (via @k) takes 16
+; CHECK-NEXT: kernel @k: limit: {{.*}}65537{{.*}}65536{{.*}}@a (via @k){{.*}}16
 ; CHECK-NOT: kernel @
 @a = internal addrspace(3) global [4 x i32] poison, align 4, !absolute_symbol !{i32 0, i32 1}
 @b = internal addrspace(3) global [4 x i32] poison, align 4, !absolute_symbol !{i32 16, i32 17}

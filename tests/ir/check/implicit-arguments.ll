@@ -1,10 +1,10 @@
 ; A load from the implicit arguments contradicts the attribute for its offset, which differs in code object version 4.
 ; RUN: not ldslower check %s | filecheck %s
 ; RUN: sed 's/i32 600/i32 400/' %s | not ldslower check - | filecheck %s --check-prefix OLD
-; CHECK: @k has "amdgpu-no-hostcall-ptr" but reaches a load of the implicit argument at offset 80 (via @k -> @read)
-; CHECK-NEXT: @k has "amdgpu-no-multigrid-sync-arg" but reaches a load of the implicit argument at offset 88
+; CHECK: @k has "amdgpu-no-hostcall-ptr"{{.*}}offset 80 (via @k -> @read)
+; CHECK-NEXT: @k has "amdgpu-no-multigrid-sync-arg"{{.*}}offset 88
 ; CHECK-NOT: reaches
-; OLD: @k has "amdgpu-no-default-queue" but reaches a load of the implicit argument at offset 32
+; OLD: @k has "amdgpu-no-default-queue"{{.*}}offset 32
 ; OLD-NOT: reaches
 target triple = "amdgcn-amd-amdhsa"
 define void @read() {

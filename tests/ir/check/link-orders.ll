@@ -4,8 +4,8 @@
 ; RUN: cd %t && not ldslower check trap.ll main.ll | filecheck %s --check-prefix TRAP
 ; RUN: cd %t && not ldslower check main.ll large.ll | filecheck %s
 ; RUN: cd %t && ldslower check main.ll trap.ll large.ll strong.ll
-; TRAP: symbol: @hook is a trap if trap.ll is linked first
-; CHECK: kernel @k: frame: @y of large.ll {{.*}} is outside the frame of 0 bytes, if large.ll is linked first
+; TRAP: symbol: @hook{{.*}} trap {{.*}}trap.ll
+; CHECK: kernel @k: frame: @y of large.ll {{.*}} 0 bytes{{.*}}large.ll
 ;--- main.ll
 @hook = weak alias void (), ptr @default
 define internal void @default() {

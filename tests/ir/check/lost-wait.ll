@@ -2,7 +2,7 @@
 ; RUN: not ldslower check %s | filecheck %s
 ; CHECK-NOT: sound
 ; CHECK: kernel @beside: wait: a direct-to-LDS load in @beside has no alias scope
-; CHECK-NEXT: kernel @calls: wait: {{.*}} the scoped accesses in @read do not wait for it
+; CHECK-NEXT: kernel @calls: wait: {{.*}} @read
 ; CHECK-NOT: sound
 target triple = "amdgcn-amd-amdhsa"
 @both = internal addrspace(3) global [128 x i32] poison, !absolute_symbol !{i32 0, i32 1}

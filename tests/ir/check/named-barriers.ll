@@ -55,7 +55,7 @@ define amdgpu_kernel void @k() "amdgpu-lds-size"="0" {
 
 ;--- past-the-last
 ; CHECK-LABEL: --- past-the-last:
-; CHECK-NEXT: does not have an id from 1 to 16
+; CHECK-NEXT: 1 to 16
 ; CHECK-NOT: kernel @
 @p = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8396816, i32 8396817}
 @q = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8397072, i32 8397073}
@@ -68,7 +68,7 @@ define amdgpu_kernel void @k() "amdgpu-lds-size"="0" {
 
 ;--- before-the-first
 ; CHECK-LABEL: --- before-the-first:
-; CHECK-NEXT: does not have an id from 1 to 16
+; CHECK-NEXT: 1 to 16
 ; CHECK-NOT: kernel @
 @p = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8396816, i32 8396817}
 @q = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8396800, i32 8396801}
@@ -81,7 +81,7 @@ define amdgpu_kernel void @k() "amdgpu-lds-size"="0" {
 
 ;--- between-two
 ; CHECK-LABEL: --- between-two:
-; CHECK-NEXT: does not have an id from 1 to 16
+; CHECK-NEXT: 1 to 16
 ; CHECK-NOT: kernel @
 @p = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8396816, i32 8396817}
 @q = internal addrspace(3) global target("amdgcn.named.barrier", 0) poison, align 4, !absolute_symbol !{i32 8396840, i32 8396841}

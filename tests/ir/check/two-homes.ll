@@ -1,6 +1,6 @@
 ; @k writes its own copy of @v, and @get reads the one that has an address.
 ; RUN: not ldslower check %s | filecheck %s
-; CHECK: kernel @k: address: @v is at 512 (via @k -> @get), but the kernel has its own copy at 0
+; CHECK: kernel @k: address: @v is at 512 (via @k -> @get){{.*}}at 0
 target triple = "amdgcn-amd-amdhsa"
 @llvm.amdgcn.kernel.k.lds = internal addrspace(3) global <{ [64 x i32] }> poison, align 16, !absolute_symbol !0
 @v = linkonce_odr addrspace(3) global [64 x i32] poison, section ".lds", align 16, !absolute_symbol !1

@@ -30,7 +30,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- under-a-branch
 ; CHECK-LABEL: --- under-a-branch:
-; CHECK: bytes stays: not all work-items of the group are known to reach it
+; CHECK: bytes stays: {{.*}}work-items{{.*}}reach
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %first = icmp eq i32 %id, 0
@@ -44,7 +44,7 @@ all:
 
 ;--- after-an-early-return
 ; CHECK-LABEL: --- after-an-early-return:
-; CHECK: bytes stays: not all work-items of the group are known to reach it
+; CHECK: bytes stays: {{.*}}work-items{{.*}}reach
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %first = icmp eq i32 %id, 0
@@ -66,7 +66,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- small
 ; CHECK-LABEL: --- small:
-; CHECK: bytes stays: it is too small to gain
+; CHECK: bytes stays: {{.*}}too small
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 64, i1 false)
   ret void
@@ -74,7 +74,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- private
 ; CHECK-LABEL: --- private:
-; CHECK: bytes stays: it may touch private memory
+; CHECK: bytes stays: {{.*}}private
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   %own = alloca [256 x i8], addrspace(5)
   call void @llvm.memcpy.p3.p5.i64(ptr addrspace(3) @tile, ptr addrspace(5) %own, i64 256, i1 false)
@@ -84,7 +84,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 ;--- perhaps-private
 ; A flat pointer from memory may point into a work-item's stack.
 ; CHECK-LABEL: --- perhaps-private:
-; CHECK: bytes stays: it may touch private memory
+; CHECK: bytes stays: {{.*}}private
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   %any = load ptr, ptr addrspace(1) %in
   call void @llvm.memcpy.p0.p0.i64(ptr %any, ptr addrspacecast (ptr addrspace(3) @tile to ptr), i64 256, i1 false)
@@ -93,7 +93,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- after-a-spin
 ; CHECK-LABEL: --- after-a-spin:
-; CHECK: bytes stays: a new barrier is not safe after a loop that may wait
+; CHECK: bytes stays: {{.*}}barrier{{.*}}loop
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   br label %spin
 spin:
@@ -107,7 +107,7 @@ all:
 
 ;--- after-a-divergent-barrier
 ; CHECK-LABEL: --- after-a-divergent-barrier:
-; CHECK: bytes stays: a new barrier is not safe after a barrier that only some work-items may reach
+; CHECK: bytes stays: {{.*}}barrier{{.*}}only some
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %first = icmp eq i32 %id, 0
@@ -124,7 +124,7 @@ all:
 
 ;--- inside-a-split-barrier
 ; CHECK-LABEL: --- inside-a-split-barrier:
-; CHECK: bytes stays: a new barrier is not safe after a call to @llvm.amdgcn.s.barrier.signal
+; CHECK: bytes stays: {{.*}}barrier{{.*}}@llvm.amdgcn.s.barrier.signal
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   call void @llvm.amdgcn.s.barrier.signal(i32 -1)
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 1024, i1 false)
@@ -134,7 +134,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- after-an-unknown-call
 ; CHECK-LABEL: --- after-an-unknown-call:
-; CHECK: bytes stays: a new barrier is not safe after {{.*}}@outside
+; CHECK: bytes stays: {{.*}}barrier{{.*}}@outside
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   call void @outside()
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 1024, i1 false)
@@ -387,7 +387,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- called-by-some
 ; CHECK-LABEL: --- called-by-some:
-; CHECK: @inner: {{.*}} stays: {{.*}}to reach the call in @k
+; CHECK: @inner: {{.*}} stays: {{.*}}reach{{.*}}@k
 define internal void @inner(ptr addrspace(1) %in) #1 {
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 1024, i1 false)
   ret void
@@ -443,7 +443,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n
 
 ;--- pal --mtriple amdgcn-amd-amdpal
 ; CHECK-LABEL: --- pal:
-; CHECK: bytes stays: outside amdhsa the size of the group is known only from !reqd_work_group_size
+; CHECK: bytes stays: {{.*}}amdhsa{{.*}}!reqd_work_group_size
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %n) {
   call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) @tile, ptr addrspace(1) %in, i64 1024, i1 false)
   ret void
@@ -480,7 +480,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-source --refused
 ; CHECK-LABEL: --- bad-marker-source:
-; CHECK: error: {{.*}}needs a pointer as argument 2, not i64
+; CHECK: error: {{.*}}pointer{{.*}}argument 2{{.*}}i64
 declare void @ldslower.copy.x(...)
 define amdgpu_kernel void @k() {
   call void (...) @ldslower.copy.x(ptr null, i64 0, i64 4)

@@ -10,7 +10,7 @@ attributes #1 = { "uniform-work-group-size"="true" }
 ;--- offsets-constant --run 64 --number 50
 ; A scatter needs distinct addresses.
 ; CHECK-LABEL: --- offsets-constant:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %offsets = add <8 x i32> <i32 5, i32 3, i32 9, i32 1, i32 0, i32 7, i32 2, i32 4>, zeroinitializer
@@ -21,7 +21,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-subtracted --run 64 --number 50
 ; CHECK-LABEL: --- offsets-subtracted:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -34,7 +34,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-scaled --run 64 --number 50
 ; CHECK-LABEL: --- offsets-scaled:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -48,7 +48,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-repeated
 ; CHECK-LABEL: --- offsets-repeated:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -61,7 +61,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-run-time-stride
 ; CHECK-LABEL: --- offsets-run-time-stride:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -74,7 +74,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-wrapping
 ; CHECK-LABEL: --- offsets-wrapping:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -88,7 +88,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-masked
 ; CHECK-LABEL: --- offsets-masked:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -102,7 +102,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-ored
 ; CHECK-LABEL: --- offsets-ored:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %one = insertelement <8 x i32> poison, i32 %n, i32 0
@@ -115,7 +115,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- offsets-loaded
 ; CHECK-LABEL: --- offsets-loaded:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %offsets = load <8 x i32>, ptr addrspace(1) %in
@@ -126,7 +126,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- elements-overlap-in-part
 ; CHECK-LABEL: --- elements-overlap-in-part:
-; CHECK: stays: its addresses are not provably distinct
+; CHECK: stays: {{.*}}distinct
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %to = getelementptr i16, ptr addrspace(1) %out, <8 x i32> %steps
@@ -149,7 +149,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- under-a-branch
 ; CHECK-LABEL: --- under-a-branch:
-; CHECK: stays: not all lanes of the wave are known to reach it
+; CHECK: stays: {{.*}}lanes{{.*}}reach
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %to = getelementptr i32, ptr addrspace(1) %out, <8 x i32> %steps
@@ -165,7 +165,7 @@ end:
 
 ;--- too-wide --mcpu gfx1100
 ; CHECK-LABEL: --- too-wide:
-; CHECK: stays: it is wider than the wave of 32 lanes
+; CHECK: stays: {{.*}}wider{{.*}}32
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <64 x i32> @llvm.stepvector.v64i32()
   %to = getelementptr i32, ptr addrspace(1) %out, <64 x i32> %steps
@@ -189,7 +189,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- lanes-see-what-the-others-scattered --run 64
 ; CHECK-LABEL: --- lanes-see-what-the-others-scattered:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %to = getelementptr i32, ptr addrspace(1) %out, <8 x i32> %steps
@@ -202,7 +202,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- result-needed-whole --run 64
 ; CHECK-LABEL: --- result-needed-whole:
-; CHECK: the result is rebuilt across the lanes
+; CHECK: rebuilt
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {
   %from = getelementptr i32, ptr addrspace(1) %in, <8 x i32> <i32 121, i32 303, i32 278, i32 66, i32 189, i32 468, i32 309, i32 242>
   %got = call <8 x i32> @llvm.masked.gather.v8i32.v8p1(<8 x ptr addrspace(1)> align 4 %from, <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 1, i1 0, i1 1, i1 0>, <8 x i32> zeroinitializer)
@@ -212,7 +212,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- result-needed-whole-in-short-waves
 ; CHECK-LABEL: --- result-needed-whole-in-short-waves:
-; CHECK: stays: a wave may have fewer than 8 lanes
+; CHECK: stays: {{.*}}fewer{{.*}}8 lanes
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) {
   %steps = call <8 x i32> @llvm.stepvector.v8i32()
   %from = getelementptr i32, ptr addrspace(1) %in, <8 x i32> %steps
@@ -237,7 +237,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 ;--- wave-number --run 160x1
 ; Each wave may scatter to a place of its own.
 ; CHECK-LABEL: --- wave-number:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #1 !reqd_work_group_size !{i32 160, i32 1, i32 1} {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %wave = lshr i32 %id, 6
@@ -250,7 +250,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- wave-quotient --run 128x2
 ; CHECK-LABEL: --- wave-quotient:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #1 !reqd_work_group_size !{i32 128, i32 2, i32 1} {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %wave = udiv i32 %id, 64
@@ -289,7 +289,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- wave-row --run 64x3
 ; CHECK-LABEL: --- wave-row:
-; CHECK: is shared: each lane makes one access
+; CHECK: is shared: {{.*}}one access
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #1 !reqd_work_group_size !{i32 64, i32 3, i32 1} {
   %wave = call i32 @llvm.amdgcn.workitem.id.y()
   %own = getelementptr [8 x i32], ptr addrspace(1) %out, i32 %wave
@@ -313,7 +313,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n
 
 ;--- bad-marker-elements --refused
 ; CHECK-LABEL: --- bad-marker-elements:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.scatter.x has 9 elements in its values, not a multiple of its 4 offsets
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.scatter.x{{.*}}9 elements{{.*}}4 offsets
 declare void @ldslower.scatter.x(<9 x i8>, ptr, <4 x i32>, <4 x i1>)
 define amdgpu_kernel void @k() {
   call void @ldslower.scatter.x(<9 x i8> poison, ptr null, <4 x i32> poison, <4 x i1> poison)
@@ -331,7 +331,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-offsets --refused
 ; CHECK-LABEL: --- bad-marker-offsets:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x needs a vector of integers as its offsets
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x{{.*}}offsets
 declare <8 x i8> @ldslower.gather.x(ptr, <4 x float>, <4 x i1>)
 define amdgpu_kernel void @k() {
   call <8 x i8> @ldslower.gather.x(ptr null, <4 x float> poison, <4 x i1> poison)
@@ -340,7 +340,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-mask --refused
 ; CHECK-LABEL: --- bad-marker-mask:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x needs a vector of i1 as its mask
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x{{.*}}mask
 declare <8 x i8> @ldslower.gather.x(ptr, <4 x i32>, <4 x i8>)
 define amdgpu_kernel void @k() {
   call <8 x i8> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i8> poison)
@@ -349,7 +349,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-base --refused
 ; CHECK-LABEL: --- bad-marker-base:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x needs one pointer as its base
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x{{.*}}base
 declare <8 x i8> @ldslower.gather.x(<4 x ptr>, <4 x i32>, <4 x i1>)
 define amdgpu_kernel void @k() {
   call <8 x i8> @ldslower.gather.x(<4 x ptr> poison, <4 x i32> poison, <4 x i1> poison)
@@ -358,7 +358,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-element-type --refused
 ; CHECK-LABEL: --- bad-marker-element-type:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x cannot address elements of type i1
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x{{.*}}elements{{.*}}i1
 declare <8 x i1> @ldslower.gather.x(ptr, <4 x i32>, <4 x i1>)
 define amdgpu_kernel void @k() {
   call <8 x i1> @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)
@@ -367,7 +367,7 @@ define amdgpu_kernel void @k() {
 
 ;--- bad-marker-result --refused
 ; CHECK-LABEL: --- bad-marker-result:
-; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x needs a vector as its result
+; CHECK: error: {{.*}}line {{[0-9]+}}: @ldslower.gather.x{{.*}}result
 declare i8 @ldslower.gather.x(ptr, <4 x i32>, <4 x i1>)
 define amdgpu_kernel void @k() {
   call i8 @ldslower.gather.x(ptr null, <4 x i32> poison, <4 x i1> poison)

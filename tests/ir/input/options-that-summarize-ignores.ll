@@ -5,7 +5,7 @@
 ; RUN: ldslower summarize %s --max-lds 4 --ignore-unmatched -o %t.json 2>&1 | not grep note
 ; RUN: ldslower summarize --help | not grep -e --max-lds -e --dynamic-lds
 
-; CHECK: --max-lds has no effect on a summary; give it to `ldslower plan`
+; CHECK: --max-lds{{.*}}no effect{{.*}}`ldslower plan`
 ; CHECK: --dynamic-lds has no effect
 
 target triple = "amdgcn-amd-amdhsa"

@@ -1,6 +1,6 @@
 ; Right: a pattern that matches nothing, or that contradicts the kernel, is an error.
-; RUN: not ldslower %s --launch 'scan*=64' -o %t.ll 2>&1 | holds "'scan.' of --launch matches no kernel"
-; RUN: not ldslower %s --dynamic-lds 'scan=64' -o %t.ll 2>&1 | holds "'scan' of --dynamic-lds matches no kernel"
+; RUN: not ldslower %s --launch 'scan*=64' -o %t.ll 2>&1 | holds "'scan.'.*--launch.*no kernel"
+; RUN: not ldslower %s --dynamic-lds 'scan=64' -o %t.ll 2>&1 | holds "'scan'.*--dynamic-lds.*no kernel"
 ; RUN: not ldslower %s --launch 'sort*=64x32' -o %t.ll 2>&1 | holds 'allows 1 to 1024 work-items'
 ; RUN: not ldslower %s --launch 'fixed=64' -o %t.ll 2>&1 | holds 'requires 8x8x1' && test ! -e %t.ll
 

@@ -9,7 +9,7 @@
 ; RUN: sed 's/@k(/@j(/; s/@other(/@another(/' %s > %t.second.ll
 ; RUN: ldslower %s %t.second.ll --out-dir %t.both && not holds absolute_symbol %t.both/*.ll
 
-; REPORT: LLVM's own pass lays it out
+; REPORT: LLVM's own pass
 ; OPEN: show no gain
 
 target triple = "amdgcn-amd-amdhsa"
@@ -34,7 +34,7 @@ define amdgpu_kernel void @other() #0 {
 
 ;--- plain
 ; CHECK-LABEL: --- plain:
-; CHECK: note: the module is left for LLVM's own pass
+; CHECK: note: {{.*}}left for LLVM
 ; CHECK: @k: 256 bytes
 ; CHECK-NOT: shared at
 

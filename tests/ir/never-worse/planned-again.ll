@@ -5,9 +5,9 @@
 ; RUN: ldslower summarize %s -o %t.json && ldslower plan %t.json --out-dir %t.plans
 ; RUN: ldslower apply %s --plan %t.plans -o %t.applied.ll 2>&1 | filecheck %s --check-prefix=APPLY
 
-; NOTE: kernel @k keeps LLVM's layout, as the first plan gave it 20 bytes of scratch instead of 12
+; NOTE: kernel @k keeps{{.*}}20 bytes{{.*}} 12
 ; CHECK: ScratchSize: 12
-; APPLY: kernel @k is worse than with llc alone: it has 20 bytes of scratch instead of 12
+; APPLY: kernel @k{{.*}}worse{{.*}}20 bytes{{.*}} 12
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -4,7 +4,7 @@
 ; RUN: cases %s --may-undo --max-lds 1100 | filecheck %s --check-prefix=TIGHT
 ; RUN: ldslower %s --max-lds 4000 -o %t.ll && same_code %s %t.ll
 
-; TIGHT: kernel @k is worse than with llc alone: it has 28 bytes of scratch instead of 12; {{.*}}over its limit of 1100
+; TIGHT: kernel @k{{.*}}worse{{.*}}28 bytes{{.*}} 12{{.*}}limit{{.*}}1100
 ; TIGHT: llc: 1028 bytes
 
 target triple = "amdgcn-amd-amdhsa"

@@ -26,7 +26,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size
 
 ;--- calls-another-module
 ; CHECK-LABEL: --- calls-another-module:
-; CHECK: @tile stays: it is not internal, so another module may use it
+; CHECK: @tile stays: {{.*}}not internal
 define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="64,64" {
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr inbounds [32 x i32], ptr addrspace(3) @tile, i32 %t

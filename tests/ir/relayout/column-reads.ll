@@ -2,4 +2,4 @@
 ; RUN: ldslower %S/../lint/column-reads-hit-one-bank.ll --mcpu gfx90a --relayout -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: emulate %t.ll --before %S/../lint/column-reads-hit-one-bank.ll --mcpu gfx90a --group 32x32 --cycles 0.07
 ; RUN: not holds 'shr\|div' %t.ll
-; CHECK: 64 LDS cycles where the input has 1056, @tile is remapped (4 bytes of padding after every 128)
+; CHECK: 64 LDS cycles{{.*}}1056{{.*}}@tile is remapped{{.*}}4 bytes{{.*}}128

@@ -5,7 +5,7 @@
 ; RUN: sed 's/@k(/@second(/; s/@tile/@own/' %s > %t/stranger.ll
 ; RUN: ldslower %s %t/stranger.ll --relayout --whole-program --out-dir %t/out
 ; RUN: emulate %t/out/*d.ll %t/out/stranger.ll --before %s %t/stranger.ll --kernel k second --expect 't ^ 1' --cycles 0.1
-; SHARED: @tile stays (it is not internal, so another module may use it)
+; SHARED: @tile stays ({{.*}}not internal
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = addrspace(3) global [64 x [32 x i32]] poison, align 16

@@ -1,7 +1,7 @@
 ; The table is filled once with conflicts, and then looked up by data in a loop of a million trips. The simulator cuts
 ; that loop short, but a remap would add instructions to every trip. Right: the table stays as it is.
 ; RUN: ldslower %s -o %t.ll && ldslower %s --relayout -o - | cmp - %t.ll
-; RUN: ldslower report %s --relayout --format json | grep 'would cost more than the cycles'
+; RUN: ldslower report %s --relayout --format json | grep 'cost more'
 
 target triple = "amdgcn-amd-amdhsa"
 @table = internal addrspace(3) global [8192 x i32] poison, align 16

@@ -1,7 +1,7 @@
 ; A null LDS pointer is address 0, unlike C's, and here @pin lies there. Remapping @tile would scramble the read of @pin.
 ; RUN: ldslower %s --relayout --mcpu gfx942 -o %t.ll && emulate %t.ll --expect t
 ; RUN: cases %s --relayout --verify none | filecheck %s
-; CHECK: @tile stays: a pointer in @k may be in it or in other memory
+; CHECK: @tile stays: {{.*}}@k{{.*}}other memory
 
 target triple = "amdgcn-amd-amdhsa"
 @pin = internal addrspace(3) global [64 x i32] poison, align 4, !absolute_symbol !{i32 0, i32 1}

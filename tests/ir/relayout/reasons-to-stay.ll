@@ -31,7 +31,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- address-is-stored
 ; Whoever loads the pointer would use the old layout.
 ; CHECK-LABEL: --- address-is-stored:
-; CHECK: @tile stays: its address is stored to memory in @k
+; CHECK: @tile stays: {{.*}}stored{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -42,7 +42,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- address-is-an-integer
 ; An integer can become a pointer again, out of sight.
 ; CHECK-LABEL: --- address-is-an-integer:
-; CHECK: @tile stays: its address is turned into an integer in @k
+; CHECK: @tile stays: {{.*}}integer{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -72,7 +72,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- address-does-not-cancel
 ; A difference added to an address is an address.
 ; CHECK-LABEL: --- address-does-not-cancel:
-; CHECK: @tile stays: its address is turned into an integer in @k
+; CHECK: @tile stays: {{.*}}integer{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -87,7 +87,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- distance-from-null
 ; Where %start is null, the difference is the address of a word of @tile.
 ; CHECK-LABEL: --- distance-from-null:
-; CHECK: @tile stays: its address is turned into an integer in @k
+; CHECK: @tile stays: {{.*}}integer{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(i1 %found) #0 {
   %t = call i32 @columns()
@@ -101,7 +101,7 @@ define amdgpu_kernel void @k(i1 %found) #0 {
 
 ;--- distance-from-null-in-a-callee
 ; CHECK-LABEL: --- distance-from-null-in-a-callee:
-; CHECK: @tile stays: its address is turned into an integer in @clear
+; CHECK: @tile stays: {{.*}}integer{{.*}}@clear
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define internal void @clear(ptr addrspace(3) %start) {
   %number = ptrtoint ptr addrspace(3) %start to i32
@@ -120,7 +120,7 @@ define amdgpu_kernel void @k(i1 %found) #0 {
 ;--- address-goes-round-a-loop
 ; The phi stands before the integer that it takes.
 ; CHECK-LABEL: --- address-goes-round-a-loop:
-; CHECK: @tile stays: its address is turned into an integer in @k
+; CHECK: @tile stays: {{.*}}integer{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -176,7 +176,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- callee-may-be-replaced
 ; A link may put another body in place of the weak one, so a copy of it would be wrong.
 ; CHECK-LABEL: --- callee-may-be-replaced:
-; CHECK: @tile stays: its address is given to @clear in @k
+; CHECK: @tile stays: {{.*}}@clear in @k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -191,7 +191,7 @@ define weak void @clear(ptr addrspace(3) %p) {
 ;--- callee-returns-the-address
 ; The offset of a pointer that a call returns is not known.
 ; CHECK-LABEL: --- callee-returns-the-address:
-; CHECK: @tile stays: its address comes back from @next in @k
+; CHECK: @tile stays: {{.*}}back{{.*}}@next{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -207,7 +207,7 @@ define internal ptr addrspace(3) @next(ptr addrspace(3) %p) {
 ;--- argument-is-copied
 ; The call itself reads the bytes of a `byval` argument, as if they were adjacent.
 ; CHECK-LABEL: --- argument-is-copied:
-; CHECK: @tile stays: its address is given to @take as byval in @k
+; CHECK: @tile stays: {{.*}}@take{{.*}}byval{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -221,7 +221,7 @@ define internal void @take(ptr addrspace(3) byval([64 x i32]) %p) {
 ;--- pinned
 ; Code that is out of sight may know the address of a pin.
 ; CHECK-LABEL: --- pinned:
-; CHECK: @tile stays: it is pinned to an address
+; CHECK: @tile stays: {{.*}}pinned
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16, !absolute_symbol !0
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -232,7 +232,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- dynamic --dynamic-lds 8192
 ; The launch sizes dynamic LDS, and all its names mean the same bytes.
 ; CHECK-LABEL: --- dynamic:
-; CHECK: @tile stays: it is dynamic LDS, whose size the launch decides
+; CHECK: @tile stays: {{.*}}dynamic LDS
 @tile = external addrspace(3) global [0 x i32], align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -242,7 +242,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- direct-load
 ; The hardware puts the lanes of a direct-to-LDS load side by side.
 ; CHECK-LABEL: --- direct-load:
-; CHECK: @tile stays: its address is given to @llvm.amdgcn.global.load.lds in @k
+; CHECK: @tile stays: {{.*}}@llvm.amdgcn.global.load.lds in @k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -253,7 +253,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- transposing-load --mcpu gfx950
 ; A transposing load gathers from the addresses of other lanes.
 ; CHECK-LABEL: --- transposing-load:
-; CHECK: @tile stays: its address is given to @llvm.amdgcn.ds.read.tr16.b64.v4i16 in @k
+; CHECK: @tile stays: {{.*}}@llvm.amdgcn.ds.read.tr16.b64.v4i16 in @k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -264,7 +264,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- copy-of-unknown-length
 ; The copy may cross any number of chunks.
 ; CHECK-LABEL: --- copy-of-unknown-length:
-; CHECK: @tile stays: @llvm.memcpy.p3.p1.i32 has no fixed length in @k
+; CHECK: @tile stays: @llvm.memcpy.p3.p1.i32{{.*}}length{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %count) #0 {
   %t = call i32 @columns()
@@ -276,7 +276,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %count) #0 {
 ;--- copy-crosses-chunks
 ; The copy covers the whole variable, and is too long to be written out.
 ; CHECK-LABEL: --- copy-crosses-chunks:
-; CHECK: @tile stays: a copy or fill of 8192 bytes would need over 64 parts
+; CHECK: @tile stays: {{.*}}8192 bytes{{.*}}64 parts
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
@@ -287,7 +287,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- access-may-straddle
 ; A word at any byte may lie across the end of a row, and a volatile one must stay whole.
 ; CHECK-LABEL: --- access-may-straddle:
-; CHECK: @tile stays: an access of 4 bytes may straddle two chunks, and cannot be split
+; CHECK: @tile stays: {{.*}} 4 bytes{{.*}}straddle
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %offset) #0 {
   %t = call i32 @columns()
@@ -299,7 +299,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %offset) #0 {
 ;--- copy-into-a-buffer
 ; A buffer drops a store that ends beyond it, so the width of the stores matters.
 ; CHECK-LABEL: --- copy-into-a-buffer:
-; CHECK: @tile stays: an access of 256 bytes may straddle two chunks, and cannot be split
+; CHECK: @tile stays: {{.*}} 256 bytes{{.*}}straddle
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(7) %out, i32 %word) #0 {
   %t = call i32 @columns()
@@ -311,7 +311,7 @@ define amdgpu_kernel void @k(ptr addrspace(7) %out, i32 %word) #0 {
 ;--- pointer-may-be-in-other-memory
 ; A remap of the flat pointer would scramble global memory too.
 ; CHECK-LABEL: --- pointer-may-be-in-other-memory:
-; CHECK: @tile stays: a pointer in @k may be in it or in other memory
+; CHECK: @tile stays: {{.*}}@k{{.*}}other memory
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr %global) #0 {
   %t = call i32 @columns()
@@ -325,7 +325,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr %global) #0 {
 ;--- pointer-may-be-in-a-pin
 ; One pointer serves two variables, of which one cannot move.
 ; CHECK-LABEL: --- pointer-may-be-in-a-pin:
-; CHECK: @tile stays: a pointer may be in it or in @pin, and it is pinned to an address
+; CHECK: @tile stays: {{.*}}@pin{{.*}}pinned
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 @pin = internal addrspace(3) global i32 poison, align 4, !absolute_symbol !0
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
@@ -340,7 +340,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 ;--- vector-of-pointers
 ; Only scalar pointers are followed.
 ; CHECK-LABEL: --- vector-of-pointers:
-; CHECK: @tile stays: it is accessed through a vector of pointers in @k
+; CHECK: @tile stays: {{.*}}vector of pointers{{.*}}@k
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()

@@ -1,7 +1,7 @@
 ; A remap would mend the conflict in @k, but would only add instructions to @rows, which shares the variable.
 ; RUN: ldslower %s --relayout --verify none -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: ldslower %s --verify none -o - | cmp - %t.ll
-; CHECK: @tile stays (no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it)
+; CHECK: @tile stays{{.*}}a fifth
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [64 x [32 x i32]] poison, align 16

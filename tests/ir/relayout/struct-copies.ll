@@ -5,7 +5,7 @@
 ; RUN: not holds 'call void @llvm.mem' %t.ll
 ; A copy moves bytes, so that poison in a struct's padding cannot spread to the field beside it.
 ; RUN: holds 'load <32 x i8>, ptr addrspace(1)' %t.ll
-; CHECK: @tile is remapped (the byte at offset o moves
+; CHECK: @tile is remapped{{.*}}o ^
 
 target triple = "amdgcn-amd-amdhsa"
 %particle = type { [8 x float] }

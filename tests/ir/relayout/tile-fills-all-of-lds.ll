@@ -2,7 +2,7 @@
 ; RUN: ldslower %s --relayout -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: emulate %t.ll --before %s --expect '9 + (t ^ 1)' --cycles 0.35
 ; RUN: llc-22 -mcpu=gfx942 %t.ll -o - | holds ds_read_b128
-; CHECK: @k: 65536 bytes{{.*}} @tile is remapped (the byte at offset o moves to
+; CHECK: @k: 65536 bytes{{.*}} @tile is remapped{{.*}}o ^
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [64 x [64 x <4 x i32>]] poison, align 16

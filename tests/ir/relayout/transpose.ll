@@ -2,7 +2,7 @@
 ; RUN: ldslower %s --relayout -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: emulate %t.ll --before %s --cycles 0.1
 ; RUN: not holds 'shr\|div\|xor' %t.ll
-; CHECK: @tile is remapped (4 bytes of padding after every 256)
+; CHECK: @tile is remapped{{.*}}4 bytes{{.*}}padding{{.*}}256
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [4160 x i32] poison, align 16

@@ -1,7 +1,7 @@
 ; Padding by 4 bytes would spread the words best, but an atomic of 8 bytes cannot be split or misaligned.
 ; RUN: ldslower %s --relayout -v -o %t.ll 2>&1 | filecheck %s
 ; RUN: execute %t.ll --expect '(t ^ 1) + 1' && holds 'atomicrmw.*align 8' %t.ll
-; CHECK: @tile is remapped (8 bytes of padding after every 128)
+; CHECK: @tile is remapped{{.*}}8 bytes{{.*}}padding{{.*}}128
 
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [65 x [32 x i32]] poison, align 16

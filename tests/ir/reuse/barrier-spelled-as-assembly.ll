@@ -4,7 +4,7 @@
 
 ; CHECK: needs 80000 bytes
 ; CHECK: cannot share bytes
-; CHECK-NEXT: @a, @b: there is inline assembly at
+; CHECK-NEXT: @a, @b: {{.*}}inline assembly
 
 target triple = "amdgcn-amd-amdhsa"
 @a = internal addrspace(3) global [10000 x i32] poison, align 16

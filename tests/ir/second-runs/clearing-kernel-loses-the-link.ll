@@ -7,7 +7,7 @@
 ; A pin that arrives after the variable got a table is refused.
 ; RUN: ldslower %t/c.ll --strategy table -o - | llvm-link-22 -S - %t/d.ll -o %t/linked.ll
 ; RUN: not ldslower %t/linked.ll -o %t/out.ll 2>&1 | filecheck %s
-; CHECK: kernel @k reaches @count, which has a table from an earlier run and now a pin; lower the original
+; CHECK: kernel @k reaches @count{{.*}}table{{.*}}pin{{.*}}original modules
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

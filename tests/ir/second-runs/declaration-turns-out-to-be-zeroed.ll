@@ -3,7 +3,7 @@
 ; RUN: split-file-22 %s %t && ldslower %t/a.ll --zero-init -o - | llvm-link-22 -S - %t/b.ll -o %t/linked.ll
 ; RUN: not ldslower %t/linked.ll --zero-init -o %t/out.ll 2>&1 | filecheck %s
 ; RUN: llvm-link-22 -S %t/a.ll %t/b.ll | ldslower - --zero-init -o %t/out.ll && execute %t/out.ll --expect 0
-; CHECK: kernel @k was lowered without clearing @count, which now has a zero initializer; lower the original
+; CHECK: kernel @k{{.*}}@count{{.*}}zero initializer{{.*}}original modules
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -2,7 +2,7 @@
 ; Right: a refusal.
 ; RUN: for flag in '' --whole-program; do ldslower %s $flag -o - | sed 's/add i32 0, 0/call i32 @get()/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt || exit; done
 
-; CHECK: kernel @k now reaches {{.*}}lower the original modules together
+; CHECK: kernel @k now reaches {{.*}}original modules
 
 target triple = "amdgcn-amd-amdhsa"
 @v = internal addrspace(3) global i32 poison, align 4

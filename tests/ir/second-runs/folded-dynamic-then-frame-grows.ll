@@ -3,7 +3,7 @@
 ; RUN: split-file-22 %s %t
 ; RUN: ldslower %t/a.ll --no-lds-in '*' -o - | opt-22 -O2 | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/c.ll 2> %t/error && filecheck %s < %t/error
 
-; CHECK: lower the original modules together
+; CHECK: original modules
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

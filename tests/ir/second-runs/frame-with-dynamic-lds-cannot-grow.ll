@@ -2,7 +2,7 @@
 ; Right: a refusal.
 ; RUN: ldslower %s -o - | sed 's/^  %m = /  store volatile i32 1, ptr addrspace(3) @new\n&/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
 
-; CHECK: must grow{{.*}}lower the original modules together
+; CHECK: must grow{{.*}}original modules
 
 target triple = "amdgcn-amd-amdhsa"
 @s = internal addrspace(3) global [64 x i32] poison, align 4

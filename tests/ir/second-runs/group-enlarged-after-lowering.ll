@@ -3,7 +3,7 @@
 ; RUN: ldslower %s --always-lower -o - | sed 's/"1,64"/"1,128"/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
 ; RUN: sed 's/) #0 {/) #0 !reqd_work_group_size !{i32 8, i32 8, i32 1} {/' %s | ldslower - --always-lower -o - | sed 's/i32 8, i32 8/i32 4, i32 16/' | not ldslower - -o %t.ll 2> %t.txt && filecheck %s < %t.txt
 
-; CHECK: error: {{.*}}kernel @k {{.*}}lower the original modules together
+; CHECK: error: {{.*}}kernel @k {{.*}}original modules
 
 target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) #0 {

@@ -3,7 +3,7 @@
 ; Right: a refusal.
 ; RUN: for feature in SLICE DYNAMIC; do sed "s/^  ; $feature://" %s | ldslower - --verify none -o - | sed 's/^; CALLER://' | not ldslower - --verify none -o %t.ll 2> %t.txt && filecheck %s < %t.txt || exit; done
 
-; CHECK: kernel @k is now called, {{.*}}lower the original modules together
+; CHECK: kernel @k is now called, {{.*}}original modules
 
 target triple = "amdgcn-amd-amdhsa"
 @dynamic = external addrspace(3) global [0 x i32], align 4

@@ -4,7 +4,7 @@
 ; RUN: ldslower %t/first.ll --strategy table -o %t/once.ll
 ; RUN: cat %t/once.ll %t/new.ll | ldslower - -o %t/twice.ll && execute %t/twice.ll --group 1 --numbers 1 --expect 0
 ; RUN: cat %t/once.ll %t/by-number.ll | not ldslower - -o %t/refused.ll 2>&1 | filecheck %s
-; CHECK: allocas were moved to LDS, but @k addresses LDS by number
+; CHECK: allocas{{.*}}@k{{.*}}by number
 
 ;--- first.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -5,7 +5,7 @@
 ; RUN: ldslower %t/a.ll --whole-program --strategy table -o - | llvm-link-22 -S - %t/b.ll | not ldslower - -o %t/out.ll 2> %t/error && filecheck %s < %t/error
 ; RUN: sed 's/call void @hook(/%f = load ptr, ptr addrspace(1) %in\n call void %f(/' %t/a.ll | ldslower - --strategy table -o - | holds '"amdgpu-lds-size"="32768"'
 
-; CHECK: @hook; lower the original modules together
+; CHECK: @hook{{.*}}original modules
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

@@ -5,7 +5,7 @@
 ; RUN: not llvm-link-22 -S %t/a1.ll %t/b1.ll 2>&1 | grep "one ldslower command" > /dev/null
 ; RUN: not ldslower %t/a1.ll %t/b1.ll --out-dir %t/o 2> %t/error && filecheck %s < %t/error
 
-; CHECK: lower the original modules together
+; CHECK: original modules
 
 ;--- a.ll
 target triple = "amdgcn-amd-amdhsa"

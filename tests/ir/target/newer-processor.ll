@@ -1,7 +1,7 @@
 ; A processor that is not in the table.
 ; Right: an error without --max-lds. With it, the tightest frame, and no alloca moves.
 ; RUN: not ldslower %s -o %t.ll 2>&1 | holds 'gfx1410.*--max-lds'
-; RUN: ldslower %s --max-lds 400000 -o %t.ll 2>&1 | holds 'gfx1410 is newer than ldslower' && filecheck %s < %t.ll
+; RUN: ldslower %s --max-lds 400000 -o %t.ll 2>&1 | holds 'gfx1410.*newer' && filecheck %s < %t.ll
 ; RUN: ldslower %s --max-lds 400000 -o %t.ll -v 2>&1 | not holds 'occupancy up to'
 ; RUN: not ldslower %s --max-lds 16 -o %t.ll 2>&1 | holds 'needs 32 bytes'
 
