@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import networkx
+
 from ldslower.analysis.instructions import intrinsic_of
-from ldslower.graphs import immediate_dominators, inverted, reachable, reverse_postorder, strong_components
+from ldslower.graphs import reverse_postorder
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction
 
@@ -13,7 +15,7 @@ EXIT = ""
 
 
 class ControlFlow:
-    """Blocks that the entry does not reach are left out."""
+    """The blocks of a function, by name, and the edges between them. Unreachable blocks are left out."""
 
     def __init__(self, body: Body) -> None:
         self.body = body
@@ -23,25 +25,29 @@ class ControlFlow:
         self.successors = {name: self.successors[name] for name in self.order}
 
     @cached_property
+    def _graph(self) -> "networkx.DiGraph[str]":
+        return networkx.from_dict_of_lists(self.successors, networkx.DiGraph)
+
+    @cached_property
     def predecessors(self) -> dict[str, list[str]]:
-        return inverted(self.successors)
+        return {name: list(self._graph.predecessors(name)) for name in self.order}
 
     def terminator(self, name: str) -> Instruction:
         return self.body.blocks[name].instructions[-1]
 
     @cached_property
     def loops(self) -> list[set[str]]:
-        """The blocks of each cycle. Those of a nested one are also in the cycles around it."""
+        """The blocks of each cycle. The blocks of a nested cycle also belong to the cycles around it."""
         rank = {name: index for index, name in enumerate(self.order)}
         if all(rank[name] < rank[successor] for name in self.order for successor in self.successors[name]):
             return []
         loops, pending = [], [set(self.order)]
         while pending:
-            blocks = pending.pop()
-            edges = {name: [other for other in self.successors[name] if other in blocks] for name in blocks}
-            for component in strong_components(edges):
-                header = min(component, key=rank.__getitem__)
-                if len(component) > 1 or header in edges[header]:
+            components = networkx.strongly_connected_components(self._graph.subgraph(pending.pop()))
+            by_header = {min(component, key=rank.__getitem__): component for component in components}
+            for header in sorted(by_header, key=rank.__getitem__):
+                component = by_header[header]
+                if len(component) > 1 or header in self.successors[header]:
                     loops.append(component)
                     pending.append(component - {header})
         return loops
@@ -56,30 +62,30 @@ class ControlFlow:
         return depth
 
     def _aborts(self, name: str) -> bool:
-        """Does the block only end the whole launch? Then no work-item goes on without those that enter it."""
+        """Does the block do nothing but trap? That ends the launch, so the other work-items do not go on either."""
         *others, last = self.body.blocks[name].instructions
         return last.opcode == "unreachable" and all(found and found.aborts for found in map(intrinsic_of, others))
 
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator: where work-items that part at its end meet again."""
-        backwards = dict(self.predecessors)
+        backwards = networkx.from_dict_of_lists({**self.predecessors, EXIT: []}, networkx.DiGraph)
         going_on = [name for name in self.order if not self._aborts(name)]
-        backwards[EXIT] = [name for name in going_on if not self.successors[name]]
+        backwards.add_edges_from((EXIT, name) for name in going_on if not self.successors[name])
         # A loop that never ends is an exit too.
-        ending = reachable([EXIT], backwards)
-        backwards[EXIT] += (name for name in going_on if name not in ending)
-        dominators = immediate_dominators(EXIT, backwards)
+        ending = networkx.descendants(backwards, EXIT)
+        backwards.add_edges_from((EXIT, name) for name in going_on if name not in ending)
+        dominators = networkx.immediate_dominators(backwards, EXIT)
         return {name: dominators.get(name, EXIT) for name in self.order}
 
     @cached_property
     def _dominators(self) -> dict[str, tuple[int, str]]:
-        """Each block's place in `order`, and its immediate dominator, which has an earlier one."""
-        above = immediate_dominators(self.entry, self.successors)
+        """Each block's place in `order`, and its immediate dominator, which comes earlier in `order`."""
+        above = networkx.immediate_dominators(self._graph, self.entry)
         return {name: (rank, above.get(name, name)) for rank, name in enumerate(self.order)}
 
     def common_dominator(self, names: Iterable[str]) -> str:
-        """The last block that lies on every way to each of these. It may be one of them."""
+        """The last block that lies on every path to each of these. It may be one of them."""
         found, *others = names
         for other in others:
             while found != other:
@@ -89,14 +95,8 @@ class ControlFlow:
 
     def reachable(self, starts: Iterable[str], stop: str = EXIT) -> set[str]:
         """The blocks reached from `starts` without entering `stop`."""
-        pending = [name for name in starts if name != stop]
-        seen = set(pending)
-        while pending:
-            for successor in self.successors[pending.pop()]:
-                if successor != stop and successor not in seen:
-                    seen.add(successor)
-                    pending.append(successor)
-        return seen
+        graph = networkx.subgraph_view(self._graph, filter_node=lambda name: name != stop)
+        return set().union(*networkx.bfs_layers(graph, [name for name in starts if name != stop]))
 
     def region(self, name: str) -> set[str]:
         """The blocks between a branch and its join."""

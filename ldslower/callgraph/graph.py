@@ -5,12 +5,14 @@ from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
+import networkx
+
 from ldslower.callgraph.reach import Reach
 
 Node = TypeVar("Node", bound=Hashable)
 
 Entry = Literal["kernel", "shader", "constructor", "exported"]
-"""How a function can be entered other than by an edge. A destructor counts as a constructor."""
+"""How a function can be entered without a call from the program. A destructor counts as a constructor."""
 
 
 class CallGraph(Generic[Node]):
@@ -21,7 +23,7 @@ class CallGraph(Generic[Node]):
 
     def __init__(self, any_function: Node, has_every_user_of_lds: bool, has_every_caller: bool) -> None:
         """`any_function` is the node that stands between an unknown call and all functions whose address is taken."""
-        self.edges: dict[Node, list[Node]] = defaultdict(list)
+        self.graph: networkx.DiGraph[Node] = networkx.DiGraph()
         self.taken: dict[Node, None] = {}
         """The functions whose address is taken."""
         self._any_function = any_function
@@ -30,21 +32,22 @@ class CallGraph(Generic[Node]):
         self._entries: dict[Entry, list[Node]] = defaultdict(list)
 
     def add_edges(self, source: Node, targets: Iterable[Node]) -> None:
-        self.edges[source] += targets
+        self.graph.add_edges_from((source, target) for target in targets)
 
     def add_unknown_call(self, source: Node) -> None:
-        self.edges[source].append(self._any_function)
+        self.graph.add_edge(source, self._any_function)
 
     def take_address(self, function: Node) -> None:
         self.taken[function] = None
 
     def add_entry(self, function: Node, entry: Entry) -> None:
+        self.graph.add_node(function)
         self._entries[entry].append(function)
 
     def finish(self, marked: Collection[Node]) -> None:
         """`marked` are the nodes that `reach.of` is to report."""
-        self.edges = {**self.edges, self._any_function: list(self.taken)}
-        self.reach = Reach(self.edges, marked)
+        self.add_edges(self._any_function, self.taken)
+        self.reach = Reach(self.graph, marked)
 
     @cached_property
     def reached(self) -> set[Node]:
@@ -53,6 +56,7 @@ class CallGraph(Generic[Node]):
 
     @cached_property
     def reached_by_shaders(self) -> set[Node]:
+        """All that is reached from the graphics shaders that no kernel calls."""
         return self.reach.below(shader for shader in self._entries["shader"] if shader not in self.reached)
 
     @cached_property
@@ -66,7 +70,7 @@ class CallGraph(Generic[Node]):
 
     @cached_property
     def open(self) -> set[Node]:
-        """Those of the functions that use LDS already, which code outside the program might come to call."""
+        """The functions whose existing uses of LDS might come to run in a kernel or shader outside the program."""
         return self.reached_by_shaders | (set() if self._has_every_user_of_lds else self.reached_from_outside)
 
     @cached_property

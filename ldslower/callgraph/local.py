@@ -1,9 +1,11 @@
-"""The calls within one module, for passes that cannot wait for the link."""
+"""The direct calls within one module, for the analyses that run before modules are linked."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
+
+import networkx
 
 from ldslower.callgraph.reach import Reach
 from ldslower.ir.body import Bodies
@@ -33,7 +35,7 @@ def visible_function(module: Module, name: str | None) -> Function | None:
 def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
     """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
     edges = {name: [*function.called_names, *marks_of(function)] for name, function in module.functions.items()}
-    return Reach(edges, marked)
+    return Reach(networkx.from_dict_of_lists(edges, networkx.DiGraph), marked)
 
 
 class Callers:
@@ -75,7 +77,10 @@ class Callers:
         return holder is not None and holder.opcode == "#dbg"
 
     def why_unknown(self, function: Function) -> str:
-        """Why it may be entered other than by a launch, if it is a kernel, or else by the calls that `of` lists."""
+        """Why the function may have callers that we do not know; empty if it has none.
+
+        A kernel is expected to be entered only by a launch, and any other function only by the calls that `of` lists.
+        """
         name = f"@{function.name}"
         if function.is_kernel:
             return f"the kernel {name} is also called as a function" if self.of(function.name) else ""

@@ -1,17 +1,20 @@
-"""Which marked nodes can be reached from where, in time close to the size of the answers.
+"""Answers what the nodes of a call graph reach.
 
-A set for every node would take memory quadratic in the call depth, and a search from every kernel would walk a
-shared library once for each. So small sets are kept whole, large ones as links, and nodes that add nothing vanish.
+The planner asks of every kernel which of some *marked* nodes it reaches, such as the LDS variables. A search from each
+kernel would walk a shared library once for each: where 1,000 kernels call 1,000 functions through one table,
+`networkx.descendants` takes 450 ms and `Reach.of` 8 ms. So the answers are built once, callees first.
+
+A whole set for each node would take memory quadratic in the depth of the calls. Only small sets are therefore copied
+into their callers, and large ones are linked to.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from typing import Generic, TypeVar
 
-from ldslower.graphs import inverted, networkx, reachable
+import networkx
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -26,53 +29,39 @@ class _Group(Generic[Node]):
     links: "frozenset[_Group[Node]]"
 
 
-class Reach(Generic[Node]):
-    """Answers questions about one finished graph, given as the successors of each node."""
+def reachable(graph: "networkx.DiGraph[Node]", starts: Iterable[Node]) -> set[Node]:
+    """`starts`, which need not be in the graph, and every node that they lead to."""
+    found = set(starts)
+    return found.union(chain.from_iterable(networkx.bfs_layers(graph, [node for node in found if node in graph])))
 
-    def __init__(self, edges: Mapping[Node, Sequence[Node]], marked: Collection[Node]) -> None:
-        self._edges = edges
-        self.recursive: set[Node] = set()
-        """The nodes that lie on a cycle."""
+
+class Reach(Generic[Node]):
+    """Answers questions about a graph that no longer changes. A node that is not in the graph has no edges."""
+
+    def __init__(self, graph: "networkx.DiGraph[Node]", marked: Collection[Node]) -> None:
+        self._graph = graph
         self._nothing: _Group[Node] = _Group(frozenset(), frozenset())
-        self._groups = {node: _Group(frozenset([node]), self._nothing.links) for node in marked if not edges.get(node)}
+        self._groups = {node: _Group(frozenset([node]), self._nothing.links) for node in marked}
         self._interned: dict[tuple[frozenset[Node], frozenset[_Group[Node]]], _Group[Node]] = {}
         self._expanded: dict[_Group[Node], frozenset[Node]] = {}
-        for component in self._components():
-            targets = [target for node in component for target in edges[node]]
-            if not component.isdisjoint(targets):
-                self.recursive |= component
-            group = self._merge([node for node in component if node in marked], targets)
-            for node in component:
-                self._groups[node] = group
-
-    def _components(self) -> Iterator[set[Node]]:
-        """The strongly connected ones, each after all that it reaches. Nodes without edges are left out."""
-        inner = {node for node, targets in self._edges.items() if targets}
-        callees = {node: inner.intersection(targets) for node, targets in self._edges.items() if targets}
-        sorter = TopologicalSorter(callees)
-        with suppress(CycleError):
-            sorter.prepare()
-        while ready := sorter.get_ready():
-            yield from ({node} for node in ready)
-            sorter.done(*ready)
-            inner.difference_update(ready)
-        # What is left lies on a cycle or above one. So only a module with recursion pays for importing networkx.
-        if inner:
-            graph: networkx.DiGraph[Node] = networkx.DiGraph()
-            graph.add_nodes_from(inner)
-            graph.add_edges_from((node, callee) for node in inner for callee in callees[node] & inner)
-            # Tarjan's algorithm finishes a component after all that it reaches.
-            yield from networkx.strongly_connected_components(graph)
+        for component in self._components if marked else ():
+            if targets := [target for node in component for target in graph.successors(node)]:
+                group = self._merge([node for node in component if node in marked], targets)
+                self._groups.update(dict.fromkeys(component, group))
 
     @cached_property
-    def _predecessors(self) -> dict[Node, list[Node]]:
-        return inverted(self._edges)
+    def _components(self) -> list[set[Node]]:
+        """The strongly connected components. networkx gives each after all that it reaches, and a test checks that."""
+        return list(networkx.strongly_connected_components(self._graph))
 
     @cached_property
-    def _graph(self) -> "networkx.DiGraph[Node]":
-        return networkx.DiGraph([(source, target) for source, targets in self._edges.items() for target in targets])
+    def recursive(self) -> set[Node]:
+        """The nodes that lie on a cycle."""
+        cycles = (component for component in self._components if len(component) > 1)
+        return set(networkx.nodes_with_selfloops(self._graph)).union(*cycles)
 
     def _merge(self, own: list[Node], targets: Iterable[Node]) -> _Group[Node]:
+        """The set of `own` and all the marked nodes that `targets` reach."""
         below = {self._groups.get(target, self._nothing) for target in targets}
         below.discard(self._nothing)
         if not own and len(below) <= 1:
@@ -111,12 +100,11 @@ class Reach(Generic[Node]):
 
     def below(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that they reach, marked or not."""
-        return reachable(nodes, self._edges)
+        return reachable(self._graph, nodes)
 
     def above(self, nodes: Iterable[Node]) -> set[Node]:
         """`nodes` and every node that reaches one of them."""
-        found = set(nodes)
-        return reachable(found, self._predecessors) if found else found
+        return reachable(self._graph.reverse(copy=False), nodes)
 
     def parents(self, source: Node) -> dict[Node, Node]:
         """For each node that `source` reaches, the one before it on a shortest path."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+
+import networkx
 
 from ldslower.amdgpu.target import Shape
 from ldslower.analysis.control import ControlFlow
@@ -14,7 +15,6 @@ from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Kind, Site, Step, Trace
-from ldslower.graphs import strong_components
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
@@ -215,12 +215,10 @@ class _Walk:
 
 def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[set[str]]:
     """Sets of blocks that different work-items may be in at the same time."""
-    neighbours: dict[str, list[str]] = {name: [] for name in uniformity.divergent_blocks}
+    graph: networkx.Graph[str] = networkx.Graph()
     for name in uniformity.divergent_blocks | uniformity.divergent_branches:
-        for first, second in pairwise(other for other in (name, *flow.successors[name]) if other in neighbours):
-            neighbours[first].append(second)
-            neighbours[second].append(first)
-    return strong_components(neighbours)
+        networkx.add_path(graph, [one for one in (name, *flow.successors[name]) if one in uniformity.divergent_blocks])
+    return networkx.connected_components(graph)
 
 
 def _first_branch(uniformity: Uniformity, region: set[str]) -> Instruction:

@@ -225,3 +225,13 @@ def test_a_backend_error_is_ours_though_llc_refuses_the_inputs_zero_initializer(
 def test_new_metadata_takes_free_numbers_in_whatever_order_the_old_stands(numbers):
     nodes = "".join(f"!{number} = !{{}}\n" for number in numbers)
     assert f"!{max(numbers) + 1} = " in lower(GOOD + "!named = !{}\n" + nodes, Options(verify="ir")).text
+
+
+@pytest.mark.parametrize("arguments", [["--version"], ["cc", "--", "clang-22", "-c", "host.c"]])
+def test_commands_without_device_code_do_not_import_networkx(arguments, tmp_path):
+    (tmp_path / "host.c").write_text("int one(void) { return 1; }\n")
+    arguments = [tool(word) if word == "clang-22" else word for word in arguments]
+    command = [sys.executable, "-X", "importtime", "-m", "ldslower", *arguments]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr
+    assert "ldslower.cli" in imported
+    assert "networkx" not in imported

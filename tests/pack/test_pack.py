@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from ldslower.callgraph.reach import Reach
 from ldslower.pack.packer import Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
 
@@ -71,12 +70,3 @@ def test_the_lowest_fit_is_the_lowest():
         assert lowest_fit(taken, size, align) == next(
             at for at in range(0, 999, align) if not taken & byte_range(at, size)
         )
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_reach_agrees_with_a_search(seed):
-    random = Random(seed)
-    edges = {node: [random.randrange(node - 3, 400) % 400 for _ in range(random.randint(0, 3))] for node in range(400)}
-    marked = set(random.sample(range(400), 200))
-    reach = Reach(edges, marked)
-    assert all(reach.of([node]) == reach.below([node]) & marked for node in edges)

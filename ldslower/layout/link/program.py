@@ -223,7 +223,7 @@ class Program:
         }
 
     def _fill_in(self, kernel: Kernel) -> None:
-        edges = dict.fromkeys(self.calls.edges[kernel.symbol])
+        edges = dict.fromkeys(self.calls.graph.successors(kernel.symbol))
         # After inlining, a kernel may read a table itself.
         looked_up = {self._columns[kernel.unit, table][index] for table, index in kernel.function.columns}
         kernel.direct = [self.variables[edge] for edge in edges if edge in self.variables and edge not in looked_up]
@@ -280,7 +280,7 @@ class Program:
     def exported(self) -> Reach[Symbol]:
         """Tells which exported functions something reaches."""
         exported = {symbol for symbol in self.copies if not symbol.scope}
-        return Reach(self.calls.edges if exported else {}, exported)
+        return Reach(self.calls.graph, exported)
 
     def obstacle_to_slices(self, kernel: Kernel) -> Reason | None:
         """Why no alloca may move into the kernel's frame, by us or by llc."""
@@ -301,7 +301,7 @@ class Program:
             for symbol, copies in self.copies.items()
             if any(function.group != ANY_GROUP and function.calls_functions for _, function in copies)
         }
-        return Reach(self.calls.edges if claiming else {}, claiming)
+        return Reach(self.calls.graph, claiming)
 
     def bodies_called_by(self, kernel: Kernel) -> Iterator[FunctionSummary]:
         """Every module's copy of each of `kernel.callees`."""
