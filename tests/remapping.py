@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ldslower.analysis.remaps import Padding, Swizzle
 from ldslower.driver.steps import Input
-from ldslower.relayout.addresses import pieces_of, size_after
+from ldslower.relayout.formulas import pieces_of, size_after
 from ldslower.relayout.rewrite import largest_size, remapped, sight_of
 from ldslower.relayout.sight import ObstacleError
 

@@ -4,16 +4,12 @@ from dataclasses import dataclass
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
-from ldslower.analysis.facts import Facts, signed
+from ldslower.analysis.facts import Facts, lowest_bit, signed
 from ldslower.ir.operations import Operation
 from ldslower.ir.values import Value
 
 _MOST_DEPTH = 40
 _NEGATED = {"eq": "ne", "uge": "ult", "sge": "slt", "ugt": "ule", "sgt": "sle"}
-
-
-def lowest_bit(number: int) -> int:
-    return number & -number
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class ControlFlow:
 
     @cached_property
     def _graph(self) -> "networkx.DiGraph[str]":
-        return networkx.from_dict_of_lists(self.successors, networkx.DiGraph)
+        return networkx.DiGraph(self.successors)
 
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:
@@ -69,7 +69,7 @@ class ControlFlow:
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator: where work-items that part at its end meet again."""
-        backwards = networkx.from_dict_of_lists({**self.predecessors, EXIT: []}, networkx.DiGraph)
+        backwards: networkx.DiGraph[str] = networkx.DiGraph({**self.predecessors, EXIT: []})
         going_on = [name for name in self.order if not self._aborts(name)]
         backwards.add_edges_from((EXIT, name) for name in going_on if not self.successors[name])
         # A loop that never ends is an exit too.

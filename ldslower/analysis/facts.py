@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
@@ -12,7 +13,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.operations import Operation, claimed_alignment, operation_of
 from ldslower.ir.values import Value, constant, index_steps, poison, zero
 
-WIDEST = 16
+WIDEST = WIDEST_ACCESS
 """The bytes of the widest access. No greater alignment matters here."""
 MOST_DEPTH = 100
 
@@ -34,8 +35,13 @@ def signed(number: int, bits: int) -> int:
     return (number + half) % (2 * half) - half
 
 
+def lowest_bit(number: int) -> int:
+    return number & -number
+
+
 def alignment_of(number: int) -> int:
-    return min(number & -number, WIDEST) or WIDEST
+    """The largest power of two that divides it, up to `WIDEST`."""
+    return lowest_bit(number | WIDEST)
 
 
 def fold(opcode: str, left: int, right: int, bits: int) -> int | None:

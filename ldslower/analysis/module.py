@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from ldslower.amdgpu.launch import Launch
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.facts import Facts
-from ldslower.analysis.offsets import Offsets
 from ldslower.analysis.pointers import Pointers
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH, Callers, visible_function
@@ -23,7 +22,6 @@ class Analyses:
         self.bodies = Bodies()
         self.callers = Callers(module, self.bodies)
         self.pointers = Pointers(module, self.bodies)
-        self.offsets = Offsets(self.bodies)
         self._raisable = raisable
         self._flows: dict[Function, ControlFlow] = {}
         self._facts: dict[Function, Facts] = {}

@@ -1,14 +1,15 @@
-"""Says which bytes of LDS a pointer may name, so that two accesses can be told apart."""
+"""Tells two accesses apart: by the bytes of LDS that each may touch, or by the objects that they point into."""
 
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ldslower.analysis.bounds import Bounds, Ranges
-from ldslower.analysis.facts import MOST_DEPTH, Origin
+from ldslower.analysis.facts import MOST_DEPTH, Facts, Origin
 from ldslower.ir import types
 from ldslower.ir.values import Value, index_steps
 
+_DEVICE_MEMORY = (types.GLOBAL, types.CONSTANT)
 _ANYWHERE = "#any"
 _DYNAMIC = "#dynamic"
 """All zero-size globals start at one address, and a kernel's LDS arguments lie in the same part of LDS."""
@@ -88,3 +89,26 @@ def _around(ranges: Ranges, origin: Origin, arguments: Mapping[str, Regions]) ->
         # The host cannot make a flat address of LDS.
         return frozenset({Region(f"{_ARGUMENT} {root.name}", 0, 1)} if origin.space == types.LDS else ())
     return EVERYWHERE
+
+
+def are_apart(facts: Facts, first: Value, second: Value) -> bool:
+    """Do these pointers point into different objects?"""
+    return all(_are_apart(facts, one, other) for one in facts.origins(first) for other in facts.origins(second))
+
+
+def _are_apart(facts: Facts, one: Origin, other: Origin) -> bool:
+    if any(left.space == types.LDS and right.space in _DEVICE_MEMORY for left, right in ((one, other), (other, one))):
+        return True
+    if one.root.spelling == other.root.spelling:
+        return False
+    roots = one.root, other.root
+    parameters = [
+        facts.parameters[root.name] for root in roots if root.kind == "local" and root.name in facts.parameters
+    ]
+    variables = [facts.module.variables.get(root.name) for root in roots if root.kind == "global"]
+    if len(parameters) + len(variables) < 2:
+        return False
+    if parameters:
+        return any("noalias" in parameter.attributes for parameter in parameters)
+    # All dynamic LDS starts at one address, and pinned variables lie wherever they were put.
+    return all(each and not each.is_alias and each.tail.type.size and each.address is None for each in variables)

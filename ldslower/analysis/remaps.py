@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.analysis.facts import alignment_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,8 +20,7 @@ class Padding:
     @property
     def granule(self) -> int:
         """Aligned chunks of so many bytes stay whole and aligned."""
-        bits = self.row | self.pad | WIDEST_ACCESS
-        return bits & -bits
+        return alignment_of(self.row | self.pad)
 
     def moved(self, offsets: "NDArray[np.int64]") -> "NDArray[np.int64]":
         return offsets + offsets // self.row * self.pad

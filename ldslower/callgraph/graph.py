@@ -32,6 +32,7 @@ class CallGraph(Generic[Node]):
         self._entries: dict[Entry, list[Node]] = defaultdict(list)
 
     def add_edges(self, source: Node, targets: Iterable[Node]) -> None:
+        self.graph.add_node(source)
         self.graph.add_edges_from((source, target) for target in targets)
 
     def add_unknown_call(self, source: Node) -> None:
@@ -41,13 +42,16 @@ class CallGraph(Generic[Node]):
         self.taken[function] = None
 
     def add_entry(self, function: Node, entry: Entry) -> None:
-        self.graph.add_node(function)
         self._entries[entry].append(function)
 
     def finish(self, marked: Collection[Node]) -> None:
         """`marked` are the nodes that `reach.of` is to report."""
         self.add_edges(self._any_function, self.taken)
         self.reach = Reach(self.graph, marked)
+
+    def targets_of(self, source: Node) -> list[Node]:
+        """What it calls or uses directly, in the order in which the edges were added."""
+        return list(self.graph.successors(source)) if source in self.graph else []
 
     @cached_property
     def reached(self) -> set[Node]:

@@ -35,7 +35,7 @@ def visible_function(module: Module, name: str | None) -> Function | None:
 def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
     """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
     edges = {name: [*function.called_names, *marks_of(function)] for name, function in module.functions.items()}
-    return Reach(networkx.from_dict_of_lists(edges, networkx.DiGraph), marked)
+    return Reach(networkx.DiGraph(edges), marked)
 
 
 class Callers:

@@ -2,7 +2,7 @@
 
 The audit shares no analysis with the planner, so that one mistake cannot hide in both:
 
-1. `symbols` resolves names across the modules as a linker would.
+1. `linking` resolves names across the modules as a linker would.
 2. `uses` lists what each function and initializer uses by itself, and `reach` closes that over the graph.
 3. `frames` reads back each kernel's layout, and `rules` judges it.
 4. `claims` compares `amdgpu-no-*` attributes with the intrinsics and implicit arguments that are reached.
@@ -23,9 +23,9 @@ from functools import partial
 from ldslower.amdgpu.target import Machine
 from ldslower.check.claims import Claims
 from ldslower.check.frames import Frame, Globals
+from ldslower.check.linking import Entity, Program
 from ldslower.check.reach import Reach
 from ldslower.check.rules import Fault, via
-from ldslower.check.symbols import Entity, Program
 from ldslower.check.uses import Mention, Uses, path_names
 from ldslower.check.waits import Waits
 from ldslower.formats import records

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from ldslower.amdgpu.target import Machine, declared_frame, shape_for
+from ldslower.check.linking import Entity, Program
 from ldslower.check.reach import Reach
 from ldslower.check.rules import CallPath, Fault, FrameContents, Lookup, Region, judge, via
-from ldslower.check.symbols import Entity, Program
 from ldslower.check.tables import Column
 from ldslower.check.uses import DYNAMIC_REQUEST, Mention, Node, Use, path_names
 from ldslower.formats import records

@@ -136,7 +136,7 @@ def _live_together(program: Program, kernel: Kernel, slices: list[Placement]) ->
     by_function: dict[Symbol, list[Placement]] = defaultdict(list)
     for one in slices:
         symbol = Symbol(one.scope, one.function)
-        by_function[symbol if symbol in program.calls.edges else Symbol("", one.function)].append(one)
+        by_function[symbol if symbol in program.calls.graph else Symbol("", one.function)].append(one)
     for symbol, own in by_function.items():
         for first, second in (pair for pair in combinations(own, 2) if _overlap(*pair)):
             function = kernel.function if symbol == kernel.symbol else program.copies[symbol][0][1]

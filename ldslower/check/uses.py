@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.check.linking import Entity, Program
 from ldslower.check.reach import Graph
-from ldslower.check.symbols import Entity, Program
 from ldslower.check.tables import Column, Table, columns_read, passed_on, tables_of
 from ldslower.formats import records
 from ldslower.ir.body import Bodies

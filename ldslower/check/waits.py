@@ -8,8 +8,8 @@ a scope must not fill bytes that are accessed under our scopes, in its own funct
 from collections.abc import Iterator, Mapping
 
 from ldslower.amdgpu.intrinsics import WAIT_FOR_COUNTERS, intrinsic_named
+from ldslower.check.linking import Entity
 from ldslower.check.rules import Fault
-from ldslower.check.symbols import Entity
 from ldslower.check.tables import passed_on
 from ldslower.check.uses import Node, Uses
 from ldslower.formats.records import WAITED_FOR

@@ -12,10 +12,11 @@ from typing import Literal
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.launch import Launch
 from ldslower.amdgpu.teams import lane_number, least, running_lanes, wave_barrier
-from ldslower.analysis.addresses import are_apart, has_distinct_addresses
 from ldslower.analysis.convergence import Convergence
 from ldslower.analysis.facts import Facts, alignment_of
 from ldslower.analysis.instructions import is_plain_load, is_pure, is_quiet, reads_constant_memory
+from ldslower.analysis.regions import are_apart
+from ldslower.analysis.scatters import has_distinct_addresses
 from ldslower.decisions import Decision, Reason, because
 from ldslower.distribute.alignment import SuperAlignment
 from ldslower.distribute.calls import Indexed

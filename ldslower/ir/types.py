@@ -22,7 +22,7 @@ _POINTER_BITS = {2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192}
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128, "ppc_fp128": 128}
 BARRIER_BYTES = 16
 
-Kind = Literal["integer", "float", "pointer", "vector", "array", "struct", "barrier", "other"]
+TypeKind = Literal["integer", "float", "pointer", "vector", "array", "struct", "barrier", "other"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Type:
     """Types are equal when they are spelled alike."""
 
     spelling: str
-    kind: Kind = field(default="other", compare=False)
+    kind: TypeKind = field(default="other", compare=False)
     bits: int = field(default=0, compare=False)
     """The width of a scalar or a vector."""
     size: int = field(default=0, compare=False)

@@ -10,14 +10,14 @@ from ldslower.ir.types import Type
 
 _ZERO = pattern(r'zeroinitializer|null|false|[su]?0x0+|0(?:\.0*(?:[eE][-+]?\d+)?)?|c"(?:\\00)*"')
 
-Kind = Literal["local", "global", "literal", "expression", "aggregate", "metadata", "assembly"]
+ValueKind = Literal["local", "global", "literal", "expression", "aggregate", "metadata", "assembly"]
 
 
 @dataclass(slots=True, eq=False)
 class Value:
     """One operand. Two mentions of the same name are different objects, each with its place in the text."""
 
-    kind: Kind
+    kind: ValueKind
     type: Type
     name: str
     """A local's or global's name, a literal's spelling, an expression's opcode, or the text of inline assembly."""

@@ -9,8 +9,8 @@ from ldslower.amdgpu.target import Machine
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.facts import signed
 from ldslower.analysis.module import Analyses
+from ldslower.analysis.offsets import ADDRESS_BITS, AT_START, Unknown
 from ldslower.analysis.remaps import Remap
-from ldslower.analysis.sums import ADDRESS_BITS, Unknown
 from ldslower.ir import surgery, types
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.debuginfo import forget_pointers, strip_debug_information
@@ -20,8 +20,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.ir.values import Value, constant, local, poison, symbol, zero
-from ldslower.relayout.addresses import Calculation, Formula, Piece, pieces_of, size_after, steps_in, total_of
-from ldslower.relayout.offsets import AT_START
+from ldslower.relayout.formulas import Calculation, Formula, Piece, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.parts import Part, split
 from ldslower.relayout.sight import Family, FamilyVersion, SeenAccess, Sight, View
 

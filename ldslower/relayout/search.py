@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ldslower.amdgpu.target import shape_for
+from ldslower.analysis.offsets import Unknown
 from ldslower.analysis.remaps import Padding, Remap
-from ldslower.analysis.sums import Unknown
 from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.relayout.addresses import Calculation, Formula, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.formulas import Calculation, Formula, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.rewrite import largest_size, sight_of
 from ldslower.relayout.sight import Family, ObstacleError
 from ldslower.simulate.events import Site

@@ -8,9 +8,10 @@ from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import Machine, shape_for
 from ldslower.analysis.bounds import Ranges
 from ldslower.analysis.claims import attribute_claims
+from ldslower.analysis.differences import are_only_differences, is_constant_address, is_conversion
 from ldslower.analysis.module import Analyses
+from ldslower.analysis.offsets import AT_START, Located, PointerOffsets, Sum
 from ldslower.analysis.pointers import Use, Web
-from ldslower.analysis.sums import Sum
 from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -18,8 +19,6 @@ from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, base_and_offset
-from ldslower.relayout.differences import are_only_differences, is_constant_address, is_conversion
-from ldslower.relayout.offsets import AT_START, Located, PointerOffsets, alignment_of
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
 _COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
@@ -172,7 +171,7 @@ class Sight:
         for use in web.uses:
             if use.role == "argument":
                 offset = view.offsets.of(use.value).offset
-                align = AT_START if offset == Sum() else alignment_of(offset)
+                align = AT_START if offset == Sum() else offset.alignment
                 entries.setdefault(use.instruction, []).append((use.position, align))
             elif use.role in ("read", "write", "update"):
                 view.accesses.append(_access(use, view.offsets.of(use.value)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ldslower.errors import LowerError
 from ldslower.ir import limits
-from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, Kind, kind_of
+from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, FileKind, kind_of
 from ldslower.toolchain.llvm import Llvm, RejectedError, triple_of, without_partial_layout
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def modules_of_thin_archive(data: bytes, read: Callable[[str], bytes], llc: str 
     search = Search(partial(decode, llc=llc))
     search.visit_thin_archive(data, read)
     if not search.modules:
-        raise refusal_after(Kind.THIN_ARCHIVE, search, was_opened=True)
+        raise refusal_after(FileKind.THIN_ARCHIVE, search, was_opened=True)
     return search
 
 

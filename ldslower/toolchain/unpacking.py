@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ldslower.errors import LowerError, naming
 from ldslower.options import Options
 from ldslower.toolchain import files, storage
-from ldslower.toolchain.containers.kinds import Kind, kind_of
+from ldslower.toolchain.containers.kinds import FileKind, kind_of
 from ldslower.toolchain.files import display_name
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def modules_in(name: str, path: str, options: Options) -> Unpacked:
 
 def _held_by(path: str, options: Options) -> "str | Search":
     data = storage.read_bytes(path)
-    if kind_of(data) != Kind.THIN_ARCHIVE or path == files.STANDARD_STREAM:
+    if kind_of(data) != FileKind.THIN_ARCHIVE or path == files.STANDARD_STREAM:
         return files.device_modules(data, options.llc)
 
     def read(member: str) -> bytes:

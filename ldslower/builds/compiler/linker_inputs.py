@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from ldslower.toolchain import argument_files
-from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, Kind, kind_of
+from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, FileKind, kind_of
 
 Code = Literal["bitcode", "machine code"]
 
@@ -32,25 +32,25 @@ def with_libraries_found(words: Sequence[str]) -> Iterator[str]:
 
 
 def is_archive(path: str) -> bool:
-    return kind_of(_head(path)) == Kind.ARCHIVE
+    return kind_of(_head(path)) == FileKind.ARCHIVE
 
 
 def is_thin_archive(path: str) -> bool:
-    return kind_of(_head(path)) == Kind.THIN_ARCHIVE
+    return kind_of(_head(path)) == FileKind.THIN_ARCHIVE
 
 
 def code_in(path: str) -> set[Code]:
     """What a file is, or the members of an archive are. A word that names no such file has none."""
     heads = [_head(path)]
-    if kind_of(heads[0]) == Kind.ARCHIVE:
+    if kind_of(heads[0]) == FileKind.ARCHIVE:
         from ldslower.toolchain.containers.members import members
 
-        heads = [member.data[:_HEAD_SIZE] for member in members(Kind.ARCHIVE, Path(path).read_bytes())]
+        heads = [member.data[:_HEAD_SIZE] for member in members(FileKind.ARCHIVE, Path(path).read_bytes())]
     found: set[Code] = set()
     for head in heads:
         if head.startswith(BITCODE_MAGIC):
             found.add("bitcode")
-        elif kind_of(head) == Kind.CODE_OBJECT:
+        elif kind_of(head) == FileKind.CODE_OBJECT:
             found.add("machine code")
     return found
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ldslower.builds.compiler.build import Build
 from ldslower.errors import LowerError
-from ldslower.toolchain.containers.kinds import Kind
+from ldslower.toolchain.containers.kinds import FileKind
 
 _ELF = b"\x7fELF"
 _MARK = b"LDS laid out by ldslower"
@@ -62,4 +62,4 @@ def _decompressed(data: mmap.mmap) -> Iterator[bytes]:
         # The bytes may only look like a bundle.
         with suppress(LowerError):
             bundle = data[start : start + int.from_bytes(size, "little")]
-            yield from (member.data for member in members(Kind.COMPRESSED_BUNDLE, bundle))
+            yield from (member.data for member in members(FileKind.COMPRESSED_BUNDLE, bundle))

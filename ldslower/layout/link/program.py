@@ -8,7 +8,7 @@ from functools import cached_property
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.libraries import is_library_function_without_lds
 from ldslower.amdgpu.patterns import matches
-from ldslower.amdgpu.symbols import CONSTRUCTOR_LISTS
+from ldslower.amdgpu.reserved import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because
@@ -223,7 +223,7 @@ class Program:
         }
 
     def _fill_in(self, kernel: Kernel) -> None:
-        edges = dict.fromkeys(self.calls.graph.successors(kernel.symbol))
+        edges = self.calls.targets_of(kernel.symbol)
         # After inlining, a kernel may read a table itself.
         looked_up = {self._columns[kernel.unit, table][index] for table, index in kernel.function.columns}
         kernel.direct = [self.variables[edge] for edge in edges if edge in self.variables and edge not in looked_up]

@@ -80,7 +80,7 @@ class Addressing:
         for symbol in (
             sorted(program.calls.reached_by_shaders & program.calls.reached) if program.calls.reached_by_shaders else ()
         ):
-            for edge in program.calls.edges.get(symbol, ()):
+            for edge in program.calls.targets_of(symbol):
                 if program.variables.get(edge) in self.holders:
                     raise LowerError(
                         f"@{symbol.name} uses the LDS variable @{edge.name}, and both a kernel and a shader reach it"

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ldslower.amdgpu import symbols
+from ldslower.amdgpu import reserved
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Shape, require_limit
 from ldslower.decisions import Decision, ExplainedError, Reason, because
@@ -267,7 +267,7 @@ def _collision(frame: Frame, first: Variable, second: Variable) -> str:
         lines.append(
             f"  @{pin.name}{where} has bytes {start} to {start + pin.size}, by {' -> '.join(paths.to(pin.symbol))}"
         )
-    if first.members or second.members or symbols.RESERVED_PREFIX in first.name + second.name:
+    if first.members or second.members or reserved.RESERVED_PREFIX in first.name + second.name:
         lines.append(f"If the modules were lowered apart, {LOWER_THE_ORIGINALS}.")
     return "\n".join(
         [f"@{first.name} and @{second.name} are pinned to the same bytes in kernel @{frame.kernel.name}:", *lines]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from ldslower.amdgpu.symbols import MODULE_STRUCT, kernel_struct
+from ldslower.amdgpu.reserved import MODULE_STRUCT, kernel_struct
 from ldslower.formats.allocas import Slot
 from ldslower.formats.plans import KernelEdit
 from ldslower.formats.records import Record

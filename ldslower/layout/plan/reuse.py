@@ -156,7 +156,7 @@ def _unseen_code(frame: Frame, trace: Trace) -> dict[Reason, set[Symbol]]:
             unseen[_why_unfollowed(frame, symbol)].add(symbol)
             continue
         computes = copies[0][1].has_computed_call
-        for edge in program.calls.edges.get(symbol, ()):
+        for edge in program.calls.targets_of(symbol):
             if edge not in program.variables and (computes or edge not in followed):
                 is_by_pointer = computes and edge.name not in trace.unfollowed
                 unseen[_BY_POINTER if is_by_pointer else _why_unfollowed(frame, edge)].add(edge)

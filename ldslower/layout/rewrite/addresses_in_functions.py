@@ -7,7 +7,7 @@ code, so that LLVM's pass, `check` and a second run can see which kernels must h
 
 from collections.abc import Container
 
-from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.ir import types, values
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ldslower.amdgpu import workitems
+from ldslower.analysis.facts import lowest_bit
 from ldslower.analysis.in_flight import needed_waits
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
@@ -179,13 +180,12 @@ class _Application:
         if looked_up:
             look_up_mentions(insertions, self.homes, looked_up, constants)
         if hints:
-            add_hints(self.editor, self.analyses.offsets, function, hints)
+            add_hints(self.editor, self.bodies, function, hints)
 
     def _hint(self, place: Place, with_scopes: bool) -> Hint:
-        bits = place.align | place.offset
         scopes = self.scopes[place.index].lists_for(place.name) if place.home == "struct" and with_scopes else None
         as_llvm = place.home == "struct" and self.plan.structs[place.index].is_as_llvms
-        return Hint(bits & -bits, self.module.variables[place.name].align, scopes, as_llvm)
+        return Hint(lowest_bit(place.align | place.offset), self.module.variables[place.name].align, scopes, as_llvm)
 
     def _promote(self, insertions: Insertions, slices: Slices | None) -> None:
         if slices is None:

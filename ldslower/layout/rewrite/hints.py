@@ -7,8 +7,9 @@ offsets prove. Missing an access is harmless, since `direct_loads` states the wa
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ldslower.analysis.offsets import Offset, OffsetAccess, Offsets
+from ldslower.analysis.accesses import Offset, VariableAccess, accesses_to
 from ldslower.formats.plans import Member, Struct
+from ldslower.ir.body import Bodies
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES
@@ -67,7 +68,7 @@ class Scopes:
         return editor.node(self._nodes[member]), editor.node(*(self._nodes[other] for other in apart))
 
 
-def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mapping[str, Hint]) -> None:
+def add_hints(editor: Editor, bodies: Bodies, function: Function, hints: Mapping[str, Hint]) -> None:
     """`hints` is by the names of globals."""
 
     def matters(offset: Offset, claimed: int) -> bool:
@@ -78,12 +79,12 @@ def add_hints(editor: Editor, offsets: Offsets, function: Function, hints: Mappi
         is_news = not offset.is_computed or align > hint.former_align
         return hint.scopes is not None or (is_news and claimed < align)
 
-    for found in offsets.accesses(function, hints, matters):
+    for found in accesses_to(bodies, function, hints, matters):
         if matters(found.offset, found.claimed_align):
             _annotate(editor, found, hints[found.offset.variable])
 
 
-def _annotate(editor: Editor, found: OffsetAccess, hint: Hint) -> None:
+def _annotate(editor: Editor, found: VariableAccess, hint: Hint) -> None:
     access, align = found.instruction, hint.align_at(found.offset)
     if access.opcode in ACCESSES and align > found.claimed_align:
         editor.set_align(access, align)

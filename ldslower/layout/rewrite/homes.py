@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.formats import records
 from ldslower.formats.plans import Fixed, ModulePlan, Place, Struct, Table
 from ldslower.ir import types, values

@@ -1,6 +1,6 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
-from ldslower.amdgpu import symbols, target
+from ldslower.amdgpu import reserved, target
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.instructions import is_lifetime_marker
@@ -52,7 +52,7 @@ class KernelWriter:
 
     def dynamic_symbol(self, edit: KernelEdit) -> Value:
         """The backend looks for this name, and checks its address against the end of the frame."""
-        editor, name = self._editor, symbols.dynamic_symbol(edit.name)
+        editor, name = self._editor, reserved.dynamic_symbol(edit.name)
         existing = self._module.variables.get(name)
         if existing is not None:
             if (existing.address, existing.align) == (edit.size, edit.dynamic_align):

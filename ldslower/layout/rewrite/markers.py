@@ -1,6 +1,6 @@
 """Lowers the markers by which front ends speak to ldslower."""
 
-from ldslower.amdgpu import symbols
+from ldslower.amdgpu import reserved
 from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, LIFETIME_MARKER
 from ldslower.errors import LowerError
 from ldslower.formats.records import GUARD
@@ -34,7 +34,7 @@ def lower_dynamic_marker(module: Module) -> str:
         if (
             variable.is_lds
             and variable.tail.type.size == 0
-            and not variable.name.startswith((GUARD, symbols.RESERVED_PREFIX))
+            and not variable.name.startswith((GUARD, reserved.RESERVED_PREFIX))
         ):
             by_align[variable.align] = values.symbol(variable.name, types.LDS)
     for call in _calls_of(module, Bodies(), {DYNAMIC_MARKER}):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ldslower.amdgpu import symbols
+from ldslower.amdgpu import reserved
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
@@ -41,14 +41,14 @@ class Earlier:
             elif variable.head.space == types.CONSTANT and variable.is_definition:
                 if listing := variable.attachment(records.TABLE):
                     self._read_table(variable, records.read_records(module, listing))
-                elif found := symbols.OFFSET_TABLE.match(variable.name):
+                elif found := reserved.OFFSET_TABLE.match(variable.name):
                     self._read_llvm_table(variable, scope, is_dynamic=bool(found["dynamic"]))
 
     def _read_members(self, variable: Variable) -> None:
         """A struct is known by the kernel that names it, or by its own name. Later passes may take either away."""
         if variable.address is None:
             return
-        owner = symbols.owner_of_struct(variable.name)
+        owner = reserved.owner_of_struct(variable.name)
         listed = records.read_records(self._module, variable.attachment(records.FRAME))
         listed += self.frames.get(owner or "", ())
         listed += tuple(record for frame in self._naming.get(variable.name, ()) for record in frame)

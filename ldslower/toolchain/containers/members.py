@@ -23,7 +23,7 @@ from elftools.elf.elffile import ELFFile
 from ldslower.errors import LowerError
 from ldslower.ir.limits import Allowance
 from ldslower.toolchain.containers import kinds
-from ldslower.toolchain.containers.kinds import Kind
+from ldslower.toolchain.containers.kinds import FileKind
 
 _HOST_SECTIONS = (".hip_fatbin", ".llvm.offloading")
 _DEVICE_SECTIONS = (".llvmbc", ".llvm.lto")
@@ -49,11 +49,11 @@ class PackedFile:
     """The processor with its features, such as `gfx90a:xnack-`, where the container says."""
 
 
-def can_open(kind: Kind) -> bool:
+def can_open(kind: FileKind) -> bool:
     return kind in _OPENERS or kind in _UNPACKERS
 
 
-def members(kind: Kind, data: bytes, allowance: Allowance | None = None) -> Iterator[PackedFile]:
+def members(kind: FileKind, data: bytes, allowance: Allowance | None = None) -> Iterator[PackedFile]:
     """No member is unpacked past what is left of the allowance. It is for the caller to take each from it."""
     try:
         yield from _UNPACKERS[kind](data, allowance or Allowance()) if kind in _UNPACKERS else _OPENERS[kind](data)
@@ -102,7 +102,7 @@ def thin_members(data: bytes, read: Callable[[str], bytes]) -> Iterator[PackedFi
             else:
                 raise ValueError("a member has no path")
     except _DAMAGE as error:
-        raise LowerError(f"it is {Kind.THIN_ARCHIVE}, but damaged or cut short ({error})") from None
+        raise LowerError(f"it is {FileKind.THIN_ARCHIVE}, but damaged or cut short ({error})") from None
 
 
 def _zipped(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
@@ -241,22 +241,22 @@ def _compressed(decompressor: Callable[[], Any], data: bytes, allowance: Allowan
     yield PackedFile(_unpacked(decompressor, data, allowance))
 
 
-_OPENERS: dict[Kind, Callable[[bytes], Iterator[PackedFile]]] = {
-    Kind.CODE_OBJECT: partial(_sections, _DEVICE_SECTIONS),
-    Kind.OBJECT: partial(_sections, _HOST_SECTIONS),
-    Kind.PROGRAM: partial(_sections, _HOST_SECTIONS),
-    Kind.ARCHIVE: _archived,
-    Kind.TEXT_BUNDLE: _text_entries,
-    Kind.OFFLOAD_BINARY: _offload_images,
+_OPENERS: dict[FileKind, Callable[[bytes], Iterator[PackedFile]]] = {
+    FileKind.CODE_OBJECT: partial(_sections, _DEVICE_SECTIONS),
+    FileKind.OBJECT: partial(_sections, _HOST_SECTIONS),
+    FileKind.PROGRAM: partial(_sections, _HOST_SECTIONS),
+    FileKind.ARCHIVE: _archived,
+    FileKind.TEXT_BUNDLE: _text_entries,
+    FileKind.OFFLOAD_BINARY: _offload_images,
 }
-_UNPACKERS: dict[Kind, Callable[[bytes, Allowance], Iterator[PackedFile]]] = {
-    Kind.ZIP: _zipped,
-    Kind.TAR: _tarred,
-    Kind.BUNDLE: _bundles,
-    Kind.COMPRESSED_BUNDLE: _bundles,
-    Kind.GZIP: partial(_compressed, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS)),
-    Kind.BZIP2: partial(_compressed, bz2.BZ2Decompressor),
-    Kind.XZ: partial(_compressed, lzma.LZMADecompressor),
-    Kind.ZSTD: partial(_compressed, _Zstd),
+_UNPACKERS: dict[FileKind, Callable[[bytes, Allowance], Iterator[PackedFile]]] = {
+    FileKind.ZIP: _zipped,
+    FileKind.TAR: _tarred,
+    FileKind.BUNDLE: _bundles,
+    FileKind.COMPRESSED_BUNDLE: _bundles,
+    FileKind.GZIP: partial(_compressed, partial(zlib.decompressobj, wbits=16 + zlib.MAX_WBITS)),
+    FileKind.BZIP2: partial(_compressed, bz2.BZ2Decompressor),
+    FileKind.XZ: partial(_compressed, lzma.LZMADecompressor),
+    FileKind.ZSTD: partial(_compressed, _Zstd),
 }
 """The openers whose members can be larger than their container."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ldslower.errors import LowerError
 from ldslower.ir import limits
 from ldslower.ir.lexer import STRING, unquote
-from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, Kind, kind_of
+from ldslower.toolchain.containers.kinds import BITCODE_MAGIC, FileKind, kind_of
 from ldslower.toolchain.containers.members import PackedFile, can_open, members, thin_members
 from ldslower.toolchain.llvm import triple_of
 
@@ -20,20 +20,20 @@ _COMPILE = f"{_BUILD}, or give the device module, which `clang --offload-device-
 _UNPACK = "unpack it first"
 _UNBUNDLE = f"take the module out with `clang-offload-bundler --unbundle`, or {_BUILD}"
 _WAYS_TO_LOWER = {
-    Kind.BUNDLE: _UNBUNDLE,
-    Kind.COMPRESSED_BUNDLE: _UNBUNDLE,
-    Kind.TEXT_BUNDLE: _UNBUNDLE,
-    Kind.ARCHIVE: f"take the modules out with `llvm-ar x`, or {_BUILD}",
-    Kind.THIN_ARCHIVE: "give it to `ldslower report` by its name, or else give its members, which `llvm-ar t` lists",
-    Kind.GZIP: "unpack it first, as in `gzip -dc FILE | ldslower -`",
-    Kind.BZIP2: "unpack it first, as in `bzip2 -dc FILE | ldslower -`",
-    Kind.XZ: "unpack it first, as in `xz -dc FILE | ldslower -`",
-    Kind.ZSTD: "unpack it first, as in `zstd -dc FILE | ldslower -`",
-    Kind.LZ4: "unpack it first, as in `lz4 -dc FILE | ldslower -`",
-    Kind.ZIP: _UNPACK,
-    Kind.TAR: _UNPACK,
-    Kind.ASSEMBLY: "compile the source again, with -emit-llvm",
-    Kind.SPIRV: "compile the source for an AMDGPU processor, with -emit-llvm",
+    FileKind.BUNDLE: _UNBUNDLE,
+    FileKind.COMPRESSED_BUNDLE: _UNBUNDLE,
+    FileKind.TEXT_BUNDLE: _UNBUNDLE,
+    FileKind.ARCHIVE: f"take the modules out with `llvm-ar x`, or {_BUILD}",
+    FileKind.THIN_ARCHIVE: "give it to `ldslower report` by its name, or give its members, which `llvm-ar t` lists",
+    FileKind.GZIP: "unpack it first, as in `gzip -dc FILE | ldslower -`",
+    FileKind.BZIP2: "unpack it first, as in `bzip2 -dc FILE | ldslower -`",
+    FileKind.XZ: "unpack it first, as in `xz -dc FILE | ldslower -`",
+    FileKind.ZSTD: "unpack it first, as in `zstd -dc FILE | ldslower -`",
+    FileKind.LZ4: "unpack it first, as in `lz4 -dc FILE | ldslower -`",
+    FileKind.ZIP: _UNPACK,
+    FileKind.TAR: _UNPACK,
+    FileKind.ASSEMBLY: "compile the source again, with -emit-llvm",
+    FileKind.SPIRV: "compile the source for an AMDGPU processor, with -emit-llvm",
 }
 
 
@@ -58,7 +58,7 @@ class Search:
     finished: list[str] = field(default_factory=list)
     """The members that have AMDGPU machine code."""
     _allowance: limits.Allowance = field(default_factory=limits.Allowance)
-    _outermost: Kind | None = None
+    _outermost: FileKind | None = None
 
     @property
     def unread(self) -> list[str]:
@@ -71,7 +71,7 @@ class Search:
         self._allowance.take(len(member.data))
         kind = kind_of(member.data)
         self._outermost = self._outermost or kind
-        if kind == Kind.CODE_OBJECT:
+        if kind == FileKind.CODE_OBJECT:
             self.finished.append(member.name)
         if kind is None:
             self._visit_module(member, depth)
@@ -86,7 +86,7 @@ class Search:
 
     def visit_thin_archive(self, data: bytes, read: Callable[[str], bytes]) -> None:
         """Only for the user's own file: the paths in an archive that was packed into another lead nowhere."""
-        self._outermost = Kind.THIN_ARCHIVE
+        self._outermost = FileKind.THIN_ARCHIVE
         for member in thin_members(data, read):
             self.visit(member, 1)
 
@@ -108,13 +108,13 @@ class Search:
             self.visit(PackedFile(unquote(found[1]).encode("utf-8", "surrogateescape"), member.name), depth + 1)
 
 
-def refusal(kind: Kind, data: bytes, decode: Callable[[bytes], str]) -> LowerError:
+def refusal(kind: FileKind, data: bytes, decode: Callable[[bytes], str]) -> LowerError:
     search = Search(decode, stops_at_first=True)
     search.visit(PackedFile(data))
     return refusal_after(kind, search, was_opened=can_open(kind))
 
 
-def refusal_after(kind: Kind, search: Search, was_opened: bool) -> LowerError:
+def refusal_after(kind: FileKind, search: Search, was_opened: bool) -> LowerError:
     """Says what the file is, what it holds, and how to get a module instead."""
     way = _WAYS_TO_LOWER.get(kind, _COMPILE)
     if search.modules:

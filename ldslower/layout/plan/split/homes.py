@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.formats.allocas import Slot
 from ldslower.formats.plans import Member, Place, Slices, Struct, Table
 from ldslower.formats.records import Record, tag_of

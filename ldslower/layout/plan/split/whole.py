@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ldslower.amdgpu.symbols import MODULE_STRUCT
+from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.formats.allocas import Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit

@@ -1,13 +1,10 @@
-"""Proves that the lanes of a scatter name different bytes, and that two accesses cannot meet."""
+"""Proves that the elements of a scatter go to different bytes."""
 
 from dataclasses import dataclass
 
-from ldslower.analysis.facts import MOST_DEPTH, Facts, Origin, fold, signed
-from ldslower.ir import types
+from ldslower.analysis.facts import MOST_DEPTH, Facts, fold, lowest_bit, signed
 from ldslower.ir.operations import Operation
 from ldslower.ir.values import Value, constant, index_steps
-
-_DEVICE_MEMORY = (types.GLOBAL, types.CONSTANT)
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ class _Spread:
         return _Spread(steps, min(self.bits, other.bits))
 
     def times(self, factor: int, most_bits: int) -> "_Spread":
-        gained = (factor & -factor).bit_length() - 1 if factor else most_bits
+        gained = lowest_bit(factor).bit_length() - 1 if factor else most_bits
         return _Spread(tuple(step * factor for step in self.steps), min(self.bits + gained, most_bits))
 
 
@@ -117,26 +114,3 @@ def has_distinct_addresses(facts: Facts, pointers: Value, enabled: Value, size: 
     starts = sorted(step % circle for step, bit in zip(spread.steps, mask, strict=True) if bit)
     following = [*starts[1:], *(start + circle for start in starts[:1])]
     return all(end - start >= size for start, end in zip(starts, following, strict=True))
-
-
-def are_apart(facts: Facts, first: Value, second: Value) -> bool:
-    """Do these pointers point into different objects?"""
-    return all(_are_apart(facts, one, other) for one in facts.origins(first) for other in facts.origins(second))
-
-
-def _are_apart(facts: Facts, one: Origin, other: Origin) -> bool:
-    if any(left.space == types.LDS and right.space in _DEVICE_MEMORY for left, right in ((one, other), (other, one))):
-        return True
-    if one.root.spelling == other.root.spelling:
-        return False
-    roots = one.root, other.root
-    parameters = [
-        facts.parameters[root.name] for root in roots if root.kind == "local" and root.name in facts.parameters
-    ]
-    variables = [facts.module.variables.get(root.name) for root in roots if root.kind == "global"]
-    if len(parameters) + len(variables) < 2:
-        return False
-    if parameters:
-        return any("noalias" in parameter.attributes for parameter in parameters)
-    # All dynamic LDS starts at one address, and pinned variables lie wherever they were put.
-    return all(each and not each.is_alias and each.tail.type.size and each.address is None for each in variables)

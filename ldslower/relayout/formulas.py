@@ -11,12 +11,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
-from ldslower.analysis.bounds import Bounds, lowest_bit
-from ldslower.analysis.facts import signed
+from ldslower.analysis.bounds import Bounds
+from ldslower.analysis.facts import lowest_bit, signed
+from ldslower.analysis.offsets import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.analysis.remaps import Padding, Remap, Swizzle
-from ldslower.analysis.sums import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.ir.types import round_up
-from ldslower.relayout.offsets import alignment_of
 from ldslower.relayout.sight import ObstacleError, SeenAccess
 
 _SMALL_BITS = 28
@@ -57,7 +56,7 @@ def pieces_of(access: SeenAccess, remap: Remap, size: int) -> list[Piece]:
     # The offset of a valid access is small, so a small sum with the same low bits is that offset.
     if offset.bounds.fits(_SMALL_BITS):
         offset = replace(offset, is_exact=True)
-    align = alignment_of(offset)
+    align = offset.alignment
     if access.is_atomic_or_volatile:
         if align < min(access.size, access.align, WIDEST_ACCESS):
             raise ObstacleError("an atomic or volatile access is not proved to be as aligned as it claims")
