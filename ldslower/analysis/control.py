@@ -26,7 +26,7 @@ class ControlFlow:
 
     @cached_property
     def _graph(self) -> "networkx.DiGraph[str]":
-        return networkx.DiGraph(self.successors)
+        return networkx.DiGraph(dict[str, Iterable[str]](self.successors))
 
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:
@@ -69,7 +69,9 @@ class ControlFlow:
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator: where work-items that part at its end meet again."""
-        backwards: networkx.DiGraph[str] = networkx.DiGraph({**self.predecessors, EXIT: []})
+        backwards: networkx.DiGraph[str] = networkx.DiGraph()
+        backwards.add_edges_from((target, source) for source, target in self._graph.edges)
+        backwards.add_node(EXIT)
         going_on = [name for name in self.order if not self._aborts(name)]
         backwards.add_edges_from((EXIT, name) for name in going_on if not self.successors[name])
         # A loop that never ends is an exit too.

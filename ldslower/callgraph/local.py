@@ -34,8 +34,10 @@ def visible_function(module: Module, name: str | None) -> Function | None:
 
 def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
     """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
-    edges = {name: [*function.called_names, *marks_of(function)] for name, function in module.functions.items()}
-    return Reach(networkx.DiGraph(edges), marked)
+    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    for name, function in module.functions.items():
+        graph.add_edges_from((name, target) for target in (*function.called_names, *marks_of(function)))
+    return Reach(graph, marked)
 
 
 class Callers:
