@@ -15,7 +15,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.ir import types
 from ldslower.ir.module import Module
 from ldslower.ir.values import local
-from ldslower.relayout import addresses, sight
+from ldslower.relayout import formulas, sight
 from ldslower.toolchain.assembly import Compiled, Figures
 from ldslower.toolchain.llvm import Llvm, RejectedError
 from tests.builds import running as builds
@@ -38,8 +38,8 @@ def test_generated_programs_keep_their_results_as_machine_code():
 
 def wrong_remap(monkeypatch):
     """A swizzle with an OR is not one-to-one."""
-    real = addresses._exclusive_or
-    monkeypatch.setattr(addresses, "_exclusive_or", lambda *arguments: real(*arguments)._replace(opcode="or"))
+    real = formulas._exclusive_or
+    monkeypatch.setattr(formulas, "_exclusive_or", lambda *arguments: real(*arguments)._replace(opcode="or"))
 
 
 def missed_access(monkeypatch):
