@@ -8,6 +8,9 @@ import re
 
 from ldslower.ir.lexer import words
 
+HIP_MARK = "__hip_cuid_"
+"""clang gives each HIP module a global whose name starts so."""
+
 _PLAIN_NAME = re.compile(
     r"__(?:ocml|oclc|ockl(?!_wg)|printf|hip|assert|cxa|llvm|atomic|to)_\w+|__assertfail|__translate_sampler_\w+"
     r"|printf|vprintf|malloc|free|abort|memcpy|memmove|memset|rpc_\w+|_Z(?:nw|na|dl|da)\w+"
@@ -33,9 +36,9 @@ _OPENCL_FUNCTIONS = words(
 )
 
 
-def is_library_function_without_lds(name: str) -> bool:
-    """OpenCL's builtins are overloaded, so their names are mangled as those of C++ are."""
+def is_library_function_without_lds(name: str, is_hip: bool = False) -> bool:
+    """OpenCL's builtins are mangled as C++ functions are. In HIP, a `shuffle` or a `dot` is the user's own."""
     if mangled := _MANGLED.fullmatch(name):
         builtin = mangled[2][: int(mangled[1])]
-        return builtin in _OPENCL_FUNCTIONS or bool(_OPENCL_FAMILY.fullmatch(builtin))
+        return not is_hip and (builtin in _OPENCL_FUNCTIONS or bool(_OPENCL_FAMILY.fullmatch(builtin)))
     return bool(_PLAIN_NAME.fullmatch(name))

@@ -93,6 +93,13 @@ def waited_vmcnt(call: Instruction) -> int | None:
     return max((value.integer for value in call.operands if value.integer is not None), default=None)
 
 
+def may_wait_for_vmcnt(call: Instruction) -> bool:
+    """Is it assembly with a wait that is not for other counters alone? Its count may be any expression."""
+    callee = call.parts.callee
+    waits = re.findall(r"s_waitcnt\b([^;\n]*)", callee.name) if callee is not None and callee.kind == "assembly" else ()
+    return any("vmcnt" in operands or "cnt" not in operands for operands in waits)
+
+
 def _intrinsic_order(call: Instruction, intrinsic: intrinsics.Intrinsic | None) -> Order | None:
     kind = intrinsic.synchronisation if intrinsic else "none"
     if kind in ("signal", "wait") and [operand.integer for operand in call.operands] != [_WORK_GROUP_BARRIER]:

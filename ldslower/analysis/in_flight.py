@@ -10,8 +10,9 @@ stricter. No pass can reorder two direct loads, since both write memory in the I
 
 A kernel that pipelines its loads through one array reads one part while it fills another, and which part is which
 changes from trip to trip. Its own waits are taken at their word, as its barriers are. An access gets no wait from us
-if, on every path to it, the kernel has waited for a load that may have filled those bytes, or if the kernel has waits
-and its alias scopes set the access apart from the load. llc judges such an access as it would without us.
+for a load if, on every path on which that load is in flight, the kernel has waited for one that may have filled the
+access's bytes. Nor does it if the kernel has waits, and its alias scopes set the two apart. llc judges such an access
+as it would without us.
 
 llc 22 also counts a `global_load_lds` towards `lgkmcnt`, which the hardware does not, and then waits too little for an
 LDS read that was issued before it. So a wait for LDS stands between such a load and a read, in either order: before the
@@ -23,19 +24,26 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ldslower.amdgpu.counters import MOST_VMCNT
 from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier
 from ldslower.amdgpu.libraries import is_library_function_without_lds
-from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, waited_vmcnt
+from ldslower.amdgpu.target import Machine, shape_for
+from ldslower.analysis.barriers import (
+    effect_of_unseen_call,
+    fence_order,
+    may_wait_for_vmcnt,
+    waited_vmcnt,
+    whole_barrier_at,
+)
 from ldslower.analysis.bounds import Ranges
 from ldslower.analysis.claims import are_apart_by_scopes
 from ldslower.analysis.instructions import filled_address, has_direct_loads, matches_parameters
 from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
-from ldslower.analysis.regions import EVERYWHERE, Regions, meet, regions_of
+from ldslower.analysis.regions import EVERYWHERE, Regions, meet, regions_of, starts_inside
 from ldslower.callgraph.local import MOST_CALL_DEPTH, direct_reach
 from ldslower.formats.records import WAITED_FOR
 from ldslower.ir import types
@@ -62,52 +70,76 @@ class _Access:
     bytes: Regions
     is_in_sight: bool = True
     """False for a call or a return that stands for the accesses of other code."""
+    is_fixed: bool = False
+    """Does a work-item use the same address every time?"""
+
+    @cached_property
+    def may_read_lds(self) -> bool:
+        """A read of an alloca counts, since we or llc may move that to LDS."""
+        spaces = {value.type.space for value in self.instruction.operands}
+        return self.instruction.opcode != "store" and bool(self.bytes or spaces & {types.PRIVATE, types.FLAT})
 
 
 class _OwnWait(NamedTuple):
-    """One of the program's own."""
+    """One of the program's own, with the bounds of its count. They differ where the count cannot be read."""
 
-    allowed: int
+    fewest: int
+    most: int
 
 
 class _Fence(NamedTuple):
     instruction: Instruction
 
 
+class _Barrier:
+    """The waves meet, so what one of them has waited for is there for all."""
+
+
 class _Traffic:
     """An access to memory other than LDS. A wait of the program's own may count it."""
 
 
-class _Age(NamedTuple):
-    """How many operations were issued after a load."""
+class _Flight(NamedTuple):
+    """What is known of one load that may be unfinished."""
 
     fewest: int
     most: int
+    """These two bound the operations that were issued after it."""
+    served: frozenset[_Access]
+    """The accesses that the program's own waits have made safe beside it."""
+
+    def joined(self, other: "_Flight") -> "_Flight":
+        return _Flight(min(self.fewest, other.fewest), max(self.most, other.most), self.served & other.served)
+
+    def older(self) -> "_Flight":
+        return _Flight(min(self.fewest + 1, MOST_VMCNT - 1), min(self.most + 1, MOST_VMCNT), self.served)
 
 
 @dataclass(frozen=True)
 class _State:
     """What holds at one place, over all paths to it."""
 
-    in_flight: Mapping[_Load, _Age] = field(default_factory=dict)
+    in_flight: Mapping[_Load, _Flight] = field(default_factory=dict)
     waited_for: frozenset[_Access] = frozenset()
     """The accesses for whose bytes the program has waited itself."""
+    waited_for_by_some: frozenset[_Access] = frozenset()
+    """The same, on some path. A kernel may leave the loads and their waits to some of its waves."""
     has_read: bool = False
     """Might a read of LDS be unfinished?"""
     has_global_load: bool = False
     """Might a `global_load_lds` have been issued since the last wait?"""
 
     def joined(self, other: "_State") -> "_State":
-        ages = dict(self.in_flight)
-        for load, age in other.in_flight.items():
-            own = ages.get(load, age)
-            ages[load] = _Age(min(own.fewest, age.fewest), max(own.most, age.most))
+        flights = dict(self.in_flight)
+        for load, flight in other.in_flight.items():
+            flights[load] = flight.joined(flights.get(load, flight))
+        by_some = self.waited_for_by_some | other.waited_for_by_some
         flags = self.has_read or other.has_read, self.has_global_load or other.has_global_load
-        return _State(ages, self.waited_for & other.waited_for, *flags)
+        return _State(flights, self.waited_for & other.waited_for, by_some, *flags)
 
     def after_wait(self, count: int) -> "_State":
-        ages = {load: age for load, age in self.in_flight.items() if age.fewest < count}
-        return replace(self, in_flight=ages, has_global_load=False)
+        flights = {load: flight for load, flight in self.in_flight.items() if flight.fewest < count}
+        return replace(self, in_flight=flights, has_global_load=False)
 
 
 @dataclass(eq=False)
@@ -117,12 +149,16 @@ class _Activation:
     function: Function
     blocks: dict[str, list["_Step"]]
 
+    @cached_property
+    def has_own_waits(self) -> bool:
+        return any(isinstance(step, _OwnWait) for step in self.steps())
+
     def steps(self) -> Iterator["_Step"]:
         for step in (step for steps in self.blocks.values() for step in steps):
             yield from step.steps() if isinstance(step, _Activation) else [step]
 
 
-_Step = _Load | _Access | _OwnWait | _Fence | _Traffic | _Activation
+_Step = _Load | _Access | _OwnWait | _Fence | _Barrier | _Traffic | _Activation
 
 
 class Wait(NamedTuple):
@@ -187,7 +223,8 @@ class _Reader:
         return {self._module.functions[name] for name in names}
 
     def activation(self, function: Function, arguments: Mapping[str, Regions], is_root: bool) -> _Activation:
-        flow, ranges = self._analyses.flow(function), Ranges(self._analyses.facts(function), None)
+        shape = shape_for(Machine(), function.attributes, function.required_sizes) if function.is_kernel else None
+        flow, ranges = self._analyses.flow(function), Ranges(self._analyses.facts(function), shape)
         fixed = Invariance(flow, [one.name for one in function.parameters if function.is_kernel], function.is_kernel)
         blocks: dict[str, list[_Step]] = {}
         for name in flow.order:
@@ -199,10 +236,12 @@ class _Reader:
                 elif filled_address(instruction) is not None:
                     blocks[name].append(_load(instruction, ranges, arguments, fixed, function))
                 else:
-                    blocks[name] += self._steps(instruction, ranges, arguments)
+                    blocks[name] += self._steps(instruction, ranges, arguments, fixed)
         return _Activation(function, blocks)
 
-    def _steps(self, instruction: Instruction, ranges: Ranges, arguments: Mapping[str, Regions]) -> Iterator[_Step]:
+    def _steps(
+        self, instruction: Instruction, ranges: Ranges, arguments: Mapping[str, Regions], fixed: Invariance
+    ) -> Iterator[_Step]:
         if instruction.opcode == "fence":
             yield from [_Fence(instruction)] * (fence_order(instruction) in ("release", "fence"))
         elif instruction.opcode in ACCESSES or instruction.opcode in CALLS:
@@ -211,15 +250,19 @@ class _Reader:
             elif instruction.pointer is None:
                 yield from self._call(instruction, ranges, arguments)
             else:
-                size = instruction.accessed_type.size
-                yield _Access(instruction, regions_of(ranges, instruction.pointer, size, arguments))
+                touched = regions_of(ranges, instruction.pointer, instruction.accessed_type.size, arguments)
+                yield _Access(instruction, touched, is_fixed=bool(touched) and fixed.holds_for(instruction.pointer))
                 yield from [_Traffic()] * (instruction.pointer.type.space != types.LDS)
 
     def _call(self, call: Instruction, ranges: Ranges, arguments: Mapping[str, Regions]) -> Iterator[_Step]:
         name, callee = call.callee, self._module.functions.get(call.callee or "")
         pointers = {index: value for index, value in enumerate(call.operands) if value.type.space is not None}
         if (count := waited_vmcnt(call)) is not None:
-            yield _OwnWait(count)
+            yield _OwnWait(count, count)
+        elif may_wait_for_vmcnt(call):
+            yield _OwnWait(0, MOST_VMCNT)
+        elif whole_barrier_at(ranges.facts.body, call.index):
+            yield _Barrier()
         elif intrinsic := intrinsic_named(name):
             used = (value for index, value in pointers.items() if intrinsic.role(index) not in _NOT_ACCESSED)
             touched = [regions_of(ranges, value, math.inf, arguments) for value in used]
@@ -267,12 +310,15 @@ class _Search:
         self._root = root
         self._waits = waits
         steps = list(root.steps())
-        self._has_own_waits = any(isinstance(step, _OwnWait) for step in steps)
-        self._is_pipelined = any(isinstance(step, _OwnWait) and step.allowed for step in steps)
+        self._has_own_waits = root.has_own_waits
+        self._is_pipelined = any(isinstance(step, _OwnWait) and step.most for step in steps)
         self._orders_reads = False
         self._loads = [step for step in steps if isinstance(step, _Load)]
         self._accesses = [step for step in steps if isinstance(step, _Access) and step.is_in_sight and step.bytes]
-        self._served: dict[_Load, frozenset[_Access]] = {}
+        self._before: dict[_Activation, dict[str, _State]] = defaultdict(dict)
+        self._returned: dict[_Activation, _State] = {}
+        self._filled_by = cache(self._find_filled_by)
+        self._maybe_beside = cache(self._find_maybe_beside)
 
     def run(self, is_unchanged: bool) -> None:
         """The first pass also finds out whether the kernel pipelines its loads."""
@@ -282,83 +328,115 @@ class _Search:
         self._through(self._root, start)
         if not (is_unchanged and self._is_pipelined):
             self._orders_reads = True
+            self._before.clear()
+            self._returned.clear()
             self._through(self._root, start)
 
     def _through(self, activation: _Activation, start: _State) -> _State:
-        """Gives the state at the function's returns."""
-        flow = self._analyses.flow(activation.function)
-        before, after, changed = {flow.entry: start}, dict[str, _State](), {flow.entry}
+        """Gives the state at the function's returns. Each visit goes on from what the earlier ones found."""
+        flow, before, changed = self._analyses.flow(activation.function), self._before[activation], set[str]()
+
+        def enter(block: str, state: _State) -> None:
+            joined = before[block].joined(state) if block in before else state
+            if before.get(block) != joined:
+                before[block] = joined
+                changed.add(block)
+
+        enter(flow.entry, start)
         while changed:
             for name in (name for name in flow.order if name in changed):
                 changed.discard(name)
                 state = before[name]
                 for step in activation.blocks[name]:
                     state = self._after(step, state)
-                after[name] = state
                 for successor in flow.successors[name]:
-                    joined = before[successor].joined(state) if successor in before else state
-                    if before.get(successor) != joined:
-                        before[successor] = joined
-                        changed.add(successor)
-        first, *others = [state for name, state in after.items() if flow.terminator(name).opcode == "ret"] or [start]
-        for other in others:
-            first = first.joined(other)
-        return first
+                    enter(successor, state)
+                if flow.terminator(name).opcode == "ret":
+                    self._returned[activation] = state.joined(self._returned.get(activation, state))
+        return self._returned.get(activation, start)
 
     def _after(self, step: _Step, state: _State) -> _State:
-        ages = state.in_flight
+        flights = state.in_flight
         if isinstance(step, _Activation):
-            return self._through(step, state)
+            return self._after_call(step, state)
         if isinstance(step, _Load):
             return self._after_load(step, state)
         if isinstance(step, _Traffic):
-            return replace(state, in_flight={load: _Age(age.fewest, MOST_VMCNT) for load, age in ages.items()})
+            return replace(state, in_flight={load: one._replace(most=MOST_VMCNT) for load, one in flights.items()})
         if isinstance(step, _OwnWait):
-            served = (self._served_by(load) for load, age in ages.items() if age.most >= step.allowed)
-            return replace(state.after_wait(step.allowed), waited_for=state.waited_for.union(*served))
+            return self._after_own_wait(step, state)
+        if isinstance(step, _Barrier):
+            return replace(state, in_flight=self._serving(state, state.waited_for_by_some))
         if isinstance(step, _Fence):
             # Other waves may read the bytes after it. llc 22 waits here, and llc 19 does not.
-            state = state if self._has_own_waits or not ages else self._wait(step.instruction, 0, state)
+            state = state if self._has_own_waits or not flights else self._wait(step.instruction, 0, state)
             return replace(state, has_read=False)
-        if counts := [age.fewest for load, age in ages.items() if self._must_wait(step, load, state)]:
+        if counts := [flight.fewest for load, flight in flights.items() if self._must_wait(step, load, flight)]:
             state = self._wait(step.instruction, min(counts), state)
-        if not step.bytes or step.instruction.opcode == "store":
+        if not step.may_read_lds:
             return state
         return replace(self._wait_for_lds(step.instruction, state) if state.has_global_load else state, has_read=True)
 
+    def _after_call(self, callee: _Activation, state: _State) -> _State:
+        """A callee's attributes may let the optimiser move or drop the call, so our waits in it do not count here."""
+        after = self._through(callee, state)
+        return after if callee.has_own_waits else replace(after, in_flight={**state.in_flight, **after.in_flight})
+
     def _after_load(self, load: _Load, state: _State) -> _State:
-        ages = {one: _Age(*(min(count + 1, MOST_VMCNT - 1) for count in age)) for one, age in state.in_flight.items()}
+        flights = {one: flight.older() for one, flight in state.in_flight.items()}
         if load.instruction.attachment(WAITED_FOR) is not None:
             # An earlier run has stated its waits.
-            return replace(state, in_flight=ages)
+            return replace(state, in_flight=flights)
         if load.instruction.operands[0].type.space == types.GLOBAL and self._orders_reads:
             state = self._wait_for_lds(load.instruction, state) if state.has_read else state
             state = replace(state, has_global_load=True)
-        return replace(state, in_flight={**ages, load: _Age(0, 0)})
+        # A wait may be meant for what the same instruction loaded on an earlier trip, into other bytes.
+        most = flights[load].most if load in flights and load.place is None else 0
+        return replace(
+            state, in_flight={**flights, load: _Flight(0, most, state.waited_for & self._maybe_beside(load))}
+        )
 
-    def _wait_for_lds(self, instruction: Instruction, state: _State) -> _State:
-        self._waits[instruction] = self._waits[instruction]._replace(for_lds=True)
-        return replace(state, has_read=False, has_global_load=False)
+    def _after_own_wait(self, wait: _OwnWait, state: _State) -> _State:
+        meant = {load: self._filled_by(load) for load, one in state.in_flight.items() if one.most >= wait.fewest}
+        served = frozenset[_Access]().union(*meant.values())
+        flights = self._serving(state, served)
+        flights.update((load, flights[load]._replace(served=flights[load].served | meant[load])) for load in meant)
+        waited, by_some = state.waited_for | served, state.waited_for_by_some | served
+        return replace(state, in_flight=flights, waited_for=waited, waited_for_by_some=by_some).after_wait(wait.most)
+
+    def _serving(self, state: _State, accesses: frozenset[_Access]) -> dict[_Load, _Flight]:
+        return {
+            load: flight._replace(served=flight.served | accesses & self._maybe_beside(load))
+            for load, flight in state.in_flight.items()
+        }
 
     def _wait(self, instruction: Instruction, count: int, state: _State) -> _State:
         self._waits[instruction] = self._waits[instruction]._replace(vmcnt=min(count, self._waits[instruction].vmcnt))
         return state.after_wait(count)
 
-    def _must_wait(self, access: _Access, load: _Load, state: _State) -> bool:
+    def _wait_for_lds(self, instruction: Instruction, state: _State) -> _State:
+        self._waits[instruction] = self._waits[instruction]._replace(for_lds=True)
+        return replace(state, has_read=False, has_global_load=False)
+
+    def _must_wait(self, access: _Access, load: _Load, flight: _Flight) -> bool:
         if not meet(access.bytes, load.bytes):
             return False
         if not (self._has_own_waits and access.is_in_sight):
             return True
-        # If all loads that can serve the access fill the same bytes, then it reads what the latest one brings.
-        is_elsewhere = load.place is None or any(
-            other.place != load.place and meet(access.bytes, other.bytes) for other in self._loads
-        )
-        is_served = is_elsewhere and access in state.waited_for
-        is_trusted = is_served or are_apart_by_scopes(access.instruction, load.instruction)
+        is_trusted = access in flight.served or are_apart_by_scopes(access.instruction, load.instruction)
         self._is_pipelined |= is_trusted
         return not is_trusted
 
-    def _served_by(self, load: _Load) -> frozenset[_Access]:
-        if load not in self._served:
-            self._served[load] = frozenset(one for one in self._accesses if meet(one.bytes, load.bytes))
-        return self._served[load]
+    def _find_filled_by(self, load: _Load) -> frozenset[_Access]:
+        return frozenset(one for one in self._accesses if meet(one.bytes, load.bytes))
+
+    def _find_maybe_beside(self, load: _Load) -> frozenset[_Access]:
+        """The accesses that can be to another part of the array than the one that this load fills."""
+        if load.place is None:
+            return self._filled_by(load)
+        elsewhere = (self._filled_by(other) for other in self._loads if other.place != load.place)
+        return frozenset(
+            one
+            for one in self._filled_by(load).intersection(frozenset[_Access]().union(*elsewhere))
+            if not (one.is_fixed and starts_inside(one.bytes, load.bytes))
+        )

@@ -38,6 +38,11 @@ def meet(first: Regions, second: Regions) -> bool:
     return any(one.meets(other) for one in first for other in second)
 
 
+def starts_inside(first: Regions, second: Regions) -> bool:
+    """Is the lowest byte that `first` may name known, and among those of `second`?"""
+    return all(math.isfinite(one.low) and meet(frozenset({one._replace(end=one.low + 1)}), second) for one in first)
+
+
 def regions_of(ranges: Ranges, pointer: Value, size: float, arguments: Mapping[str, Regions]) -> Regions:
     """The bytes that an access of `size` bytes may touch. Empty if the pointer is not into LDS.
 

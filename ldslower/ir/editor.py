@@ -172,17 +172,17 @@ class Editor:
         kind: str = "global",
         align: int | None = None,
         section: str = "",
-        in_comdat: bool = False,
+        comdat: str = "",
         attachments: list[tuple[str, Node]] | None = None,
         replacing: Variable | None = None,
     ) -> Value:
         """A variable that replaces another takes its place in the text, so that numbered ones stay in order."""
         place = f"addrspace({space}) " if space else ""
         line = f"@{name} = {linkage} {place}{kind} {type}" + (f" {initializer.spelling}" if initializer else "")
-        line += (f", section {quote(section)}" if section else "") + ", comdat" * in_comdat
+        line += (f", section {quote(section)}" if section else "") + (f", comdat(${comdat})" if comdat else "")
         line += f", align {align}" if align else ""
-        if in_comdat and name not in self.module.comdats:
-            self._variables.append(f"${name} = comdat any")
+        if comdat and comdat not in self.module.comdats:
+            self._variables.append(f"${comdat} = comdat any")
         line += "".join(f", !{key} {node.spelling}" for key, node in attachments or [])
         if replacing is None:
             self._variables.append(line)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
-from ldslower.amdgpu.libraries import is_library_function_without_lds
+from ldslower.amdgpu.libraries import HIP_MARK, is_library_function_without_lds
 from ldslower.amdgpu.patterns import matches
 from ldslower.amdgpu.reserved import CONSTRUCTOR_LISTS
 from ldslower.callgraph.graph import CallGraph
@@ -96,7 +96,10 @@ class Program:
         self._filling: set[Symbol] = set()
         self._collect_definitions()
         undefined = {symbol for symbol, copies in self.copies.items() if not copies and not self.is_whole}
-        self.replaceable = {one for one in undefined | self._weak if not is_library_function_without_lds(one.name)}
+        is_hip = any(one.name.startswith(HIP_MARK) for unit in self.units for one in unit.summary.globals)
+        self.replaceable = {
+            one for one in undefined | self._weak if not is_library_function_without_lds(one.name, is_hip)
+        }
         """The functions to which a later link may give a body that uses LDS."""
         self._unseen = {one for one in self.replaceable if not any(matches(glob, one.name) for glob in no_lds_in)}
         self._build_graph()

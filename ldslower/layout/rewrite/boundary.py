@@ -7,8 +7,11 @@ put the remedy into the linker's message. `layout/plan/split/boundary.py` says w
   Its name goes to a wrapper with `"dontcall-error"`, so llc refuses a call from any other module, lowered or not.
 - ThinLTO may compile the caller without ever seeing the wrapper. So the module also defines a marker symbol for each
   name behind which it has LDS, and one in a comdat for each name that it needs from another. Those that need a name
-  agree with each other, but collide with the one that has it.
+  agree with each other, but collide with the one that has it. So do those that each have a copy of one template,
+  provided that they call only their own copy of a function, or have given a variable the same address.
 """
+
+from collections.abc import Container
 
 from ldslower.formats import records
 from ldslower.formats.plans import Boundary
@@ -19,6 +22,8 @@ from ldslower.ir.entities import Function, Variable
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import wrap_function
+
+_COPIES = ("linkonce_odr", "weak_odr")
 
 
 def with_boundary(lowered: Module, boundary: Boundary) -> str:
@@ -38,7 +43,7 @@ def with_boundary(lowered: Module, boundary: Boundary) -> str:
             for reference in (found for found in user.references if found.name in bodies):
                 editor.replace(reference, values.symbol(bodies[reference.name], types.FLAT))
     for name in (*boundary.provided, *boundary.needed):
-        _add_marker(editor, name, is_needed=name not in boundary.provided)
+        _add_marker(editor, name, _group_of(lowered, name, bodies) if name in boundary.provided else "needed")
     if editor.has_changes and not records.version_of(lowered):
         editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))
     return editor.text()
@@ -52,11 +57,21 @@ def _lift(editor: Editor) -> None:
             editor.change_attributes(function.header.attributes, frozenset({records.REFUSES_CALLS_ATTRIBUTE}))
 
 
-def _add_marker(editor: Editor, subject: str, is_needed: bool) -> None:
+def _group_of(lowered: Module, name: str, wrapped: Container[str]) -> str:
+    """What the modules have in common that may all provide this name. Empty if only one may."""
+    if (variable := lowered.variables.get(name)) and variable.linkage in _COPIES and variable.address is not None:
+        return f"at {variable.address}"
+    function = lowered.functions.get(name)
+    is_copy = function and function.linkage in _COPIES and (name in wrapped or records.is_wrapper(function.attributes))
+    return "wrapped" if is_copy else ""
+
+
+def _add_marker(editor: Editor, subject: str, group: str) -> None:
+    """Markers of one name collide unless they are of one group, whose comdat lets the linker keep just one."""
     problem = f"{unquote(subject)} joins modules that were lowered apart"
     name = name_for(f"{records.MARKER_PREFIX}{problem}, so {LOWER_TOGETHER}")
     earlier = editor.module.variables.get(name)
-    if earlier is None or (earlier.in_comdat and not is_needed):
+    if earlier is None or (earlier.in_comdat and not group):
         editor.add_variable(
             name,
             types.I8,
@@ -64,6 +79,6 @@ def _add_marker(editor: Editor, subject: str, is_needed: bool) -> None:
             values.constant(0, types.I8),
             linkage="hidden",
             kind="constant",
-            in_comdat=is_needed,
+            comdat=group and name_for(f"{records.MARKER_PREFIX}{unquote(subject)} {group}"),
             replacing=earlier,
         )
