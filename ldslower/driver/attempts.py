@@ -1,7 +1,7 @@
 """Plans and applies, again and again, and keeps llc's figures for each attempt. `--tune` tries for more with them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -58,6 +58,9 @@ class Outcome:
     def restraint_of(self, symbol: Symbol) -> Restraint:
         return self.hints.restraints.get(symbol, Restraint.NONE)
 
+    def with_kernels(self, kernels: Iterable[KernelPlan]) -> "Outcome":
+        return replace(self, planned=replace(self.planned, plan=replace(self.planned.plan, kernels=tuple(kernels))))
+
     def with_notes(self, notes: Sequence[str]) -> "Outcome":
         return replace(self, planned=replace(self.planned, notes=(*self.planned.notes, *notes)))
 
@@ -82,8 +85,8 @@ class Attempts:
     def make(self, hints: Hints) -> Outcome:
         planned = steps.plan(self._summaries, self._options, replace(hints, tracers=self._tracers))
         modules = self.apply(planned.modules)
-        kernels = tuple(self._with_figures(kernel, modules[kernel.module]) for kernel in planned.plan.kernels)
-        return Outcome(replace(planned, plan=replace(planned.plan, kernels=kernels)), modules, hints)
+        kernels = (self._with_figures(kernel, modules[kernel.module]) for kernel in planned.plan.kernels)
+        return Outcome(planned, modules, hints).with_kernels(kernels)
 
     def apply(self, plans: Sequence[ModulePlan]) -> dict[str, Lowered]:
         fresh = [plan for plan in plans if self._known(plan) is None]

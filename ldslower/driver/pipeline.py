@@ -8,7 +8,7 @@ from ldslower.driver import steps
 from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, tuned
 from ldslower.driver.locating import locating
 from ldslower.driver.steps import Input, Lowered
-from ldslower.driver.undoing import concluded, demands_gain, restrained
+from ldslower.driver.undoing import concluded, restrained
 from ldslower.errors import LowerError, naming
 from ldslower.formats.plans import ModulePlan
 from ldslower.formats.summaries import ModuleSummary
@@ -17,6 +17,7 @@ from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints
 from ldslower.layout.summary.summarize import tracer_for
 from ldslower.options import Options
+from ldslower.settings import Judging
 from ldslower.toolchain.assembly import Figures
 
 
@@ -99,11 +100,11 @@ def run(
 ) -> Outcome:
     attempts = Attempts(summaries, options, apply_all, tracers)
     first = attempts.make(Hints())
-    outcome = first
+    outcome, judging = first, Judging.of(options)
     if options.tune:
         # A kernel that gains nothing within its budget may yet gain within a larger one.
         outcome = tuned(restrained(first, attempts, needs_gain=False), attempts)
-    outcome = concluded(first, restrained(outcome, attempts, demands_gain(options)), attempts, options)
+    outcome = concluded(first, restrained(outcome, attempts, judging.needs_gain), attempts, judging)
     if any(summary.is_lowered for summary in summaries):
         steps.audit_second_run({name: one.text for name, one in outcome.modules.items()}, summaries[0].machine)
     check_occupancy(outcome.planned.plan, outcome.figures, options.min_occupancy)

@@ -34,6 +34,7 @@ from ldslower.layout.summary.earlier import is_lowered
 from ldslower.layout.summary.summarize import summarize
 from ldslower.options import Options
 from ldslower.report.measure import Measured, measure
+from ldslower.settings import Summarizing
 from ldslower.toolchain.assembly import Compiled
 
 
@@ -131,7 +132,7 @@ class Input:
     def summarize(self, with_digest: bool = False, with_traces: bool = True) -> ModuleSummary:
         with explaining(self.text, self._options):
             analyses, machine, decisions = self._prepared
-            summary = summarize(analyses, self.name, machine, self._options, decisions, with_traces)
+            summary = summarize(analyses, self.name, machine, Summarizing.of(self._options), decisions, with_traces)
         summary = replace(summary, launches=self._given[2])
         return replace(summary, digest=self.digest, prepared_digest=self.prepared_digest) if with_digest else summary
 

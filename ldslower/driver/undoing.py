@@ -11,13 +11,8 @@ from ldslower.layout.plan.frame import Restraint
 from ldslower.layout.plan.leaving import left_plan, left_whole, why_not_as_compiled, why_not_left
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.notes import left_note, notes_for, restrained_note, worse_note
-from ldslower.options import Options
+from ldslower.settings import Judging
 from ldslower.toolchain.assembly import Figures
-
-
-def demands_gain(options: Options) -> bool:
-    """A user who asks for a strategy or a limit wants that layout, whether or not llc's figures gain by it."""
-    return options.strategy == "auto" and options.super_align and options.max_lds is None and not options.always_lower
 
 
 def restrained(first: Outcome, attempts: Attempts, needs_gain: bool) -> Outcome:
@@ -99,11 +94,11 @@ def _merit(outcome: Outcome, symbol: Symbol) -> tuple[bool, int, int]:
     return symbol not in outcome.worse, figures.occupancy or 0, -(figures.scratch or 0)
 
 
-def concluded(first: Outcome, final: Outcome, attempts: Attempts, options: Options) -> Outcome:
+def concluded(first: Outcome, final: Outcome, attempts: Attempts, judging: Judging) -> Outcome:
     """Leaves the modules to LLVM if that is better and safe. Either way, the notes say what was given up."""
     obstacle, idle = "", without_gain(final)
-    if final.worse or (demands_gain(options) and _is_all_for_nothing(final, idle)):
-        left = _left_to_llvm(final, attempts, options)
+    if final.worse or (judging.needs_gain and _is_all_for_nothing(final, idle)):
+        left = _left_to_llvm(final, attempts, judging)
         if isinstance(left, Outcome):
             return left
         obstacle = left
@@ -113,14 +108,11 @@ def concluded(first: Outcome, final: Outcome, attempts: Attempts, options: Optio
             notes.append(worse_note(kernel.name, kernel.llc_input, kernel.llc_output, obstacle))
         elif symbol in first.worse and final.restraint_of(symbol):
             notes.append(restrained_note(first.kernels[symbol], kernel))
-    kernels = tuple(
-        replace(kernel, departure=f"{kernel.departure}, though llc's figures show no gain")
-        if symbol in idle
-        else kernel
-        for symbol, kernel in final.kernels.items()
-    )
-    planned = replace(final.planned, plan=replace(final.planned.plan, kernels=kernels))
-    return replace(final, planned=planned).with_notes(notes)
+    marked = {
+        symbol: replace(one, departure=f"{one.departure}, though llc's figures show no gain")
+        for symbol, one in idle.items()
+    }
+    return final.with_kernels((final.kernels | marked).values()).with_notes(notes)
 
 
 def _is_all_for_nothing(outcome: Outcome, idle: Mapping[Symbol, KernelPlan]) -> bool:
@@ -132,10 +124,10 @@ def _is_all_for_nothing(outcome: Outcome, idle: Mapping[Symbol, KernelPlan]) -> 
     return outcome.planned.program.is_whole and bool(departing) and departing <= idle.keys()
 
 
-def _left_to_llvm(outcome: Outcome, attempts: Attempts, options: Options) -> Outcome | str:
+def _left_to_llvm(outcome: Outcome, attempts: Attempts, judging: Judging) -> Outcome | str:
     """Or else why the modules cannot be left."""
     planned = outcome.planned
-    if obstacle := why_not_left(planned, options):
+    if obstacle := why_not_left(planned, judging):
         return obstacle
     modules = attempts.apply([left_plan(plan) for plan in planned.modules])
     compiled = {name: lowered.compiled for name, lowered in modules.items()}

@@ -53,6 +53,3 @@ class Stack:
         if self.stride <= unit:
             return self
         return replace(self, padding=(-(-self.stride // unit) | 1) * unit - self.stride)
-
-    def off_zero(self) -> "Stack":
-        return replace(self, avoids_zero=True)

@@ -20,5 +20,5 @@ having (`search`). That any remap leaves the program's meaning alone rests on th
 5. All of that is proved again, on the very text that is edited, each time a remap is applied (`rewrite`).
 
 Like LLVM, it takes the input at its word: accesses stay inside their variable, and kernels are launched within their
-attributes. Only `search` and `choice` import the simulator, and NumPy.
+attributes. Only `search` and `choice` import the simulator, and NumPy. `trials` judges their remaps by llc's figures.
 """

@@ -11,9 +11,11 @@ from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.frame import Frame
-from ldslower.options import Options
+from ldslower.layout.plan.promotion import Promoted
+from ldslower.layout.plan.settle import Settled
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Problem, pack
 from ldslower.pack.space import byte_range, lowest_fit
+from ldslower.settings import Planning
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,11 @@ class ModuleStruct:
 class Addressing:
     """A variable that functions use, and that is in none of `fixed`, `in_kernel` and `module`, is in a table."""
 
-    def __init__(self, program: Program, frames: list[Frame], options: Options, previous: Mapping[Symbol, int]) -> None:
+    def __init__(
+        self, program: Program, frames: list[Frame], planning: Planning, previous: Mapping[Symbol, int]
+    ) -> None:
         self._program = program
-        self._frames = frames
-        self._options = options
+        self._planning = planning
         self._previous = previous
         self.holders: dict[Variable, list[Frame]] = defaultdict(list)
         """The kernels that reach each variable without an address through functions or initializers."""
@@ -52,14 +55,17 @@ class Addressing:
         self._number_barriers(frames)
 
     def _align_unpredicted_ends(self) -> None:
-        """LLVM may put what several kernels share into a struct of its own, after which a frame can end anywhere."""
+        """LLVM may move variables that several kernels reach into a struct of their own.
+
+        We then cannot predict how aligned its frame's end would be, so dynamic LDS gets the widest alignment.
+        """
         shared = (frames for one, frames in self.holders.items() if one.kind == "static" and len(frames) > 1)
         for frame in {frame for frames in shared for frame in frames}:
             if frame.uses_dynamic and not frame.kernel.summary.declared_frame:
-                frame.end_align = max(frame.end_align, MOST_SUPER_ALIGN)
+                frame.space.end_align = max(frame.space.end_align, MOST_SUPER_ALIGN)
 
     def _forget_outgrown_addresses(self) -> None:
-        """A variable that has grown into its neighbour moves, or it would push all those after it along."""
+        """A variable that has grown into its neighbour loses its previous address, so that the others keep theirs."""
         known = {
             one: self._previous[one.symbol]
             for one in self.holders
@@ -77,9 +83,9 @@ class Addressing:
 
     def _check_shaders(self) -> None:
         program = self._program
-        for symbol in (
-            sorted(program.calls.reached_by_shaders & program.calls.reached) if program.calls.reached_by_shaders else ()
-        ):
+        if not program.calls.reached_by_shaders:
+            return
+        for symbol in sorted(program.calls.reached_by_shaders & program.calls.reached):
             for edge in program.calls.targets_of(symbol):
                 if program.variables.get(edge) in self.holders:
                     raise LowerError(
@@ -87,7 +93,6 @@ class Addressing:
                     )
 
     def _can_be_fixed(self, variable: Variable) -> bool:
-        program = self._program
         if (
             variable.kind != "static"
             or variable.has_table
@@ -95,7 +100,7 @@ class Addressing:
             or variable.symbol in self._held
         ):
             return False
-        return program.calls.reached_by_shaders.isdisjoint(program.users.get(variable, ()))
+        return self._program.calls.reached_by_shaders.isdisjoint(self._program.users.get(variable, ()))
 
     def is_in_table(self, variable: Variable) -> bool:
         is_direct = variable in self.fixed or variable in self.in_kernel
@@ -103,7 +108,7 @@ class Addressing:
 
     def fix_what_must_be(self) -> None:
         """Addresses that the input or the strategy demands, whatever they cost."""
-        program, strategy = self._program, self._options.strategy
+        program, strategy = self._program, self._planning.strategy
         forced = [
             variable for variable in self.holders if variable in program.in_initializers and variable.kind == "static"
         ]
@@ -135,30 +140,24 @@ class Addressing:
     def _make_module_struct(self, variables: list[Variable]) -> None:
         variables = sorted(variables, key=lambda variable: variable.symbol)
         frames = dict.fromkeys(frame for variable in variables for frame in self.holders[variable])
-        items = tuple(one.item.super_aligned() if self._options.super_align else one.item for one in variables)
+        items = tuple(one.item.super_aligned() if self._planning.super_align else one.item for one in variables)
         packing = pack(Problem(items))
         item = Item(packing.end, max(one.align for one in items))
         address = lowest_fit(_taken(frames), *item)
         self.module = ModuleStruct(address, item, dict(zip(variables, packing.addresses, strict=True)))
         for frame in frames:
-            for variable in [one for one in frame.free if one in self.module.offsets]:
-                frame.place(variable, address + self.module.offsets[variable])
-            frame.taken |= byte_range(address, item.size)
+            for variable in [one for one in frame.space.free if one in self.module.offsets]:
+                frame.space.place(variable, address + self.module.offsets[variable])
+            frame.space.taken |= byte_range(address, item.size)
 
     def _in_order(self, variables: Iterable[Variable]) -> list[Variable]:
         """The most shared first, as they are the hardest to place."""
         return sorted(
-            variables,
-            key=lambda one: (
-                -len(self.holders[one]),
-                -one.item.super_aligned().align,
-                -one.size,
-                one.symbol,
-            ),
+            variables, key=lambda one: (-len(self.holders[one]), -one.item.super_aligned().align, -one.size, one.symbol)
         )
 
     def _with_addresses(self, variables: Iterable[Variable]) -> Iterator[tuple[Variable, Iterable[int]]]:
-        """Each variable that is not fixed yet, with addresses to try. All get their previous ones before any moves."""
+        """Each variable that is not fixed yet, with addresses to try. The previous plan's addresses come first."""
         ordered = self._in_order(variables)
         for variable in ordered:
             previous = self._previous.get(variable.symbol)
@@ -172,45 +171,41 @@ class Addressing:
 
     def _addresses_for(self, variable: Variable) -> Iterable[int]:
         taken = _taken(self.holders[variable])
-        if self._options.super_align and variable.item.super_aligned() != variable.item:
+        if self._planning.super_align and variable.item.super_aligned() != variable.item:
             yield lowest_fit(taken, *variable.item.super_aligned())
         yield lowest_fit(taken, *variable.item)
 
     def _fix(self, variable: Variable, address: int) -> None:
         self.fixed[variable] = address
         for frame in self.holders[variable]:
-            frame.place(variable, address)
+            frame.space.place(variable, address)
 
     def _wanted(self) -> list[Variable]:
-        if self._options.strategy != "auto":
+        if self._planning.strategy != "auto":
             return []
         return self._in_order(one for one in self.holders if self.is_in_table(one) and self._can_be_fixed(one))
 
-    def fix_within_budgets(self) -> None:
-        blocks = {frame: frame.stack.block(frame.items) for frame in self._frames}
+    def fix_within_budgets(self, promoted: Mapping[Frame, Promoted]) -> None:
+        blocks = {frame: found.stack.block(frame.items) for frame, found in promoted.items()}
         for variable, addresses in self._with_addresses(self._wanted()):
             for address in addresses:
                 moved = variable, address
-                if all(frame.fits(frame.budget, blocks[frame], moved) for frame in self.holders[variable]):
+                if all(
+                    frame.space.fits(promoted[frame].budget, blocks[frame], moved) for frame in self.holders[variable]
+                ):
                     self._fix(variable, address)
                     break
 
-    def fix_where_all_agree(self, addresses: Mapping[Frame, Mapping[Variable, int]]) -> None:
+    def fix_where_all_agree(self, settled: Mapping[Frame, Settled]) -> None:
         """A variable that ended up alone at one address in all its kernels needs no table after all."""
         for variable in self._wanted():
-            frames = self.holders[variable]
-            address = addresses[frames[0]][variable]
-            if all(addresses[frame][variable] == address for frame in frames) and not any(
-                addresses[frame][other] < address + variable.size and address < addresses[frame][other] + other.size
-                for frame in frames
-                for pair in frame.compatible
-                for other in pair
-                if variable in pair and other is not variable and other in addresses[frame]
-            ):
+            layouts = [settled[frame] for frame in self.holders[variable]]
+            address = layouts[0].addresses[variable]
+            if all(one.addresses[variable] == address and variable not in one.shares for one in layouts):
                 self._fix(variable, address)
 
     def _number_barriers(self, frames: list[Frame]) -> None:
-        """One more packing problem, in which a byte stands for an id."""
+        """Gives the named barriers their ids. They are packed like variables, with a byte for each id."""
         taken: dict[Frame, int] = defaultdict(int)
         for frame in frames:
             pins = [one for one in frame.kernel.variables if one.kind == "barrier" and one.address is not None]
@@ -248,5 +243,5 @@ class Addressing:
 def _taken(frames: Iterable[Frame]) -> int:
     taken = 0
     for frame in frames:
-        taken |= frame.taken
+        taken |= frame.space.taken
     return taken

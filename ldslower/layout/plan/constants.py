@@ -17,7 +17,7 @@ def constant_columns(program: Program, layouts: Sequence[Layout]) -> dict[Column
         for column, value in layout.cells.items():
             values[column].add(value)
         readers.update((one.symbol, program.users[one]) for one in layout.looked_up if not one.has_table)
-        readers.update((slice_symbol(one), [one.symbol]) for one, _ in layout.slots if not one.is_own)
+        readers.update((slice_symbol(one), [one.symbol]) for one, _ in layout.promoted.slots if not one.is_own)
     varying = {column.symbol for column, found in values.items() if len(found) > 1}
     closed = {symbol for symbol, users in readers.items() if program.calls.reached_from_outside.isdisjoint(users)}
     constant = closed - varying

@@ -1,13 +1,13 @@
-"""One kernel's frame while it is being planned: what has its place already, and what is still free to move."""
+"""One kernel's frame as planning begins: its limits, its pins, and the error for a frame that does not fit."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from ldslower.amdgpu import reserved
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import Shape, require_limit
-from ldslower.decisions import Decision, ExplainedError, Reason, because
+from ldslower.decisions import ExplainedError, Reason, because
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record
 from ldslower.ir.types import round_up
@@ -15,19 +15,18 @@ from ldslower.layout.link.program import Kernel, Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.llvm_layout import llvm_layout
+from ldslower.layout.plan.space import Space
 from ldslower.options import Options
 from ldslower.overlay.conflicts import Conflict
-from ldslower.pack.packer import MOST_SUPER_ALIGN, Item, Packing, Problem, pack
+from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.pack.space import byte_range
-from ldslower.promote.stack import Stack
 
 _LARGEST_NAMED = 5
-MOST_ITEMS_REPACKED = 48
 _FAR_TOO_LARGE = 64
 
 
 class Restraint(IntEnum):
-    """What a kernel gives up, because llc's code for it was worse or no better. Each includes those before it."""
+    """What a kernel gives up, because llc's code for it was worse or no better. Each level includes the lower ones."""
 
     NONE = 0
     PROMOTION = 1
@@ -35,108 +34,47 @@ class Restraint(IntEnum):
     LAYOUT = 2
     """It shares no bytes, and has LLVM's layout if it can."""
     GUARD = 3
-    """llc may promote under `--max-lds` too, of which it knows nothing. The result must be measured to fit."""
+    """llc may promote even under `--max-lds`. It does not know that limit, so its result must be measured to fit."""
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
+class Reuse:
+    """Why a frame's variables do not all share bytes, and the barriers that let more of them do so."""
+
+    always_live: Mapping[str, Reason] = field(default_factory=dict)
+    """The variables that share bytes with no other."""
+    kept_apart: tuple[tuple[str, str, Conflict], ...] = ()
+    barriers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
-    """The planner's working state for one kernel. The steps of `planner.make_plan` fill it in, in their order.
+    """What is given for one kernel. The steps of `planner.make_plan` change only its `space`.
 
-    Every variable that the kernel reaches is in just one of `placed`, `held` and `free`, unless it takes no bytes.
+    Each variable that it reaches and that takes bytes is in just one of `held`, `space.placed` and `space.free`.
     """
 
     program: Program
     kernel: Kernel
-    shape: Shape
     limit: int
     uses_dynamic: bool
     dynamic_size: int | None
     """What the launch adds; None if that is unknown."""
     dynamic_align: int
     """The most that the kernel's dynamic variables state; 0 if it has none."""
-    end_align: int = 1
-    """The frame's size is a multiple of this, since dynamic LDS and the LDS of pointer arguments start there."""
-    taken: int = 0
-    """The bytes that are not free, as bits."""
-    placed: dict[Variable, int] = field(default_factory=dict)
-    """Variables with a symbol and an address of their own, or in the module struct."""
+    restraint: Restraint
     held: dict[Symbol, Record] = field(default_factory=dict)
-    """What an earlier lowering put into the kernel's pins."""
-    free: dict[Variable, Item] = field(default_factory=dict)
-    compatible: set[tuple[Variable, Variable]] = field(default_factory=set)
-    stack: Stack = field(default_factory=Stack)
-    budget: int = 0
-    lower_bound: int = 0
-    barriers: tuple[int, ...] = ()
-    always_live: dict[str, Reason] = field(default_factory=dict)
-    kept_apart: list[tuple[str, str, Conflict]] = field(default_factory=list)
-    allocas: list[Decision] = field(default_factory=list)
-    is_short_of_room: bool = False
-    """Was an alloca left in scratch that a larger budget might take?"""
-    restraint: Restraint = Restraint.NONE
-    departure: str = ""
-    """Why its layout is not LLVM's; empty if it is."""
-    _padded_total: int = 0
-    _most_align: int = 1
+    """The variables that an earlier lowering put into the kernel's pinned structs."""
+    space: Space = field(default_factory=Space)
+
+    @property
+    def shape(self) -> Shape:
+        return self.kernel.summary.shape
 
     @property
     def items(self) -> int:
         """The most work-items in one group."""
         return self.shape.most_items
-
-    def add_free(self, variable: Variable, item: Item) -> None:
-        self.free[variable] = item
-        self._padded_total += item.padded
-        self._most_align = max(self._most_align, item.align)
-
-    def place(self, variable: Variable, address: int) -> None:
-        if item := self.free.pop(variable, None):
-            self._padded_total -= item.padded
-        self.placed[variable] = address
-        self.taken |= byte_range(address, variable.size)
-
-    def size_at(self, end: int) -> int:
-        return round_up(end, self.end_align)
-
-    def pack(
-        self,
-        block: Item | None = None,
-        *,
-        moved: tuple[Variable, int] | None = None,
-        super_aligned: Collection[Variable] = (),
-        sharing: bool = True,
-        search: bool = False,
-    ) -> Packing:
-        """Packs the free variables in their order, then the block. `moved` is one of them at a trial address."""
-        variables = [variable for variable in self.free if not moved or variable is not moved[0]]
-        items = [self.free[one].super_aligned() if one in super_aligned else self.free[one] for one in variables]
-        taken = self.taken | (byte_range(moved[1], moved[0].size) if moved else 0)
-        pairs: frozenset[tuple[int, int]] = frozenset()
-        if sharing and self.compatible:
-            index = {variable: position for position, variable in enumerate(variables)}
-            found = [(index[a], index[b]) for a, b in self.compatible if a in index and b in index]
-            pairs = frozenset((min(pair), max(pair)) for pair in found)
-        return pack(Problem((*items, *([block] if block else [])), taken, pairs), search)
-
-    def fits(self, budget: int, block: Item | None, moved: tuple[Variable, int] | None = None) -> bool:
-        top, rest, align = self.taken.bit_length(), self._padded_total, self._most_align
-        if moved and not block and max(top, moved[1] + moved[0].size) + rest + align + self.end_align <= budget:
-            return True
-        if moved:
-            top, rest = max(top, moved[1] + moved[0].size), rest - self.free[moved[0]].padded
-        if block:
-            rest, align = rest + block.padded, max(align, block.align)
-        if self.size_at(top) > budget or (block and block.size > budget):
-            return False
-        # Packing all the rest above the top, most aligned first, is always possible.
-        if self.size_at(round_up(top, align) + rest if rest else top) <= budget:
-            return True
-        return self.is_repacked and self.size_at(self.pack(block, moved=moved).end) <= budget
-
-    @property
-    def is_repacked(self) -> bool:
-        """Does `fits` try a packing, when what is new does not simply fit on top?"""
-        return len(self.free) <= MOST_ITEMS_REPACKED
 
     def budget_at(self, size: int, granules_only: bool = False, shape: Shape | None = None) -> int:
         """The most that the frame may grow to from `size`."""
@@ -153,7 +91,7 @@ class Frame:
         is_in_tables = bool(self.kernel.undefined) and summary.kernel_id is not None
         return len(summary.declared_frame) == 2 and (summary.has_fixed_size or is_in_tables)
 
-    def over_limit(self, size: int) -> LowerError:
+    def over_limit(self, size: int, reuse: Reuse) -> LowerError:
         kernel, paths = self.kernel, self.program.paths(self.kernel)
         added = f" ({size} static and {self.dynamic_size} dynamic)" if self.dynamic_size else ""
         owner = "--max-lds" if self.limit < self.shape.processor.limit else self.shape.processor_name
@@ -169,67 +107,61 @@ class Frame:
                 f"  {variable.size:>8} bytes  @{variable.name}{pinned}, by {' -> '.join(paths.to(variable.symbol))}"
             )
         message = because("{}", "\n".join(lines))
-        for index, (reason, listed) in enumerate(self._why_not_shared([one.name for one in largest]).items()):
+        for index, (reason, listed) in enumerate(self._why_not_shared([one.name for one in largest], reuse).items()):
             heading = "" if index else "\nThey cannot share bytes:"
             message = because("{}{}\n  {}: {}", message, heading, ", ".join(listed), reason)
         return ExplainedError(message)
 
-    def _why_not_shared(self, names: list[str]) -> dict[Reason, list[str]]:
+    def _why_not_shared(self, names: list[str], reuse: Reuse) -> dict[Reason, list[str]]:
         subjects: dict[Reason, list[str]] = {}
         for name in names:
-            if name in self.always_live:
-                subjects.setdefault(self.always_live[name], []).append(f"@{name}")
-        witnesses = self.program.witnesses(self.kernel, self.barriers)
-        for first, second, reason in self.kept_apart:
+            if name in reuse.always_live:
+                subjects.setdefault(reuse.always_live[name], []).append(f"@{name}")
+        witnesses = self.program.witnesses(self.kernel, reuse.barriers)
+        for first, second, reason in reuse.kept_apart:
             if witnesses and first in names and second in names:
                 subjects.setdefault(witnesses.explain(first, second, reason), []).append(f"@{first} and @{second}")
         return subjects
 
 
-def open_frame(program: Program, kernel: Kernel, options: Options) -> Frame:
+def open_frame(program: Program, kernel: Kernel, options: Options, restraint: Restraint) -> Frame:
     """The frame with its pins in place, and everything else free."""
     shape, variables = kernel.summary.shape, kernel.variables
     dynamic_align = max((variable.align for variable in variables if variable.kind == "dynamic"), default=0)
     uses_dynamic = bool(dynamic_align) or kernel.summary.has_lds_arguments
     limit = shape.processor.limit if options.max_lds is None else min(shape.processor.limit, options.max_lds)
-    frame = Frame(
-        program,
-        kernel,
-        shape,
-        limit,
-        uses_dynamic,
-        setting_for(kernel.name, options.dynamic_sizes) if uses_dynamic else 0,
-        dynamic_align,
-    )
-    require_limit(shape.processor_name, options.max_lds)
+    dynamic_size = setting_for(kernel.name, options.dynamic_sizes) if uses_dynamic else 0
     if kernel.summary.is_left_to_llc:
-        frame.restraint = Restraint.PROMOTION
+        restraint = max(restraint, Restraint.PROMOTION)
+    frame = Frame(program, kernel, limit, uses_dynamic, dynamic_size, dynamic_align, restraint)
+    require_limit(shape.processor_name, options.max_lds)
     pins = [variable for variable in variables if variable.kind == "static" and variable.address is not None]
     static = [variable for variable in variables if variable.kind == "static" and variable.address is None]
     declared = kernel.summary.declared_frame[0] if kernel.summary.declared_frame else 0
     highest = max([declared, *((pin.address or 0) + pin.size for pin in pins)])
-    # Packing works on sets of bytes, so what is far too large is refused by its sum.
+    # Packing takes a bit of memory for each byte, so a frame that is far too large is refused before it is packed.
     total = sum(variable.size for variable in static)
     if max(highest, total) > _FAR_TOO_LARGE * shape.processor.limit:
-        raise frame.over_limit(max(highest, total + sum(pin.size for pin in pins)))
+        raise frame.over_limit(max(highest, total + sum(pin.size for pin in pins)), Reuse())
     _place_pins(frame, pins)
     if uses_dynamic:
-        frame.end_align = _alignment_of_end(highest or llvm_layout(static).size, dynamic_align or 1)
-    # Bytes that the kernel claims and no pin explains are someone's. With code missing, the holes may be too.
-    start = 0 if kernel.undefined else frame.taken.bit_length()
-    frame.taken |= byte_range(start, max(declared - start, 0))
+        frame.space.end_align = _alignment_of_end(highest or llvm_layout(static).size, dynamic_align or 1)
+    # `amdgpu-lds-size` may cover variables that we cannot see, so the bytes above the pins stay reserved. If the kernel
+    # calls code that is missing, so do the holes between them.
+    start = 0 if kernel.undefined else frame.space.taken.bit_length()
+    frame.space.taken |= byte_range(start, max(declared - start, 0))
     for variable in variables:
         if variable.symbol in frame.held and variable.address is None:
             _check_held(frame, variable)
         elif variable.kind == "slice":
-            frame.add_free(variable, Item(variable.item.padded * frame.items, variable.align))
+            frame.space.add_free(variable, Item(variable.item.padded * frame.items, variable.align))
         elif variable.kind == "static" and variable.address is None:
-            frame.add_free(variable, variable.item)
+            frame.space.add_free(variable, variable.item)
     return frame
 
 
 def _alignment_of_end(size: int, stated: int) -> int:
-    """Code may count on the alignment that the launch's bytes get behind a frame of this size, whatever it states."""
+    """Dynamic LDS starts where the frame ends. Code may rely on that address's alignment, although it states less."""
     end = round_up(size, stated)
     return max(stated, min(end & -end or MOST_SUPER_ALIGN, MOST_SUPER_ALIGN))
 
@@ -247,7 +179,7 @@ def _place_pins(frame: Frame, pins: list[Variable]) -> None:
         if below is not None and (below.address or 0) + below.size > address:
             raise LowerError(_collision(frame, below, pin))
         below = pin
-        frame.place(pin, address)
+        frame.space.place(pin, address)
         for record in pin.members:
             symbol = Symbol(record.scope, record.name)
             if record.kind == "shared" and symbol not in own:

@@ -29,10 +29,10 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
         return Guard(stops_llc=True)
     # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
     names = frame.program.names[frame.kernel.unit]
-    here = [one for one in frame.placed if names.get(one.symbol.name, (None,))[0] is one]
+    here = [one for one in frame.space.placed if names.get(one.symbol.name, (None,))[0] is one]
     here = [one for one in here if one.address is not None or one in addressing.fixed]
     counted = sum(one.size for one in here) + sum(run.size for run in layout.runs.all)
-    if addressing.module and any(one in addressing.module.offsets for one in frame.placed):
+    if addressing.module and any(one in addressing.module.offsets for one in frame.space.placed):
         counted += addressing.module.item.size
     if frame.shape.groups(counted) > frame.shape.groups(layout.settled.size) or frame.dynamic_align:
         return Guard(stops_llc=True)
@@ -50,7 +50,7 @@ def obstacle_to_llc(program: Program, kernel: Kernel) -> Reason | None:
 def _has_allocas_left(layout: Layout) -> bool:
     program, kernel = layout.frame.program, layout.frame.kernel
     callees = program.bodies_called_by(kernel)
-    own = sum(candidate.is_own for candidate, _ in layout.slots)
+    own = sum(candidate.is_own for candidate, _ in layout.promoted.slots)
     # The link of several modules may inline any callee, and bring its allocas into the kernel.
     is_linked = len(program.units) > 1
     return len(kernel.function.allocas) > own or any(is_linked or one.is_always_inlined for one in callees)
@@ -59,9 +59,11 @@ def _has_allocas_left(layout: Layout) -> bool:
 def _is_left_to_llc(layout: Layout) -> bool:
     """It is where we have no better plan, and where llc can promote what we cannot, as after it inlines a function."""
     frame, program, kernel = layout.frame, layout.frame.program, layout.frame.kernel
-    if frame.restraint or not (frame.departure or frame.placed or len(program.units) > 1 or _tempts_llc(layout)):
+    if frame.restraint or not (
+        layout.settled.departure or frame.space.placed or len(program.units) > 1 or _tempts_llc(layout)
+    ):
         return True
-    promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.slots}
+    promoted = {(candidate.symbol, slot.alloca) for candidate, slot in layout.promoted.slots}
     return any(
         alloca.name == EVERY_ALLOCA or alloca.enters_inlined or alloca.stays_because("never accessed")
         for alloca in kernel.function.allocas
@@ -82,4 +84,4 @@ def _tempts_llc(layout: Layout) -> bool:
     frame, size = layout.frame, layout.settled.size
     room = frame.shape.llc_budget(size) - size
     wanted = (one for one in frame.kernel.function.allocas if one.llc_would and not one.obstacle)
-    return frame.is_short_of_room and any(one.size * frame.items <= room for one in wanted)
+    return layout.promoted.is_short_of_room and any(one.size * frame.items <= room for one in wanted)

@@ -6,33 +6,35 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT, kernel_struct
-from ldslower.formats.allocas import Slot
 from ldslower.formats.plans import KernelEdit
 from ldslower.formats.records import Record
 from ldslower.formats.report import Addressing as How
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
-from ldslower.layout.plan.frame import Frame
+from ldslower.layout.plan.frame import Frame, Reuse
 from ldslower.layout.plan.model import KernelPlan, Placement
-from ldslower.layout.plan.promotion import Candidate
+from ldslower.layout.plan.promotion import Candidate, Promoted
 from ldslower.layout.plan.settle import Runs, Settled
 from ldslower.layout.plan.tables import Column
+from ldslower.overlay.conflicts import Conflict
 
 
 def slice_symbol(candidate: Candidate) -> Symbol:
-    """What the table of a callee's allocas is known by."""
+    """The name under which records and tables list the promoted allocas of a callee."""
     return Symbol(candidate.unit.scope, candidate.symbol.name)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Layout:
-    """A frame in which everything has its address. Nothing in it changes any more."""
+    """A frame in which everything has its address."""
 
     frame: Frame
+    lower_bound: int
+    reuse: Reuse
+    promoted: Promoted
     settled: Settled
     addressing: Addressing
-    slots: list[tuple[Candidate, Slot]]
 
     @cached_property
     def runs(self) -> Runs:
@@ -47,32 +49,22 @@ class Layout:
         return self.settled.block + stack.lead + (0 if is_own else stack.callee_start)
 
     @cached_property
-    def shares(self) -> dict[Variable, list[Variable]]:
-        addresses = self.settled.addresses
-        shares: dict[Variable, list[Variable]] = {}
-        for a, b in sorted(self.frame.compatible, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
-            if a in self.frame.free and b in self.frame.free and -b.size < addresses[b] - addresses[a] < a.size:
-                shares.setdefault(a, []).append(b)
-                shares.setdefault(b, []).append(a)
-        return shares
-
-    @cached_property
     def new_records(self) -> list[Record]:
-        """Of what this run puts into the kernel's structs."""
+        """A record for each thing that this run puts into the kernel's structs."""
         records, stride = [], self.settled.stack.stride
-        for variable in self.frame.free:
+        for variable in self.frame.space.free:
             names = variable.symbol.name, variable.symbol.scope
             numbers = self.settled.addresses[variable], variable.size, self.settled.aligns[variable]
             if variable.kind == "slice":
                 # Super-alignment holds for the first work-item's slice alone.
                 records.append(Record(*names, "slice", *numbers[:2], variable.align, variable.item.padded))
             else:
-                records.append(Record(*names, "shared" if variable in self.shares else "variable", *numbers))
+                records.append(Record(*names, "shared" if variable in self.settled.shares else "variable", *numbers))
         for function, (size, align) in self.callee_slices.items():
             records.append(
                 Record(function.name, function.scope, "slice", self.slice_address(False), size, align, stride)
             )
-        for candidate, slot in self.slots:
+        for candidate, slot in self.promoted.slots:
             if candidate.is_own:
                 address = self.slice_address(True) + slot.offset
                 records.append(
@@ -84,7 +76,7 @@ class Layout:
     def callee_slices(self) -> dict[Symbol, tuple[int, int]]:
         """The size and alignment that each callee needs of the callees' part."""
         needs: dict[Symbol, tuple[int, int]] = {}
-        for candidate, slot in self.slots:
+        for candidate, slot in self.promoted.slots:
             if not candidate.is_own:
                 size, align = needs.get(slice_symbol(candidate), (0, 1))
                 needs[slice_symbol(candidate)] = max(size, slot.offset + slot.size), max(align, slot.align)
@@ -115,43 +107,44 @@ class Layout:
         fixed = self.addressing.fixed
         placements = [
             _fixed(one.name, one.symbol.scope, address, one.size, one.align, "" if one in fixed else MODULE_STRUCT)
-            for one, address in frame.placed.items()
+            for one, address in frame.space.placed.items()
             if one.address is None
         ]
         for variable in kernel.variables:
-            if variable not in frame.placed or variable.address is not None:
+            if variable not in frame.space.placed or variable.address is not None:
                 placements += self._placements(variable, variable in looked_up)
-        for candidate, slot in self.slots:
+        for candidate, slot in self.promoted.slots:
             holder = self.struct_name(self.runs.index_at(self.settled.block))
             place = self.slice_address(candidate.is_own) + slot.offset, slot.size, slot.align
             stride, function = self.settled.stack.stride, candidate.symbol.name
             placements.append(
                 Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function)
             )
+        unused = sorted((a.name, b.name) for a, b in frame.space.compatible) if self.settled.is_llvms else []
         return KernelPlan(
             name=kernel.name,
             module=kernel.unit.name,
             shape=frame.shape,
             size=self.settled.size,
-            lower_bound=frame.lower_bound,
-            budget=max(frame.budget, self.settled.size),
+            lower_bound=self.lower_bound,
+            budget=max(self.promoted.budget, self.settled.size),
             limit=frame.limit,
             placements=tuple(sorted(placements, key=attrgetter("address", "name", "scope"))),
             kernel_id=edit.kernel_id,
             uses_dynamic=frame.uses_dynamic,
             dynamic_size=frame.dynamic_size or 0,
             is_exact=edit.is_exact,
-            inserted_barriers=frame.barriers,
-            always_live=tuple(frame.always_live.items()),
-            kept_apart=tuple(frame.kept_apart),
-            allocas=tuple(frame.allocas),
+            inserted_barriers=self.reuse.barriers,
+            always_live=tuple(self.reuse.always_live.items()),
+            kept_apart=(*self.reuse.kept_apart, *((*pair, Conflict("no gain")) for pair in unused)),
+            allocas=self.promoted.decisions,
             departure=departure,
         )
 
     def _placements(self, variable: Variable, is_looked_up: bool) -> list[Placement]:
         frame, addressing = self.frame, self.addressing
         name, scope, size, align = variable.name, variable.symbol.scope, variable.size, variable.align
-        if variable in frame.free:
+        if variable in frame.space.free:
             address = self.settled.addresses[variable]
             holder = self.struct_name(self.runs.index_at(address))
             if variable.kind == "slice":
@@ -159,7 +152,7 @@ class Layout:
                     Placement("allocas", scope, address, size, align, "slice", holder, (), variable.item.padded, name)
                 ]
             how: How = "table" if is_looked_up else "field"
-            shares = tuple(other.name for other in self.shares.get(variable, ()))
+            shares = tuple(other.name for other in self.settled.shares.get(variable, ()))
             return [Placement(name, scope, address, size, self.settled.aligns[variable], how, holder, shares)]
         if variable.kind == "dynamic":
             return [Placement(name, scope, self.settled.size, 0, align, "dynamic")]
@@ -177,7 +170,7 @@ class Layout:
 
 @lru_cache(maxsize=1 << 16)
 def _fixed(name: str, scope: str, address: int, size: int, align: int, holder: str) -> Placement:
-    """Thousands of kernels may reach one variable, and they can all have the same object."""
+    """Cached to save memory, since thousands of kernels may reach one variable."""
     return Placement(name, scope, address, size, align, "fixed", holder)
 
 

@@ -14,7 +14,7 @@ from ldslower.layout.link.symbols import Unit
 from ldslower.layout.plan.guard import obstacle_to_llc
 from ldslower.layout.plan.model import KernelPlan, Plan
 from ldslower.layout.plan.planner import Planned
-from ldslower.options import Options
+from ldslower.settings import Judging
 from ldslower.toolchain.assembly import Compiled, Figures
 
 
@@ -60,10 +60,10 @@ def left_whole(planned: Planned, figures: Sequence[Figures], note: str) -> Plann
     return replace(planned, plan=plan, modules=tuple(map(left_plan, planned.modules)), notes=(note,))
 
 
-def why_not_left(planned: Planned, options: Options) -> str:
+def why_not_left(planned: Planned, judging: Judging) -> str:
     """Why llc alone would not do what the user asked, or might make wrong code, as far as the summaries tell."""
     program = planned.program
-    if options.strategy != "auto" or not options.super_align or options.relayout or options.always_lower:
+    if not judging.may_leave_to_llvm:
         return "the options ask for a layout of ldslower's"
     if any(decision.done for decision in planned.plan.distributed):
         return "llc would not share out its copies"

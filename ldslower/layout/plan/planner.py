@@ -1,5 +1,6 @@
 """The planner's steps, in order."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -12,9 +13,8 @@ from ldslower.formats.traces import TraceOf
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.addressing import Addressing
-from ldslower.layout.plan.constants import constant_columns
 from ldslower.layout.plan.departure import depart_or_conform
-from ldslower.layout.plan.frame import Frame, Restraint, open_frame
+from ldslower.layout.plan.frame import Frame, Restraint, Reuse, open_frame
 from ldslower.layout.plan.launches import check_patterns, late_launches, with_late_launches
 from ldslower.layout.plan.layout import Layout
 from ldslower.layout.plan.model import Plan
@@ -26,8 +26,8 @@ from ldslower.layout.plan.settle import settle
 from ldslower.layout.plan.split.boundary import refuse_unseen_callees
 from ldslower.layout.plan.split.module import split_off
 from ldslower.layout.plan.split.whole import Whole
-from ldslower.layout.plan.tables import Tables
 from ldslower.options import Options
+from ldslower.settings import Planning
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Planned:
 
 
 def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
-    is_tightest = options.strategy == "table"
+    planning, is_tightest = Planning.of(options), options.strategy == "table"
     for processor in sorted({processor for summary in summaries for processor in summary.processors}):
         require_limit(processor, options.max_lds)
     check_patterns(summaries, options)
@@ -69,40 +69,29 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     program = Program(summaries, options.whole_program, options.super_align and not is_tightest, options.no_lds_in)
     refuse_unseen_callees(program)
     _check_initializers(program, options)
-    frames = [open_frame(program, kernel, options) for kernel in program.kernels]
+    restraints = defaultdict(lambda: Restraint.NONE, hints.restraints)
+    frames = [open_frame(program, kernel, options, restraints[kernel.symbol]) for kernel in program.kernels]
     confirm(program, frames)
-    addressing = Addressing(program, frames, options, hints.addresses)
+    addressing = Addressing(program, frames, planning, hints.addresses)
     addressing.fix_what_must_be()
-    sizes = {}
+    reuse, sizes, bounds, settled = {}, {}, {}, {}
     for frame in frames:
-        frame.restraint = max(frame.restraint, hints.restraints.get(frame.kernel.symbol, Restraint.NONE))
-        find_sharing(frame, options, addressing, hints.tracers.get(frame.kernel.unit.name))
-        sizes[frame] = _tightest_size(frame, is_tightest, hints.may_exceed_limit)
-    promotion = Promotion(program, frames)
-    promotion.choose(sizes, hints.occupancies, options.promote)
-    addressing.fix_within_budgets()
-    settled = {}
+        reuse[frame] = find_sharing(frame, planning, addressing, hints.tracers.get(frame.kernel.unit.name))
+        sizes[frame], bounds[frame] = _size_and_lower_bound(frame, reuse[frame], is_tightest, hints.may_exceed_limit)
+    promoted = Promotion(program, frames).choose(sizes, hints.occupancies, planning.promote)
+    addressing.fix_within_budgets(promoted)
     for frame in frames:
-        ours = settle(frame, options.super_align, is_tightest or not frame.shape.processor.is_known)
-        settled[frame] = depart_or_conform(frame, ours, addressing, options)
+        ours = settle(frame, promoted[frame], planning.super_align, is_tightest or not frame.shape.processor.is_known)
+        settled[frame] = depart_or_conform(frame, reuse[frame], ours, addressing, planning)
         _check_growth(frame, settled[frame].size)
-    addressing.fix_where_all_agree({frame: found.addresses for frame, found in settled.items()})
-    layouts = [Layout(frame, settled[frame], addressing, promotion.slots[frame]) for frame in frames]
-    return _split_up(program, options, addressing, layouts, hints, launches)
+    addressing.fix_where_all_agree(settled)
+    layouts = [Layout(one, bounds[one], reuse[one], promoted[one], settled[one], addressing) for one in frames]
+    return _split_up(Whole(program, planning, addressing, layouts, hints.kernel_ids), launches)
 
 
-def _split_up(
-    program: Program,
-    options: Options,
-    addressing: Addressing,
-    layouts: list[Layout],
-    hints: Hints,
-    launches: Mapping[str, Launches],
-) -> Planned:
-    """Numbers the kernels that read tables, and gives each module its share of the layouts."""
-    constants = constant_columns(program, layouts) if options.strategy == "auto" else {}
-    tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, hints.kernel_ids, constants)
-    whole = Whole(program, options, addressing, layouts, tables)
+def _split_up(whole: Whole, launches: Mapping[str, Launches]) -> Planned:
+    """Gives each module its share of the layouts."""
+    program = whole.program
     parts = [split_off(whole, unit, launches[unit.name]) for unit in program.units]
     kernels = tuple(kernel for _, kernels in parts for kernel in kernels)
     distributed = tuple(decision for unit in program.units for decision in unit.summary.distributed)
@@ -119,15 +108,15 @@ def _check_initializers(program: Program, options: Options) -> None:
         )
 
 
-def _tightest_size(frame: Frame, search: bool, may_exceed_limit: bool) -> int:
+def _size_and_lower_bound(frame: Frame, reuse: Reuse, search: bool, may_exceed_limit: bool) -> tuple[int, int]:
     room = frame.limit - (frame.dynamic_size or 0)
-    packing = frame.pack(search=search or bool(frame.compatible))
-    if frame.size_at(packing.end) > room:
-        packing = frame.pack(search=True)
-    size, frame.lower_bound = frame.size_at(packing.end), packing.lower_bound
+    packing = frame.space.pack(search=search or bool(frame.space.compatible))
+    if frame.space.size_at(packing.end) > room:
+        packing = frame.space.pack(search=True)
+    size = frame.space.size_at(packing.end)
     if size > room and not may_exceed_limit:
-        raise frame.over_limit(size)
-    return size
+        raise frame.over_limit(size, reuse)
+    return size, packing.lower_bound
 
 
 def _check_growth(frame: Frame, size: int) -> None:

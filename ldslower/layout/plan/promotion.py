@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ldslower.decisions import Decision, Reason, because, kernel_named
 from ldslower.formats.allocas import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
-from ldslower.layout.plan.frame import MOST_ITEMS_REPACKED, Frame
+from ldslower.layout.plan.frame import Frame
+from ldslower.layout.plan.space import MOST_ITEMS_REPACKED
 from ldslower.pack.space import byte_range, lowest_fit
+from ldslower.promote.stack import Stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +31,20 @@ class Candidate:
         return Fraction(self.alloca.weight, self.alloca.size)
 
 
+@dataclass(frozen=True)
+class Promoted:
+    """What promotion has decided for one frame."""
+
+    slots: tuple[tuple[Candidate, Slot], ...]
+    stack: Stack
+    budget: int
+    decisions: tuple[Decision, ...]
+    is_short_of_room: bool
+    """Was an alloca left in scratch that a larger budget might take?"""
+
+
 class _Held:
-    """The bytes of the promoted allocas, as bits. The kernels' own part of a slice counts apart from the callees'."""
+    """Which bytes of a slice the promoted allocas hold, as bits. Each of its two parts counts from 0."""
 
     def __init__(self, program: Program) -> None:
         self._reach = program.calls.reach
@@ -68,42 +82,46 @@ class _Held:
 
 
 class Promotion:
-    """Fills `slots` and each frame's stack. Allocas that can be live together never overlap."""
+    """Builds up the stacks of all frames together. Allocas that can be live together never overlap."""
 
     def __init__(self, program: Program, frames: list[Frame]) -> None:
         self._program = program
         self._frames = frames
         self._obstacles: dict[Frame, Reason | None] = {}
-        self.slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
+        self._stacks = dict.fromkeys(frames, Stack())
+        self._decisions: dict[Frame, list[Decision]] = defaultdict(list)
+        self._slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
         self._held = _Held(program)
 
-    def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> None:
-        """Promotes within each frame's budget, and sets that budget. `tuned` has kernels' measured occupancies."""
+    def choose(self, sizes: Mapping[Frame, int], tuned: Mapping[Symbol, int], enabled: bool) -> dict[Frame, Promoted]:
+        """`sizes` are those of the frames without slices. `tuned` has the occupancies that llc gave under `--tune`."""
         candidates = sorted(self._candidates(None if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
-        for frame in self._frames:
-            frame.budget = frame.budget_at(sizes[frame])
+        budgets = {frame: frame.budget_at(sizes[frame]) for frame in self._frames}
         # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
-        like_llc = [one for one in candidates if one.alloca.llc_would and _is_open_to_llc(one.frames[0])]
-        room = {
-            frame: _room_without_sharing(frame, sizes[frame])
-            for frame in dict.fromkeys(one.frames[0] for one in like_llc)
-        }
+        open_to_llc = {frame for frame in self._frames if _is_open_to_llc(frame, budgets[frame])}
+        like_llc = [one for one in candidates if one.alloca.llc_would and one.frames[0] in open_to_llc]
+        room = {frame: _room_without_sharing(frame, sizes[frame]) for frame in {one.frames[0] for one in like_llc}}
         done = {candidate for candidate in like_llc if not self._promote(candidate, room)}
         for frame in room:
-            size = frame.size_at(frame.pack(frame.stack.block(frame.items)).end)
-            frame.budget = max(frame.budget, frame.budget_at(size))
-        room = {frame: frame.budget for frame in self._frames}
+            size = frame.space.packed_size(self._stacks[frame].block(frame.items))
+            budgets[frame] = max(budgets[frame], frame.budget_at(size))
+        room, short = dict(budgets), set()
         for frame in self._frames:
             if occupancy := tuned.get(frame.kernel.symbol):
                 room[frame] = max(room[frame], frame.budget_at(0, shape=frame.shape.with_most_waves(occupancy)))
         for candidate in candidates:
             if candidate not in done and (reason := self._promote(candidate, room)):
                 self._record(candidate.symbol, candidate.alloca, candidate.frames, False, reason)
-                for frame in candidate.frames:
-                    frame.is_short_of_room = True
-        for frame in self._frames:
-            if room[frame] > frame.budget and not frame.fits(frame.budget, frame.stack.block(frame.items)):
-                frame.budget = room[frame]
+                short.update(candidate.frames)
+        promoted = {}
+        for frame, stack in self._stacks.items():
+            budget = budgets[frame]
+            if room[frame] > budget and not frame.space.fits(budget, stack.block(frame.items)):
+                budget = room[frame]
+            promoted[frame] = Promoted(
+                tuple(self._slots[frame]), stack, budget, tuple(self._decisions[frame]), frame in short
+            )
+        return promoted
 
     def _candidates(self, obstacle_to_all: Reason | None) -> list[Candidate]:
         program, found = self._program, []
@@ -158,13 +176,10 @@ class Promotion:
             return because("its function states another work-group size than kernel @{}", frame.kernel.name)
         return self._obstacles[frame]
 
-    @staticmethod
-    def _record(symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: Reason) -> None:
-        decision = Decision(
-            symbol.name, "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}", done, reason
-        )
+    def _record(self, symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: Reason) -> None:
+        subject = "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}"
         for frame in frames:
-            frame.allocas.append(decision)
+            self._decisions[frame].append(Decision(symbol.name, subject, done, reason))
 
     def _promote(self, candidate: Candidate, room: Mapping[Frame, int]) -> Reason | None:
         """Promotes an alloca, or says why it does not fit."""
@@ -178,42 +193,37 @@ class Promotion:
         # Address 0 is null. A later run may put a callee's slice anywhere, so there the offset itself must not be 0.
         busy = self._held.live_with(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
         slot = Slot(alloca.name, lowest_fit(busy, alloca.size, alloca.align), alloca.size, alloca.align)
-        stacks = [frame.stack.with_slot(slot, candidate.is_own) for frame in candidate.frames]
+        stacks = {frame: self._stacks[frame].with_slot(slot, candidate.is_own) for frame in candidate.frames}
         if alloca.is_compared_with_null and not slot.offset:
-            stacks = [stack.off_zero() for stack in stacks]
-        for frame, stack in zip(candidate.frames, stacks, strict=True):
-            if not frame.fits(room[frame], stack.block(frame.items)):
+            stacks = {frame: replace(stack, avoids_zero=True) for frame, stack in stacks.items()}
+        for frame, stack in stacks.items():
+            if not frame.space.fits(room[frame], stack.block(frame.items)):
                 return _shortage(frame, alloca, room[frame])
-        for frame, stack in zip(candidate.frames, stacks, strict=True):
-            frame.stack = stack
-            self.slots[frame].append((candidate, slot))
+        self._stacks.update(stacks)
+        for frame in candidate.frames:
+            self._slots[frame].append((candidate, slot))
         self._held.add(candidate, slot)
-        self._record(
-            candidate.symbol, alloca, candidate.frames, True, because("{} bytes for each work-item", alloca.size)
-        )
+        how = because("{} bytes for each work-item", alloca.size)
+        self._record(candidate.symbol, alloca, candidate.frames, True, how)
         return None
 
 
-def _is_open_to_llc(frame: Frame) -> bool:
+def _is_open_to_llc(frame: Frame, budget: int) -> bool:
     settled = frame.kernel.summary.promoted_within
-    return not frame.uses_dynamic and (settled is None or frame.budget > settled)
+    return not frame.uses_dynamic and (settled is None or budget > settled)
 
 
 def _room_without_sharing(frame: Frame, size: int) -> int:
-    unshared = frame.size_at(frame.pack(sharing=False).end) if frame.compatible else size
+    unshared = frame.space.packed_size(sharing=False) if frame.space.compatible else size
     return frame.budget_at(unshared if unshared <= frame.limit else size, granules_only=True)
 
 
 def _shortage(frame: Frame, alloca: AllocaSummary, budget: int) -> Reason:
+    kernel = kernel_named(frame.kernel.name)
     if frame.dynamic_size is None:
-        return because("{} has dynamic LDS of unknown size (see --dynamic-lds)", kernel_named(frame.kernel.name))
-    reason = because(
-        "{} bytes for each of {} work-items do not fit in what is left of {}'s budget of {}",
-        alloca.size,
-        frame.items,
-        kernel_named(frame.kernel.name),
-        budget,
-    )
-    if frame.is_repacked or alloca.size * frame.items > budget:
+        return because("{} has dynamic LDS of unknown size (see --dynamic-lds)", kernel)
+    wanted = because("{} bytes for each of {} work-items", alloca.size, frame.items)
+    reason = because("{} do not fit in what is left of {}'s budget of {}", wanted, kernel, budget)
+    if frame.space.is_repacked or alloca.size * frame.items > budget:
         return reason
     return because("{}, and a frame of over {} variables is not packed again to make room", reason, MOST_ITEMS_REPACKED)

@@ -1,4 +1,4 @@
-"""Says which of a frame's variables its kernel's trace shows in full, and lets `overlay` pair those up."""
+"""Finds the variables of a frame whose accesses are all in the kernel's trace. `overlay` says which may share bytes."""
 
 from collections import defaultdict
 
@@ -7,12 +7,12 @@ from ldslower.formats.traces import Trace, TraceOf
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
-from ldslower.layout.plan.frame import Frame, Restraint
+from ldslower.layout.plan.frame import Frame, Restraint, Reuse
 from ldslower.layout.plan.llvm_layout import llvm_layout
-from ldslower.options import Options
 from ldslower.overlay.conflicts import Pair
 from ldslower.overlay.selection import TURNED_OFF
-from ldslower.overlay.sharing import choose_sharing
+from ldslower.overlay.sharing import Sharing, choose_sharing
+from ldslower.settings import Planning
 
 _NOT_TRACED = because("code that was not followed can reach it")
 _BY_POINTER = because("a function that is called through a pointer can reach it")
@@ -22,56 +22,60 @@ _BY_OTHER_MODULE = because("a function in another module can reach it")
 _BY_LATER_LINK = because("code that a later link adds could reach it (see --whole-program)")
 
 
-def find_sharing(frame: Frame, options: Options, addressing: Addressing, trace_of: TraceOf | None) -> None:
-    """Without `trace_of`, the trace is the one in the kernel's summary."""
+def find_sharing(frame: Frame, planning: Planning, addressing: Addressing, trace_of: TraceOf | None) -> Reuse:
+    """Tells the frame's space which pairs may share. Without `trace_of`, the trace comes from the kernel's summary."""
     kernel = frame.kernel
     static = [variable for variable in kernel.variables if variable.kind == "static"]
     if len(static) < 2:
-        return
-    trace = _why_not_weighed(frame, options, addressing) or (
+        return Reuse()
+    trace = _why_not_weighed(frame, planning, addressing) or (
         trace_of(kernel.name) if trace_of else kernel.summary.trace or kernel.summary.untraced_because or _NOT_TRACED
     )
     if isinstance(trace, Reason):
-        if trace.kind == "alone" and sum(one in frame.free for one in static) < 2:
+        if trace.kind == "alone" and sum(one in frame.space.free for one in static) < 2:
             trace = because("the kernel's other variables have addresses already")
-        frame.always_live = {one.name: trace if one in frame.free else _why_placed(one) for one in static}
-        return
+        return Reuse({one.name: trace if one in frame.space.free else _why_placed(one) for one in static})
     kernel.trace = trace
-    _pair_up(frame, trace, _eligible(frame, trace, static, addressing))
+    always_live, eligible = _sort_out(frame, trace, static, addressing)
+    if len(eligible) < 2:
+        return Reuse(always_live)
+    sharing = _pair_up(frame, trace, eligible)
+    apart = tuple((eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why)
+    return Reuse(always_live, apart, sharing.barriers)
 
 
-def _why_not_weighed(frame: Frame, options: Options, addressing: Addressing) -> Reason | None:
+def _why_not_weighed(frame: Frame, planning: Planning, addressing: Addressing) -> Reason | None:
     if frame.restraint >= Restraint.LAYOUT:
         return because("with shared bytes, llc made worse code of the kernel, or none better")
-    if not options.overlay:
+    if not planning.overlay:
         return TURNED_OFF
-    wants_every_byte = options.strategy != "auto" or not options.super_align
-    return (
-        None
-        if wants_every_byte or _might_gain(frame, addressing)
-        else because("sharing could not save the kernel a granule")
-    )
+    if planning.allows_llvms_layout and not _might_gain(frame, addressing):
+        return because("sharing could not save the kernel a granule")
+    return None
 
 
 def _might_gain(frame: Frame, addressing: Addressing) -> bool:
     """False only if the frame costs the same whether nothing shares bytes or everything does."""
     kernel, added = frame.kernel, frame.dynamic_size
-    if added is None or frame.taken or len(frame.free) < 2 or kernel.summary.declared_frame:
+    if added is None or frame.space.taken or len(frame.space.free) < 2 or kernel.summary.declared_frame:
         return True
     callees = frame.program.bodies_called_by(kernel)
     # An alloca could use even a few bytes.
     if any(not alloca.obstacle for function in (kernel.function, *callees) for alloca in function.allocas):
         return True
-    least = max(item.size for item in frame.free.values())
-    unshared = sum(item.padded for item in frame.free.values())
-    if not any(map(addressing.is_in_table, frame.free)):
-        unshared = max(unshared, llvm_layout(frame.free).size)
-    most = frame.size_at(unshared) + added
+    least = max(item.size for item in frame.space.free.values())
+    unshared = sum(item.padded for item in frame.space.free.values())
+    if not any(map(addressing.is_in_table, frame.space.free)):
+        unshared = max(unshared, llvm_layout(frame.space.free).size)
+    most = frame.space.size_at(unshared) + added
     return most > frame.limit or not frame.shape.processor.is_known or not frame.shape.is_same_cost(least + added, most)
 
 
-def _eligible(frame: Frame, trace: Trace, static: list[Variable], addressing: Addressing) -> dict[int, Variable]:
-    """The variables that may share bytes with some other, by their indices in the trace. The rest get a reason."""
+def _sort_out(
+    frame: Frame, trace: Trace, static: list[Variable], addressing: Addressing
+) -> tuple[dict[str, Reason], dict[int, Variable]]:
+    """The variables that must keep their bytes, each with the reason, and the others by their indices in the trace."""
+    always_live = {}
     names = frame.program.names[frame.kernel.unit]
     traced = {names[name][0]: index for index, name in enumerate(trace.variables)}
     stated = {names[name][0]: reason for name, reason in trace.always_live}
@@ -79,42 +83,34 @@ def _eligible(frame: Frame, trace: Trace, static: list[Variable], addressing: Ad
     hidden.update((variable, reason) for variable, reason in stated.items() if reason.kind == "too deep")
     for variable in static:
         if reason := _obstacle(frame, variable, hidden, addressing) or stated.get(variable):
-            frame.always_live[variable.name] = reason
+            always_live[variable.name] = reason
             traced.pop(variable, None)
         elif variable not in traced:
-            frame.always_live[variable.name] = _NOT_TRACED
-    return {index: variable for variable, index in traced.items() if variable in frame.free}
+            always_live[variable.name] = _NOT_TRACED
+    return always_live, {index: variable for variable, index in traced.items() if variable in frame.space.free}
 
 
-def _pair_up(frame: Frame, trace: Trace, eligible: dict[int, Variable]) -> None:
-    if len(eligible) < 2:
-        return
-
+def _pair_up(frame: Frame, trace: Trace, eligible: dict[int, Variable]) -> Sharing:
     def allow(pairs: frozenset[Pair]) -> None:
-        frame.compatible = {(eligible[first], eligible[second]) for first, second in pairs}
+        frame.space.compatible = {(eligible[first], eligible[second]) for first, second in pairs}
 
     def merit(pairs: frozenset[Pair]) -> int:
         allow(pairs)
-        return _merit(frame, frame.size_at(frame.pack(search=True).end))
+        return _merit(frame, frame.space.packed_size(search=True))
 
     sharing = choose_sharing(trace, list(eligible), merit, _merit(frame, 0))
     allow(sharing.compatible)
-    frame.barriers = sharing.barriers
-    frame.kept_apart = [(eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why]
+    return sharing
 
 
 def _why_placed(variable: Variable) -> Reason:
-    return (
-        because("it has the same address in all kernels")
-        if variable.address is None
-        else because("its address is pinned")
-    )
+    return because("it has the same address in all kernels" if variable.address is None else "its address is pinned")
 
 
 def _obstacle(
     frame: Frame, variable: Variable, hidden: dict[Variable, Reason], addressing: Addressing
 ) -> Reason | None:
-    if variable not in frame.free:
+    if variable not in frame.space.free:
         return _why_placed(variable)
     if variable.zero_tags:
         return because("it is cleared when the kernel starts")
@@ -137,7 +133,7 @@ def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, Reason]:
             if symbol in program.variables:
                 hidden.setdefault(program.variables[symbol], reason)
     if kernel.may_call_outside:
-        for variable in frame.free:
+        for variable in frame.space.free:
             if not variable.symbol.scope or not program.calls.open.isdisjoint(program.users.get(variable, ())):
                 hidden.setdefault(variable, _BY_LATER_LINK)
     return hidden

@@ -56,7 +56,9 @@ def _confirm_kernel(frame: Frame) -> None:
     assumed = {tag: symbol for symbol in kernel.callees for _, one in program.copies[symbol] for tag in one.assumes}
     if assumed:
         _confirm_assumptions(kernel, assumed)
-    if any(variable.kind == "slice" for variable in frame.free) and (obstacle := program.obstacle_to_slices(kernel)):
+    if any(variable.kind == "slice" for variable in frame.space.free) and (
+        obstacle := program.obstacle_to_slices(kernel)
+    ):
         raise _refusal(kernel, f"calls a function whose allocas were moved to LDS, but {obstacle}")
     if kernel.summary.routes is not None:
         _confirm_routes(frame, kernel.summary.routes, set(assumed.values()))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.frame import Frame
+from ldslower.layout.plan.promotion import Promoted
 from ldslower.pack.packer import Item, Packing
 from ldslower.pack.space import byte_range
 from ldslower.promote.stack import Stack
@@ -29,22 +30,28 @@ class Settled(NamedTuple):
     block: int
     """The address of the reserved block."""
     size: int
+    shares: dict[Variable, list[Variable]]
+    """Each variable that overlaps others, with those others."""
     is_llvms: bool = False
     """Is it the layout that LLVM's own pass would make?"""
+    departure: str = ""
+    """Why it is not, if the kernel has anything to lay out."""
 
 
-def settle(frame: Frame, super_align: bool, tightest: bool) -> Settled:
-    """Spends on super-alignment first, then on padding for the slices. With `tightest` neither may cost a byte."""
-    stack = frame.stack
+def settle(frame: Frame, promoted: Promoted, super_align: bool, tightest: bool) -> Settled:
+    """Spare budget goes to super-alignment first, then to padding the slices. With `tightest` none is spent."""
+    stack = promoted.stack
 
     def packed(stack: Stack, raised: set[Variable], search: bool = False) -> Packing:
-        return frame.pack(stack.block(frame.items), super_aligned=raised, search=search or bool(frame.compatible))
+        return frame.space.pack(
+            stack.block(frame.items), super_aligned=raised, search=search or bool(frame.space.compatible)
+        )
 
     def size(packing: Packing) -> int:
-        return frame.size_at(packing.end)
+        return frame.space.size_at(packing.end)
 
-    wanting = [one for one, item in frame.free.items() if super_align and item.super_aligned() != item]
-    raised, most = set(wanting), frame.budget
+    wanting = [one for one, item in frame.space.free.items() if super_align and item.super_aligned() != item]
+    raised, most = set(wanting), promoted.budget
     best = packed(stack, raised)
     if tightest or size(best) > most:
         plain = packed(stack, set(), search=True)
@@ -57,16 +64,24 @@ def settle(frame: Frame, super_align: bool, tightest: bool) -> Settled:
     spread = stack.spread_over_banks()
     if spread != stack and not tightest and size(trial := packed(spread, raised)) <= most:
         best, stack = trial, spread
-    aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.free.items()}
+    aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.space.free.items()}
     block = best.addresses[-1] if stack.stride else 0
-    return Settled(dict(zip(frame.free, best.addresses, strict=False)), aligns, stack, block, size(best))
+    addresses, shares = dict(zip(frame.space.free, best.addresses, strict=False)), dict[Variable, list[Variable]]()
+    for first, second in sorted(frame.space.compatible, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
+        is_free = first in addresses and second in addresses
+        if is_free and -second.size < addresses[second] - addresses[first] < first.size:
+            shares.setdefault(first, []).append(second)
+            shares.setdefault(second, []).append(first)
+    return Settled(addresses, aligns, stack, block, size(best), shares)
 
 
 class Runs:
-    """LLVM takes distinct globals not to alias, so no struct may span another global's bytes."""
+    """The stretches of a frame. LLVM assumes that two globals never overlap, so no struct may span another global."""
 
     def __init__(self, frame: Frame, settled: Settled) -> None:
-        spans = [(settled.addresses[one], Item(item.size, settled.aligns[one])) for one, item in frame.free.items()]
+        spans = [
+            (settled.addresses[one], Item(item.size, settled.aligns[one])) for one, item in frame.space.free.items()
+        ]
         if block := settled.stack.block(frame.items):
             spans.append((settled.block, block))
         self.all: list[Stretch] = []
@@ -74,7 +89,7 @@ class Runs:
             start, end, align = address, address + item.size, item.align
             if self.all:
                 last = self.all[-1]
-                if not frame.taken & byte_range(last.address, address - last.address):
+                if not frame.space.taken & byte_range(last.address, address - last.address):
                     self.all.pop()
                     start, end, align = last.address, max(end, last.address + last.size), max(align, last.align)
             self.all.append(Stretch(start, end - start, align))
@@ -85,5 +100,5 @@ class Runs:
 
 
 def alignment_at(address: int, most: int) -> int:
-    """What an address proves, up to `most`."""
+    """The largest power of two that divides the address, but no more than `most`."""
     return min(address & -address or most, most)

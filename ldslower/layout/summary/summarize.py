@@ -29,17 +29,17 @@ from ldslower.ir.entities import Function, Variable
 from ldslower.ir.values import base_and_offset
 from ldslower.layout.summary.alignment import needed_alignments
 from ldslower.layout.summary.earlier import Earlier, confirm_launch, is_lowered
-from ldslower.options import Options
 from ldslower.overlay.selection import TURNED_OFF, TraceSelection
 from ldslower.promote.candidates import Candidates
 from ldslower.promote.obstacles import group_claim
+from ldslower.settings import Summarizing
 
 
 def summarize(
     analyses: Analyses,
     name: str,
     machine: Machine,
-    options: Options,
+    settings: Summarizing,
     distributed: tuple[Decision, ...] = (),
     with_traces: bool = True,
 ) -> ModuleSummary:
@@ -51,10 +51,10 @@ def summarize(
     if "" in named and not machine.is_guess:
         named.add(machine.processor)
     processors = tuple(sorted(named - {""}))
-    summary = ModuleSummary(name, "", machine, processors, options.distribute, options.super_align)
+    summary = ModuleSummary(name, "", machine, processors, settings.distribute, settings.super_align)
     if any(function.is_kernel and "sanitize_address" in function.attributes for function in defined):
         return replace(summary, is_sanitized=True)
-    summarizer = _Summarizer(analyses, machine, options, with_traces)
+    summarizer = _Summarizer(analyses, machine, settings, with_traces)
     functions = tuple(
         summarizer.function(function)
         for function in module.functions.values()
@@ -99,12 +99,12 @@ def _free_variables(globals: Sequence[GlobalSummary]) -> dict[str, tuple[str, in
 class _Summarizer:
     """Summarises the globals of one module at once, and its functions one by one."""
 
-    def __init__(self, analyses: Analyses, machine: Machine, options: Options, with_traces: bool) -> None:
+    def __init__(self, analyses: Analyses, machine: Machine, settings: Summarizing, with_traces: bool) -> None:
         module = self.module = analyses.module
         self.bodies = analyses.bodies
-        self._aligns = needed_alignments(analyses, options.super_align)
+        self._aligns = needed_alignments(analyses, settings.super_align)
         self.machine = machine
-        self.options = options
+        self.settings = settings
         self.earlier = Earlier(module, tag_of([*module.variables, *module.functions]))
         self.globals = tuple(
             self._global(variable)
@@ -199,7 +199,7 @@ class _Summarizer:
             columns=self.earlier.columns_read_by(function, self.bodies) if self.earlier.tables else (),
             calls_unknown=computed.has_unknown,
             has_computed_call=computed.has_any or any(name in self.module.variables for name in calls),
-            allocas=self._candidates.of(function, shape, self.machine, self.options.promote) if shape else (),
+            allocas=self._candidates.of(function, shape, self.machine, self.settings.promote) if shape else (),
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
             slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
             may_fill_lds=has_direct_loads(function),
@@ -230,8 +230,8 @@ class _Summarizer:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))
         budget = kernel.attributes.get(records.BUDGET_ATTRIBUTE, "")
         confirm_launch(kernel, self.machine)
-        trace: Trace | Reason | None = None if self.options.overlay else TURNED_OFF
-        if self._selection and self.options.overlay:
+        trace: Trace | Reason | None = None if self.settings.overlay else TURNED_OFF
+        if self._selection and self.settings.overlay:
             trace = self._selection.trace(kernel, shape)
         routes = kernel.attributes.get(records.ROUTES_ATTRIBUTE)
         return KernelSummary(

@@ -102,7 +102,7 @@ class HomePlanner:
         frame, settled, runs, first = layout.frame, layout.settled, layout.runs, len(self.structs)
         members: list[list[Member]] = [[] for _ in runs.all]
         places = {}
-        for variable, item in frame.free.items():
+        for variable, item in frame.space.free.items():
             address = settled.addresses[variable]
             index = runs.index_at(address)
             run = runs.all[index]
@@ -116,7 +116,7 @@ class HomePlanner:
             index = runs.index_at(settled.block)
             start = runs.all[index].address
             members[index].append(Member(settled.block - start, block.size, ""))
-            if own := tuple(slot for candidate, slot in layout.slots if candidate.is_own):
+            if own := tuple(slot for candidate, slot in layout.promoted.slots if candidate.is_own):
                 home = Place("", "struct", first + index, layout.slice_address(True) - start)
                 self.slices.append(Slices(frame.kernel.name, own, home, settled.stack.stride))
         for index, run in enumerate(runs.all):
@@ -134,7 +134,7 @@ class HomePlanner:
             return places[variable]
         if variable.symbol in frame.held and variable.address is None:
             return Place("", "address", frame.held[variable.symbol].address, align=variable.align)
-        if variable in frame.placed and self._addressing.module and variable in self._addressing.module.offsets:
+        if variable in frame.space.placed and self._addressing.module and variable in self._addressing.module.offsets:
             return self.in_module_struct("", variable)
         return None
 

@@ -30,7 +30,7 @@ class KernelPlanner:
 
     def edit(self, layout: Layout) -> tuple[KernelEdit, str]:
         """Also says why llc may make other code of the kernel than of the input; empty if it will not."""
-        frame, kernel, promote = layout.frame, layout.frame.kernel, self._whole.options.promote
+        frame, kernel, promote = layout.frame, layout.frame.kernel, self._whole.planning.promote
         first = len(self._homes.structs)
         places = self._homes.add_kernel_structs(layout)
         structs = list(range(first, len(self._homes.structs)))
@@ -48,7 +48,7 @@ class KernelPlanner:
         already = frozenset(kernel.summary.cleared)
         uncleared = [one for one in kernel.variables if not one.zero_tags <= already]
         departure = self._departure(layout, guard, bool(uncleared), has_symbol)
-        sliced = {candidate.symbol for candidate, _ in layout.slots if not candidate.is_own}
+        sliced = {candidate.symbol for candidate, _ in layout.promoted.slots if not candidate.is_own}
         edit = KernelEdit(
             kernel.name,
             layout.settled.size,
@@ -61,22 +61,24 @@ class KernelPlanner:
             dynamic_names=dynamic if has_symbol else (),
             needs_guard=guard.stops_llc,
             explicit_uses=guard.explicit_uses,
-            promoted_within=frame.budget_at(layout.settled.size) if frame.is_short_of_room else None,
-            barriers=frame.barriers,
+            promoted_within=frame.budget_at(layout.settled.size) if layout.promoted.is_short_of_room else None,
+            barriers=layout.reuse.barriers,
             is_left_to_llc=guard.may_grow and promote and bool(frame.restraint or layout.settled.is_llvms),
             departs=bool(departure),
             calls_functions=kernel.function.calls_functions,
-            least_size=frame.lower_bound,
+            least_size=layout.lower_bound,
             clears=tuple((self._to_clear(layout, places, one), one.size) for one in uncleared),
             cleared=tuple(sorted(already.union(*(one.zero_tags for one in (*uncleared, *in_module_struct))))),
-            routes=routes_to_record(frame, bool(layout.shares), sliced),
+            routes=routes_to_record(frame, bool(layout.settled.shares), sliced),
         )
         return edit, departure
 
     def _in_module_struct(self, layout: Layout) -> list[Variable]:
         """All its variables or none: to a later run, a kernel that holds the module's struct reaches all of it."""
         shared = self._whole.addressing.module
-        return list(shared.offsets) if shared and any(one in shared.offsets for one in layout.frame.placed) else []
+        return (
+            list(shared.offsets) if shared and any(one in shared.offsets for one in layout.frame.space.placed) else []
+        )
 
     def _needs_dynamic_symbol(self, layout: Layout, names: list[str]) -> bool:
         """`names` are those by which the kernel itself knows dynamic LDS."""
@@ -94,7 +96,7 @@ class KernelPlanner:
     def _to_clear(self, layout: Layout, places: Mapping[Variable, Place], variable: Variable) -> Place:
         if place := self._homes.in_kernel(layout, places, variable):
             return place
-        address, name = layout.frame.placed[variable], variable.symbol.name
+        address, name = layout.frame.space.placed[variable], variable.symbol.name
         align = alignment_at(address, MOST_SUPER_ALIGN)
         if self._unit.symbols.get(name) == variable.symbol:
             return Place("", "global", base=name, align=align)
@@ -103,8 +105,8 @@ class KernelPlanner:
     def _departure(self, layout: Layout, guard: Guard, clears: bool, has_dynamic_symbol: bool) -> str:
         """The layout is only one of the ways in which a kernel can depart."""
         kernel = layout.frame.kernel
-        if layout.frame.departure:
-            return layout.frame.departure
+        if layout.settled.departure:
+            return layout.settled.departure
         if clears:
             return "it clears variables"
         if guard.stops_llc and not kernel.summary.records:

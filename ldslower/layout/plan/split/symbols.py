@@ -45,7 +45,7 @@ class SymbolPlanner:
         external = ""
         if len(whole.program.units) > 1 and self._unit.summary.machine.system in ("amdhsa", "amdpal"):
             external = name_for(f"{unquote(name)}.{self._own_tag}") if variable.symbol.scope else name
-        wanted = variable.item.super_aligned() if whole.options.super_align else variable.item
+        wanted = variable.item.super_aligned() if whole.planning.super_align else variable.item
         return Fixed(name, address, alignment_at(address, wanted.align), external, self._missing_size(variable))
 
     def _pinned_elsewhere(self, variable: Variable) -> Fixed | None:

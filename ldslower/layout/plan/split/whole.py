@@ -1,6 +1,6 @@
 """What the plans of all modules have in common, and so must be worked out for the whole program."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT
@@ -9,11 +9,12 @@ from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
+from ldslower.layout.plan.constants import constant_columns
 from ldslower.layout.plan.layout import Layout, slice_symbol
 from ldslower.layout.plan.promotion import Candidate
 from ldslower.layout.plan.tables import Column, Tables
 from ldslower.layout.plan.untrue import Untrue
-from ldslower.options import Options
+from ldslower.settings import Planning
 
 
 class Whole:
@@ -22,15 +23,17 @@ class Whole:
     def __init__(
         self,
         program: Program,
-        options: Options,
+        planning: Planning,
         addressing: Addressing,
         layouts: Sequence[Layout],
-        tables: Tables,
+        kernel_ids: Mapping[Symbol, int],
     ) -> None:
+        """`kernel_ids` are those of a previous plan."""
         self.program = program
-        self.options = options
+        self.planning = planning
         self.addressing = addressing
-        self.tables = tables
+        constants = constant_columns(program, layouts) if planning.strategy == "auto" else {}
+        self.tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, kernel_ids, constants)
         self._empty_tables = _needing_empty_tables(program, addressing)
         self.has_module_struct = any(MODULE_STRUCT in unit.symbols for unit in program.units)
         self.layouts: dict[Unit, list[Layout]] = {unit: [] for unit in program.units}
@@ -39,7 +42,7 @@ class Whole:
         for layout in layouts:
             self.layouts[layout.frame.kernel.unit].append(layout)
             self.reached_variables.update(layout.frame.kernel.direct, layout.frame.kernel.indirect)
-            for candidate, slot in layout.slots:
+            for candidate, slot in layout.promoted.slots:
                 if not candidate.is_own:
                     self.callee_slots[candidate.unit][candidate] = slot
         self.unannotated = program.calls.reach.below(one for layout in layouts for one in _followed_elsewhere(layout))
@@ -95,7 +98,9 @@ def _followed_elsewhere(layout: Layout) -> list[Symbol]:
     That module does not know which of its accesses are to those bytes, so all lose their type claims.
     """
     program, kernel = layout.frame.program, layout.frame.kernel
-    followed = (kernel.unit.symbols[name] for name in kernel.trace.followed) if layout.shares and kernel.trace else ()
+    followed = (
+        (kernel.unit.symbols[name] for name in kernel.trace.followed) if layout.settled.shares and kernel.trace else ()
+    )
     return [one for one in followed if any(unit is not kernel.unit for unit, _ in program.copies.get(one, ()))]
 
 
