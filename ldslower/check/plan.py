@@ -33,7 +33,7 @@ def plan_faults(planned: Planned) -> list[Fault]:
             fixed[unit.symbols[one.name]].add(one.address)
     faults = []
     for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
-        paths = program.paths(kernel)
+        paths = Paths(program, kernel)
         faults += judge(_layout(kernel, plan, paths, columns, fixed))
         faults += _sharing_faults(kernel, plan)
         faults += _slice_faults(planned, kernel, plan)

@@ -162,7 +162,8 @@ class LaneRewriter:
                 alignment.rely_on(self._facts, plan.access.pointer, min(plan.access.align, proved))
             if plan.way == "lanes":
                 self._prepare(plan)
-        shares = {plan.access.call: self._share(plan.access) for plan in plans if self._is_lane_gather(plan)}
+        gathers = (plan.access for plan in plans if plan.way == "lanes" and not plan.access.is_scatter)
+        shares = {gather.call: self._share(gather) for gather in gathers}
         scatters = [plan for plan in plans if plan.access.is_scatter and (plan.launch or plan.access.is_marker)]
         for plan in scatters:
             self._scatter(plan)
@@ -175,10 +176,6 @@ class LaneRewriter:
             superseded.append(call)
         decisions = {call: self._decision(plan, call in dead) for call, plan in self._plans.items()}
         return LaneEdits(tuple(superseded), tuple(dead), decisions)
-
-    @staticmethod
-    def _is_lane_gather(plan: LanePlan) -> bool:
-        return plan.way == "lanes" and not plan.access.is_scatter
 
     def _prepare(self, plan: LanePlan) -> None:
         assert plan.launch is not None

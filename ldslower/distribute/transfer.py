@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ldslower.amdgpu.teams import Team
-from ldslower.analysis.facts import alignment_of, fold
+from ldslower.analysis.facts import alignment_of, fold, signed
 from ldslower.ir import types
 from ldslower.ir.builder import Builder
 from ldslower.ir.structured import counting, only_if, resized
@@ -119,10 +119,10 @@ def _address(builder: Builder, side: Side, row: list[Value], offset: Value) -> V
     type = types.I32 if side.pointer.type.bits == 32 else types.I64
     offset = convert(builder, offset, type)
     for position, stride in zip(row, reversed(side.strides), strict=True):
-        stride = resized(builder, stride, type) if stride.integer is None else _wrapped(stride.integer, type)
+        stride = (
+            resized(builder, stride, type)
+            if stride.integer is None
+            else constant(signed(stride.integer, type.bits), type)
+        )
         offset = compute(builder, "add", offset, compute(builder, "mul", convert(builder, position, type), stride))
     return side.pointer if offset.integer == 0 else builder.index(types.I8, side.pointer, offset)
-
-
-def _wrapped(number: int, type: Type) -> Value:
-    return constant(fold("add", number, 0, type.bits) or 0, type)

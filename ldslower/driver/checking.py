@@ -6,10 +6,10 @@ from ldslower.amdgpu import target
 from ldslower.amdgpu.backend import explaining, explaining_all
 from ldslower.check import audit as auditing
 from ldslower.check.rules import Fault
+from ldslower.driver.lowering import read
 from ldslower.errors import LowerError, naming
 from ldslower.ir.module import Module
 from ldslower.options import Options
-from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
 
 
@@ -31,8 +31,4 @@ def audit(text: str | Mapping[str, str], options: Options | None = None) -> list
 
 
 def check(paths: Sequence[str], options: Options) -> list[Fault]:
-    texts = {}
-    for path in paths:
-        with naming(display_name(path)):
-            texts[display_name(path)] = storage.read_module(path, options.llc)
-    return audit(texts, options)
+    return audit({display_name(path): read(path, options) for path in paths}, options)

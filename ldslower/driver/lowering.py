@@ -28,6 +28,11 @@ class Written:
     """The text of a lone input, which may have come from a stream that cannot be read again."""
 
 
+def read(path: str, options: Options) -> str:
+    with naming(display_name(path)):
+        return storage.read_module(path, options.llc)
+
+
 def lower_one(path: str, output: str, as_text: bool, options: Options) -> Written:
     with naming(display_name(path)):
         name, source = Path(path).name, storage.read_module(path, options.llc)
@@ -62,28 +67,23 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
         return _lower_in_process(named, folder, as_text, options)
     summaries = run_all(partial(summarize_file, options), list(named.items()), processes, "Reading")
     is_audited = any(summary.is_lowered for summary in summaries)
-    encoded: dict[ModulePlan, tuple[Lowered, bytes]] = {}
+    encoded: dict[ModulePlan, bytes] = {}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
         jobs = [(named[plan.name], plan.name, plan) for plan in plans]
         results = run_all(partial(apply_to_file, options, as_text, is_audited), jobs, processes, "Writing")
-        encoded.update((plan, result) for (_, _, plan), result in zip(jobs, results, strict=True))
-        return [encoded[plan][0] for plan in plans]
+        encoded.update((plan, data) for plan, (_, data) in zip(plans, results, strict=True))
+        return [lowered for lowered, _ in results]
 
-    with locating(
-        lambda: [Input(name, storage.read_module(path, options.llc), options) for name, path in named.items()]
-    ):
+    with locating(lambda: [Input(name, read(path, options), options) for name, path in named.items()]):
         outcome = pipeline.run(summaries, options, apply_all)
-    return Written(outcome, {str(Path(folder, plan.name)): encoded[plan][1] for plan in outcome.planned.modules})
+    return Written(outcome, {str(Path(folder, plan.name)): encoded[plan] for plan in outcome.planned.modules})
 
 
 def _lower_in_process(named: Mapping[str, str], folder: str, as_text: bool, options: Options) -> Written:
     """The trials of `--relayout` need all modules at hand."""
-    texts, contents = {}, dict[str, storage.Content]()
-    for name, path in named.items():
-        with naming(display_name(path)):
-            texts[name] = storage.read_module(path, options.llc)
-    outcome = pipeline.run_in_process(texts, options)
+    outcome = pipeline.run_in_process({name: read(path, options) for name, path in named.items()}, options)
+    contents: dict[str, storage.Content] = {}
     for plan in outcome.planned.modules:
         text = outcome.modules[plan.name].text
         with naming(display_name(named[plan.name])):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from ldslower.check.sharing import sharing_fault
 from ldslower.formats.plans import KernelEdit, ModulePlan
 from ldslower.formats.summaries import ModuleSummary
+from ldslower.graphs import reverse_postorder
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 
 
@@ -56,24 +57,17 @@ def _alignments(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:
 def _calls(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:
     """Each function that a kernel or an alias leads to must have been taken for live code."""
     functions = {function.name: function for function in summary.functions}
-    known = {
-        *plan.pins,
-        *(one.name for one in (*plan.in_functions, *plan.everywhere)),
-        *(one.name for one in plan.fixed),
-    }
+    known = {*plan.pins, *(one.name for one in (*plan.in_functions, *plan.everywhere))}
+    known.update(one.name for one in plan.fixed)
     static = {one.name for one in summary.globals if one.storage and one.storage.kind == "static"}
-    reached = [edit.name for edit in plan.kernels]
-    seen = set(reached)
-    for name in reached:
-        fresh = [callee for callee in functions[name].calls if callee in functions and callee not in seen]
-        seen.update(fresh)
-        reached += fresh
-    for name in reached[len(plan.kernels) :]:
+    kernels = [edit.name for edit in plan.kernels]
+    reached = reverse_postorder(
+        "", lambda name: filter(functions.__contains__, functions[name].calls) if name else kernels
+    )
+    for function in (functions[name] for name in reached[1:] if name not in kernels):
         # The link may have replaced a weak function.
-        if functions[name].linkage not in REPLACEABLE_LINKAGES and not known >= static.intersection(
-            functions[name].mentions
-        ):
-            yield f"@{name} can find its LDS"
+        if function.linkage not in REPLACEABLE_LINKAGES and static.intersection(function.mentions) - known:
+            yield f"@{function.name} can find its LDS"
     for alias in summary.globals:
         if alias.alias_of and alias.alias_of[0] in plan.traps:
             yield f"nothing reaches @{alias.alias_of[0]} through the alias @{alias.name}"

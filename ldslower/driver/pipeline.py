@@ -18,7 +18,6 @@ from ldslower.layout.plan.planner import Hints
 from ldslower.layout.summary.summarize import tracer_for
 from ldslower.options import Options
 from ldslower.settings import Judging
-from ldslower.toolchain.assembly import Figures
 
 
 @dataclass(frozen=True)
@@ -63,19 +62,25 @@ def with_relayout(inputs: Mapping[str, Input], outcome: Outcome, options: Option
         return outcome
     from ldslower.driver import relayout
 
-    with explaining_all(_texts_of(inputs), options):
+    with explaining_all(texts_of(inputs), options):
         return relayout.with_relayout(inputs, outcome, options, _run_inputs)
 
 
-def _texts_of(inputs: Mapping[str, Input]) -> dict[str, str]:
+def texts_of(inputs: Mapping[str, Input]) -> dict[str, str]:
+    """Each under the name that its errors get. A lone module needs none."""
     return {name if len(inputs) > 1 else "": one.text for name, one in inputs.items()}
 
 
-def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
+def summaries_of(inputs: Mapping[str, Input], with_traces: bool) -> list[ModuleSummary]:
     summaries = []
     for name, found in inputs.items():
         with naming(name, len(inputs) > 1):
-            summaries.append(found.summarize(with_traces=False))
+            summaries.append(found.summarize(with_traces=with_traces))
+    return summaries
+
+
+def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
+    summaries = summaries_of(inputs, with_traces=False)
     tracers = {summary.name: tracer_for(inputs[summary.name].analyses, summary) for summary in summaries}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
@@ -85,10 +90,7 @@ def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
                 lowered.append(inputs[plan.name].apply(plan, options))
         return lowered
 
-    with (
-        explaining_all(_texts_of(inputs), options),
-        locating(inputs.values),
-    ):
+    with explaining_all(texts_of(inputs), options), locating(inputs.values):
         return run(summaries, options, apply_all, tracers)
 
 
@@ -107,18 +109,18 @@ def run(
     outcome = concluded(first, restrained(outcome, attempts, judging.needs_gain), attempts, judging)
     if any(summary.is_lowered for summary in summaries):
         steps.audit_second_run({name: one.text for name, one in outcome.modules.items()}, summaries[0].machine)
-    check_occupancy(outcome.planned.plan, outcome.figures, options.min_occupancy)
+    check_occupancy(outcome.planned.plan, options.min_occupancy)
     return outcome
 
 
-def check_occupancy(plan: Plan, figures: Sequence[Figures | None], least: int | None) -> None:
+def check_occupancy(plan: Plan, least: int | None) -> None:
     lines = []
-    for kernel, found in zip(plan.kernels, figures, strict=True) if least else ():
-        reached = min(kernel.occupancy, found.occupancy or kernel.occupancy) if found else kernel.occupancy
-        if reached < (least or 0):
-            cause = (
-                "its registers" if reached < kernel.occupancy else f"{kernel.size + kernel.dynamic_size} bytes of LDS"
+    for kernel in plan.kernels:
+        measured = kernel.llc_output and kernel.llc_output.occupancy
+        if least and (reached := min(kernel.occupancy, measured or kernel.occupancy)) < least:
+            lds = f"{kernel.size + kernel.dynamic_size} bytes of LDS"
+            lines.append(
+                f"  @{kernel.name} has {reached}, with {'its registers' if reached < kernel.occupancy else lds}"
             )
-            lines.append(f"  @{kernel.name} has {reached}, with {cause}")
     if lines:
         raise LowerError("\n".join([f"these kernels fall below an occupancy of {least}:", *lines]))

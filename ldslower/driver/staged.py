@@ -2,22 +2,25 @@
 
 import glob
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ldslower.amdgpu.backend import STUMBLES
-from ldslower.driver import pipeline, steps, stored
-from ldslower.driver.lowering import apply_to_file, summarize_file
+from ldslower.driver import pipeline, steps
+from ldslower.driver.lowering import apply_to_file, read, summarize_file
 from ldslower.errors import LowerError, naming
 from ldslower.formats.files import PLAN, SUMMARY
 from ldslower.formats.plans import PlanFile
 from ldslower.formats.summaries import ModuleSummary
+from ldslower.layout.link.symbols import Symbol, scope_of
 from ldslower.layout.plan.notes import worse_note
 from ldslower.layout.plan.planner import Hints, Planned
 from ldslower.options import Options
 from ldslower.toolchain import storage
 from ldslower.toolchain.files import display_name
+
+_PLAN_SUFFIX = ".plan.json"
 
 
 def summarize(path: str, output: str, options: Options) -> None:
@@ -37,22 +40,44 @@ def plan(paths: Sequence[str], folder: str, previous: str | None, options: Optio
     if len(set(places)) == len(places):
         summaries = [replace(one, name=name) for one, name in zip(summaries, storage.by_file_name(places), strict=True)]
     # On a first build there is no previous plan yet.
-    earlier = [Path(previous, summary.name + stored.PLAN_SUFFIX) for summary in summaries] if previous else []
+    earlier = [Path(previous, summary.name + _PLAN_SUFFIX) for summary in summaries] if previous else []
     remedy = "delete it, or run once without --previous"
-    hints = stored.hints_from([_read_plan(str(path), remedy) for path in earlier if path.exists()], summaries)
-    with _trusting("a summary does not agree with itself; run `ldslower summarize` again"):
-        try:
-            planned = _plan_within_limits(summaries, options, hints)
-        except LowerError:
-            if not hints.addresses:
-                raise
-            # The holes between old addresses must not fail a build that a clean one would pass.
-            planned = _plan_within_limits(summaries, options, Hints())
-    written = stored.encode_plans(planned)
+    hints = _hints_from([_read_plan(str(path), remedy) for path in earlier if path.exists()], summaries)
+    try:
+        planned = _plan_within_limits(summaries, options, hints)
+    except LowerError:
+        if not hints.addresses:
+            raise
+        # The holes between old addresses must not fail a build that a clean one would pass.
+        planned = _plan_within_limits(summaries, options, Hints())
+    written = _encode_plans(planned)
     storage.write_all({str(Path(folder, name)): data for name, data in written.items()}, folder)
     for path in _superseded(Path(folder), digests, written):
         Path(path).unlink(missing_ok=True)
     return planned
+
+
+def _encode_plans(planned: Planned) -> dict[str, bytes]:
+    """By file name."""
+    files = {}
+    for unit, module in zip(planned.program.units, planned.modules, strict=True):
+        internal = tuple(fixed.name for fixed in module.fixed if unit.symbols[fixed.name].scope)
+        files[module.name + _PLAN_SUFFIX] = PLAN.encode(PlanFile(module, unit.scope, internal))
+    return files
+
+
+def _hints_from(previous: list[PlanFile], summaries: Sequence[ModuleSummary]) -> Hints:
+    """A module's scope can change with an edit, so its previous plan is found by its name."""
+    addresses, kernel_ids = {}, {}
+    scopes = {summary.name: scope_of(summary, len(summaries)) for summary in summaries}
+    for file in previous:
+        scope = scopes.get(file.module.name, file.scope)
+        for fixed in file.module.fixed:
+            addresses[Symbol(scope if fixed.name in file.internal else "", fixed.name)] = fixed.address
+        for kernel in file.module.kernels:
+            if kernel.kernel_id is not None:
+                kernel_ids[Symbol(scope, kernel.name)] = kernel.kernel_id
+    return Hints(addresses, kernel_ids)
 
 
 def _superseded(folder: Path, digests: Collection[tuple[str, str]], written: Collection[str]) -> Iterator[str]:
@@ -60,8 +85,8 @@ def _superseded(folder: Path, digests: Collection[tuple[str, str]], written: Col
 
     `digests` has each module's file name, with the digest of its text.
     """
-    for path in sorted(folder.glob(f"*{stored.PLAN_SUFFIX}")):
-        parts = path.name.removesuffix(stored.PLAN_SUFFIX).split(storage.FOLDER_MARK)
+    for path in sorted(folder.glob(f"*{_PLAN_SUFFIX}")):
+        parts = path.name.removesuffix(_PLAN_SUFFIX).split(storage.FOLDER_MARK)
         names = {storage.FOLDER_MARK.join(parts[start:]) for start in range(len(parts))}
         if path.name not in written and any(name in names for name, _ in digests):
             with suppress(LowerError):
@@ -71,8 +96,11 @@ def _superseded(folder: Path, digests: Collection[tuple[str, str]], written: Col
 
 
 def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hints: Hints) -> Planned:
-    planned = steps.plan(summaries, options, hints)
-    pipeline.check_occupancy(planned.plan, [None] * len(planned.plan.kernels), options.min_occupancy)
+    try:
+        planned = steps.plan(summaries, options, hints)
+    except STUMBLES as error:
+        raise LowerError(f"a summary does not agree with itself; run `ldslower summarize` again ({error!r})") from error
+    pipeline.check_occupancy(planned.plan, options.min_occupancy)
     return planned
 
 
@@ -93,12 +121,11 @@ def apply(path: str, plan_path: str, output: str, as_text: bool, options: Option
 
 def _plan_in(folder: Path, path: str, options: Options) -> str:
     """The plan of the module's name. Among the plans of namesakes, it is the one made for the module's text."""
-    usual = folder / (Path(path).name + stored.PLAN_SUFFIX)
+    usual = folder / (Path(path).name + _PLAN_SUFFIX)
     plans = sorted(folder.glob(f"*{storage.FOLDER_MARK}{glob.escape(usual.name)}"))
     if not plans:
         return str(usual)
-    with naming(display_name(path)):
-        digest = steps.Input(path, storage.read_module(path, options.llc), options).digest
+    digest = steps.Input(path, read(path, options), options).digest
     plans += [usual] if usual.exists() else []
     fitting = [str(plan) for plan in plans if _read_plan(str(plan)).module.digest == digest]
     if len(fitting) > 1:
@@ -109,11 +136,3 @@ def _plan_in(folder: Path, path: str, options: Options) -> str:
 def _read_plan(path: str, remedy: str = "") -> PlanFile:
     with naming(path):
         return PLAN.decode(storage.read_bytes(path), remedy)
-
-
-@contextmanager
-def _trusting(message: str) -> Iterator[None]:
-    try:
-        yield
-    except STUMBLES as error:
-        raise LowerError(f"{message} ({error!r})") from error

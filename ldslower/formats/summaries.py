@@ -156,3 +156,7 @@ class ModuleSummary:
     """See `records.REMOVED_ZEROED`."""
     launches: Launches = ()
     """The shapes that were written into its kernels before it was summarised. `apply` must do that again."""
+
+    @property
+    def entities(self) -> tuple[GlobalSummary | FunctionSummary, ...]:
+        return (*self.globals, *self.functions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import networkx
 
@@ -50,6 +51,9 @@ class _Node:
         self.copies |= source.copies
         if not repeats:
             self.varying |= source.writes
+
+
+_effects = attrgetter("reads", "writes", "varying", "copies")
 
 
 class Tracer:
@@ -189,12 +193,7 @@ class _Walk:
         node.extent = "instruction" if not callee else "late call" if callee.has_order else "call"
         node.place = context.place(instruction)
         node.absorb(event, node.place, context.repeats(instruction))
-        same = (node.reads, node.writes, node.varying, node.copies) == (
-            tail.reads,
-            tail.writes,
-            tail.varying,
-            tail.copies,
-        )
+        same = _effects(node) == _effects(tail)
         if node.kind == "access" and (not (node.reads or node.writes) or (same and tail.kind == "access")):
             return tail
         return self._link(tail, node)

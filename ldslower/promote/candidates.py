@@ -14,7 +14,7 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.promote.claims import has_several_lifetimes
-from ldslower.promote.obstacles import Obstacles, group_claim
+from ldslower.promote.obstacles import group_claim
 from ldslower.promote.registers import can_be_vector, register_budget
 from ldslower.promote.uses import Usages
 
@@ -32,13 +32,6 @@ class Candidates:
         self._analyses = analyses
         self._pointers = analyses.pointers
         self._usages = Usages(analyses.pointers)
-        self._obstacles: dict[Machine, Obstacles] = {}
-
-    def obstacle_to_slices(self, function: Function, machine: Machine) -> Reason | None:
-        """Why no alloca may move into the frame of a kernel that is, or reaches, this function."""
-        if machine not in self._obstacles:
-            self._obstacles[machine] = Obstacles(self._pointers, machine)
-        return self._obstacles[machine].of(function)
 
     def of(self, function: Function, shape: Shape, machine: Machine, promote: bool) -> tuple[AllocaSummary, ...]:
         if not function.may_hold_alloca:

@@ -65,12 +65,11 @@ class Usages:
             )
         if unknown := lasting_claims(parameter) | lasting_claims(use.value):
             return because("it is passed to @{} as {}", callee.name, min(unknown))
-        if callee.is_kernel or callee.is_shader or callee.is_variadic or "naked" in callee.attributes:
-            return because("it is given to @{}, whose signature cannot change", callee.name)
-        if use.value.type.space != types.PRIVATE:
+        is_rigid = callee.is_kernel or callee.is_shader or callee.is_variadic or "naked" in callee.attributes
+        if not is_rigid and use.value.type.space != types.PRIVATE:
             return None
         body = self._pointers.bodies[callee]
-        if any(map(is_must_tail, body.calls)):
+        if is_rigid or any(map(is_must_tail, body.calls)):
             return because("it is given to @{}, whose signature cannot change", callee.name)
         if any(block.instructions[-1].opcode == "indirectbr" for block in body.blocks.values()):
             return because("@{} would have to be copied, and it jumps to the addresses of its own blocks", callee.name)

@@ -1,7 +1,7 @@
 """llc's figures for a module, or its reason for giving none."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ldslower.toolchain.assembly import Compiled, Figures
 from ldslower.toolchain.llvm import Llvm, RejectedError
@@ -11,14 +11,16 @@ from ldslower.toolchain.llvm import Llvm, RejectedError
 class Measured:
     """The figures of each kernel of one module, or the error with which llc refused it."""
 
-    kernels: Mapping[str, Figures] = field(default_factory=dict)
-    error: str | None = None
     compiled: Compiled | None = None
+    error: str | None = None
+
+    @property
+    def kernels(self) -> Mapping[str, Figures]:
+        return self.compiled.kernels if self.compiled else {}
 
 
 def measure(llvm: Llvm, text: str) -> Measured:
     try:
-        compiled = llvm.compile(text.removeprefix("\ufeff"))
+        return Measured(llvm.compile(text.removeprefix("\ufeff")))
     except RejectedError as rejection:
         return Measured(error=str(rejection))
-    return Measured(compiled.kernels, compiled=compiled)

@@ -8,7 +8,7 @@ from functools import cached_property
 from ldslower.decisions import Reason, because
 from ldslower.formats.report import Apart, SourceName, VariableReport
 from ldslower.ir.names import demangled, plain
-from ldslower.layout.link.program import Kernel, Program
+from ldslower.layout.link.program import Kernel, Paths, Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.overlay.conflicts import Conflict
@@ -46,7 +46,7 @@ class _Describer:
         self._program = program
         self._kernel = kernel
         self._plan = plan
-        self._paths = program.paths(kernel)
+        self._paths = Paths(program, kernel)
         self._direct = set(kernel.direct)
         self._variables = {(one.symbol.scope, one.name): one for one in kernel.variables}
         self._always_live = dict(plan.always_live)

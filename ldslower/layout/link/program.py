@@ -16,6 +16,7 @@ from ldslower.errors import LowerError
 from ldslower.formats.allocas import ANY_GROUP
 from ldslower.formats.summaries import FunctionSummary, GlobalSummary, KernelSummary, ModuleSummary
 from ldslower.formats.traces import Trace
+from ldslower.graphs import reverse_postorder
 from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.layout.link.symbols import Symbol, Unit, resolve
 from ldslower.layout.link.variables import Variable, Variables
@@ -110,8 +111,7 @@ class Program:
 
     def _collect_definitions(self) -> None:
         for unit in self.units:
-            entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
-            for entity in entities:
+            for entity in unit.summary.entities:
                 symbol, can_win = unit.symbols[entity.name], entity.is_definition and entity.name not in unit.overridden
                 if isinstance(entity, GlobalSummary):
                     if can_win and entity.alias_of and entity.name not in self.names[unit]:
@@ -163,13 +163,10 @@ class Program:
 
     def _bases(self, symbol: Symbol) -> list[Symbol]:
         """The symbol, and all that it may stand for as an alias."""
-        found = [symbol]
-        for each in found:
-            found += (target for target in self.aliased.get(each, ()) if target not in found)
-        return found
+        return reverse_postorder(symbol, lambda one: self.aliased.get(one, ())) if symbol in self.aliased else [symbol]
 
     def _is_function(self, symbol: Symbol) -> bool:
-        return symbol in self.copies or any(base in self.copies for base in self._bases(symbol))
+        return any(base in self.copies for base in self._bases(symbol))
 
     def _add_globals(self, unit: Unit) -> None:
         names = self.names[unit]
@@ -204,7 +201,7 @@ class Program:
         called = [unit.symbols[name] for name in function.calls if name in unit.symbols and name not in names]
         calls.add_edges(symbol, (callee for callee in called if callee not in self._kernels_named))
         for callee in called:
-            for base in self._bases(callee) if callee in self.aliased else [callee]:
+            for base in self._bases(callee):
                 self._called_kernels.update(dict.fromkeys(self._kernels_named.get(base, ()), symbol))
         used = [*function.mentions, *(name for name in function.calls if name == FRAME_SIZE)]
         handed_out = [found for name in used if (found := self._mention(unit, symbol, name))]
@@ -249,13 +246,8 @@ class Program:
         if kernel.may_call_outside and not self.is_whole:
             # The missing code may call back into this module, and must then find the kernel's own copy.
             known = set(kernel.indirect)
-            kernel.indirect += [
-                variable
-                for variable in kernel.direct
-                if variable not in known
-                and variable.kind == "static"
-                and not self.calls.open.isdisjoint(self.users[variable])
-            ]
+            own = (one for one in kernel.direct if one not in known and one.kind == "static")
+            kernel.indirect += [one for one in own if not self.calls.open.isdisjoint(self.users[one])]
 
     def _check_constructors(self) -> None:
         """llc calls them from kernels of its own making, which get no frame from us and must not need one."""
@@ -314,12 +306,8 @@ class Program:
         """What explains the conflicts among a traced kernel's variables, once `barriers` are added."""
         if (trace := kernel.trace) is None:
             return None
-        return Witnesses(
-            trace, kernel.name, [self.names[kernel.unit][name][0].name for name in trace.variables], barriers
-        )
-
-    def paths(self, kernel: Kernel) -> "Paths":
-        return Paths(self, kernel)
+        names = [self.names[kernel.unit][name][0].name for name in trace.variables]
+        return Witnesses(trace, kernel.name, names, barriers)
 
 
 class Paths:

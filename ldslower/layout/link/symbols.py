@@ -35,6 +35,10 @@ class Unit:
     def name(self) -> str:
         return self.summary.name
 
+    def symbol_of(self, function: FunctionSummary) -> Symbol:
+        """Each module's copy of a kernel has its own frame, and so its own symbol."""
+        return Symbol(self.scope, function.name) if function.kernel else self.symbols[function.name]
+
 
 def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     """The units in the order of their names, so that the order of the arguments does not matter."""
@@ -48,8 +52,7 @@ def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     _check_shared_layouts(units)
     definitions: dict[str, list[tuple[Unit, FunctionSummary | GlobalSummary]]] = defaultdict(list)
     for unit in units:
-        entities: list[FunctionSummary | GlobalSummary] = [*unit.summary.globals, *unit.summary.functions]
-        for entity in entities:
+        for entity in unit.summary.entities:
             is_local = entity.linkage in LOCAL_LINKAGES or is_marker(entity.name)
             unit.symbols[entity.name] = Symbol(unit.scope if is_local or entity.name.isdigit() else "", entity.name)
             if entity.is_definition and not unit.symbols[entity.name].scope:
@@ -74,10 +77,9 @@ def scope_of(summary: ModuleSummary, count: int) -> str:
     Among several modules it comes from little, so that most edits leave the other modules' plans alone. A file's name
     is not enough, as two folders may have the same one. But no two modules of one link define the same strong symbol.
     """
-    entities: list[FunctionSummary | GlobalSummary] = [*summary.globals, *summary.functions]
-    names = [entity.name for entity in entities]
+    names = [entity.name for entity in summary.entities]
     if count > 1:
-        exported = [entity for entity in entities if entity.is_definition and entity.linkage not in LOCAL_LINKAGES]
+        exported = [one for one in summary.entities if one.is_definition and one.linkage not in LOCAL_LINKAGES]
         strong = [entity.name for entity in exported if entity.linkage == "external" and not entity.in_comdat]
         names = [summary.name, *(strong[:1] or (entity.name for entity in exported))]
     earlier = {record.scope for table in summary.tables for record in table.columns}

@@ -11,7 +11,7 @@ from ldslower.decisions import ExplainedError, Reason, because
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record
 from ldslower.ir.types import round_up
-from ldslower.layout.link.program import Kernel, Program
+from ldslower.layout.link.program import Kernel, Paths, Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.llvm_layout import llvm_layout
@@ -92,7 +92,7 @@ class Frame:
         return len(summary.declared_frame) == 2 and (summary.has_fixed_size or is_in_tables)
 
     def over_limit(self, size: int, reuse: Reuse) -> LowerError:
-        kernel, paths = self.kernel, self.program.paths(self.kernel)
+        kernel, paths = self.kernel, Paths(self.program, self.kernel)
         added = f" ({size} static and {self.dynamic_size} dynamic)" if self.dynamic_size else ""
         owner = "--max-lds" if self.limit < self.shape.processor.limit else self.shape.processor_name
         lines = [
@@ -192,7 +192,7 @@ def _place_pins(frame: Frame, pins: list[Variable]) -> None:
 
 
 def _collision(frame: Frame, first: Variable, second: Variable) -> str:
-    paths, lines = frame.program.paths(frame.kernel), []
+    paths, lines = Paths(frame.program, frame.kernel), []
     for pin in (first, second):
         where = f" in {pin.units[0].name}" if len(frame.program.units) > 1 else ""
         start = pin.address or 0

@@ -88,10 +88,10 @@ class Layout:
 
     @cached_property
     def cells(self) -> dict[Column, int]:
+        """The value that the kernel must find in each column of the tables."""
         cells: dict[Column, int] = {}
-        symbols = [variable.symbol for variable in self.looked_up if variable.kind != "dynamic"] + list(
-            self.callee_slices
-        )
+        symbols = [variable.symbol for variable in self.looked_up if variable.kind != "dynamic"]
+        symbols += self.callee_slices
         if symbols:
             records = {Symbol(record.scope, record.name): record for record in self.new_records} | self.frame.held
             for symbol in symbols:

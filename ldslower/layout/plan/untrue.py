@@ -38,7 +38,6 @@ class Untrue:
     def within(self, unit: Unit) -> tuple[tuple[tuple[str, ...], tuple[str, ...]], ...]:
         functions: dict[frozenset[str], list[str]] = defaultdict(list)
         for function in unit.summary.functions if self._attributes else ():
-            symbol = Symbol(unit.scope, function.name) if function.kernel else unit.symbols[function.name]
-            if symbol in self._attributes:
+            if (symbol := unit.symbol_of(function)) in self._attributes:
                 functions[self._attributes[symbol]].append(function.name)
         return tuple((tuple(sorted(attributes)), tuple(names)) for attributes, names in functions.items())

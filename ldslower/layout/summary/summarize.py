@@ -31,7 +31,7 @@ from ldslower.layout.summary.alignment import needed_alignments
 from ldslower.layout.summary.earlier import Earlier, confirm_launch, is_lowered
 from ldslower.overlay.selection import TURNED_OFF, TraceSelection
 from ldslower.promote.candidates import Candidates
-from ldslower.promote.obstacles import group_claim
+from ldslower.promote.obstacles import Obstacles, group_claim
 from ldslower.settings import Summarizing
 
 
@@ -60,15 +60,17 @@ def summarize(
         for function in module.functions.values()
         if not intrinsic_named(function.name) or function.is_definition
     )
-    tables = tuple(summarizer.earlier.tables.values())
-    summary = replace(
+    return replace(
         summary,
+        globals=summarizer.globals,
+        functions=functions,
+        tables=tuple(summarizer.earlier.tables.values()),
+        distributed=distributed,
         shared_layouts=records.shared_layouts(module),
         is_lowered=is_lowered(module),
         taken_for_dynamic=records.listed_under(module, records.DYNAMIC),
         removed_zeroed=records.listed_under(module, records.REMOVED_ZEROED),
     )
-    return replace(summary, globals=summarizer.globals, functions=functions, tables=tables, distributed=distributed)
 
 
 def tracer_for(analyses: Analyses, summary: ModuleSummary) -> TraceOf:
@@ -117,6 +119,7 @@ class _Summarizer:
         )
         self._selection = TraceSelection(analyses, _free_variables(self.globals)) if with_traces else None
         self._candidates = Candidates(analyses)
+        self._obstacles = Obstacles(analyses.pointers, machine)
 
     def _global(self, variable: Variable) -> GlobalSummary:
         names = variable.name, variable.linkage, variable.is_definition, variable.in_comdat
@@ -174,19 +177,16 @@ class _Summarizer:
 
     def function(self, function: Function) -> FunctionSummary:
         if not function.is_definition:
-            return FunctionSummary(
-                function.name,
-                function.linkage,
-                is_definition=False,
-                may_call_back=self._may_call_back(function.name),
-            )
+            calls_back = self._may_call_back(function.name)
+            return FunctionSummary(function.name, function.linkage, is_definition=False, may_call_back=calls_back)
         computed = computed_calls(function, self.bodies)
         known = [reference for reference in function.references if reference.name in self._known]
         calls = [found.name for found in known if found.called] + [
             name for name in computed.targets if name in self._known and self._may_be_callee(name)
         ]
         mentions = dict.fromkeys(found.name for found in known if not found.called)
-        shape = self._shape(function) if function.is_kernel or function.may_hold_alloca else None
+        needs_shape = function.is_kernel or function.may_hold_alloca
+        shape = target.shape_for(self.machine, function.attributes, function.required_sizes) if needs_shape else None
         return FunctionSummary(
             function.name,
             function.linkage,
@@ -201,7 +201,7 @@ class _Summarizer:
             has_computed_call=computed.has_any or any(name in self.module.variables for name in calls),
             allocas=self._candidates.of(function, shape, self.machine, self.settings.promote) if shape else (),
             kernel=self._kernel(function, shape) if shape and function.is_kernel else None,
-            slice_obstacle=self._candidates.obstacle_to_slices(function, self.machine),
+            slice_obstacle=self._obstacles.of(function),
             may_fill_lds=has_direct_loads(function),
             assumes=_tags(function.attributes.get(records.ASSUMES_ATTRIBUTE, "")),
             was_dead=records.DEAD_ATTRIBUTE in function.attributes,
@@ -222,9 +222,6 @@ class _Summarizer:
         """A kernel's address can only be launched, since no indirect call has its calling convention."""
         variable, function = self.module.variables.get(name), self.module.functions.get(name)
         return variable.is_alias if variable else function is not None and not function.is_kernel
-
-    def _shape(self, function: Function) -> Shape:
-        return target.shape_for(self.machine, function.attributes, function.required_sizes)
 
     def _kernel(self, kernel: Function, shape: Shape) -> KernelSummary:
         identifier = self.module.metadata.integers(kernel.attachment(records.KERNEL_ID))

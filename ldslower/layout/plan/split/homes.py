@@ -41,7 +41,10 @@ class HomePlanner:
         assert shared is not None
         if self._module_struct is None:
             members = [self._member(one, offset, one.size) for one, offset in shared.offsets.items()]
-            records = [self._module_record(one) for one in shared.offsets]
+            records = [
+                Record(one.symbol.name, one.symbol.scope, "variable", shared.address + offset, *one.item)
+                for one, offset in shared.offsets.items()
+            ]
             self._module_struct = len(self.structs)
             is_external = len(self._whole.program.units) > 1
             label = MODULE_STRUCT
@@ -53,12 +56,6 @@ class HomePlanner:
             )
         start = shared.offsets[variable]
         return Place(name, "struct", self._module_struct, start, align=alignment_at(start, shared.item.align))
-
-    def _module_record(self, variable: Variable) -> Record:
-        shared = self._addressing.module
-        assert shared is not None
-        address = shared.address + shared.offsets[variable]
-        return Record(variable.symbol.name, variable.symbol.scope, "variable", address, variable.size, variable.align)
 
     def in_function(self, name: str) -> Place | None:
         """None for a variable that keeps a symbol of its own."""

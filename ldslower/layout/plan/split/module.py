@@ -70,9 +70,4 @@ def _places_in(functions: list[FunctionSummary], names: Collection[str], homes: 
 
 
 def _defined_among(unit: Unit, symbols: Collection[Symbol]) -> tuple[str, ...]:
-    defined = (one for one in unit.summary.functions if one.is_definition) if symbols else ()
-    return tuple(
-        one.name
-        for one in defined
-        if (Symbol(unit.scope, one.name) if one.kernel else unit.symbols[one.name]) in symbols
-    )
+    return tuple(one.name for one in unit.summary.functions if one.is_definition and unit.symbol_of(one) in symbols)

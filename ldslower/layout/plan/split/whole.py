@@ -1,5 +1,6 @@
 """What the plans of all modules have in common, and so must be worked out for the whole program."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -9,7 +10,6 @@ from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
-from ldslower.layout.plan.constants import constant_columns
 from ldslower.layout.plan.layout import Layout, slice_symbol
 from ldslower.layout.plan.promotion import Candidate
 from ldslower.layout.plan.tables import Column, Tables
@@ -32,7 +32,7 @@ class Whole:
         self.program = program
         self.planning = planning
         self.addressing = addressing
-        constants = constant_columns(program, layouts) if planning.strategy == "auto" else {}
+        constants = _constant_columns(program, layouts) if planning.strategy == "auto" else {}
         self.tables = Tables(program, {layout.frame.kernel: layout.cells for layout in layouts}, kernel_ids, constants)
         self._empty_tables = _needing_empty_tables(program, addressing)
         self.has_module_struct = any(MODULE_STRUCT in unit.symbols for unit in program.units)
@@ -92,6 +92,24 @@ class Whole:
         ]
 
 
+def _constant_columns(program: Program, layouts: Sequence[Layout]) -> dict[Column, int]:
+    """The table columns whose cells are all equal, so that functions can have the number and need no lookup.
+
+    A function that a later link could call from another kernel keeps its table, as that kernel may need another value.
+    """
+    values: dict[Column, set[int]] = defaultdict(set)
+    readers: dict[Symbol, list[Symbol]] = {}
+    for layout in layouts:
+        for column, value in layout.cells.items():
+            values[column].add(value)
+        readers.update((one.symbol, program.users[one]) for one in layout.looked_up if not one.has_table)
+        readers.update((slice_symbol(one), [one.symbol]) for one, _ in layout.promoted.slots if not one.is_own)
+    varying = {column.symbol for column, found in values.items() if len(found) > 1}
+    closed = {symbol for symbol, users in readers.items() if program.calls.reached_from_outside.isdisjoint(users)}
+    constant = closed - varying
+    return {column: min(found) for column, found in values.items() if column.symbol in constant}
+
+
 def _followed_elsewhere(layout: Layout) -> list[Symbol]:
     """The functions that may access the kernel's shared bytes, and whose body the link may take from another module.
 
@@ -117,11 +135,8 @@ def _needing_empty_tables(program: Program, addressing: Addressing) -> set[Varia
         return set()
     if not any(kernel.variables for kernel in program.kernels) and program.constructors:
         return set()
-    suspects = (
-        program.calls.reach.below([*program.calls.taken, *program.aliased])
-        - program.calls.reached
-        - program.calls.reached_by_shaders
-    )
+    calls = program.calls
+    suspects = calls.reach.below([*calls.taken, *program.aliased]) - calls.reached - calls.reached_by_shaders
     return {
         variable
         for variable, users in program.users.items()
