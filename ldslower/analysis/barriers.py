@@ -39,7 +39,7 @@ class Effect:
     polls: bool = False
     """Can it see what another wave has done since the last barrier?"""
     is_ordinary_read: bool = False
-    """Is it a poll only because it may bypass the caches, or because it reads a clock?"""
+    """Does it count as a poll only because it may bypass the caches, or because it reads a clock?"""
     may_wait: Reason | None = None
     """If it may itself wait for other work-items, outside a barrier: what kind of call it is."""
     callee: Function | None = None
@@ -143,7 +143,10 @@ def _touches_nothing(attributes: Mapping[str, str]) -> bool:
 
 
 def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Effect:
-    """Of inline assembly, or of a callee whose body is not known. Only attributes say what that does not do."""
+    """The effect of inline assembly, or of a callee whose body is not known.
+
+    Only its attributes can rule things out.
+    """
     callee = call.parts.callee
     if callee is not None and callee.kind == "assembly":
         return _effect_of_assembly(callee, call)
@@ -167,7 +170,7 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
 
 
 def _effect_of_assembly(assembly: Value, call: Instruction) -> Effect:
-    """ROCm's device library keeps values in place with assembly that is only a comment."""
+    """Assembly that is only a comment does nothing. ROCm's device library uses such to keep values from being moved."""
     code = "".join(line.partition(";")[0].strip() for line in assembly.name.splitlines())
     has_effects = "~{memory}" in assembly.attributes or (code and "sideeffect" in assembly.attributes)
     if has_effects or "ds_" in code or "barrier" in code:

@@ -87,7 +87,8 @@ class Convergence:
             return _why_callers_are_unknown(function)
         uniform = {parameter.name for parameter in function.parameters}
         kernels = [function] if function.is_kernel else []
-        # A wave's lanes load at one instant. Waves agree on what they load only if barriers alone order them.
+        # The lanes of one wave load at the same instant, and get the same value. Different waves are sure to do so only
+        # if barriers are the kernel's only way of waiting.
         trusts_loads = scope == "wave" or not self._synchronisation.may_wait(function)
         for caller, call in self.analyses.callers.of(function.name):
             entry = self._entry(caller, scope)

@@ -27,7 +27,7 @@ class Use(NamedTuple):
     instruction: Instruction
     value: Value
     position: int
-    """Of `value` among the instruction's inputs."""
+    """The index of `value` among the instruction's inputs."""
 
     @property
     def is_volatile(self) -> bool:
@@ -62,7 +62,7 @@ class Web:
 
     @cached_property
     def stays_apart(self) -> bool:
-        """Do the web's values hold no other pointer? What a call returns may be any."""
+        """Can the web's values point only where its root does? A pointer that a call returns could point anywhere."""
         return all(
             self.is_closed(use.instruction) if use.role == "derive" else use.instruction.name not in self.names
             for use in self.uses
@@ -71,7 +71,7 @@ class Web:
 
 
 class Pointers:
-    """Remembers the webs of one module."""
+    """Works out the webs of one module, each only once."""
 
     def __init__(self, module: Module, bodies: Bodies) -> None:
         self.module = module

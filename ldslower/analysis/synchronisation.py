@@ -95,7 +95,10 @@ class Synchronisation:
         return [callee for name in names if (callee := visible_function(self._analyses.module, name))]
 
     def _once(self, question: Hashable, worst: Answer, answer: Callable[[], Answer]) -> Answer:
-        """Remembers an answer that may ask the same of callees. One that depends on itself gets the worst."""
+        """Caches an answer that may depend on the answers for callees.
+
+        In a recursion, the inner question gets `worst`.
+        """
         if question not in self._answers:
             if self._depth > 2 * MOST_CALL_DEPTH:
                 return worst
@@ -145,7 +148,10 @@ class Synchronisation:
         return any(effect.polls for effect in self.effects(function).values())
 
     def _branches_on_memory(self, function: Function) -> bool:
-        """A callee may branch on its arguments, and a caller on the result, so those count as conditions too."""
+        """Does a branch depend on a value from memory?
+
+        Arguments and results count as conditions too, since a callee or a caller may branch on them.
+        """
         flow, effects = self._analyses.flow(function), self.effects(function)
         ends = [last for last in map(flow.terminator, flow.order) if last.opcode not in CALLS]
         calls = [call for call, effect in effects.items() if effect.callee]
@@ -172,7 +178,7 @@ class Synchronisation:
         exits = [flow.terminator(name) for name in loop if not loop.issuperset(flow.successors[name])]
         deciding = list(_sources(flow.body, [value for last in exits for value in last.operands], loop))
         for source in deciding:
-            # An address that moves on with every trip is that of data, not of a flag.
+            # A read whose address changes on every trip walks over data, and does not poll a flag.
             is_read = self._reads_shared_memory(function, source)
             if is_read and not any(found.opcode == "phi" for found in _sources(flow.body, source.operands, loop)):
                 yield source

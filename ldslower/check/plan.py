@@ -23,7 +23,7 @@ def plan_faults(planned: Planned) -> list[Fault]:
         tables = {one.name: Table(one.name, False, one.columns, one.rows) for one in unit.summary.tables}
         tables.update((table.name, table) for table in module.tables if not table.is_new)
         for table in (*tables.values(), *(table for table in module.tables if table.is_new)):
-            # Each copy of an inline function brings an equal table, and one of them speaks for all.
+            # Each copy of an inline function brings an equal table, so checking one is enough.
             if (table.columns, table.rows) in seen:
                 continue
             seen.add((table.columns, table.rows))
@@ -72,7 +72,7 @@ def _layout(
         path = partial(paths.to, Symbol(one.scope, one.function))
         kinds["static"].append(Region(one.name, one.address, span, one.align, path, f"{one.holder} slices", True))
     lookups += _slice_lookups(plan, slices, paths, columns)
-    # Without an id every cell counts as empty, unless its table is constant. That is fault enough.
+    # For a kernel without an id, every cell outside a constant table counts as empty, which is reported already.
     limit = plan.limit - plan.dynamic_size
     regions = tuple(kinds["static"]), tuple(kinds["barrier"]), tuple(kinds["dynamic"])
     return FrameContents(plan.name, plan.size, limit, *regions, tuple(lookups), plan.kernel_id or 0)
@@ -112,7 +112,7 @@ def _slice_faults(planned: Planned, kernel: Kernel, plan: KernelPlan) -> Iterato
     for one in slices:
         if one.size > one.stride or one.stride % one.align:
             yield Fault("slice", plan.name, f"{one.name} of @{one.function} does not suit its stride of {one.stride}")
-    # Thousands of allocas may have the same bytes, and one of them speaks for all.
+    # Thousands of allocas may have the same bytes, and checking one of them is enough.
     for first, second in combinations({(one.address, one.size, one.stride): one for one in slices}.values(), 2):
         distance = second.address - first.address
         is_near = distance < first.stride * (plan.shape.most_items - 1) + first.size
@@ -132,7 +132,10 @@ def _both(first: Placement, second: Placement) -> str:
 
 
 def _live_together(program: Program, kernel: Kernel, slices: list[Placement]) -> Iterator[tuple[Placement, Placement]]:
-    """The pairs in one function, unless it proves them apart, and those of which one's function reaches the other's."""
+    """The pairs of slices that can be live together.
+
+    Two in one function can, unless its summary proves otherwise. So can two of which one's function calls the other's.
+    """
     by_function: dict[Symbol, list[Placement]] = defaultdict(list)
     for one in slices:
         symbol = Symbol(one.scope, one.function)

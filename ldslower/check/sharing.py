@@ -27,7 +27,8 @@ def sharing_fault(trace: Trace | None, name: str, others: Collection[str], barri
     variable = trace.variables.index(name)
     if _meets_unordered(trace, mine, variable, theirs, barriers):
         return f"no barrier orders an access to @{name} before the next"
-    # One search from all the writes at once clears most variables. Only a write alone is ended by its own next run.
+    # One search from all the writes at once is enough for most variables. If it finds a path, each write is searched
+    # from by itself, because only then may the search stop where that same write runs again.
     writes = [index for index in mine if variable in trace.steps[index].writes]
     if _is_clobbered(trace, writes, variable, mine, theirs) and any(
         _is_clobbered(trace, [index], variable, mine, theirs) for index in writes

@@ -19,7 +19,7 @@ class SuperAlignment:
 
     @cached_property
     def _is_laid_out(self) -> bool:
-        """Then dynamic LDS may have been given its address already."""
+        """Has the module been lowered before? Then dynamic LDS may have its address already."""
         return any("amdgpu-lds-size" in function.attributes for function in self._module.functions.values())
 
     def limit(self, variable: Variable) -> int:

@@ -41,7 +41,7 @@ class Barriers:
         return found
 
     def _reuse(self, neighbour: Instruction | None) -> bool:
-        """A barrier alone orders no memory, so one that lacks its fences gets them."""
+        """Is the neighbour a barrier that the copy can use? If it lacks the fences that order memory, it gets them."""
         barrier = whole_barrier_at(self._body, neighbour.index) if neighbour else None
         if barrier is None:
             return False

@@ -131,7 +131,7 @@ def _shape(facts: Facts, copy: Copy, launch: Launch | None) -> CopyPlan:
     ]
     piece = WIDEST
     if launch is not None and not copy.is_marker:
-        # Under HSA, global memory takes wide accesses at any address.
+        # Under HSA, a wide access to global memory needs no alignment, so only the other spaces limit the piece.
         for pointer, align in zip(copy.pointers, aligns, strict=True):
             spaces = {origin.space for origin in facts.origins(pointer)}
             if not launch.is_hsa or not spaces <= {types.GLOBAL, types.CONSTANT}:

@@ -79,7 +79,10 @@ class _BesideProducers(Shares):
         return here.owner.before(producer)
 
     def gather(self, access: Indexed, here: Builder) -> Value:
-        """The lanes meet after a guard. LLVM would copy a later store into its empty side, which may run first."""
+        """Adds a wave barrier after a masked load.
+
+        Without it, LLVM would copy a later store into the side that skips the load, and that side may run first.
+        """
         block, share = here.block, super().gather(access, here)
         if here.block != block:
             wave_barrier(here)
@@ -196,7 +199,7 @@ class LaneRewriter:
             for lane in range(access.width):
                 _FromWhole(self._workshop, access.width, constant(lane)).scatter(access, here)
             return
-        # A lane used to see its own stores. Now they are made by other lanes.
+        # Other lanes now make the stores that each lane made itself, so barriers must order them with its own accesses.
         wave_barrier(here)
         if plan.way == "turns":
             team = running_lanes(here, plan.launch.wave)

@@ -38,7 +38,7 @@ class Workshop:
 
     facts: Facts
     gathers: Mapping[Instruction, Indexed]
-    """Those that are the same for all lanes."""
+    """The gathers that are the same for all lanes."""
     tables: dict[str, Value]
     """The constant vectors that were put into memory."""
     needed_whole: set[str] = field(default_factory=set)
@@ -138,7 +138,7 @@ class Shares(ABC):
         return self._load(here, self._table(vector, here), type, alignment_of(type.store_size))
 
     def _of_bit_mask(self, vector: Value, here: Builder) -> Value | None:
-        """Of a mask that is an integer, cast to a vector."""
+        """The lane's share of a mask that is an integer cast to a vector; None for any other vector."""
         operation = self.facts.operation(vector)
         if operation.opcode != "bitcast" or vector.type != types.vector(self.width, types.I1):
             return None

@@ -20,7 +20,7 @@ class Side:
 
     pointer: Value
     align: int
-    """Of the start of every row."""
+    """The alignment of the start of every row."""
     strides: tuple[Value, ...] = ()
     """In bytes, as i64, outermost first."""
 
@@ -31,7 +31,7 @@ class RowCopy:
 
     target: Side
     source: Side | Value
-    """Or the byte to fill with."""
+    """Where the bytes come from, or the one byte to fill with."""
     sizes: tuple[Value, ...]
     """How many rows there are in each dimension. Pieces are counted in the type of these and of `row_bytes`."""
     row_bytes: Value
@@ -41,7 +41,7 @@ class RowCopy:
 
 
 def compute(builder: Builder, opcode: str, left: Value, right: Value | int) -> Value:
-    """An integer operation, with no instruction where the result is plain."""
+    """Emits an integer operation, unless its result is a constant or one of its operands."""
     right = constant(right, left.type) if isinstance(right, int) else right
     if left.integer is not None and right.integer is not None:
         folded = fold(opcode, left.integer, right.integer, left.type.bits)

@@ -1,4 +1,4 @@
-"""Plans and applies, again and again, and keeps llc's figures for each attempt. `--tune` tries for more with them."""
+"""Attempts at a lowering, each with llc's figures, and the search by which `--tune` promotes more allocas."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -8,14 +8,14 @@ from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.toolchain.assembly import Figures
 
-# Equivalent layouts move llc's code a little either way. Less than this is such noise.
+# Equivalent layouts change llc's figures a little either way, so a smaller gain than these counts as noise.
 _LEAST_VGPRS = 8
 _LEAST_CODE_BYTES = 16
 _LEAST_CODE_SHARE = 1 / 20
 
 
 def without_gain(outcome: Outcome) -> dict[Symbol, KernelPlan]:
-    """The kernels that depart, for which llc alone is a measure, and in whose figures nothing is better."""
+    """The kernels that depart from LLVM's layout, can be compared with llc alone, and are better in no figure."""
     idle = {}
     for kernel in outcome.planned.program.kernels:
         plan = outcome.kernels[kernel.symbol]
@@ -42,7 +42,7 @@ def _saves_resources(plan: KernelPlan, before: Figures, after: Figures) -> bool:
 
 
 def _may_save_code(outcome: Outcome, kernel: Kernel, before: Figures, after: Figures) -> bool:
-    """In the kernel and its callees. Those of another module are compiled apart, so a gain in them is not ruled out."""
+    """Is the code of the kernel and its callees smaller? A callee in another module is not measured, and may be."""
     program, lowered = outcome.planned.program, outcome.modules[kernel.unit.name]
     reached = program.calls.reach.below([kernel.symbol])
     bodies = [copy for symbol in reached for copy in program.copies.get(symbol, ())]

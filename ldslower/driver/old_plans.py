@@ -1,4 +1,4 @@
-"""Brings a plan of format version 1 up to date, by holding it against a new summary of its module.
+"""Checks a plan of format version 1 against a new summary of its module, and mends its dynamic LDS.
 
 Such a plan does not say which prepared text its positions refer to, and the release that made it had faults.
 """
@@ -14,7 +14,7 @@ from ldslower.ir.entities import REPLACEABLE_LINKAGES
 
 
 def doubts_about(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:
-    """What should hold and is not known to."""
+    """Each thing that the plan relies on, and that the summary does not confirm."""
     for rule in (_sharing, _slices, _alignments, _calls):
         yield from rule(plan, summary)
 
@@ -55,7 +55,7 @@ def _alignments(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:
 
 
 def _calls(plan: ModulePlan, summary: ModuleSummary) -> Iterator[str]:
-    """Each function that a kernel or an alias leads to must have been taken for live code."""
+    """The plan must give LDS to every function that a kernel reaches, and put no trap behind an alias."""
     functions = {function.name: function for function in summary.functions}
     known = {*plan.pins, *(one.name for one in (*plan.in_functions, *plan.everywhere))}
     known.update(one.name for one in plan.fixed)

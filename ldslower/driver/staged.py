@@ -81,9 +81,10 @@ def _hints_from(previous: list[PlanFile], summaries: Sequence[ModuleSummary]) ->
 
 
 def _superseded(folder: Path, digests: Collection[tuple[str, str]], written: Collection[str]) -> Iterator[str]:
-    """The earlier plans for these very modules, under the names that they had with other namesakes.
+    """The older plan files for the same modules, under other names.
 
-    `digests` has each module's file name, with the digest of its text.
+    A plan's name has a prefix when two modules have the same file name, so it changes as those come and go. `digests`
+    has each module's file name, with the digest of its text.
     """
     for path in sorted(folder.glob(f"*{_PLAN_SUFFIX}")):
         parts = path.name.removesuffix(_PLAN_SUFFIX).split(storage.FOLDER_MARK)
@@ -105,7 +106,10 @@ def _plan_within_limits(summaries: Sequence[ModuleSummary], options: Options, hi
 
 
 def apply(path: str, plan_path: str, output: str, as_text: bool, options: Options) -> list[str]:
-    """Gives the notes. A kernel that got worse cannot be planned again here, as the plan is other modules' too."""
+    """Returns a note for each kernel that got worse.
+
+    It cannot be planned again here, as other modules share the plan.
+    """
     if Path(plan_path).is_dir():
         plan_path = _plan_in(Path(plan_path), path, options)
     plan = _read_plan(plan_path).module
@@ -120,7 +124,7 @@ def apply(path: str, plan_path: str, output: str, as_text: bool, options: Option
 
 
 def _plan_in(folder: Path, path: str, options: Options) -> str:
-    """The plan of the module's name. Among the plans of namesakes, it is the one made for the module's text."""
+    """Finds the module's plan by its file name. If several modules have that name, their digests decide."""
     usual = folder / (Path(path).name + _PLAN_SUFFIX)
     plans = sorted(folder.glob(f"*{storage.FOLDER_MARK}{glob.escape(usual.name)}"))
     if not plans:

@@ -55,7 +55,7 @@ def _digest(text: str) -> str:
 
 
 class Input:
-    """One module on its way through."""
+    """One module, from the user's text through preparing and summarising to its lowered text."""
 
     def __init__(self, name: str, text: str, options: Options, launches: Launches | None = None) -> None:
         """`launches` stands in for those of the options."""
@@ -166,7 +166,7 @@ class Input:
         return editor.text() if editor.has_changes else editor.module.text
 
     def _as_given(self, plan: ModulePlan, options: Options) -> Lowered:
-        """The very text that was measured. It gets a mark, and a triple if it has none, as any output does."""
+        """For a module that is left to LLVM: the text that llc measured, with our mark, and a triple if it had none."""
         measured, editor = self.measure(plan, options), Editor(Module(self._text_for_llc(plan)))
         editor.set_triple(plan.machine.triple)
         if not editor.module.metadata.named(LEFT_TO_LLVM):
@@ -202,6 +202,6 @@ def audit_second_run(texts: Mapping[str, str], machine: Machine) -> None:
     from ldslower.check.audit import audit
 
     faults = audit({name: Module(text) for name, text in texts.items()}, machine)
-    # The plan drops every attribute that a table or a slice makes untrue. The others are the user's own word.
+    # The plan drops every attribute that a table or a slice makes untrue. Any other false one came with the input.
     if fault := next((fault for fault in faults if fault.kind != "attribute"), None):
         raise LowerError(f"the input was lowered before, and cannot be completed: {fault}; {LOWER_THE_ORIGINALS}")

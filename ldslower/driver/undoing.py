@@ -1,4 +1,4 @@
-"""Undoes what llc's figures do not bear out: first in single kernels, and at last by leaving all to LLVM."""
+"""Undoes the changes that llc's figures show to be no gain: first kernel by kernel, then by leaving all to LLVM."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from ldslower.toolchain.assembly import Figures
 
 
 def restrained(first: Outcome, attempts: Attempts, needs_gain: bool) -> Outcome:
-    """Takes one thing after another from each kernel that is worse, or no better, until it has nothing left."""
+    """Plans again with ever stricter restraints on each kernel that is worse or no better, as long as any remain."""
     tried = [first]
     for _ in range(2 * len(Restraint)):
         last = tried[-1]
@@ -40,7 +40,7 @@ def restrained(first: Outcome, attempts: Attempts, needs_gain: bool) -> Outcome:
 
 
 def _free_to_undo(outcome: Outcome) -> dict[Symbol, KernelPlan]:
-    """The kernels without a gain that have something to give up, and can do so at no other kernel's cost."""
+    """The kernels that gain nothing, and that can give up promotion or sharing at no other kernel's cost."""
     idle = without_gain(outcome)
     if not idle:
         return {}
@@ -80,7 +80,7 @@ def _fits(kernel: KernelPlan, figures: Figures | None) -> bool:
 
 
 def _try(attempts: Attempts, base: Outcome, restraints: Mapping[Symbol, Restraint]) -> Outcome | None:
-    """None if a kernel no longer fits. Then the input did not fit either, or left a variable out."""
+    """Plans with these restraints. None if a kernel no longer fits, as happens when only our layout makes it fit."""
     try:
         trial = attempts.make(replace(base.hints, restraints={**base.hints.restraints, **restraints}))
     except LowerError:
@@ -125,7 +125,7 @@ def _is_all_for_nothing(outcome: Outcome, idle: Mapping[Symbol, KernelPlan]) -> 
 
 
 def _left_to_llvm(outcome: Outcome, attempts: Attempts, judging: Judging) -> Outcome | str:
-    """Or else why the modules cannot be left."""
+    """The outcome with every module left to LLVM, or else the reason why that cannot be done."""
     planned = outcome.planned
     if obstacle := why_not_left(planned, judging):
         return obstacle

@@ -49,7 +49,7 @@ def _blame(llvm: Llvm, original: str, rejection: RejectedError, options: Options
 
 
 def _is_cured_by_lowering(error: RejectedError) -> bool:
-    """Does llc complain only of what lowering removes? Then that failure says nothing against the input."""
+    """Does llc complain only of what lowering removes? Then its failure does not show that the input is bad."""
     return all(any(complaint in line for complaint in _CURED) for line in str(error).splitlines())
 
 

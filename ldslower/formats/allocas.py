@@ -28,7 +28,10 @@ ANY_GROUP = GroupClaim()
 
 @dataclass(frozen=True)
 class AllocaSummary:
-    """All that the planner knows of an alloca. One without an obstacle is safe in any slot that respects the rest."""
+    """All that the planner knows of an alloca.
+
+    Without an obstacle it is safe in any slot that suits the other fields.
+    """
 
     name: str
     size: int = 0
@@ -42,13 +45,13 @@ class AllocaSummary:
     needs_own_bytes: bool = False
     """Must no other alloca overlap it?"""
     is_compared_with_null: bool = False
-    """Or is it passed as `nonnull`? Either way it must not lie at address 0."""
+    """Is it compared with null, or passed as `nonnull`? Either way it must not lie at address 0."""
     never_live_with: tuple[str, ...] = ()
     """The allocas of its function whose lifetimes never meet its own."""
     enters_inlined: bool = False
-    """Is it given to a function that llc inlines? Its obstacle may then be none to llc."""
+    """Is it given to a function that llc inlines? llc may then promote it although we cannot."""
     group: GroupClaim = ANY_GROUP
-    """Of its function. It must hold in every kernel that gives the alloca a slice."""
+    """What its function claims about the work-group. That must hold in every kernel that gives the alloca a slice."""
 
     def stays_because(self, kind: ReasonKind) -> bool:
         return self.obstacle is not None and self.obstacle.kind == kind

@@ -12,7 +12,7 @@ from ldslower.toolchain.assembly import Figures
 
 @dataclass(frozen=True)
 class Member:
-    """Bytes of a struct."""
+    """The bytes of a struct that one variable, or the block of slices, takes."""
 
     offset: int
     size: int
@@ -30,7 +30,7 @@ class Struct:
     align: int
     members: tuple[Member, ...]
     records: tuple[Record, ...] = ()
-    """Of the struct that all kernels share under `--strategy module`."""
+    """What it holds. Only the struct that all kernels share under `--strategy module` has these."""
     is_external: bool = False
     is_as_llvms: bool = False
     """Is it the very struct that LLVM's pass would make? Then its type, addresses and hints must be LLVM's too."""
@@ -58,7 +58,10 @@ class Table:
     rows: tuple[tuple[int | None, ...], ...]
     """By kernel id."""
     is_constant: bool = False
-    """Then it has one row, which is right for every kernel. The code gets the numbers, and no table is written."""
+    """A constant table has one row, which is right for every kernel.
+
+    The code gets the numbers, and no table is written.
+    """
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Fixed:
 
 @dataclass(frozen=True)
 class Place:
-    """What the mentions of a name become."""
+    """Where a variable now lies, and so what each use of its name is replaced by."""
 
     name: str
     home: Literal["struct", "table", "global", "address"]
@@ -89,7 +92,7 @@ class Place:
     base: str = ""
     """The global that is its home."""
     align: int = 1
-    """Of the variable's address."""
+    """The alignment that the variable's address is known to have."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ class KernelEdit:
     clears: tuple[tuple[Place, int], ...] = ()
     """Variables to fill with zeros at the start, each with its size."""
     cleared: tuple[str, ...] = ()
-    """The tags of those, and of the ones that it clears already."""
+    """The tags of the variables in `clears`, and of those that an earlier run made it clear."""
     routes: tuple[str, ...] | None = None
     """See `records.ROUTES_ATTRIBUTE`."""
     is_left_to_llc: bool = False
@@ -132,7 +135,7 @@ class KernelEdit:
     departs: bool = True
     """May llc make other code of it than of the input? Then the two are measured against each other."""
     least_size: int = 0
-    """If llc gives the input a smaller frame than this, it has left a variable out, and its figures are no measure."""
+    """If llc gives the input a smaller frame than this, it has left a variable out, so its figures are void."""
     calls_functions: bool = True
 
     def is_worse(self, before: Figures | None, after: Figures | None) -> bool:
@@ -148,9 +151,9 @@ class Boundary:
     closed: tuple[str, ...] = ()
     """Exported functions that lead to addresses which only this module's kernels hold."""
     provided: tuple[str, ...] = ()
-    """Names behind which this module has LDS."""
+    """The names through which another module could reach this one's LDS."""
     needed: tuple[str, ...] = ()
-    """Names behind which another module may have some."""
+    """The names through which this module could reach another one's LDS."""
     is_lifted: bool = False
     """Is the rest of the program in sight now, so that an earlier run's guards can go?"""
 
@@ -184,7 +187,7 @@ class ModulePlan:
     cleared: tuple[tuple[str, str], ...] = ()
     """Variables whose zero initializer the kernels now provide, each with its tag."""
     prepared_digest: str = ""
-    """Of the text that positions and alloca names refer to. Empty in a plan that comes from format version 1."""
+    """A digest of the text that positions and alloca names refer to. Empty in a plan of format version 1."""
     unannotated: tuple[str, ...] = ()
     """Functions that lose their type claims, because they may access bytes that another module's kernel shares."""
     dead: tuple[str, ...] = ()
@@ -192,7 +195,7 @@ class ModulePlan:
     launches: Launches = ()
     """The shapes that were written into the kernels before the module was summarised."""
     late_launches: Launches = ()
-    """Those that only the planner was given."""
+    """The shapes that were given only when planning, and are not in the prepared text yet."""
     replaced: tuple[str, ...] = ()
     """Weak functions that another module's strong ones replace. They become declarations."""
     boundary: Boundary = Boundary()

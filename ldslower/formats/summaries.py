@@ -97,13 +97,13 @@ class FunctionSummary:
     is_shader: bool = False
     is_always_inlined: bool = False
     calls: tuple[str, ...] = ()
-    """Directly, or through a pointer whose values are known."""
+    """The functions that it calls, directly or through a pointer whose values are known."""
     mentions: tuple[str, ...] = ()
     columns: tuple[tuple[str, int], ...] = ()
     """The columns of earlier tables that it reads."""
     calls_unknown: bool = False
     has_computed_call: bool = False
-    """Of a pointer, an alias or inline assembly. LLVM's own pass takes each for a call of anything."""
+    """Does it call a pointer, an alias or inline assembly? LLVM's own pass assumes that such a call can go anywhere."""
     allocas: tuple[AllocaSummary, ...] = ()
     kernel: KernelSummary | None = None
     slice_obstacle: Reason | None = None
@@ -115,9 +115,9 @@ class FunctionSummary:
     assumes: tuple[str, ...] = ()
     """See `records.ASSUMES_ATTRIBUTE`."""
     group: GroupClaim = ANY_GROUP
-    """Of a function that is no kernel."""
+    """What it claims about the work-group, if it is no kernel."""
     may_call_back: bool = False
-    """Does it lack `nocallback`, if it is a declaration, and otherwise, does it call an intrinsic that lacks it?"""
+    """For a declaration: does it lack `nocallback`? For a definition: does it call an intrinsic that lacks it?"""
     refuses_calls: bool = False
     """Is it the wrapper by which an earlier run keeps other modules from calling a function?"""
 
@@ -133,13 +133,13 @@ class ModuleSummary:
 
     name: str
     digest: str
-    """Of the module's text. Empty where the summary never leaves the process."""
+    """A digest of the module's text. It is empty if the summary is never stored."""
     machine: Machine
     processors: tuple[str, ...]
-    """Those that the module or the options name."""
+    """The processors that the module or the options name."""
     distribute: bool
     super_align: bool
-    """These two are the options with which copies were shared out. `apply` must do that again, alike."""
+    """This and `distribute` are the options with which copies were shared out. `apply` must use the same."""
     is_sanitized: bool = False
     globals: tuple[GlobalSummary, ...] = ()
     functions: tuple[FunctionSummary, ...] = ()
@@ -147,7 +147,7 @@ class ModuleSummary:
     distributed: tuple[Decision, ...] = ()
     shared_layouts: tuple[tuple[Record, ...], ...] = ()
     prepared_digest: str = ""
-    """Of the text after markers were lowered and copies shared out. Positions and alloca names refer to that text."""
+    """A digest of the text after markers were lowered and copies shared out. Positions and alloca names refer to it."""
     is_lowered: bool = False
     """Has it been through a lowering, ours or LLVM's?"""
     taken_for_dynamic: tuple[str, ...] = ()

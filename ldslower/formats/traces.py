@@ -1,4 +1,4 @@
-"""A kernel boiled down to its LDS accesses and its synchronisation, with the callees that matter inlined."""
+"""A trace: a kernel reduced to its LDS accesses and its synchronisation, with the callees that matter inlined."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ Site = tuple[int, int]
 
 @dataclass(frozen=True)
 class Step:
-    """Variables are indices into the trace's `variables`."""
+    """One node of a trace. It names variables by their indices in the trace's `variables`."""
 
     kind: Kind
     successors: tuple[int, ...] = ()

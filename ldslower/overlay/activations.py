@@ -1,4 +1,4 @@
-"""What one activation of a function does to LDS variables, instruction by instruction and in sum."""
+"""What a function does to LDS variables when it is called with certain pointers, by instruction and in total."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.values import base_and_offset
 
 Bindings: TypeAlias = frozenset[tuple[int, str]]
-"""Which parameters may point into which variables."""
+"""Pairs of a parameter's position and a variable that the parameter may point into."""
 
 EVERY_VARIABLE = ""
 """A key of `always_live` that stands for all variables."""
@@ -51,13 +51,13 @@ class Activation:
     always_live: dict[str, Reason] = field(default_factory=dict)
     unfollowed: set[str] = field(default_factory=set)
     too_deep: set[str] = field(default_factory=set)
-    """Those of `unfollowed` that lie past the bound on depth."""
+    """The callees in `unfollowed` that were skipped because the calls are nested too deeply."""
     has_order: bool = False
-    """Does it or a callee hold anything but accesses, so that the order inside it matters?"""
+    """Does it or a callee hold a fence, a barrier or a marker? Only then does the order of its accesses matter."""
 
 
 class Activations:
-    """Remembers the activations of one module."""
+    """Works out the activations of one module's functions, each only once."""
 
     def __init__(self, analyses: Analyses, synchronisation: Synchronisation, variables: Mapping[str, str]) -> None:
         """`variables` gives, for each name of a variable that might share bytes, the variable's own name."""
@@ -116,7 +116,7 @@ class Activations:
             events[instruction].has_barrier = self._synchronisation.has_barrier(effect)
         is_ordering = effect.order or (effect.callee and events[instruction].has_barrier)
         if is_ordering and (claims := claims_against_sharing(instruction)):
-            # Accesses could be moved across it.
+            # That metadata lets the optimiser move accesses across the barrier.
             reason = because(
                 "the barrier at {} has !{}", Mention(activation.function.name, instruction.index), min(claims)
             )
@@ -143,7 +143,7 @@ class Activations:
                 events[use.instruction] = Event("marker", writes={variable})
 
     def _is_whole(self, function: Function, use: Use, variable: str) -> bool:
-        """Is it one of our markers, and certain to be about all of this variable?"""
+        """Is the use one of our lifetime markers, and does it certainly name this variable from its start?"""
         value, definitions = use.value, self._pointers.bodies[function].definitions
         if value.kind == "local" and value.name in definitions and definitions[value.name].opcode == "addrspacecast":
             value = definitions[value.name].operands[0]

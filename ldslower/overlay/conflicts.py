@@ -64,9 +64,9 @@ class Conflict(NamedTuple):
     """Why two variables of a trace do not share bytes."""
 
     cause: Literal["skewed", "together", "live", "pending", "no gain"]
-    """With the last they could share, but the planner has found that it does not pay."""
+    """"no gain" is for two that could share bytes, where the planner has found that it does not pay."""
     extent: Extent = ""
-    """If they are skewed or together: what the step stands for in which they meet."""
+    """For "skewed" and "together": what kind of code the step that accesses both stands for."""
     most_variables: int = 0
     """If not 0, no new barrier was tried, because the kernel has more variables than this."""
 
@@ -91,7 +91,11 @@ _HARDEST_FIRST = (
 
 
 class Pending(NamedTuple):
-    """Sets of variables, as bits, by how far their last access is from being ordered."""
+    """The variables whose last access is not yet ordered with what other work-items do next.
+
+    Each field has a bit for each variable. An access moves from one field to the next as it passes a release fence, a
+    signal and a wait, and an acquire fence clears it. An asynchronous copy is `in_flight` until it is waited for.
+    """
 
     in_flight: int = 0
     accessed: int = 0
@@ -137,7 +141,7 @@ def _members(mask: int) -> Iterator[int]:
 
 
 def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequence[int]) -> list[int]:
-    """The bits that can arrive at each step, when a step takes away its losses and then adds its gains."""
+    """Solves a flow problem: the bits that can reach each step, if a step drops its `losses` and adds its `gains`."""
     arriving, pending = [0] * len(edges), dict.fromkeys(reversed(range(len(edges))))
     while pending:
         index, _ = pending.popitem()
@@ -178,7 +182,8 @@ class Conflicts:
     def live(self) -> list[int]:
         """The variables that hold a needed value on the way into or out of each step."""
         steps, count = self.trace.steps, len(self.trace.variables)
-        # A bit stands for the values from one step that rewrites, or from all the other writes of a variable.
+        # Liveness is tracked per value. Each step that rewrites a variable gives it a value with a bit of its own, and
+        # all its other writes share one bit.
         owners = list(range(count))
         written, rewritten = [], []
         for step, touched in zip(steps, self.touched, strict=True):
@@ -215,7 +220,7 @@ class Conflicts:
         return arriving
 
     def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, Conflict]:
-        """Each pair that conflicts, with the reason that is hardest to mend."""
+        """Each pair that conflicts. Of several causes it gets the one that is hardest for the user to remove."""
         found: dict[Conflict, set[tuple[int, int]]] = {conflict: set() for conflict in _HARDEST_FIRST}
         for step, touched, live, pending in zip(
             self.trace.steps, self.touched, self.live, self._pending(barriers), strict=True
@@ -235,7 +240,7 @@ class Conflicts:
         return reasons
 
     def barrier_positions(self) -> list[int]:
-        """The places at which a new barrier is allowed, and might part two variables."""
+        """The places where a new barrier is safe, and might let two variables share bytes."""
         steps, positions = self.trace.steps, []
         pending = self._pending(())
         for index, step in enumerate(steps):

@@ -14,21 +14,21 @@ from ldslower.ir.entities import Function
 from ldslower.overlay.tracer import Tracer
 
 _MOST_VARIABLES = 256
-"""Reuse weighs every pair of a kernel's variables. Like every bound, this holds for each kernel by itself."""
+"""Reuse examines every pair of a kernel's variables, so only this many of the largest are traced."""
 _MANY_INSTRUCTIONS = 1000
 
 _SEPARATOR = "#separator"
-"""Stands for a barrier or a branch. Without one, all of a kernel's accesses are in one phase."""
+"""A made-up name that every function with a barrier or a branch reaches. Without either, nothing can share bytes."""
 _ALONE = because(
     "reuse looks only into the kernel's own module, which uses fewer than two of its variables", kind="alone"
 )
-"""The others may instead have addresses already. Only the planner, which sees all modules, can tell."""
+"""The real cause may be that the others have addresses already. Only the planner, which sees all modules, can tell."""
 TURNED_OFF = because("reuse is turned off")
 _NOT_SEPARATED = because("no barrier or branch lies between their accesses")
 
 
 class TraceSelection:
-    """For the kernels of one module."""
+    """Traces those kernels of one module in which sharing could save bytes."""
 
     def __init__(self, analyses: Analyses, free: Mapping[str, tuple[str, int]]) -> None:
         """`free` has each name for a variable without an address, with the variable's own name and its size."""

@@ -8,7 +8,7 @@ from ldslower.formats.traces import Trace
 from ldslower.overlay.conflicts import Conflict, Conflicts, Pair
 
 _MOST_VARIABLES_FOR_BARRIERS = 32
-"""Each trial of a barrier packs the frame again. A kernel that would not fit otherwise gets twice as many."""
+"""Each barrier that is tried costs a packing of the frame. The bound doubles for a kernel that does not fit yet."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,10 @@ def choose_sharing(
 
 
 def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:
-    """Drops ever smaller runs of positions, until no single one can go."""
+    """A subset that is still enough, and from which no position can go.
+
+    It tries to drop all, then halves, and so on.
+    """
     kept, runs = positions, [positions]
     while runs:
         run = runs.pop()

@@ -108,7 +108,7 @@ class _Context:
     uniformity: Uniformity
     invariance: Invariance
     by_barriers_alone: bool
-    """Do the kernel's work-items wait for each other nowhere else?"""
+    """Do the kernel's work-items wait for each other only at barriers?"""
 
     def place(self, instruction: Instruction) -> _Place:
         return self.uniformity.flow.body.function.name, instruction.index
@@ -116,7 +116,8 @@ class _Context:
     def repeats(self, instruction: Instruction) -> bool:
         if instruction.opcode != "store" or instruction.parts.flags or instruction.pointer is None:
             return False
-        # A work-item that waits for another by hand can hold its store back until the old value has been read.
+        # A work-item that spins on a flag could delay its store until another has read the old value. The store then
+        # does not end that value's life, so it counts as a rewrite only if barriers are the only way of waiting.
         return self.by_barriers_alone and self.invariance.holds_for(instruction.pointer)
 
 
@@ -170,7 +171,7 @@ class _Walk:
                 # Some work-items may take any side, so the group as a whole goes through the region.
                 inside = [heads[other] for other in flow.successors[name] if other in uniformity.divergent_blocks]
                 inside[0].successors += [node for node in successors if node is not inside[0]]
-                # This step follows an `invoke`, and nothing can be written after one in its block.
+                # If the block ends in an `invoke`, this step comes after it, and no barrier can be written there.
                 branch = flow.terminator(name)
                 position = None if branch.opcode in CALLS else self._position(context, branch)
                 tail, successors = self._link(tail, _Node(position=position)), inside[:1]
@@ -243,7 +244,7 @@ def _takes_same_path(context: _Context, region: set[str]) -> bool:
 
 
 def _numbered(entry: _Node, variables: tuple[str, ...], functions: tuple[str, ...]) -> tuple[Step, ...]:
-    """Leaves out the nodes at which nothing happens and that only lead on to one other."""
+    """Turns the graph into numbered steps. It skips nodes at which nothing happens and that have only one successor."""
     index_of = {name: index for index, name in enumerate(variables)}
     function_numbers = {name: number for number, name in enumerate(functions)}
 

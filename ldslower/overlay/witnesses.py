@@ -22,7 +22,7 @@ class _Unordered(NamedTuple):
 
 
 class Witnesses:
-    """For the trace of one kernel."""
+    """Searches one kernel's trace for the instructions that cause a conflict."""
 
     def __init__(self, trace: Trace, kernel: str, names: Sequence[str], barriers: Collection[int]) -> None:
         """`names` says what to call each of the trace's variables. `barriers` are those that the plan adds."""
@@ -139,7 +139,10 @@ class Witnesses:
             order += fresh
 
     def _next_access(self, start: int, variable: int) -> int:
-        """A skew counts as every access that follows it. This finds the first of them."""
+        """The first step from `start` on that really accesses the variable.
+
+        A skew only stands in for those after it.
+        """
         found = (at for at in self._onwards(start, range(len(self._steps))) if variable in self._accesses[at])
         return next(found, start)
 

@@ -28,7 +28,7 @@ def addresses_lds_by_number(module: Module, bodies: Bodies, function: Function) 
 
 
 def tables_of_numbers(module: Module) -> set[str]:
-    """The globals whose initializers hold an LDS address that is a number. Null there stands for no pointer."""
+    """The globals whose initializers hold a plain number as an LDS address. A null there means "no pointer"."""
     return {
         name
         for name, variable in module.variables.items()
@@ -48,13 +48,14 @@ def _has_numeric_address(module: Module, body: Body, instruction: Instruction) -
     held = _held_by(module, body.function)
     inputs = (inner for value in instruction.inputs if value.kind != "metadata" for inner in value.walk())
     numeric = [value for value in inputs if value.type.space == types.LDS and _is_number(value, held)]
-    # A number plus that of a real pointer is based on the pointer. Modules of format version 2 have such addresses.
+    # A constant base whose index comes from a real pointer is based on that pointer. Modules that were lowered to
+    # format version 2 compute addresses in this way.
     for value in (local(instruction.name or "", types.UNKNOWN), *instruction.inputs):
         computed = operation_of(body, value)
         if computed.opcode == "getelementptr" and any(_has_base(body, index) for index in computed.operands[1:]):
             numeric = [other for other in numeric if other is not computed.operands[0]]
     if numeric and instruction.opcode in ("phi", "select") and all(value.is_null for value in numeric):
-        # Beside a real pointer, null stands for none.
+        # When null is merged with a real pointer, it means "no pointer" and not address 0.
         return not _has_base(body, local(instruction.name or "", types.UNKNOWN))
     return bool(numeric)
 
@@ -70,13 +71,13 @@ def _held_by(module: Module, function: Function) -> tuple[range, ...]:
 
 
 def _is_number(pointer: Value, held: tuple[range, ...] = ()) -> bool:
-    """We ourselves write numbers for the addresses in `held`."""
+    """Is the pointer a plain number? Addresses in `held` do not count, since an earlier lowering wrote those."""
     if pointer.kind != "expression" or pointer.name != "inttoptr":
         return pointer.is_null and not any(0 in one for one in held)
     address = pointer.operands[0].integer
     if address is None:
         return not pointer.globals()
-    # All ones is the target's own null.
+    # On AMDGPU the null pointer of LDS has all bits set.
     return address not in (-1, 0xFFFFFFFF) and not any(address in one for one in held)
 
 
@@ -96,7 +97,7 @@ def _has_base(body: Body, start: Value, held: tuple[range, ...] = ()) -> bool:
             seen.add(value.name)
         operation = operation_of(body, value)
         if operation.opcode == "addrspacecast" and value.kind == "local" and value.type.space == types.LDS:
-            # If the flat pointer was made of a number, the instruction that made it counts.
+            # If the flat pointer came from a number, the instruction that converted it is reported by itself.
             return True
         if value.kind == "expression" and value.name == "inttoptr" and _is_held(value, held):
             return True

@@ -86,7 +86,7 @@ class Candidates:
             weight += accesses * _LOOP_WEIGHT ** min(flow.loop_depth.get(use.instruction.block, 0), _MOST_LOOP_DEPTH)
         roles = {use.role for use in web.uses}
         if roles.isdisjoint(("argument", "update")) and not any(use.instruction.parts.ordering for use in web.uses):
-            # All accesses are in sight and can be told a lower alignment, which saves padding in every slice.
+            # We see every access, so we can lower the alignment that each claims. That saves padding in every slice.
             align = min(align, max(parts.type.align, BANK_BYTES))
         stays = all(map(_llc_follows, web.uses))
         return AllocaSummary(
@@ -133,6 +133,6 @@ def _count(alloca: Instruction) -> int | None:
 
 
 def _llvm_score(flow: ControlFlow, web: Web) -> int:
-    """The order in which llc hands out registers."""
+    """llc gives registers to the allocas with the highest score first."""
     users = [use.instruction for use in web.uses if use.instruction.opcode != "getelementptr"]
     return sum(1 + 4 * flow.loop_depth.get(user.block, 0) for user in users)

@@ -28,7 +28,7 @@ def overlaps_another(slot: Slot, slots: Sequence[Slot]) -> bool:
 
 
 def drop_claims(editor: Editor, pointers: Pointers, function: Function, root: str) -> list[tuple[Function, str]]:
-    """Drops those of one function about one pointer. Returns the parameters that receive it as a flat pointer."""
+    """Drops one function's claims about one pointer. Returns the parameters that receive it as a flat pointer."""
     receivers = []
     for use in pointers.of_local(function, root).uses:
         instruction = use.instruction

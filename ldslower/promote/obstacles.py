@@ -50,7 +50,10 @@ class Obstacles:
 
 
 def _is_short_of_user_registers(kernel: Function, shape: Shape) -> bool:
-    """An argument that loses its register is loaded instead, but a hidden one cannot be, and llc fails."""
+    """A slice needs inputs in the registers that preloaded arguments use, which may push some arguments out.
+
+    llc loads an ordinary argument from memory instead. It cannot do so for a hidden one, and fails.
+    """
     if not any(_HIDDEN_ARGUMENT in parameter.attributes for parameter in kernel.parameters):
         return False
     end = 0

@@ -43,7 +43,10 @@ class Rewriter:
         self._slots[function] = slots
 
     def finish(self, traps: Collection[str] = ()) -> None:
-        """A copy of a callee has the callee's promoted allocas too, so this waits until all are known."""
+        """Changes the pointers' types.
+
+        This comes last, because a copy of a callee must have its promoted allocas too.
+        """
         editor, versions = self._editor, Versions(self._pointers, self._slots, traps)
         copies = {
             version: editor.fresh_name(f"{unquote(version.function.name)}.lds")
@@ -97,7 +100,8 @@ class Rewriter:
             for use in web.uses:
                 uses[use.instruction].append(use)
                 if align is not None and align < alloca_alignment(body.definitions[root]) and use.role != "marker":
-                    # A flat pointer may be any of several allocas.
+                    # A flat pointer may point into any of several allocas, so the access gets the least of their
+                    # alignments.
                     key = use.instruction, use.position
                     aligns[key] = min(align, aligns.get(key, align))
         for (instruction, position), align in aligns.items():

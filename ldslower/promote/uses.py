@@ -27,7 +27,7 @@ class Usage:
     enters_flat: bool = False
     """Is it given to a callee as a flat pointer? That callee is not copied."""
     replaceable_callee: str = ""
-    """Such a callee whose body the linker may take from another module, with whatever alias claims it has there."""
+    """A callee that is given the flat pointer, and that the linker may replace by a body with other alias claims."""
     must_not_be_null: bool = False
 
 

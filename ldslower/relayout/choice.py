@@ -31,7 +31,7 @@ class Growth:
 
 
 class Choice:
-    """The search in one module, and what the trials have ruled out."""
+    """The remaps that are chosen in one module, and those that trials have ruled out."""
 
     def __init__(
         self,
@@ -74,7 +74,8 @@ class Choice:
                 if chosen:
                     self._rewrite()
             except ObstacleError as obstacle:
-                # Families with the same remap are rewritten as one, and the proofs for that may be weaker.
+                # Families with the same remap are rewritten together, and a proof that held for each alone may fail
+                # then.
                 self.reject(None, obstacle.reason)
 
     def _rewrite(self) -> None:

@@ -1,4 +1,4 @@
-"""Says whether a variable's layout is one module's own business."""
+"""Says whether one module may change a variable's layout without any other code noticing."""
 
 from collections.abc import Collection
 
@@ -28,7 +28,7 @@ def why_not_owned(analyses: Analyses, variable: Variable, unshared: Collection[s
 
 
 def why_none_is_owned(analyses: Analyses) -> Reason | None:
-    """An address that is a mere number may lie in any variable, or just past the frame."""
+    """Why no variable may change: an address that is a plain number may lie in any of them, or just past the frame."""
     module = analyses.module
     defined = (function for function in module.functions.values() if function.is_definition)
     names = [function.name for function in defined if addresses_lds_by_number(module, analyses.bodies, function)]

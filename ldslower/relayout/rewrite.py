@@ -77,7 +77,7 @@ def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
 
 
 def _redefine(editor: Editor, variable: Variable, remap: Remap) -> None:
-    """It becomes internal, so that no link can bring a new access, and loses its location in the debug information."""
+    """Resizes the variable and makes it internal, so that no link can add an access. It loses its debug location."""
     old, initializer = variable.tail.type, variable.tail.initializer
     size = size_after(remap, old.size)
     type = old if size == old.size else types.array(size, types.I8)
@@ -115,7 +115,7 @@ class _Writer:
         self._is_copy = bool(version.entries)
         self._computed: dict[tuple[str, object], tuple[int, Value]] = {}
         self._offsets: dict[str, Value] = {}
-        """The integer that stands beside each phi, select or parameter."""
+        """For each phi, select or parameter that points into a variable, a new integer that holds its offset."""
         self._merges: list[Instruction] = []
         self._split: list[Instruction] = []
         added = []
@@ -163,7 +163,8 @@ class _Writer:
                     surgery.drop_attribute(self._editor, pointer, claim)
 
     def _part(self, access: SeenAccess, piece: Piece) -> Part:
-        # Lowering raises no alignment behind a parameter. Raising it here would change llc's use of registers.
+        # Without a remap, an access through a parameter keeps the alignment that it claims. Raising it here would
+        # change how llc uses registers.
         return Part(self._address(access, piece), min(piece.align, access.align) if self._is_copy else piece.align)
 
     def redirect(self, call: Instruction, callee: FamilyVersion, name: str) -> None:

@@ -31,7 +31,10 @@ _LEAST_CYCLES = 8
 _MOST_STRIDES = 4
 _SMALL_COUNTS = 32, 8
 _UNSEEN_TRIPS = 16
-"""The simulator cuts long loops short. That must not hide the cost of a remap to a loop that it cannot help."""
+"""A loop that indexes by loaded data counts so many times more than it was simulated, as long loops are cut short.
+
+A remap cannot help such a loop, and its cost there must not go unseen.
+"""
 
 _SMALL_GAIN = because("no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it")
 _TOO_DEAR = because("the instructions that a remap adds would cost more than the cycles that it saves")
@@ -71,7 +74,7 @@ def _bytes_moved(simulation: Simulation) -> int:
 
 
 def _written(bases: _Bases) -> int:
-    """The instructions that stand in the code for these."""
+    """How many instructions the code needs to compute these addresses."""
     distinct = {base for _, base in bases}
     return len(distinct) + len({step for base in distinct for step in steps_in(base)})
 
@@ -81,7 +84,10 @@ def _straying(simulation: Simulation) -> set[Site]:
 
 
 def _fitted(simulation: Simulation) -> tuple[Simulation, Sample | None]:
-    """An argument may count the elements of a variable. If a made-up one hides conflicts, smaller ones are tried."""
+    """A simulation whose accesses stay inside their variables, if one can be found, and the arguments that it used.
+
+    A made-up argument that counts elements may be too large, which hides conflicts. Smaller ones are then tried.
+    """
     straying = _straying(simulation)
     hidden = sum(site.cost.lost for site in simulation.sites if site.site in straying)
     if hidden > LEAST_SHARE_SAVED * simulation.cost.cycles and simulation.trace.depends & MADE_UP:
@@ -116,13 +122,13 @@ class BankUsage:
         self.executions: dict[int, float] = defaultdict(float)
         """How often the average wave runs each LDS instruction, by its place in the text."""
         self.lookups = {access.site[0].start for access in simulation.trace.accesses if access.depends & DATA}
-        """The places of those whose address comes from data."""
+        """The places of the LDS instructions whose address comes from loaded data."""
         runs = Counter((access.site[0].start, access.pattern) for access in simulation.trace.accesses)
         for (place, pattern), count in runs.items():
             self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
 
     def cycles_in(self, relaid: Simulation) -> int:
-        """Those of the rewritten kernel for as many bytes, since the bound on work may end its run elsewhere."""
+        """The cycles of the rewritten kernel, scaled to the same bytes moved, as its run may end elsewhere."""
         relaid.group = self.group
         relaid = relaid.under(self._sample) if self._sample else relaid
         moved = _bytes_moved(relaid)
@@ -143,13 +149,16 @@ class BankUsage:
         )
 
     def added_by_splitting(self, names: Iterable[str], remap: Remap) -> float:
-        """The instructions of all waves. One `ds_read2` or `ds_write2` takes two pieces."""
+        """The instructions that splitting wide accesses adds, over all waves.
+
+        A `ds_read2` or `ds_write2` takes two pieces.
+        """
         wide = (one for name in names for one in self.transfers.get(name, ()) if one.size > remap.granule)
         return sum(one.count * (one.size / remap.granule - 1) / 2 * len(one.items) / self.group.wave for one in wide)
 
 
 class RemapSearch:
-    """For one module that is not lowered."""
+    """Searches for the remaps of one module, which must not be lowered yet."""
 
     def __init__(self, simulator: Simulator, unshared: Collection[str] = (), breadth: int = 8) -> None:
         """See `why_not_owned` for `unshared`. Of each kind of remap, `breadth` have their formulas worked out."""
@@ -169,7 +178,7 @@ class RemapSearch:
         return {kernel.name: {one.name for one in simulator.reached_by(kernel)} for kernel in simulator.kernels}
 
     def usage(self, kernel: str, simulation: Simulation | None = None) -> BankUsage:
-        """A simulation that is at hand spares making one."""
+        """The kernel's use of the banks. It is simulated unless `simulation` is given."""
         if kernel not in self._usages:
             self._usages[kernel] = BankUsage(
                 simulation or self.simulator.simulate(self.simulator.module.functions[kernel])
@@ -258,7 +267,7 @@ class RemapSearch:
     def _best_of(
         self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, BankUsage], least: float
     ) -> tuple[list[Proposal], Reason | None]:
-        """Those that save most, and the obstacle to the first that cannot be proved right."""
+        """The remaps that save most, and the obstacle to the best one that cannot be proved right."""
         names = family.names
         gains = {
             remap: sum(one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values())
@@ -301,7 +310,7 @@ class RemapSearch:
         return replace(candidate, worth=worth)
 
     def _bases(self, family: Family, remap: Remap) -> list[tuple[Function, tuple[_Bases, _Bases]]]:
-        """For each version of a function, those without the remap and those with it."""
+        """For each version of a function, the addresses of its accesses without the remap and with it."""
         size, found = largest_size(self.simulator.module, family), []
         for version, view in family.views.items():
             before = [(one.use.instruction, total_of(one.located.offset.terms)) for one in view.accesses]

@@ -41,14 +41,14 @@ class SeenAccess:
     located: Located
     size: int
     align: int
-    """What it claims. No proof rests on that."""
+    """The alignment that it claims. No proof rests on that."""
     is_atomic_or_volatile: bool
     least_part: int
     """It may be split into parts that are multiples of so many bytes."""
 
     @property
     def is_copy(self) -> bool:
-        """Or a fill."""
+        """Is it a copy or a fill?"""
         return self.use.instruction.opcode not in ACCESSES
 
 
@@ -85,7 +85,7 @@ class Family:
 
 
 class Sight:
-    """For one module."""
+    """Finds the families of one module's variables, and the accesses to each."""
 
     def __init__(self, analyses: Analyses, machine: Machine, unshared: Collection[str] = ()) -> None:
         """See `why_not_owned` for `unshared`."""
@@ -160,7 +160,7 @@ class Sight:
         given = {function.parameters[position].name: align for position, align in version.entries}
         view = View(web, PointerOffsets(self._ranges_of(function), given))
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
-        # The distance from null is the address itself.
+        # A difference from a null pointer would reveal the address itself.
         has_null = any(self._may_be_null(version, use.value) for use in integers if is_conversion(use))
         if has_null or (integers and not are_only_differences(self.analyses.flow(function), web, names)):
             raise ObstacleError(because("its address is turned into an integer in @{}", function.name))
@@ -214,7 +214,8 @@ class Sight:
         callee = self.module.functions[use.instruction.callee or ""]
         if use.instruction.name in web.names:
             return because("its address comes back from @{}", callee.name)
-        # These speak of the bytes at the pointer, or have them copied. The rewrite drops `initializes`.
+        # These attributes describe the bytes at the pointer, or have them copied, so a remap would break them. The
+        # rewrite drops `initializes` itself.
         claims = attribute_claims(use.value) | attribute_claims(callee.parameters[use.position])
         if claims := claims - {"noalias"}:
             return because("its address is given to @{} as {}", callee.name, min(claims))
@@ -225,7 +226,10 @@ class Sight:
 
 
 def _may_be_elsewhere(merge: Instruction, web: Web) -> bool:
-    """C's null pointer is in no memory. It is the flat one, or a cast of that. The null of LDS is address 0."""
+    """Might a phi or a select yield a pointer into other memory?
+
+    C's null pointer does not count. That is the flat null, or a cast of it, whereas the null of LDS is address 0.
+    """
     others = (base_and_offset(one) for one in merge.operands if one.type.space is not None and one not in web.values)
     return any(
         offset or not (base.is_undefined or (base.is_null and base.type.space == types.FLAT)) for base, offset in others

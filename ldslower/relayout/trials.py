@@ -19,7 +19,7 @@ from ldslower.relayout.choice import Choice, Growth
 from ldslower.toolchain.assembly import Figures
 
 _MOST_GROWTH = 0.25
-"""The share by which a kernel's machine code may grow. More shows that llc no longer merges accesses, or the like."""
+"""The share by which a kernel's machine code may grow. More is a sign that llc no longer merges its accesses."""
 _FREE_CODE_BYTES = 256
 """Any kernel may grow by so much, beside the instructions that the search expects to add."""
 _DEPARTURE = "its variables are padded or swizzled"

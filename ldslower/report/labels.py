@@ -29,7 +29,7 @@ def labels_for(report: Report) -> dict[str, str]:
 
 
 def labels_of_variables(variables: Sequence[VariableReport]) -> list[str]:
-    """What the source calls each, unless that would make two of one kernel look alike."""
+    """Each variable's name in the source. Two of one kernel that would look alike get longer labels."""
     own = [one.source.name if one.source else variable_label(one.demangled) for one in variables]
     counts = Counter(own)
     longer = labels_of(one.demangled for one, name in zip(variables, own, strict=True) if counts[name] > 1)

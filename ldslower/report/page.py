@@ -27,7 +27,7 @@ def render_html(report: Report) -> str:
 
 
 def _words(kernel: KernelReport) -> dict[str, object]:
-    """What the text says of a kernel, for the page to say alike."""
+    """The sentences of the text report about a kernel, so that the page uses the same."""
     variables = labels_of_variables(kernel.variables)
     by_name = dict(zip((one.name for one in kernel.variables), variables, strict=True))
     return {

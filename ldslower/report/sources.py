@@ -83,7 +83,10 @@ class ModuleSources:
         return module, Bodies(), Locator(module, valid_text(display_name(self.name)))
 
     def _in_given_text(self, function: str, leading: list[Instruction]) -> Position | None:
-        """Preparing the module has moved its lines. An instruction that it added gets the line of its function."""
+        """The position of the last of `leading` in the user's text, whose lines differ from the prepared module's.
+
+        It is found by its spelling. An instruction that preparing added gets the line of its function.
+        """
         module, bodies, locator = self._given
         if (given := module.functions.get(function)) is None:
             return None

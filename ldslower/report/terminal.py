@@ -33,7 +33,10 @@ Labels = Mapping[str, str]
 
 @dataclass(frozen=True)
 class _Line:
-    """Not a row of a table, since rich takes milliseconds over each table and there may be thousands of kernels."""
+    """One line of text.
+
+    Variables are listed with these and not in tables, as rich takes milliseconds for each table.
+    """
 
     text: str = ""
     indent: int = 0
@@ -74,7 +77,7 @@ def _printable(text: str) -> str:
 
 
 def _text(text: str, style: str = "") -> Text:
-    """rich would read markup and emoji codes in a bare string."""
+    """Wraps a string for rich, which would otherwise read markup and emoji codes in it."""
     return Text(_printable(text), style, overflow="fold")
 
 
@@ -117,7 +120,7 @@ def _overview(report: Report, labels: Labels) -> Table:
 
 
 def occupancy_cells(kernel: KernelReport) -> tuple[str, str, str]:
-    """The figure, its limits and the next step."""
+    """Three cells for a table: the occupancy, what limits it, and the next step."""
     attained, step = kernel.attained, kernel.next_step
     if kernel.over_limit:
         return "0", "LDS", f"over by {kernel.over_limit}"

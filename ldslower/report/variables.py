@@ -21,13 +21,13 @@ _TRACED = ("field", "fixed", "table")
 _NO_GAIN = because("sharing would not make the frame smaller")
 _IS_FIXED = because("the budget has room for one to keep a fixed address, which saves table lookups")
 _MOST_WITNESSES = 6
-"""For each variable, the largest others against which the very accesses are named. Pairs grow with the square."""
+"""The instructions behind a conflict are named only for so many of the largest other variables, as pairs are many."""
 
 
 def describe_variables(
     program: Program, kernel: Kernel, plan: KernelPlan, sources: Sources
 ) -> tuple[VariableReport, ...]:
-    """By address, and an earlier lowering's struct before its members."""
+    """The kernel's variables by address. An earlier lowering's struct comes before its members."""
     placements = sorted(plan.placements, key=lambda one: (one.address, one.addressing == "earlier"))
     describer = _Describer(program, kernel, plan, sources)
     variables = [describer.describe(placement) for placement in placements]
@@ -55,7 +55,7 @@ class _Describer:
         self._sizes = {placement.name: placement.size for placement in plan.placements}
 
     def describe(self, placement: Placement) -> VariableReport:
-        """All but the reasons, which need the labels of the other variables."""
+        """Describes a placement, except for its reasons. Those need the labels of the other variables first."""
         return VariableReport(
             name=plain(placement.name),
             demangled=demangled(placement.name),

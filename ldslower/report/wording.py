@@ -59,7 +59,7 @@ def occupancy(kernel: KernelReport) -> Iterator[str]:
 
 
 def _promoted_bytes(kernel: KernelReport) -> int:
-    """The slices interleave, and some share bytes, so their sizes cannot be added up."""
+    """The bytes from the first slice to the end of the last. Slices interleave and overlap, so a sum would be wrong."""
     slices = [one for one in kernel.variables if one.stride]
     end = max((one.address + one.stride * (kernel.work_items - 1) + one.size for one in slices), default=0)
     return end - min((one.address for one in slices), default=0)

@@ -47,7 +47,7 @@ class Kernel:
     may_call_outside: bool = False
     """Might a later link make it run code that is not here: an undefined or weak function, or through a pointer?"""
     unseen: list[Symbol] = field(default_factory=list)
-    """The members of `Program.replaceable` that it reaches, but for those that the user vouches for."""
+    """The members of `Program.replaceable` that it reaches, except those that `--no-lds-in` names."""
     may_fill_lds: bool = False
     """Does it, or a function that it reaches, hold a direct-to-LDS load?"""
     trace: Trace | None = None
@@ -186,7 +186,7 @@ class Program:
                     self.constructors.setdefault(function, unit)
 
     def _mention(self, unit: Unit, source: Symbol, name: str) -> Symbol | None:
-        """Notes a name that is not called. Returns the function, if it is one."""
+        """Records that `source` uses a name other than by calling it. Returns the symbol if it is a function's."""
         if found := self.names[unit].get(name):
             self.calls.add_edges(source, [found[0].symbol])
         elif (symbol := unit.symbols.get(name)) and self._is_function(symbol):
@@ -237,8 +237,8 @@ class Program:
             kernel.may_fill_lds |= symbol in self._filling
             kernel.unseen += [symbol] * (symbol in self._unseen)
         kernel.may_fill_lds |= kernel.function.may_fill_lds
-        # Slices would give the kernel a frame. The LDS of missing code could overlap that, and a processor that
-        # nobody has named could be in tgsplit mode, in which a kernel has no LDS.
+        # We promote nothing in two cases. The LDS of missing code could overlap the slices. And if no processor is
+        # named, a kernel without LDS could be meant for tgsplit mode, in which it may have none.
         is_target_unknown = kernel.unit.summary.machine.is_guess and not kernel.unit.summary.processors
         if kernel.unseen or (is_target_unknown and not (kernel.direct or kernel.indirect)):
             kernel.summary = replace(kernel.summary, is_left_to_llc=True)
@@ -250,8 +250,11 @@ class Program:
             kernel.indirect += [one for one in own if not self.calls.open.isdisjoint(self.users[one])]
 
     def _check_constructors(self) -> None:
-        """llc calls them from kernels of its own making, which get no frame from us and must not need one."""
-        # LLVM's own pass serves them only in a module in which we give no variable an address.
+        """Refuses constructors that use LDS.
+
+        llc calls them from kernels that it adds itself, which get no frame from us.
+        """
+        # LLVM's own pass can give them LDS, but only if we give no variable in the module an address.
         is_lowering = self.is_whole or any(kernel.variables for kernel in self.kernels)
         for constructor, unit in self.constructors.items():
             for symbol in sorted(self.calls.reach.of([constructor])):
@@ -263,7 +266,10 @@ class Program:
                     )
 
     def _check_called_kernels(self) -> None:
-        """Direct calls within a module were given a function to call. Any other would run in the wrong frame."""
+        """Refuses a call of a kernel that needs LDS, since it would run in the caller's frame.
+
+        Direct calls within one module are gone by now: preparing the module sent them to an ordinary function.
+        """
         for kernel, caller in self._called_kernels.items():
             if kernel.variables or kernel.function.allocas or kernel.callees:
                 raise LowerError(
@@ -282,7 +288,8 @@ class Program:
         functions = kernel.function, *self.bodies_called_by(kernel)
         if obstacle := next(filter(None, (function.slice_obstacle for function in functions)), None):
             return obstacle
-        # Inlining brings a callee's slice index under the claim of any function on the way to it.
+        # A slice is indexed by the work-item's id. After inlining, LLVM may fold that id by the group size that any
+        # function on the way to the callee states.
         for symbol in sorted(self._claiming.of([kernel.symbol])):
             if not all(function.group.holds_in(kernel.summary.shape) for _, function in self.copies[symbol]):
                 return because("@{} calls a function that states another work-group size", kernel.name)
@@ -290,7 +297,7 @@ class Program:
 
     @cached_property
     def _claiming(self) -> Reach[Symbol]:
-        """Tells which functions something reaches that call others and say something of the work-group's size."""
+        """Tells which functions a symbol reaches that state a work-group size and call other functions."""
         claiming = {
             symbol
             for symbol, copies in self.copies.items()

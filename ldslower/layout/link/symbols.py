@@ -43,7 +43,7 @@ class Unit:
 def resolve(summaries: Sequence[ModuleSummary]) -> list[Unit]:
     """The units in the order of their names, so that the order of the arguments does not matter."""
     if any(summary.is_sanitized for summary in summaries):
-        # Its kernels are not summarised, and may reach anything in the other modules.
+        # The kernels of a sanitized module are not summarised and may reach anything, so all modules are left alone.
         summaries = [replace(one, is_sanitized=True, globals=(), functions=(), tables=()) for one in summaries]
     units = [
         Unit(summary, scope_of(summary, len(summaries))) for summary in sorted(summaries, key=lambda one: one.name)

@@ -40,9 +40,9 @@ class Variable:
     """Does a module name it by an alias that only the link resolves? That module's traces miss those accesses."""
     units: list[Unit] = field(default_factory=list)
     zero_tags: frozenset[str] = frozenset()
-    """If any, it must start as zeros, and a kernel that does not list them all has yet to clear it."""
+    """Not empty if it must start as zeros. A kernel has yet to clear it unless the kernel lists all these tags."""
     recorded_as: Symbol | None = None
-    """If an earlier run gave some kernels copies of it, and left the symbol for others: the name in their records."""
+    """Its name in the records of an earlier run, if that run gave some kernels their own copies but kept the symbol."""
     type_align: int = 1
     """The alignment of its type, to which LLVM would pad a struct that holds it."""
 
@@ -104,7 +104,10 @@ class Variables:
         self._align_exported()
 
     def _align_exported(self) -> None:
-        """Code that we were not given may access them, and count on the alignment that LLVM's own pass gives."""
+        """Super-aligns the exported variables.
+
+        Code that we were not given may rely on that, as LLVM's pass does it too.
+        """
         for variable in self.all.values():
             if variable.kind == "static" and variable.address is None and not variable.symbol.scope:
                 variable.align = Item(variable.size, variable.align).super_aligned().align
@@ -128,7 +131,11 @@ class Variables:
                 )
 
     def _tag_zeroed(self, units: list[Unit]) -> None:
-        """A variable that has moved into a struct or a table is known to be zeroed by the kernels that clear it."""
+        """Marks the variables that must start as zeros.
+
+        One that an earlier run moved has lost its initializer, and is recognised by the tags on the kernels that clear
+        it.
+        """
         kernels = (one.kernel for unit in units for one in unit.summary.functions if one.kernel)
         cleared = {tag for kernel in kernels for tag in kernel.cleared}
         # A link may have replaced each kernel that cleared it by another module's copy.

@@ -28,7 +28,10 @@ class ModuleStruct:
 
 
 class Addressing:
-    """A variable that functions use, and that is in none of `fixed`, `in_kernel` and `module`, is in a table."""
+    """Chooses the addresses of the variables that functions use.
+
+    One that ends up in none of `fixed`, `in_kernel` and `module` is looked up in a table.
+    """
 
     def __init__(
         self, program: Program, frames: list[Frame], planning: Planning, previous: Mapping[Symbol, int]
@@ -107,7 +110,7 @@ class Addressing:
         return variable in self.holders and not is_direct and not (self.module and variable in self.module.offsets)
 
     def fix_what_must_be(self) -> None:
-        """Addresses that the input or the strategy demands, whatever they cost."""
+        """Gives the addresses that the input or the strategy demands, whatever they cost."""
         program, strategy = self._program, self._planning.strategy
         forced = [
             variable for variable in self.holders if variable in program.in_initializers and variable.kind == "static"
@@ -151,7 +154,7 @@ class Addressing:
             frame.space.taken |= byte_range(address, item.size)
 
     def _in_order(self, variables: Iterable[Variable]) -> list[Variable]:
-        """The most shared first, as they are the hardest to place."""
+        """Those that the most kernels reach come first, as they are the hardest to place."""
         return sorted(
             variables, key=lambda one: (-len(self.holders[one]), -one.item.super_aligned().align, -one.size, one.symbol)
         )
@@ -197,7 +200,7 @@ class Addressing:
                     break
 
     def fix_where_all_agree(self, settled: Mapping[Frame, Settled]) -> None:
-        """A variable that ended up alone at one address in all its kernels needs no table after all."""
+        """A variable needs no table after all if it has the same address in all its kernels, and shares no bytes."""
         for variable in self._wanted():
             layouts = [settled[frame] for frame in self.holders[variable]]
             address = layouts[0].addresses[variable]

@@ -86,7 +86,10 @@ class Frame:
 
     @property
     def is_frozen(self) -> bool:
-        """Might the kernel's code, or a table in a module that is not here, hold the frame's present size?"""
+        """Must the frame keep the size that an earlier run gave it?
+
+        That size is the address of dynamic LDS. It may stand in the kernel's code, or in a table of a missing module.
+        """
         summary = self.kernel.summary
         is_in_tables = bool(self.kernel.undefined) and summary.kernel_id is not None
         return len(summary.declared_frame) == 2 and (summary.has_fixed_size or is_in_tables)

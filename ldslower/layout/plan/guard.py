@@ -10,7 +10,7 @@ from ldslower.layout.plan.layout import Layout
 
 
 class Guard(NamedTuple):
-    """What llc may do to one frame. With neither flag set it would add nothing anyway."""
+    """What llc may do to one frame. If neither flag is set, llc has nothing to promote anyway."""
 
     stops_llc: bool = False
     may_grow: bool = False
@@ -27,7 +27,8 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
         return Guard(stops_llc=True)
     if promote and (not _is_left_to_llc(layout) or obstacle_to_llc(frame.program, frame.kernel)):
         return Guard(stops_llc=True)
-    # llc takes the frame to be the globals that the kernel itself names. If they fall short, it must keep out.
+    # llc counts only the globals that the kernel itself names. If they are less than the real frame, it would promote
+    # into room that is not there, so it must be stopped.
     names = frame.program.names[frame.kernel.unit]
     here = [one for one in frame.space.placed if names.get(one.symbol.name, (None,))[0] is one]
     here = [one for one in here if one.address is not None or one in addressing.fixed]
@@ -40,7 +41,7 @@ def guard_for(layout: Layout, promote: bool, has_dynamic_symbol: bool) -> Guard:
 
 
 def obstacle_to_llc(program: Program, kernel: Kernel) -> Reason | None:
-    """Why a promotion by llc would be wrong. It heeds none of these reasons itself."""
+    """Why it would be wrong for llc to promote the kernel's allocas. llc checks none of this itself."""
     if len(kernel.summary.declared_frame) == 2:
         return because('its "amdgpu-lds-size" states the most that it may have')
     functions = kernel.function, *program.bodies_called_by(kernel)
@@ -57,7 +58,10 @@ def _has_allocas_left(layout: Layout) -> bool:
 
 
 def _is_left_to_llc(layout: Layout) -> bool:
-    """It is where we have no better plan, and where llc can promote what we cannot, as after it inlines a function."""
+    """Should llc promote as it would alone?
+
+    It should where we have no better plan, and where it can promote what we cannot, as after it inlines a function.
+    """
     frame, program, kernel = layout.frame, layout.frame.program, layout.frame.kernel
     if frame.restraint or not (
         layout.settled.departure or frame.space.placed or len(program.units) > 1 or _tempts_llc(layout)

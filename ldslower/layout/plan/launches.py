@@ -1,4 +1,4 @@
-"""Holds the user's patterns against the kernels of the program."""
+"""Matches the patterns of `--launch` and `--dynamic-lds` with the kernels of the program."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ def check_patterns(summaries: Sequence[ModuleSummary], options: Options) -> None
 
 
 def late_launches(summary: ModuleSummary, options: Options) -> Launches:
-    """Those that the module was not summarised with."""
+    """The launches that `options` gives, and that the module's summary does not have already."""
     found = []
     for function in summary.functions if options.launches else ():
         if function.kernel and (sizes := setting_for(function.name, options.launches)):

@@ -56,7 +56,7 @@ class Layout:
             names = variable.symbol.name, variable.symbol.scope
             numbers = self.settled.addresses[variable], variable.size, self.settled.aligns[variable]
             if variable.kind == "slice":
-                # Super-alignment holds for the first work-item's slice alone.
+                # Only the first work-item's slice is super-aligned, so the record has the variable's own alignment.
                 records.append(Record(*names, "slice", *numbers[:2], variable.align, variable.item.padded))
             else:
                 records.append(Record(*names, "shared" if variable in self.settled.shares else "variable", *numbers))

@@ -20,7 +20,7 @@ from ldslower.toolchain.assembly import Compiled, Figures
 
 @dataclass(frozen=True)
 class LeftToLlvm(ModulePlan):
-    """The plan of a module that is not lowered. It comes of a measurement, so no plan file holds one."""
+    """The plan of a module that is not lowered. Only llc's figures can lead to it, so no plan file holds one."""
 
 
 def left_plan(plan: ModulePlan) -> LeftToLlvm:
@@ -38,7 +38,7 @@ def left_plan(plan: ModulePlan) -> LeftToLlvm:
 
 
 def left_whole(planned: Planned, figures: Sequence[Figures], note: str) -> Planned:
-    """Of each kernel's layout, only llc's figures for it are then known."""
+    """The plan with every module left to LLVM. All that is then known of a kernel's layout is llc's figures."""
     kernels = tuple(
         KernelPlan(
             one.name,
@@ -77,7 +77,7 @@ def why_not_left(planned: Planned, judging: Judging) -> str:
 
 
 def why_not_as_compiled(planned: Planned, compiled: dict[str, Compiled | None]) -> str:
-    """The same, as far as llc's own output for each module tells."""
+    """Why llc alone would not do what the user asked, or makes wrong code, as far as its output tells."""
     for module in planned.modules:
         found = compiled[module.name]
         if found is None:
@@ -118,7 +118,10 @@ def _risk_to(program: Program, kernel: Kernel, edit: KernelEdit) -> str:
 
 
 def _names_dynamic_lds_plainly(program: Program, bodies: Sequence[tuple[Unit, FunctionSummary]]) -> bool:
-    """By one declaration at most. LLVM reorders the accesses through two names, and gives a callee the size 0."""
+    """Is dynamic LDS named by one declaration at most?
+
+    LLVM reorders the accesses through two names, and tells a callee that the frame's size is 0.
+    """
     names = {
         (unit, name)
         for unit, function in bodies

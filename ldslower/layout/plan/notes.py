@@ -34,7 +34,7 @@ def notes_for(program: Program, plan: Plan) -> tuple[str, ...]:
 
 
 def worse_note(kernel: str, before: Figures | None, after: Figures | None, obstacle: str = "") -> str:
-    """`obstacle` says why LLVM's own lowering cannot stand in. Without one, the plan was a stored one."""
+    """`obstacle` says why the module cannot be left to LLVM. It is empty when a stored plan was applied."""
     rest = (
         f"it cannot be left to LLVM, because {obstacle}" if obstacle else "only a lowering in one step can plan again"
     )

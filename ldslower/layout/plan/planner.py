@@ -1,4 +1,4 @@
-"""The planner's steps, in order."""
+"""The planner's steps in order: link, fix what must be fixed, find sharing, promote, pack, and split by module."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

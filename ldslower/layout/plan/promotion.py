@@ -67,7 +67,7 @@ class _Held:
                 self._unshared_in_part[frame, candidate.is_own] |= held
 
     def live_with(self, candidate: Candidate) -> int:
-        """The bytes of those that can be live together with this one."""
+        """The bytes of the promoted allocas that can be live together with this one."""
         busy = self._in_callers[candidate.symbol]
         for callee in self._callees(candidate):
             for _, held in self._in_function.get(callee, ()):
@@ -97,7 +97,8 @@ class Promotion:
         """`sizes` are those of the frames without slices. `tuned` has the occupancies that llc gave under `--tune`."""
         candidates = sorted(self._candidates(None if enabled else TURNED_OFF), key=lambda candidate: -candidate.worth)
         budgets = {frame: frame.budget_at(sizes[frame]) for frame in self._frames}
-        # What llc alone would take comes first, within the room that llc would see, so that scratch never grows.
+        # The allocas that llc alone would promote come first, and get as much room as llc would see. So a kernel never
+        # has more scratch than with llc alone.
         open_to_llc = {frame for frame in self._frames if _is_open_to_llc(frame, budgets[frame])}
         like_llc = [one for one in candidates if one.alloca.llc_would and one.frames[0] in open_to_llc]
         room = {frame: _room_without_sharing(frame, sizes[frame]) for frame in {one.frames[0] for one in like_llc}}
@@ -190,7 +191,8 @@ class Promotion:
             settled = frame.kernel.summary.promoted_within
             if alloca.size * frame.items > room[frame] or (settled is not None and room[frame] <= settled):
                 return _shortage(frame, alloca, room[frame])
-        # Address 0 is null. A later run may put a callee's slice anywhere, so there the offset itself must not be 0.
+        # An alloca that is compared with null must not lie at address 0. A later run may put a callee's slice anywhere,
+        # so in a callee its offset must not be 0 either.
         busy = self._held.live_with(candidate) | (alloca.is_compared_with_null and not candidate.is_own)
         slot = Slot(alloca.name, lowest_fit(busy, alloca.size, alloca.align), alloca.size, alloca.align)
         stacks = {frame: self._stacks[frame].with_slot(slot, candidate.is_own) for frame in candidate.frames}

@@ -60,7 +60,7 @@ def _might_gain(frame: Frame, addressing: Addressing) -> bool:
     if added is None or frame.space.taken or len(frame.space.free) < 2 or kernel.summary.declared_frame:
         return True
     callees = frame.program.bodies_called_by(kernel)
-    # An alloca could use even a few bytes.
+    # Even a few saved bytes might make room for an alloca.
     if any(not alloca.obstacle for function in (kernel.function, *callees) for alloca in function.allocas):
         return True
     least = max(item.size for item in frame.space.free.values())
@@ -124,7 +124,7 @@ def _obstacle(
 
 
 def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, Reason]:
-    """Those that the kernel can reach by a route that its trace does not show, each with one such route."""
+    """The variables that the kernel can reach in a way that its trace does not show, each with one such way."""
     program, kernel = frame.program, frame.kernel
     hidden: dict[Variable, Reason] = {}
     unseen = _unseen_code(frame, trace)
@@ -140,7 +140,7 @@ def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, Reason]:
 
 
 def _unseen_code(frame: Frame, trace: Trace) -> dict[Reason, set[Symbol]]:
-    """The functions and globals at which the kernel leaves the code that its trace shows, by the reason."""
+    """The functions and globals that the traced code uses but the trace does not enter, grouped by the reason."""
     program, kernel = frame.program, frame.kernel
     followed = {kernel.unit.symbols[name] for name in trace.followed}
     unseen: dict[Reason, set[Symbol]] = defaultdict(set)
@@ -169,7 +169,7 @@ def _why_unfollowed(frame: Frame, function: Symbol) -> Reason:
 
 
 def _merit(frame: Frame, size: int) -> int:
-    """0 for a frame that does not fit; otherwise more with more occupancy, as far as that is known."""
+    """Rates a frame of this size: 0 if it does not fit, and otherwise its occupancy, or 1 if that is unknown."""
     total = size + (frame.dynamic_size or 0)
     if total > frame.limit:
         return 0

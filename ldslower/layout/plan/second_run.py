@@ -11,7 +11,7 @@ from ldslower.layout.plan.frame import Frame
 
 
 def _routes(program: Program, kernel: Kernel, targets: set[Symbol]) -> dict[str, Symbol]:
-    """The exported functions by which a kernel comes to one of `targets`. Only these keep their names for certain."""
+    """The exported functions through which a kernel reaches one of `targets`. Internal ones may be renamed later."""
     functions = sorted(program.exported.of([kernel.symbol]))
     return {tag_of(symbol): symbol for symbol in functions if not targets.isdisjoint(program.calls.reach.of([symbol]))}
 
@@ -46,7 +46,7 @@ def _confirm_kernel(frame: Frame) -> None:
         if variable.recorded_as in recorded:
             raise _refusal(kernel, f"now reaches @{variable.name} by a new way, which does not lead to its own copy")
     for symbol in sorted(recorded):
-        # The first run saw only a declaration. It may have given the bytes to another variable too.
+        # The first run saw only a declaration, so it may have let another variable share these bytes.
         defined = program.variables.get(symbol)
         if defined and defined.zeroed and tag_of(symbol) not in kernel.summary.cleared:
             raise _refusal(kernel, f"was lowered without clearing @{symbol.name}, which now has a zero initializer")
@@ -65,7 +65,7 @@ def _confirm_kernel(frame: Frame) -> None:
 
 
 def _confirm_assumptions(kernel: Kernel, assumed: dict[str, Symbol]) -> None:
-    """`assumed` has the tag of each number that was written into a callee, with that callee."""
+    """`assumed` has a tag for each address that an earlier run wrote into a callee as a number, with that callee."""
     held = [assumption(record, record.address) for record in kernel.summary.records]
     held += [assumption(None, size) for size in kernel.summary.declared_frame[:1] if kernel.summary.has_fixed_size]
     if missing := assumed.keys() - held:

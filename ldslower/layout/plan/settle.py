@@ -14,7 +14,7 @@ _MOST_TRIALS = 16
 
 
 class Stretch(NamedTuple):
-    """Free variables with no pinned or fixed bytes between them. It becomes one struct."""
+    """A run of free variables with no pinned or fixed bytes between them. It becomes one struct."""
 
     address: int
     size: int

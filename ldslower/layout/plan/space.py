@@ -75,12 +75,12 @@ class Space:
             rest, align = rest + block.padded, max(align, block.align)
         if self.size_at(top) > budget or (block and block.size > budget):
             return False
-        # Packing all the rest above the top, most aligned first, is always possible.
+        # The free variables can always lie above all that is taken, most aligned first. If that fits, we are done.
         if self.size_at(round_up(top, align) + rest if rest else top) <= budget:
             return True
         return self.is_repacked and self.size_at(self.pack(block, moved=moved).end) <= budget
 
     @property
     def is_repacked(self) -> bool:
-        """Does `fits` try a packing, when what is new does not simply fit on top?"""
+        """When something new does not fit on top of the frame, does `fits` try to pack the frame again?"""
         return len(self.free) <= MOST_ITEMS_REPACKED

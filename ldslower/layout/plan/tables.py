@@ -42,7 +42,7 @@ class Tables:
         needs = {kernel: {one: cells[one] for one in cells if one not in constants} for kernel, cells in needs.items()}
         self.ids: dict[Kernel, int] = {}
         self._cells: dict[Column, dict[int, int]] = defaultdict(dict)
-        # Sets of ids, as bits.
+        # With a bit for each id: those that have a cell in a column, and those whose cell there has a given value.
         self._used: dict[Column, int] = defaultdict(int)
         self._holding: dict[tuple[Column, int], int] = defaultdict(int)
         self._reserve_earlier_cells(program)
@@ -61,7 +61,7 @@ class Tables:
             self._try(kernel, needs[kernel], (~closed & (closed + 1)).bit_length() - 1)
 
     def _reserve_earlier_cells(self, program: Program) -> None:
-        """They may be those of kernels that are not here, so they never change."""
+        """The cells that an earlier run wrote never change, since they may serve kernels that we were not given."""
         values: dict[tuple[Column, int], set[int]] = defaultdict(set)
         for table in (table for unit in program.units for table in unit.summary.tables):
             for identifier, row in enumerate(table.rows):

@@ -13,7 +13,7 @@ _SLICE_INPUTS = workitems.attributes_made_untrue(None)
 
 
 def reaches_slices(dropped: frozenset[str]) -> bool:
-    """Are these the attributes dropped from a function that has a slice or may call one that has?"""
+    """Does a function that loses these attributes have a slice, or call one that may have?"""
     return dropped >= _SLICE_INPUTS
 
 

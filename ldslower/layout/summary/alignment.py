@@ -36,7 +36,8 @@ def needed_alignments(analyses: Analyses, super_align: bool) -> dict[str, int]:
     for variable in movable:
         name, size = variable.name, variable.tail.type.size
         raised = Item(size, variable.assumed_align).super_aligned().align if size else variable.assumed_align
-        # Following pointers is costly, and wins nothing for a variable that leaves no padding behind it anyway.
+        # Following pointers is slow. It gains nothing if the size is a multiple of the raised alignment, since the
+        # variable then leaves no padding.
         is_free_of_cost = packs_freely and size % raised == 0
         if variable.linkage not in LOCAL_LINKAGES:
             needed[name] = variable.assumed_align
@@ -72,7 +73,7 @@ def _most_claimed(pointers: Pointers, name: str, users: Iterable[Function]) -> i
 
 
 def _claimed_by(pointers: Pointers, use: Use) -> int:
-    """A use that is not known to claim less, such as any escape, counts as the widest access."""
+    """The alignment that a use relies on. An escape, or any use that we do not know, counts as the widest access."""
     instruction = use.instruction
     if use.role == "escape":
         return MOST_SUPER_ALIGN

@@ -45,7 +45,11 @@ class Earlier:
                     self._read_llvm_table(variable, scope, is_dynamic=bool(found["dynamic"]))
 
     def _read_members(self, variable: Variable) -> None:
-        """A struct is known by the kernel that names it, or by its own name. Later passes may take either away."""
+        """Finds the records of what lies in a struct.
+
+        They are on the struct, on the kernel in its name, or on a kernel that uses it. Later passes may remove any one
+        of these, so all are read.
+        """
         if variable.address is None:
             return
         owner = reserved.owner_of_struct(variable.name)
@@ -136,6 +140,6 @@ def confirm_launch(kernel: Function, machine: Machine) -> None:
 
 
 def is_lowered(module: Module) -> bool:
-    """By us or by LLVM."""
+    """Has the module been lowered before, by us or by LLVM?"""
     kernels = (function for function in module.functions.values() if function.is_definition)
     return bool(records.version_of(module)) or any("amdgpu-lds-size" in kernel.attributes for kernel in kernels)

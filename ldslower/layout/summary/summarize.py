@@ -214,7 +214,7 @@ class _Summarizer:
         declaration = self.module.functions.get(name)
         attributes = declaration.attributes if declaration else {}
         if not attributes and (intrinsic := intrinsic_named(name)):
-            # LLVM supplies the attributes that the text leaves out, as ours does.
+            # LLVM gives an intrinsic its attributes even if the text states none, and our own output relies on that.
             return intrinsic is UNKNOWN or intrinsic.aborts
         return "nocallback" not in attributes
 

@@ -33,7 +33,7 @@ def boundary_of(whole: Whole, unit: Unit) -> Boundary:
     if program.is_whole:
         return Boundary(is_lifted=any(is_marker(one.name) for one in unit.summary.globals))
     in_lds = [one for one in program.variables.values() if one.kind in ("static", "dynamic", "barrier", "slice")]
-    # A pin has the address that its author gave it, in every module.
+    # A variable that the user pinned has that address in every module, so it needs no guard.
     in_lds = [one for one in in_lds if one.address is None or one.members]
     using = calls.reach.above(one.symbol for one in in_lds)
     addressed = calls.reach.above(

@@ -18,7 +18,10 @@ from ldslower.pack.packer import MOST_SUPER_ALIGN
 
 
 class HomePlanner:
-    """A home is added when it is first needed. Add the kernels' structs first, as functions may use their fields."""
+    """Collects the homes of one module's variables: its structs, tables and slices. Each is added on first use.
+
+    Add the kernels' structs first, as functions may use their fields.
+    """
 
     def __init__(self, whole: Whole, unit: Unit) -> None:
         self._whole = whole
@@ -49,7 +52,8 @@ class HomePlanner:
             is_external = len(self._whole.program.units) > 1
             label = MODULE_STRUCT
             if is_external and self._whole.has_module_struct:
-                # All modules must spell it alike, whether or not they have the earlier one.
+                # A module that has an earlier run's struct needs a new name for this one, and all modules must use the
+                # same.
                 label += "." + tag_of(map(repr, records))
             self.structs.append(
                 Struct(label, shared.address, *shared.item, tuple(members), tuple(records), is_external)

@@ -18,7 +18,7 @@ from ldslower.pack.packer import MOST_SUPER_ALIGN
 
 
 class KernelPlanner:
-    """Adds the kernels' structs to `homes` on the way."""
+    """Makes the edits of one module's kernels, and adds their structs to `homes`."""
 
     def __init__(self, whole: Whole, unit: Unit, homes: HomePlanner) -> None:
         self._whole = whole
@@ -74,7 +74,7 @@ class KernelPlanner:
         return edit, departure
 
     def _in_module_struct(self, layout: Layout) -> list[Variable]:
-        """All its variables or none: to a later run, a kernel that holds the module's struct reaches all of it."""
+        """All the variables of the module struct, if the kernel uses any. A later run takes it to reach them all."""
         shared = self._whole.addressing.module
         return (
             list(shared.offsets) if shared and any(one in shared.offsets for one in layout.frame.space.placed) else []
@@ -103,7 +103,7 @@ class KernelPlanner:
         return Place("", "address", address, align=align)
 
     def _departure(self, layout: Layout, guard: Guard, clears: bool, has_dynamic_symbol: bool) -> str:
-        """The layout is only one of the ways in which a kernel can depart."""
+        """Why llc may make other code of the kernel than of the input. Another layout is only one of the causes."""
         kernel = layout.frame.kernel
         if layout.settled.departure:
             return layout.settled.departure

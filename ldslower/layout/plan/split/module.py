@@ -64,7 +64,7 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
 
 
 def _places_in(functions: list[FunctionSummary], names: Collection[str], homes: HomePlanner) -> tuple[Place, ...]:
-    """Of those of `names` that the functions use."""
+    """Where the functions find each of `names` that they use."""
     used = dict.fromkeys(name for function in functions for name in (*function.mentions, *function.calls))
     return tuple(filter(None, (homes.in_function(name) for name in used if name in names)))
 

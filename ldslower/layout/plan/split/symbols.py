@@ -10,13 +10,13 @@ from ldslower.layout.plan.split.whole import Whole
 
 
 class SymbolPlanner:
-    """Only the variables that some kernel reaches count."""
+    """Works out one module's fixed variables, pins and aliases. It leaves out those that no kernel reaches."""
 
     def __init__(self, whole: Whole, unit: Unit) -> None:
         self._whole = whole
         self._unit = unit
         self._storage = {entity.name: entity.storage for entity in unit.summary.globals}
-        # A module of another program may have this one's file name, and so its scope.
+        # A module of another program may have the same file name, and so the same scope. This tag tells the two apart.
         self._own_tag = tag_of([unit.scope, *unit.symbols])
         names = whole.program.names[unit]
         self._reached = {name: found for name, found in names.items() if found[0] in whole.reached_variables}
