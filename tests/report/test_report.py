@@ -13,7 +13,6 @@ import pytest
 from click.testing import CliRunner
 
 from ldslower.cli import main
-from ldslower.decisions import Decision
 from ldslower.driver import steps
 from ldslower.formats import report as model
 from ldslower.ir.labels import abbreviated, labels_of
@@ -380,7 +379,7 @@ def test_help_imports_nothing_heavy():
 
 def test_the_manual_has_every_field():
     manual = (ROOT / "docs" / "reports.md").read_text(encoding="utf-8")
-    classes = [Decision, Figures, *filter(dataclasses.is_dataclass, vars(model).values())]
+    classes = [Figures, *filter(dataclasses.is_dataclass, vars(model).values())]
     assert not [field.name for one in classes for field in dataclasses.fields(one) if f"`{field.name}`" not in manual]
 
 
