@@ -69,7 +69,11 @@ class Editor:
     def splice(self, span: tuple[int, int], text: str) -> None:
         self._edits.append(Edit(*span, text))
 
-    def insert(self, offset: int, text: str, rank: Rank = Rank.OTHER) -> None:
+    def discard(self, span: tuple[int, int], text: str) -> None:
+        """Replaces a whole instruction, body or global by something new. Edits to parts of the old one are dropped."""
+        self._edits.append(Edit(*span, text, discards=True))
+
+    def insert(self, offset: int, text: str, rank: Rank = Rank.STATEMENT) -> None:
         self._edits.append(Edit(offset, offset, text, rank))
 
     def defer(self, action: Callable[[], None]) -> None:
@@ -100,11 +104,11 @@ class Editor:
         """Makes an instruction that gives a pointer give `offset` bytes past `base`, under the same name."""
         assert instruction.name is not None
         text = f"%{instruction.name} = getelementptr i8, {base}, i32 {offset}"
-        self.splice((instruction.start, instruction.end), text)
+        self.discard((instruction.start, instruction.end), text)
 
     def redefine_as_copy(self, instruction: Instruction, value: Value) -> None:
         text = f"%{instruction.name} = bitcast {value} to {value.type}"
-        self.splice((instruction.start, instruction.end), text)
+        self.discard((instruction.start, instruction.end), text)
 
     def lower_align(self, instruction: Instruction, pointer: Value, align: int) -> None:
         """Makes an access, or an argument's `align`, claim at most `align` of a pointer."""
@@ -148,7 +152,7 @@ class Editor:
         assert function.body_start is not None
         self.declare("llvm.trap", types.VOID, [])
         indented = "".join(f"{self.newline}  {line}" for line in ("call void @llvm.trap()", "unreachable"))
-        self.splice((function.body_start, function.end), f"{{{indented}{self.newline}}}")
+        self.discard((function.body_start, function.end), f"{{{indented}{self.newline}}}")
 
     # Globals
 
@@ -187,7 +191,7 @@ class Editor:
         if replacing is None:
             self._variables.append(line)
         else:
-            self.splice((replacing.start, replacing.end), line)
+            self.discard((replacing.start, replacing.end), line)
         return symbol(name, space)
 
     def add_type(self, wanted: str, struct: Type) -> Type:
@@ -274,7 +278,7 @@ class Editor:
                     self.splice(item.span, self._group(kept + added))
                     added = []
         if added:
-            self.insert(change.listed.end, " " + self._group(added), Rank.FIRST)
+            self.insert(change.listed.end, " " + self._group(added), Rank.ATTRIBUTE_GROUP)
 
     # Metadata
 

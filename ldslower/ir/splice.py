@@ -5,16 +5,22 @@ from enum import IntEnum
 from string import ascii_letters, digits
 from typing import NamedTuple
 
+from ldslower.errors import LowerError
+from ldslower.ir.lexer import error_at
+
 _IN_WORDS = frozenset(f"{ascii_letters}{digits}-$._")
 
 
 class Rank(IntEnum):
-    """The order of insertions at one place. A list of attributes, its instruction and the next one may all meet."""
+    """What an insertion is. Those at one place are written in this order.
 
-    FIRST = 0
+    That matters at the end of an instruction, which may get attributes and metadata, and be followed by new code.
+    """
+
+    ATTRIBUTE_GROUP = 0
     PROPERTY = 1
     ATTACHMENT = 2
-    OTHER = 3
+    STATEMENT = 3
 
 
 class Edit(NamedTuple):
@@ -23,26 +29,39 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
-    rank: Rank = Rank.OTHER
+    rank: Rank = Rank.STATEMENT
+    discards: bool = False
+    """Does `text` owe nothing to the characters that it replaces? Empty text never does, so it need not say so."""
 
 
 def splice(text: str, start: int, end: int, edits: Iterable[Edit]) -> list[str]:
     """The pieces of `text[start:end]` after the edits.
 
-    Insertions of one rank at one place keep their order, and come before a replacement that starts there. A replacement
-    inside a replaced stretch goes with it. Words that come to touch get a space between them.
+    Insertions of one rank at one place keep their order, and come before a replacement that starts there. Words that
+    come to touch get a space between them.
+
+    Edits must not overlap, since one of them would be lost. There are two exceptions. The very same replacement may be
+    asked for again. And where a stretch is deleted or discarded, the edits to parts of it go with it. Whole statements
+    that were inserted there are no part of it, so they stay.
     """
-    pieces, position = [], start
+    pieces, last = [], Edit(start, start, "")
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end, edit.rank)):
-        if edit.start >= position:
-            pieces += [text[position : edit.start], edit.text]
-            position = edit.end
-        elif edit.start == edit.end:
-            pieces.append(edit.text)
-        else:
-            assert edit.end <= position, "two edits overlap"
-    pieces.append(text[position:end])
+        if edit.start >= last.end:
+            pieces += [text[last.end : edit.start], edit.text]
+            last = edit
+        elif _is_discarded_by(last, edit):
+            if edit.start == edit.end and edit.rank == Rank.STATEMENT:
+                pieces.append(edit.text)
+        elif (edit.start, edit.end, edit.text) != (last.start, last.end, last.text):
+            place = error_at(text, edit.start, f"ldslower tried to write both '{last.text}' and '{edit.text}' here")
+            raise LowerError(f"{place}; that is a fault in ldslower, so please report it")
+    pieces.append(text[last.end : end])
     return _kept_apart(pieces)
+
+
+def _is_discarded_by(outer: Edit, edit: Edit) -> bool:
+    is_part = edit.end <= outer.end and (edit.start, edit.end) != (outer.start, outer.end)
+    return is_part and (outer.discards or not outer.text)
 
 
 def _kept_apart(pieces: list[str]) -> list[str]:

@@ -24,9 +24,9 @@ def _take_out(owner: FunctionEditor, instruction: Instruction, keep_number: bool
     editor, span = owner.editor, (instruction.start, instruction.end)
     if keep_number and instruction.name is not None and instruction.name.isdigit():
         # LLVM 17 allows no gaps among numbered values.
-        editor.splice(span, f"%{instruction.name} = bitcast i8 0 to i8")
+        editor.discard(span, f"%{instruction.name} = bitcast i8 0 to i8")
     elif owner.inserts_before(instruction):
-        editor.splice(span, owner.before(instruction).lines.pop())
+        editor.discard(span, owner.before(instruction).lines.pop())
     else:
         editor.splice(whole_lines(editor.module.text, *span), "")
 
@@ -151,11 +151,11 @@ def _as_argument(parameter: Value) -> str:
 
 
 def replace_by_declaration(editor: Editor, function: Function) -> None:
+    """The name, the parameters and the attributes stay in place, so that other edits to them still apply."""
     header = function.header
     words = [word for word in header.tokens.items[1 : header.name_token] if word not in LINKAGES]
-    stop = header.attributes.stop
-    rest = editor.module.text[slice(*header.tokens.span(header.name_token, stop))]
-    editor.splice((function.start, function.end), f"declare {' '.join(words)} {rest}")
+    editor.splice((function.start, header.tokens.spans[header.name_token][0]), f"declare {' '.join(words)} ")
+    editor.splice((header.attributes.end, function.end), "")
 
 
 def call_as_function(editor: Editor, call: Instruction, name: str) -> None:
@@ -182,7 +182,7 @@ def add_parameters(editor: Editor, function: Function, added: list[Value]) -> No
         tokens = function.header.tokens
         tokens.index = function.header.name_token + 1
         tokens.skip_group()
-        editor.insert(tokens.spans[tokens.index - 1][0], "".join(f", {value}" for value in added))
+        editor.insert(tokens.spans[tokens.index - 1][0], "".join(f", {value}" for value in added), Rank.PROPERTY)
 
 
 def redirect_call(editor: Editor, call: Instruction, callee: Value, added: list[Value]) -> None:
@@ -192,4 +192,4 @@ def redirect_call(editor: Editor, call: Instruction, callee: Value, added: list[
     if added:
         # The call may spell out the types of all parameters.
         editor.retype(call, call.parts.type)
-        editor.insert(call.operands[-1].span[1], "".join(f", {value}" for value in added))
+        editor.insert(call.operands[-1].span[1], "".join(f", {value}" for value in added), Rank.PROPERTY)

@@ -22,7 +22,7 @@ from ldslower.layout.rewrite.ballast import barriers_at_risk
 from ldslower.layout.rewrite.boundary import with_boundary
 from ldslower.layout.rewrite.direct_loads import mark_loads, state_waits
 from ldslower.layout.rewrite.field_bases import index_from_selects
-from ldslower.layout.rewrite.functions import Insertions, look_up_mentions, replace_mentions
+from ldslower.layout.rewrite.functions import Insertions, look_up_mentions
 from ldslower.layout.rewrite.hints import Hint, Scopes, add_hints
 from ldslower.layout.rewrite.homes import Homes
 from ldslower.layout.rewrite.kernels import KernelWriter, keep_allocas_static, shape_of
@@ -176,9 +176,9 @@ class _Application:
         fields = {name: constants[name] for name, hint in hints.items() if hint.as_llvm and places[name].start}
         if fields and not self.for_full_lto and "optnone" not in function.attributes:
             index_from_selects(insertions, fields)
-        replace_mentions(self.editor, function, constants)
         if looked_up:
             look_up_mentions(insertions, self.homes, looked_up, constants)
+        insertions.replace_other_mentions(constants)
         if hints:
             add_hints(self.editor, self.bodies, function, hints)
 

@@ -21,10 +21,7 @@ from ldslower.layout.rewrite.functions import Insertions
 
 
 def index_from_selects(insertions: Insertions, fields: Mapping[str, Value]) -> None:
-    """Changes the getelementptrs that start from one of `fields`.
-
-    This must come before all mentions are replaced, as the first of two edits of the same text counts.
-    """
+    """Makes the getelementptrs that start from one of `fields` start from such a select."""
     function = insertions.function
     selects: dict[str, Value] = {}
     for reference in function.references:
@@ -42,4 +39,4 @@ def index_from_selects(insertions: Insertions, fields: Mapping[str, Value]) -> N
             selects[reference.name] = into.at_entry().emit(
                 field.type, f"select i1 true, {field}, {values.poison(field.type)}", "field"
             )
-        into.editor.replace(base, into.before(holder).expand(base, selects))
+        insertions.replace(base, into.before(holder).expand(base, selects))

@@ -1,7 +1,9 @@
 """Rewrites the mentions of LDS variables in a function."""
 
+from bisect import bisect_left
 from collections.abc import Container, Mapping
 from functools import cached_property
+from operator import attrgetter
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.errors import LowerError
@@ -11,20 +13,21 @@ from ldslower.ir import types, values
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function
+from ldslower.ir.entities import Function, Reference
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.layout.rewrite.homes import Homes
 
 
 class Insertions:
-    """What is added to one function. Its body is split only if something is."""
+    """The edits to one function. Its body is split into instructions only if code is inserted into it."""
 
     def __init__(self, editor: Editor, bodies: Bodies, function: Function) -> None:
         self._editor = editor
         self._bodies = bodies
         self.function = function
         self._kernel_id: Value | None = None
+        self._replaced: set[Reference] = set()
 
     @cached_property
     def into(self) -> FunctionEditor:
@@ -34,18 +37,24 @@ class Insertions:
         self._kernel_id = self._kernel_id or self.into.at_entry().call(records.KERNEL_ID, types.I32)
         return self._kernel_id
 
+    def replace(self, operand: Value, new: Value) -> None:
+        """Replaces a whole operand. `new` must account for every global that it mentions."""
+        self._editor.replace(operand, new)
+        references = self.function.references
+        first, stop = (bisect_left(references, offset, key=attrgetter("start")) for offset in operand.span)
+        self._replaced.update(references[first:stop])
 
-def replace_mentions(editor: Editor, function: Function, constants: Mapping[str, Value]) -> None:
-    """A constant can stand wherever a global can, so this needs no look at the instructions."""
-    for reference in function.references:
-        if reference.name in constants:
-            editor.replace(reference, constants[reference.name])
+    def replace_other_mentions(self, constants: Mapping[str, Value]) -> None:
+        """Call it after `replace`. A constant can stand wherever a global can, so no instruction need be parsed."""
+        for reference in self.function.references:
+            if reference.name in constants and reference not in self._replaced:
+                self._editor.replace(reference, constants[reference.name])
 
 
 def look_up_mentions(
     insertions: Insertions, homes: Homes, places: Mapping[str, Place], constants: Mapping[str, Value]
 ) -> None:
-    """Looks each variable up once, at the entry, and computes there every constant that was made of it.
+    """Looks each variable up once, at the entry. Constant expressions that hold its address are computed there too.
 
     The entry comes before all uses, phis included, and a phi with two edges from one block gets one value for both.
     """
@@ -65,14 +74,14 @@ def look_up_mentions(
             if value.kind == "metadata":
                 for wrapped in value.operands:
                     if not places.keys().isdisjoint(wrapped.globals()):
-                        editor.replace(wrapped, values.poison(wrapped.type))
+                        insertions.replace(wrapped, values.poison(wrapped.type))
             elif not places.keys().isdisjoint(value.globals()):
                 if not instruction.parts.understood:
                     raise LowerError(f"@{function.name} uses LDS in a '{instruction.opcode}' that ldslower cannot read")
                 identity = value.identity
                 if identity not in computed:
                     computed[identity] = builder.expand(value, found)
-                editor.replace(value, computed[identity])
+                insertions.replace(value, computed[identity])
 
 
 def _users_of(names: Container[str], function: Function, body: Body) -> list[Instruction]:
