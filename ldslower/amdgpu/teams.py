@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ldslower.amdgpu.launch import Launch
-from ldslower.amdgpu.workitems import GroupEmitter, attributes_made_untrue
+from ldslower.amdgpu.workitems import GroupEmitter, attributes_made_untrue, packet_word
 from ldslower.ir import types
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.builder import Builder
@@ -40,9 +40,7 @@ def _size(builder: Builder, launch: Launch, axis: int) -> Value:
     size = GroupEmitter(builder, launch.sizes, launch.is_hsa).size(axis)
     if launch.has_whole_groups:
         return size
-    packet = builder.call("llvm.amdgcn.dispatch.ptr", types.pointer(types.CONSTANT))
-    address = builder.index(types.I8, packet, _PACKET_GRID_OFFSET + 4 * axis, inbounds=True)
-    grid = builder.load(types.I32, address, 4, invariant=True)
+    grid = packet_word(builder, _PACKET_GRID_OFFSET + 4 * axis)
     start = builder.binary("mul", builder.call(f"llvm.amdgcn.workgroup.id.{_AXES[axis]}", types.I32), size)
     return least(builder, size, builder.binary("sub", grid, start))
 

@@ -19,6 +19,12 @@ def attributes_made_untrue(sizes: Sizes) -> frozenset[str]:
     return frozenset(read if sizes else [*read, "amdgpu-no-dispatch-ptr"])
 
 
+def packet_word(builder: Builder, offset: int) -> Value:
+    """Loads four bytes of HSA's dispatch packet, which describes the launch."""
+    packet = builder.call("llvm.amdgcn.dispatch.ptr", types.pointer(types.CONSTANT))
+    return builder.load(types.I32, builder.index(types.I8, packet, offset, inbounds=True), 4, invariant=True)
+
+
 @dataclass(frozen=True)
 class GroupEmitter:
     """Emits a group's sizes and a work-item's index. Without `sizes` and outside amdhsa, only a kernel may."""
@@ -35,9 +41,7 @@ class GroupEmitter:
         if not self.is_hsa:
             return builder.call(f"llvm.r600.read.local.size.{_AXES[axis]}", types.I32)
         # The dispatch packet holds three 16-bit sizes. Scalar loads read whole words.
-        packet = builder.call("llvm.amdgcn.dispatch.ptr", types.pointer(types.CONSTANT))
-        address = builder.index(types.I8, packet, _PACKET_SIZES_OFFSET + axis // 2 * 4, inbounds=True)
-        word = builder.load(types.I32, address, 4, invariant=True)
+        word = packet_word(builder, _PACKET_SIZES_OFFSET + axis // 2 * 4)
         return builder.binary("lshr", word, 16) if axis == 1 else builder.binary("and", word, 0xFFFF)
 
     def index(self) -> Value:

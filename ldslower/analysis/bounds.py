@@ -1,6 +1,7 @@
 """The range and the possible bits of one function's integers. What it gives is certain, unless the value is poison."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
@@ -109,9 +110,7 @@ class Ranges:
             return None
         first, *others = (self.of(operand, depth) for operand in operands)
         if opcode in ("phi", "select"):
-            for other in others:
-                first = first.joined(other)
-            return first
+            return reduce(Bounds.joined, others, first)
         if opcode in ("sext", "trunc"):
             return first
         if opcode == "zext":

@@ -27,6 +27,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ldslower.amdgpu.banks import direct_load_stride
 from ldslower.amdgpu.counters import MOST_VMCNT
 from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier
 from ldslower.amdgpu.libraries import is_library_function_without_lds
@@ -294,8 +295,8 @@ def _load(
     address = filled_address(load)
     assert address is not None
     size, offset = load.operands[2].integer, load.operands[-2].integer
-    # A lane's bytes are padded to 4 or 16. The offset is added to both addresses.
-    extent = math.inf if size is None or offset is None else offset + _WIDEST_WAVE * (4 if size <= 4 else 16)
+    # The offset is added to the LDS address as well as to the address that is read.
+    extent = math.inf if size is None or offset is None else offset + _WIDEST_WAVE * direct_load_stride(size)
     filled = regions_of(ranges, address, extent, arguments)
     filled = frozenset(region._replace(low=region.low + min(offset or 0, 0)) for region in filled)
     place = (function if address.kind == "local" else None, address.identity, offset)

@@ -110,19 +110,6 @@ class Builder:
     def select(self, condition: Value, first: Value, second: Value, name: str | None = None) -> Value:
         return self.emit(first.type, f"select {condition}, {first}, {second}", "select", name)
 
-    def extract(self, vector: Value, index: int) -> Value:
-        return self.emit(vector.type.elements[0], f"extractelement {vector}, i32 {index}", "element")
-
-    def assemble(self, type: Type, elements: list[Value], name: str | None = None) -> Value:
-        """A vector of all these, or a lone element itself."""
-        if type.kind != "vector":
-            return elements[0]
-        vector = poison(type)
-        for index, element in enumerate(elements):
-            own_name = name if index == len(elements) - 1 else None
-            vector = self.emit(type, f"insertelement {vector}, {element}, i32 {index}", "vector", own_name)
-        return vector
-
     def index(self, element: Type, base: Value, *indices: Value | int, inbounds: bool = False) -> Value:
         listed = "".join(f", {constant(index) if isinstance(index, int) else index}" for index in indices)
         return self.emit(base.type, f"getelementptr {'inbounds ' * inbounds}{element}, {base}{listed}", "at")

@@ -10,7 +10,7 @@ from ldslower.ir import types
 from ldslower.ir.attributes import AttributeList
 from ldslower.ir.entities import LINKAGE_WORDS, Function, Reference, Variable
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import integer_of, name_for, pattern, quote
+from ldslower.ir.lexer import name_for, pattern, quote
 from ldslower.ir.metadata import Field, Node
 from ldslower.ir.module import Module
 from ldslower.ir.splice import Edit, Rank, splice, whole_lines
@@ -112,17 +112,11 @@ class Editor:
 
     def lower_align(self, instruction: Instruction, pointer: Value, align: int) -> None:
         """Makes an access, or an argument's `align`, claim at most `align` of a pointer."""
-        parts = instruction.parts
         if pointer is instruction.pointer:
-            accessed = parts.type if instruction.opcode == "load" else parts.operands[0].type
-            if (parts.align or accessed.align) > align:
+            if instruction.access_align > align:
                 self.set_align(instruction, align)
-        elif "align" in pointer.attributes and pointer.type_tokens:
-            items = parts.tokens.items
-            at = items.index("align", pointer.type_tokens[1]) + 1
-            at += items[at] == "("
-            if (integer_of(items[at]) or 0) > align:
-                self.splice(parts.tokens.spans[at], str(align))
+        elif (attribute := pointer.align_attribute) and attribute[0] > align:
+            self.splice(attribute[1], str(align))
 
     def drop_initializer(self, variable: Variable) -> None:
         assert variable.tail.initializer is not None

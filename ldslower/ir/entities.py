@@ -21,6 +21,7 @@ REPLACEABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
 LINKAGES = LOCAL_LINKAGES | {"available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"}
 LINKAGES |= {"common", "appending", "extern_weak", "external"}
 LINKAGE_WORDS = LINKAGES | {"hidden", "protected", "default", "dso_local", "dso_preemptable", "dllexport"}
+USED_LISTS = ("llvm.used", "llvm.compiler.used")
 KERNEL_CONVENTIONS = frozenset({"amdgpu_kernel", "spir_kernel", "cc91", "cc76"})
 _KIND = r"(?:global|constant|alias|ifunc)\b"
 _VARIABLE_HEAD = pattern(rf"(?:{GAP}(?!{_KIND})(?:{TOKEN}))*+{GAP}{_KIND}")
@@ -148,7 +149,7 @@ class Variable:
     @property
     def is_only_metadata(self) -> bool:
         """Is it a list for the compiler, such as `llvm.used`, that no code can read?"""
-        if self.name in ("llvm.used", "llvm.compiler.used"):
+        if self.name in USED_LISTS:
             return True
         return (
             self._may_contain("section") and self._may_spell("llvm.metadata") and self.tail.section == "llvm.metadata"

@@ -128,9 +128,6 @@ class Metadata:
         assert found is not None
         return int(found[1])
 
-    def has(self, name: str) -> bool:
-        return self._span(name) is not None
-
     def tokens(self, node: Node) -> Tokens:
         if span := self._span(node.spelling[1:]):
             tokens = Tokens(self._text, *span)

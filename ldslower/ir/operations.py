@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction
-from ldslower.ir.lexer import integer_of, words
+from ldslower.ir.lexer import words
 from ldslower.ir.parser import COMPARISONS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
@@ -51,10 +51,6 @@ def operation_of(body: Body, value: Value) -> Operation:
 
 
 def claimed_alignment(value: Value) -> int | None:
-    """The number in the `align` attribute of an argument or a parameter."""
-    if "align" not in value.attributes or value.tokens is None or value.type_tokens is None:
-        return None
-    items = value.tokens.items
-    at = items.index("align", value.type_tokens[1]) + 1
-    number = integer_of(items[at + (items[at] == "(")]) or 0
+    """What the `align` attribute of an argument or a parameter claims, if that is a valid alignment."""
+    number, _ = value.align_attribute or (0, None)
     return number if 0 < number <= 1 << 32 and number.bit_count() == 1 else None

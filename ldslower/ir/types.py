@@ -129,4 +129,4 @@ def named_barrier(spelling: str) -> Type:
 
 
 VOID, METADATA, UNKNOWN = unsized("void"), unsized("metadata"), unsized("?")
-I1, I8, I16, I32, I64 = (integer(bits) for bits in (1, 8, 16, 32, 64))
+I1, I8, I32, I64 = (integer(bits) for bits in (1, 8, 32, 64))

@@ -60,6 +60,15 @@ class Value:
         return self.tokens.span(*self.value_tokens)
 
     @property
+    def align_attribute(self) -> tuple[int, tuple[int, int]] | None:
+        """The number in the `align` attribute of an argument or a parameter, and where it stands in the text."""
+        if "align" not in self.attributes or self.tokens is None or self.type_tokens is None:
+            return None
+        at = self.tokens.items.index("align", self.type_tokens[1]) + 1
+        at += self.tokens.items[at] == "("
+        return integer_of(self.tokens.items[at]) or 0, self.tokens.spans[at]
+
+    @property
     def spelling(self) -> str:
         """The value without its type."""
         if self.kind in ("local", "global"):
@@ -114,11 +123,11 @@ def symbol(name: str, space: int) -> Value:
     return Value("global", types.pointer(space), name)
 
 
-def offset_from(base: Value, offset: int, inbounds: bool = True) -> Value:
+def offset_from(base: Value, offset: int) -> Value:
     """The constant address `offset` bytes into a global."""
     if offset == 0:
         return base
-    return Value("literal", base.type, f"getelementptr {'inbounds ' * inbounds}(i8, {base}, i32 {offset})")
+    return Value("literal", base.type, f"getelementptr inbounds (i8, {base}, i32 {offset})")
 
 
 def field_of(struct: Type, base: Value, index: int) -> Value:

@@ -21,13 +21,14 @@ def extract(builder: Builder, vector: Value, index: Value | int) -> Value:
     return builder.emit(vector.type.elements[0], f"extractelement {vector}, {index}", "element")
 
 
-def gathered(builder: Builder, elements: Sequence[Value]) -> Value:
-    """A vector of these elements."""
+def gathered(builder: Builder, elements: Sequence[Value], name: str | None = None) -> Value:
+    """A vector of these elements. If a `name` is given, the result has it."""
     result = poison(types.vector(len(elements), elements[0].type))
-    if all(element.kind == "literal" for element in elements):
+    if name is None and all(element.kind == "literal" for element in elements):
         return Value("literal", result.type, f"<{', '.join(map(str, elements))}>")
     for index, element in enumerate(elements):
-        result = builder.emit(result.type, f"insertelement {result}, {element}, i32 {index}", "vector")
+        own_name = name if index == len(elements) - 1 else None
+        result = builder.emit(result.type, f"insertelement {result}, {element}, i32 {index}", "vector", own_name)
     return result
 
 

@@ -9,7 +9,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.operations import claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
-from ldslower.ir.vectors import filled, several
+from ldslower.ir.vectors import extract, filled, gathered, joined, several
 
 
 class Part(NamedTuple):
@@ -60,15 +60,13 @@ def _load(
         value = builder.load(several(count, whole.elements[0]), address, align, volatile=volatile)
         if len(parts) == 1:
             return value
-        elements += [builder.extract(value, index) for index in range(count)] if count > 1 else [value]
-    return builder.assemble(whole, elements, name)
+        elements += [extract(builder, value, index) for index in range(count)] if count > 1 else [value]
+    return gathered(builder, elements, name)
 
 
 def _store(builder: Builder, value: Value, parts: Sequence[Part], volatile: bool = False) -> None:
     count = value.type.count // len(parts)
     for number, (address, align) in enumerate(parts):
-        part = value
-        if len(parts) > 1:
-            elements = [builder.extract(value, number * count + index) for index in range(count)]
-            part = builder.assemble(several(count, value.type.elements[0]), elements)
+        indices = range(number * count, (number + 1) * count)
+        part = value if len(parts) == 1 else joined(builder, [extract(builder, value, index) for index in indices])
         builder.store(part, address, align, volatile)

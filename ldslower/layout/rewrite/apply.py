@@ -11,7 +11,7 @@ from ldslower.formats.plans import Boundary, KernelEdit, ModulePlan, Place, Slic
 from ldslower.ir import types, values
 from ldslower.ir.attributes import MEMORY_CLAIMS
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import LOCAL_LINKAGES, Function
+from ldslower.ir.entities import LOCAL_LINKAGES, USED_LISTS, Function
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import replace_by_declaration
 from ldslower.ir.values import Value
@@ -209,7 +209,7 @@ class _Application:
         module, plan, editor = self.module, self.plan, self.editor
         fixed = {one.name for one in plan.fixed}
         for variable in module.variables.values():
-            if variable.name in ("llvm.used", "llvm.compiler.used") or variable.is_alias:
+            if variable.name in USED_LISTS or variable.is_alias:
                 continue
             for reference in variable.references:
                 if reference.name in self.everywhere:

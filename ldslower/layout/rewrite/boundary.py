@@ -18,7 +18,7 @@ from ldslower.formats.plans import Boundary
 from ldslower.formats.records import LOWER_TOGETHER
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function, Variable
+from ldslower.ir.entities import USED_LISTS, Function, Variable
 from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.module import Module
 from ldslower.ir.surgery import wrap_function
@@ -39,7 +39,7 @@ def with_boundary(lowered: Module, boundary: Boundary) -> str:
     users: list[Function | Variable] = [*lowered.functions.values(), *lowered.variables.values()]
     for user in users if bodies else ():
         # What a list such as `llvm.used` keeps alive is the exported name.
-        if user.name not in ("llvm.used", "llvm.compiler.used"):
+        if user.name not in USED_LISTS:
             for reference in (found for found in user.references if found.name in bodies):
                 editor.replace(reference, values.symbol(bodies[reference.name], types.FLAT))
     for name in (*boundary.provided, *boundary.needed):

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import LOCAL_LINKAGES, Variable
+from ldslower.ir.entities import LOCAL_LINKAGES, USED_LISTS, Variable
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 
-_USED, _COMPILER_USED = "llvm.used", "llvm.compiler.used"
+_USED, _COMPILER_USED = USED_LISTS
 _KEEP = "ldslower.keep"
 _METADATA_SECTION = "llvm.metadata"
 
