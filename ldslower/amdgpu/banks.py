@@ -66,5 +66,5 @@ def direct_load_stride(size: int) -> int:
 
 
 def takes_unaligned_addresses(processor: str, system: str) -> bool:
-    """HSA turns that mode on, and LDS has had it since gfx9."""
+    """Does LDS accept unaligned addresses? It can since gfx9, in a mode that HSA turns on."""
     return system == "amdhsa" and processor_named(processor).generation >= 9

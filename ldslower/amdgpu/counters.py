@@ -11,5 +11,5 @@ def vmcnt_of(immediate: int) -> int:
 
 
 def wait_operand(vmcnt: int, for_lds: bool) -> int:
-    """Of an `s_waitcnt` that lets `vmcnt` memory operations stay unfinished, and with `for_lds` no access to LDS."""
+    """The operand of an `s_waitcnt` that waits until at most `vmcnt` loads are left, and with `for_lds` for LDS too."""
     return _EXPCNT_BITS | (0 if for_lds else _LGKMCNT_BITS) | vmcnt & 0xF | vmcnt >> 4 << 14

@@ -40,11 +40,11 @@ def has_whole_groups(kernel: Function, is_hsa: bool) -> bool:
 
 
 def _fixed_items(kernel: Function, shape: Shape, is_hsa: bool) -> int | None:
-    """The work-items that every group has."""
+    """The number of work-items in a group, if it is the same for every group."""
     bounded = shape.most_items if shape.fewest_items == shape.most_items else None
     if has_whole_groups(kernel, is_hsa):
         return math.prod(shape.sizes) if shape.sizes else bounded
-    # A least flat size is the kernel's word, except in OpenCL, where clang writes it for ragged grids too.
+    # A least flat size is trusted, except in OpenCL, where clang writes it even if the last group may be smaller.
     is_opencl = kernel.attachment("kernel_arg_addr_space") is not None
     return None if is_opencl or "uniform-work-group-size" in kernel.attributes else bounded
 

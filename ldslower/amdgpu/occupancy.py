@@ -23,7 +23,7 @@ _MOST_WAVES_BEFORE_GFX10 = 10
 
 @dataclass(frozen=True)
 class Residency:
-    """A kernel in groups of `items` work-items with `size` bytes of LDS each. Without `figures` registers are free."""
+    """A kernel in groups of `items` work-items and `size` bytes of LDS. Without `figures`, registers set no limit."""
 
     shape: Shape
     items: int
@@ -32,7 +32,7 @@ class Residency:
 
     @property
     def waves(self) -> int:
-        """On one execution unit."""
+        """The waves that fit on one execution unit."""
         return min(self._bounds.values())
 
     @property
@@ -78,7 +78,7 @@ class Residency:
 
     @cached_property
     def _in_whole_groups(self) -> dict[Limit, int]:
-        """The other bounds than LDS. Room for part of a group is no use to the group that freed bytes would let in."""
+        """The limits other than LDS, rounded down to whole groups. Freeing LDS helps only if one more group fits."""
         units, group = self.shape.units, self.shape.waves_in(self.items)
         others = {limit: waves for limit, waves in self._bounds.items() if limit != "lds"}
         return {limit: -(-(waves * units // group) * group // units) for limit, waves in others.items()}

@@ -49,7 +49,7 @@ def check_options(kernels: Collection[str], options: Options) -> None:
 
 
 def setting_for(kernel: str, settings: Iterable[tuple[str | None, Setting]]) -> Setting | None:
-    """That of the last pattern that matches; failing that, the last one that has None for a pattern."""
+    """The setting of the last pattern that matches the kernel, or else the last setting whose pattern is None."""
     matched = default = None
     for pattern, setting in settings:
         if pattern is None:

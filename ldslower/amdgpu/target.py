@@ -29,7 +29,7 @@ class Processor:
     granule: int
     """The hardware hands out LDS in multiples of this many bytes."""
     most_waves: int
-    """On one execution unit."""
+    """The most waves that one execution unit can hold."""
     pairs_units: bool = False
     """Do two compute units share a doubled pool, unless `+cumode` parts them?"""
     is_known: bool = True
@@ -211,9 +211,9 @@ class Shape:
         return min(self._pool // groups, self.processor.limit)
 
     def budget(self, size: int) -> int:
-        """As `granule_budget`, and with llc's own figure for occupancy no lower either.
+        """The most LDS that `granule_budget` allows and with which llc's own figure for occupancy does not fall.
 
-        A kernel that gives only a large upper bound is seldom launched with it, so a common group must not lose.
+        A kernel that allows large groups is seldom launched with them, so groups of `COMMON_GROUP` must not lose.
         """
         if self.sizes is None and self.fewest_items <= COMMON_GROUP < self.most_items:
             common = replace(self, fewest_items=COMMON_GROUP, most_items=COMMON_GROUP)
@@ -258,7 +258,7 @@ def declared_frame(attributes: Mapping[str, str]) -> list[int]:
 
 
 def shape_for(machine: Machine, attributes: Mapping[str, str], required_sizes: list[int]) -> Shape:
-    """Values that the backend ignores as out of range are ignored here too."""
+    """The shape that a kernel's attributes give it. Values out of range are ignored, as the backend ignores them."""
     return _shape(machine, tuple(map(attributes.get, _SHAPING)), tuple(required_sizes))
 
 

@@ -18,7 +18,7 @@ _PACKET_GRID_OFFSET = 12
 
 @dataclass(frozen=True)
 class Team:
-    """Each number below `count` is the `index` of exactly one member."""
+    """Work-items that share a job. Each number below `count` is the `index` of exactly one of them."""
 
     index: Value
     count: Value
@@ -36,7 +36,7 @@ def _long_axes(launch: Launch) -> list[int]:
 
 
 def _size(builder: Builder, launch: Launch, axis: int) -> Value:
-    """The size that this very group has."""
+    """The size of the running group along one axis. The last group of a grid may be smaller than the others."""
     size = GroupEmitter(builder, launch.sizes, launch.is_hsa).size(axis)
     if launch.has_whole_groups:
         return size
@@ -46,7 +46,7 @@ def _size(builder: Builder, launch: Launch, axis: int) -> Value:
 
 
 def whole_group(builder: Builder, launch: Launch) -> Team:
-    """Neighbours in x are neighbours in the team."""
+    """The work-group as a team. Work-items that are adjacent in x get adjacent indices."""
     team = ALONE
     for axis in _long_axes(launch):
         along, size = builder.call(f"llvm.amdgcn.workitem.id.{_AXES[axis]}", types.I32), _size(builder, launch, axis)

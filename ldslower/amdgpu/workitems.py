@@ -27,14 +27,14 @@ def packet_word(builder: Builder, offset: int) -> Value:
 
 @dataclass(frozen=True)
 class GroupEmitter:
-    """Emits a group's sizes and a work-item's index. Without `sizes` and outside amdhsa, only a kernel may."""
+    """Emits a group's sizes and a work-item's index. Outside amdhsa, a function other than a kernel needs `sizes`."""
 
     builder: Builder
     sizes: Sizes
     is_hsa: bool
 
     def size(self, axis: int) -> Value:
-        """As launched: a last, partial group of the grid is smaller."""
+        """The size that the launch asks for. The last group of a grid may in fact be smaller."""
         builder = self.builder
         if self.sizes:
             return constant(self.sizes[axis])
@@ -45,7 +45,7 @@ class GroupEmitter:
         return builder.binary("lshr", word, 16) if axis == 1 else builder.binary("and", word, 0xFFFF)
 
     def index(self) -> Value:
-        """A number below the group's size that no other work-item of it has. Neighbours in x are neighbours."""
+        """A unique number below the group's size. Work-items that are adjacent in x get adjacent numbers."""
         builder, index = self.builder, None
         for axis in (2, 1, 0):
             if self.sizes and self.sizes[axis] == 1:

@@ -15,12 +15,12 @@ _NEGATED = {"eq": "ne", "uge": "ult", "sge": "slt", "ugt": "ule", "sgt": "sle"}
 
 @dataclass(frozen=True)
 class Bounds:
-    """Of a number that is read as signed."""
+    """What is known of a number that is read as signed: its range, with both ends included, and its bits."""
 
     low: int
     high: int
     ones: int = -1
-    """The bits that may be set, in a two's complement without end."""
+    """The bits that may be set. As in Python's integers, a negative mask has all its high bits set."""
 
     @staticmethod
     def of(low: int, high: int, ones: int = -1) -> "Bounds":
@@ -44,7 +44,7 @@ class Bounds:
         return self if self.fits(bits) else Bounds.any(bits, self.ones)
 
     def unsigned(self, bits: int) -> "Bounds":
-        """Of the same bits, read as unsigned."""
+        """The bounds of the same bits when they are read as unsigned."""
         return self if self.low >= 0 else Bounds.of(0, (1 << bits) - 1, self.ones)
 
     def plus(self, other: "Bounds") -> "Bounds":
@@ -66,12 +66,12 @@ class Bounds:
 
 
 def _ones_of_sum(left: int, right: int) -> int:
-    """A carry can reach only the bits that it reaches when all possible bits are set."""
+    """The bits that may be set in a sum. The carries reach furthest when all possible bits of both sides are set."""
     return (left + right) | left | right
 
 
 class Ranges:
-    """Answers for one function."""
+    """Finds the bounds of one function's integers."""
 
     def __init__(self, facts: Facts, shape: Shape | None) -> None:
         """`shape` bounds the work-item ids, if the function is a kernel."""
@@ -80,7 +80,7 @@ class Ranges:
         self._known: dict[str, Bounds] = {}
 
     def of(self, value: Value, depth: int = 0) -> Bounds:
-        """For a scalar integer."""
+        """`value` must be a scalar integer."""
         bits = value.type.bits
         if (number := self.facts.constant(value)) is not None:
             return Bounds.exactly(number)
@@ -118,7 +118,7 @@ class Ranges:
         return _binary(opcode, first, others[0], bits) if len(others) == 1 else None
 
     def _of_counter(self, phi: Operation, bits: int, depth: int) -> Bounds | None:
-        """For a phi that counts up by a constant, and is tested against a limit on the way back."""
+        """The bounds of a loop counter: a phi that counts up by a constant, and is tested before the loop repeats."""
         assert phi.instruction is not None
         for back in (0, 1) if len(phi.operands) == 2 else ():
             following = phi.operands[back]

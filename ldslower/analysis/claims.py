@@ -42,12 +42,15 @@ def attribute_claims(pointer: Value) -> frozenset[str]:
 
 
 def claims_against_sharing(instruction: Instruction) -> frozenset[str]:
-    """For variables. `!noalias` is left out, since no access to a variable that shares bytes is in a scope."""
+    """The metadata on an access that speaks against letting its variable share bytes.
+
+    `!noalias` is left out. It speaks only of accesses that have an `!alias.scope`, and that is listed here itself.
+    """
     return metadata_claims(instruction) - {"noalias"}
 
 
 def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:
-    """For a call above a slice, whose metadata inlining spreads over the callee's accesses.
+    """The metadata to drop from a call that may reach a promoted alloca. Inlining copies it to the callee's accesses.
 
     Its `!alias.scope` stays, as it claims nothing against accesses that have lost their `!noalias`.
     """
@@ -55,7 +58,10 @@ def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:
 
 
 def lasting_claims(pointer: Value) -> frozenset[str]:
-    """For an alloca. It is live throughout a call that takes it, so what speaks only of that call stays true."""
+    """The attributes on a pointer to an alloca that may become false when the alloca shares bytes.
+
+    The alloca is live throughout a call that takes it, so attributes that speak only of that call stay true.
+    """
     return attribute_claims(pointer) - {"noalias", "writable", "dead_on_unwind", "dead_on_return"}
 
 

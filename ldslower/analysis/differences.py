@@ -15,7 +15,7 @@ from ldslower.ir.values import Value, base_and_offset
 
 
 def are_only_differences(flow: ControlFlow, web: Web, variables: Collection[str]) -> bool:
-    """For the integers of one function. `web` has its pointers into these variables."""
+    """Are the variables' addresses, as integers, only compared and subtracted? `web` has the pointers into them."""
     weights: dict[str | None, int] = {}
 
     def weight_of(value: Value) -> int:
@@ -23,7 +23,7 @@ def are_only_differences(flow: ControlFlow, web: Web, variables: Collection[str]
 
     converting = {use.instruction for use in web.uses if is_conversion(use)}
     reachable = [one for name in flow.order for one in flow.body.blocks[name].instructions]
-    # In this order each operand comes before its use, but for those of phis.
+    # In reverse postorder each operand comes before its use. The operands of phis need not, so phis go last.
     for instruction in sorted(reachable, key=lambda one: one.opcode == "phi"):
         own = [weight_of(value) for value in instruction.inputs]
         if instruction in converting:
@@ -36,7 +36,7 @@ def are_only_differences(flow: ControlFlow, web: Web, variables: Collection[str]
 
 
 def is_conversion(use: Use) -> bool:
-    """Is it a `ptrtoint` instruction, of a pointer that is itself no constant made of integers?"""
+    """Is it a `ptrtoint` instruction whose operand is a plain pointer, rather than a constant such as an `inttoptr`?"""
     return use.instruction.opcode == "ptrtoint" and base_and_offset(use.value)[0].kind != "expression"
 
 

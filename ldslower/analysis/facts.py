@@ -63,7 +63,7 @@ class Origin:
 
 
 class Facts:
-    """Answers for one function. What it gives is certain, and where nothing is known it gives the least."""
+    """Answers for one function. Every answer is certain, so an unknown value has no constant, and alignment 1."""
 
     def __init__(self, module: Module, body: Body, raisable: Callable[[Variable], int]) -> None:
         """`raisable` gives the alignment that a variable may be raised to."""
@@ -272,7 +272,7 @@ class Facts:
     def is_shared(self, pointer: Value) -> bool:
         """Does this address name the same memory for every work-item? A private one does not, even when flat.
 
-        A flat parameter passes, because it counts as uniform only if every argument for it passes too.
+        A flat parameter counts as shared. `Uniformity` takes it as uniform only if every argument for it is shared.
         """
         return all(map(self._is_shared, self.origins(pointer)))
 

@@ -11,7 +11,7 @@ class Invariance:
     """Answers for the values of one function. An answer of True is certain."""
 
     def __init__(self, flow: ControlFlow, invariant_parameters: Collection[str], runs_once: bool) -> None:
-        """`runs_once` says that the function is the kernel, so what it computes outside loops is computed once."""
+        """With `runs_once` the function is a kernel, so a value that it computes outside any loop is invariant."""
         self._flow = flow
         self._runs_once = runs_once
         self._invariant = set(invariant_parameters)

@@ -9,7 +9,10 @@ from ldslower.ir.instructions import Instruction
 
 
 def disjoint_pairs(flow: ControlFlow, webs: Mapping[str, Web]) -> set[tuple[str, str]]:
-    """Each pair in both orders. Only markers on an alloca itself count, and one used outside them is always live."""
+    """The pairs of allocas that are never live together, each in both orders.
+
+    Only markers that name the alloca itself count. An alloca that is accessed outside its markers is always live.
+    """
     markers: dict[Instruction, tuple[str, bool]] = {}
     marked = set()
     for name, web in webs.items():

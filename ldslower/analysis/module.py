@@ -42,7 +42,7 @@ class Analyses:
     def uniformity(
         self, function: Function, parameters: Collection[str], trusts_loads: bool, wave_of: Launch | None = None
     ) -> Uniformity:
-        """Over the work-group, or with `wave_of` over one wave of that launch. `parameters` are the uniform ones.
+        """Uniformity over the work-group, or over one wave if `wave_of` is given. `parameters` are taken as uniform.
 
         With `trusts_loads`, a plain load from a uniform address in shared memory is uniform. That holds in a race-free
         program whose work-items wait for each other at barriers alone: a write between two of the loads would race.

@@ -12,7 +12,7 @@ from ldslower.ir.values import Value, index_steps
 _DEVICE_MEMORY = (types.GLOBAL, types.CONSTANT)
 _ANYWHERE = "#any"
 _DYNAMIC = "#dynamic"
-"""All zero-size globals start at one address, and a kernel's LDS arguments lie in the same part of LDS."""
+"""Stands for all zero-size globals, which start at one address. A kernel's LDS arguments may overlap them."""
 _ARGUMENT = "#argument"
 
 

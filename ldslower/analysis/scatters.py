@@ -9,12 +9,12 @@ from ldslower.ir.values import Value, constant, index_steps
 
 @dataclass(frozen=True)
 class _Spread:
-    """Element i is some number that all elements share, plus `steps[i]`, modulo two to the `bits`."""
+    """How a vector's elements differ. Element i is one unknown number plus `steps[i]`, modulo `2**bits`."""
 
     steps: tuple[int, ...]
     bits: int
     is_exact: bool = False
-    """Is the shared number zero, and `bits` the width of the type?"""
+    """Are the `steps` the elements themselves? Then the unknown number is 0, and `bits` is the width of the type."""
 
     def plus(self, other: "_Spread", factor: int = 1) -> "_Spread":
         steps = tuple(left + factor * right for left, right in zip(self.steps, other.steps, strict=True))

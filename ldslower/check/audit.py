@@ -99,7 +99,7 @@ class _Link:
         yield from Waits(self._uses, self._kernel_above).faults()
 
     def _constructor_faults(self, module: Module) -> Iterator[Fault]:
-        """The backend calls them from a kernel of its own, which has neither a frame nor an id."""
+        """Finds constructors and destructors that reach LDS. The backend calls them from a kernel that has no frame."""
         for listing, (kernel, role) in _CONSTRUCTOR_LISTS.items():
             variable = module.variables.get(listing)
             if variable is None or kernel in module.functions:
@@ -124,7 +124,7 @@ class _Link:
         return [rivals for name, rivals in self.program.rivals.items() if name in names]
 
     def traps_among(self, contests: list[list[Entity]]) -> Iterator[Fault]:
-        """An unmarked trap may be the user's own, so it is reported only where another link order runs real code."""
+        """Finds weak definitions that only trap. That may be the user's wish, so it counts only if a rival has code."""
         for rivals in contests:
             traps = [rival for rival in rivals if self._is_trap(rival)]
             for trap in traps if len(traps) < len(rivals) else ():

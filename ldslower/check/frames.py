@@ -148,7 +148,7 @@ class Frame:
                 self._fault("address", f"{message}, but the kernel has its own copy at {record.address}")
 
     def _check_namesakes(self) -> None:
-        """A variable has one address. A module has one table for each of its internal variables that needs one."""
+        """Checks that each variable has one address. Internal ones of one name are told apart by their tables."""
         for (name, scope), members in self._members.items():
             addresses = sorted({member.address for member in members if member.kind != "slice"})
             cells = list(self._tables_of[name, scope].values()) if scope else []
@@ -174,7 +174,7 @@ class Frame:
         return tuple(regions)
 
     def _member_regions(self) -> tuple[Region, ...]:
-        """Also adds the members' names to their structs', so that a fault of a struct names variables."""
+        """The recorded members of the kernel's structs. Their names are added to the structs', for use in faults."""
         if not self._records:
             return ()
         placed = [(one.address, symbol) for symbol, one in self._static.items() if one.address is not None]
@@ -275,7 +275,7 @@ class Frame:
         self._lookups.append(Lookup(name, address, self._size if column.table.is_dynamic else expected, path))
 
     def _lent_record(self, column: Column, target: Global, address: int) -> Record | None:
-        """A kernel that we added may share another's row. That kernel's frame then records what the cell is."""
+        """What a cell of LLVM's table holds, if the kernel shares another's row. That other kernel has the record."""
         module, name = column.table.module, _STRUCT.fullmatch(unquote(target.symbol.name))
         owners = [module.functions.get(name_for(name[1]))] if name else self._holders_of(target)
         listed = [
@@ -297,7 +297,7 @@ class Frame:
                     yield entity, offset
 
     def _is_own(self, target: Global) -> bool:
-        """An optimiser may delete the kernel's only mention of its struct. Then a name, if any, tells whose it is."""
+        """Is it this kernel's struct? If an optimiser deleted the kernel's only mention of it, its name decides."""
         if target.symbol in self._static:
             return True
         owner = _STRUCT.fullmatch(unquote(target.symbol.name))

@@ -28,7 +28,7 @@ class Graph(Generic[Node]):
         self.components: list[set[Node]] = [
             condensed.nodes[number]["members"] for number in reversed(list(networkx.topological_sort(condensed)))
         ]
-        """The cycles among the inner nodes, each after all that it leads to."""
+        """The strongly connected components of the inner nodes, each after all that it leads to."""
 
     def successors(self, node: Node) -> tuple[Node, ...]:
         return self.edges.get(node, ())
@@ -89,7 +89,7 @@ class Reach(Generic[Node, Fact]):
         yield from (successor for successor in successors if self._sets[successor] & bit)
 
     def path(self, start: Node, fact: Fact) -> list[Node]:
-        """A way from `start` to a holder of a fact that it reaches. Only `start`, once too many were asked for."""
+        """A path from `start` to a node that holds `fact`. Once `_MOST_PATH_STEPS` are used up, it is just `start`."""
         path, choices, seen = [start], [self._leading_to(fact, start)], {start}
         while fact not in self._held.get(path[-1], ()):
             if self._steps_left < 0:

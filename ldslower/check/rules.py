@@ -110,7 +110,10 @@ def _placement(layout: FrameContents) -> Iterator[tuple[str, str]]:
 
 
 def _overlaps(layout: FrameContents) -> Iterator[tuple[str, str]]:
-    """Sweeps upwards. Of the earlier regions, only the furthest-reaching of two different groups can matter."""
+    """Finds overlaps in one pass by address. Regions that may share bytes form a group, and any other is one alone.
+
+    A region need be compared only with the earlier one that ends last, and with the last of a different group.
+    """
     furthest: list[tuple[int, str | int, int, Region]] = []
     for number, (address, region) in enumerate(_with_addresses(layout.regions)):
         if not region.size:

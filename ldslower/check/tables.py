@@ -59,7 +59,7 @@ class Table:
 
     @property
     def is_dynamic(self) -> bool:
-        """Asked of LLVM's tables only. The one for dynamic LDS has plain cells where the other has rows."""
+        """Is it LLVM's table for dynamic LDS? That has plain cells, where LLVM's other table has rows."""
         return not any(row.elements for row in self.variable.tail.type.elements)
 
     @property
@@ -94,7 +94,7 @@ class Column:
 
 
 def passed_on(instruction: Instruction) -> tuple[Value, ...]:
-    """The operands one of which becomes the result, for an instruction that only chooses or converts."""
+    """The operands that may become the result, for an instruction that only chooses or converts."""
     if instruction.opcode not in _KEEP_VALUE or not instruction.parts.understood:
         return ()
     return instruction.operands[instruction.opcode == "select" :]
@@ -183,6 +183,6 @@ def _apply(opcode: str, left: int, right: int) -> int:
 
 
 def columns_read(table: Table, body: Body) -> list[Column]:
-    """All of them where the table's address escapes."""
+    """The columns that a function reads. It may read all of them if the table's address escapes."""
     indices = {offset // _CELL_BYTES for offset in _Reader(table, body).offsets()}
     return [Column(table, index) for index in sorted(indices)]

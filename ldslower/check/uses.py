@@ -100,7 +100,7 @@ class Uses:
         return not self.program.winner(callee).is_definition
 
     def _read_mentions(self, user: Entity, place: Place, references: list[Reference]) -> list[Function]:
-        """Returns the functions whose addresses it takes."""
+        """Notes what `user` mentions without calling it. Returns the functions whose addresses it takes."""
         taken = []
         for name in dict.fromkeys(reference.name for reference in references):
             for entity in self.program.mentioned(user, name):
@@ -117,7 +117,7 @@ class Uses:
         return taken
 
     def _columns(self, user: Entity, name: str, variable: Variable) -> list[Column]:
-        """All of them where the table is mentioned by an initializer, or through an alias."""
+        """The columns that `user` may read: all of them if it is an initializer, or names the table by an alias."""
         table = self._tables[variable]
         if isinstance(user, Function) and variable.name == name and table.width > 1:
             return columns_read(table, self.bodies[user])
@@ -145,7 +145,7 @@ class Uses:
         return bool(entity.references or self.program.winner(entity).references)
 
     def _plain_lds_operands(self, function: Function, wanted: set[str]) -> set[str]:
-        """Some of the wanted names that are operands. It spares splitting a large body full of debug records."""
+        """Quickly finds some of the wanted names among the operands, without splitting a body full of debug records."""
         found: set[str] = set()
         for instruction in self.bodies.lds_instructions(
             function, lambda name, _: name[0] == "@" and name[1:] in wanted
@@ -162,7 +162,7 @@ class Uses:
         return reference.name in _operand_globals(instruction)
 
     def _functions_named(self, user: Function, name: str) -> list[Node]:
-        """Calling something that is not a function may run any."""
+        """The functions that a call of `@name` may run. If it names data, that may be any function."""
         found = self.program.mentioned(user, name)
         return [entity if isinstance(entity, Function) else ANY_FUNCTION for entity in found]
 

@@ -1,4 +1,4 @@
-"""Function attributes, as a function or a call lists them and as groups hold them."""
+"""Reads function attributes: those written on a function or a call, and those in attribute groups."""
 
 from typing import NamedTuple
 

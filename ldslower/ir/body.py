@@ -41,7 +41,7 @@ _PIECE = (
     rf"|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++|nofpclass{GAP}\((?:{GAP}\w++)*+{GAP}\)"
     rf"|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
 )
-# Debug records can outnumber the instructions, and few are ever read, so runs of plain ones are passed over whole.
+# Debug records can outnumber the instructions, and few are ever read, so one match skips a whole run of simple ones.
 _PLAIN = r'[^()";/]*+'
 _PLAIN_RECORDS = rf"(?:#dbg_\w++\({_PLAIN}(?:\({_PLAIN}\){_PLAIN})*+\)\s*+)++"
 _RECORD_NAME = pattern(r"#dbg_\w++")
@@ -55,7 +55,7 @@ _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
 # The star is that of a typed pointer.
 _LDS_POINTER = pattern(rf"{LDS_SPACE}{GAP}(?:\*{GAP})?([%@])({NAME})(?:, align (\d{{1,10}}))?")
 STATEMENT_START = pattern(rf"\n[ \t]*+(?:%{NAME}[ \t]*+=|(?:store|call|br) |#dbg_)")
-"""A line that certainly starts one, but for the name of a call's result. Its module must be line-based."""
+"""Matches some of the lines that certainly start a statement. It is valid only if `Source.is_line_based`."""
 _START = attrgetter("start")
 _DEBUG_CALLEE = pattern(rf'{GAP}void{GAP}@(?:llvm\.dbg\.\w++|"llvm\.dbg\.\w++")')
 _STARTS_OF_REAL_CODE = pattern(rf"\s*+(?:%{NAME} = |store )[^#;]*?")
@@ -98,7 +98,7 @@ class Body:
         self.use_list_orders: list[Instruction] = []
         self.definitions: dict[str, Instruction] = {}
         self._number = max((int(found.name) + 1 for found in function.parameters if found.name.isdigit()), default=0)
-        """The next one. Unnamed parameters, blocks and results all draw on one count."""
+        """The number for the next unnamed value. Parameters, blocks and results share one sequence."""
         self._split(function.body_start + 1, function.end - 1)
 
     def _split(self, position: int, end: int) -> None:
@@ -232,7 +232,7 @@ class Bodies(dict[Function, Body]):
     def __init__(self) -> None:
         self._lds_mentions: dict[Function, list[tuple[int, str, int]]] = {}
         self._read_alone: dict[tuple[Function, int], Instruction] = {}
-        """By offset. These belong to no block."""
+        """The instructions that were read without splitting their body, by offset. They belong to no block."""
 
     def __missing__(self, function: Function) -> Body:
         body = self[function] = Body(function)
@@ -267,10 +267,11 @@ class Bodies(dict[Function, Body]):
         return count < 0
 
     def lds_instructions(self, function: Function, is_wanted: Callable[[str, int], bool]) -> Iterator[Instruction]:
-        """In order: the instructions that use wanted LDS pointers, all after a flat one is made, and maybe others.
+        """Yields at least the instructions that use a wanted LDS pointer, in the order of the text.
 
-        `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. Splitting a body
-        costs far more than reading the few lines that spell the address space.
+        `is_wanted` is asked about each `@name` or `%name`, with the `align` that follows it or else 0. Only lines that
+        spell the LDS address space are read, which costs far less than splitting the body. A flat pointer does not
+        show where it points, so once a wanted pointer is cast to one, all later instructions are yielded.
         """
         assert function.body_start is not None
         if not function.source.is_line_based or function.source.parser.has_type_aliases:
@@ -285,7 +286,7 @@ class Bodies(dict[Function, Body]):
                 done, covering = found.end(), found
             if done <= at:
                 return
-            # After a mention in a comment this is the next statement, whose own mentions are now passed over.
+            # If the mention was in a comment, this is the next statement. Yield it, since its mentions are now skipped.
             if covering and covering["opcode"]:
                 instruction = self._only_copy(function, _instruction(function, covering))
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):

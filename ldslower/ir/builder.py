@@ -12,7 +12,7 @@ from ldslower.ir.types import Type
 from ldslower.ir.values import Value, constant, local, poison
 
 _EXPRESSION_FLAGS = words("inbounds nuw nusw nsw exact eq ne ugt uge ult ule sgt sge slt sle")
-"""A constant that is an argument also lists the argument's attributes, which its instruction cannot have."""
+"""Those of a constant expression's `attributes` that are flags. The others belong to the call that it is passed to."""
 
 BALLAST = ("llvm.amdgcn.wave.barrier",) * 4
 """The calls that `Builder.ballast` emits."""
@@ -36,7 +36,7 @@ class FunctionEditor:
         return name
 
     def before(self, instruction: Instruction) -> "Builder":
-        """Appends to whatever was put before `instruction` already. It may be one that is removed."""
+        """A builder that appends to the code already put before `instruction`. The instruction may be removed later."""
         if instruction not in self._builders:
             self._builders[instruction] = Builder(self, self._block_at(instruction))
         return self._builders[instruction]
@@ -57,7 +57,7 @@ class FunctionEditor:
         return max(earlier)[1] if earlier else instruction.block
 
     def write_now(self) -> None:
-        """Makes the insertions so far at once, so that `Editor.only_in` applies to them."""
+        """Hands the insertions so far to the editor now, rather than at the end, so that `Editor.only_in` applies."""
         self._write()
         self._builders.clear()
 
@@ -155,8 +155,8 @@ class Builder:
         """Keeps LLVM from duplicating a barrier that follows in this block. It yields no machine code.
 
         Call-site splitting copies a call into both sides of the branch before it, together with the up to four
-        instructions in front of the call, even if one is a barrier. A wave that takes both sides then passes two.
-        `token` is the barrier's convergence control token, if it has one.
+        instructions in front of the call, even if one is a barrier. A wave that takes both sides then waits twice.
+        Four empty calls put the barrier out of that reach. `token` is its convergence control token, if it has one.
         """
         bundle = f' [ "convergencectrl"({token}) ]' if token else ""
         for name in BALLAST:
@@ -170,7 +170,7 @@ class Builder:
             self.lines.append(f"br {condition}, label %{target}, label %{otherwise}")
 
     def start_block(self, name: str) -> None:
-        """Follows a branch. The rest of the original block ends up in the last block started."""
+        """Call it after emitting a branch. The rest of the original block ends up in the last block started."""
         self.lines.append(f"{name}:")
         self.block, self.has_split = name, True
 
@@ -179,7 +179,7 @@ class Builder:
         return self.emit(type, f"phi {type} {edges}", "phi", name)
 
     def expand(self, value: Value, substitutes: Mapping[str, Value]) -> Value:
-        """Computes a constant with instructions, with `substitutes` standing for the globals that they name."""
+        """Turns a constant expression into instructions, replacing each global that is a key of `substitutes`."""
         if value.kind == "global" and value.name in substitutes:
             return substitutes[value.name]
         if not any(name in substitutes for name in value.globals()):

@@ -31,7 +31,7 @@ class Position:
     """A place in the source or, where debug information gives none, a line of the IR."""
 
     file: str
-    """As the compiler was given it. For a line of the IR, the name of the module."""
+    """The path as the compiler was given it. For a line of the IR, the name of the module."""
     line: int
     column: int = 0
     """0 if it is not known."""
@@ -47,7 +47,7 @@ class Position:
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """What a variable, an alloca or a function is called, and where. Without debug information both are the IR's."""
+    """The source name and position of a variable, an alloca or a function. Without debug information, the IR's."""
 
     name: str
     position: Position
@@ -216,7 +216,7 @@ def _adding(address: int, is_typed: bool) -> str:
 
 
 def strip_debug_information(editor: Editor, body: Body) -> None:
-    """For the copy of a function, since one subprogram cannot describe two."""
+    """Removes a function's debug information. A copy needs this, since one `DISubprogram` cannot describe two."""
     described = [found for found in body.function.header.attachments if found.kind == "dbg"]
     for attachment in described:
         editor.splice(attachment.span, "")

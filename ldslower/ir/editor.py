@@ -1,4 +1,4 @@
-"""Collects changes to a module and splices them into its text. What it writes, LLVM 17 and later read."""
+"""Collects changes to a module and splices them into its text. It writes only syntax that LLVM 17 and later read."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
@@ -101,7 +101,7 @@ class Editor:
             self.splice(whole_lines(text, item.start, item.end), "")
 
     def redefine(self, instruction: Instruction, base: Value, offset: int = 0) -> None:
-        """Makes an instruction that gives a pointer give `offset` bytes past `base`, under the same name."""
+        """Replaces an instruction by one with the same name, whose result is the address `offset` bytes past `base`."""
         assert instruction.name is not None
         text = f"%{instruction.name} = getelementptr i8, {base}, i32 {offset}"
         self.discard((instruction.start, instruction.end), text)
@@ -122,7 +122,7 @@ class Editor:
         assert variable.tail.initializer is not None
         self.splice(variable.tail.initializer.span, "poison")
         if variable.linkage == "common":
-            # Only zeros may be common. Weak definitions merge alike.
+            # A common variable must be initialised with zeros. The linker merges weak definitions in the same way.
             start = self.module.text.index("common", variable.after_equals)
             self.splice((start, start + len("common")), "weak")
 
@@ -174,7 +174,7 @@ class Editor:
         attachments: list[tuple[str, Node]] | None = None,
         replacing: Variable | None = None,
     ) -> Value:
-        """A variable that replaces another takes its place in the text, so that numbered ones stay in order."""
+        """Adds a global. With `replacing` it takes that one's place in the text, which keeps numbered ones in order."""
         place = f"addrspace({space}) " if space else ""
         line = f"@{name} = {linkage} {place}{kind} {type}" + (f" {initializer.spelling}" if initializer else "")
         line += (f", section {quote(section)}" if section else "") + (f", comdat(${comdat})" if comdat else "")
@@ -218,7 +218,11 @@ class Editor:
 
     @contextmanager
     def only_in(self, function: Function, copy_name: str | None) -> Iterator[None]:
-        """Edits made inside go to the function itself, or to a new internal copy. Other edits go to both."""
+        """Restricts the edits made inside the `with` block to one version of the function.
+
+        That is a new internal copy if `copy_name` is given, and otherwise the original. Edits that are made outside
+        such a block apply to the original and to all its copies.
+        """
         self._edits = self._originals
         if copy_name is not None:
             self._copies.append(_Copy(function))
@@ -243,7 +247,7 @@ class Editor:
     def change_attributes(
         self, listed: AttributeList, drop: frozenset[str] = frozenset(), add: Mapping[str, str] | None = None
     ) -> None:
-        """Drops attributes by key, and sets string attributes. Groups are shared, so a changed one is a new one."""
+        """Drops attributes by key, and sets string attributes. Groups are shared, so a change makes a new one."""
         present = self.module.groups.resolve(listed)
         added = {key: value for key, value in (add or {}).items() if present.get(key) != value}
         dropped = {key for key in (*drop, *added) if key in present}
@@ -318,7 +322,7 @@ class Editor:
             self.splice(found.node_span, node.spelling)
 
     def append_attachment(self, variable: Variable, kind: str, node: Node) -> None:
-        """A global may have several attachments of one kind."""
+        """Unlike `attach`, it keeps those of the same kind that are there, as a global may have several."""
         self.insert(variable.tail.properties_end, f", !{kind} {node.spelling}", Rank.ATTACHMENT)
 
     def detach(self, item: Instruction | Variable, kinds: frozenset[str]) -> None:
@@ -329,7 +333,7 @@ class Editor:
     # The result
 
     def text(self) -> str:
-        """The edited module. The editor is spent afterwards."""
+        """The edited module. The editor must not be used afterwards."""
         source = self.module.text
         if not self.has_changes:
             return source

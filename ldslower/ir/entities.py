@@ -130,11 +130,11 @@ class Variable:
         return self.head.space == types.LDS and not self.is_alias
 
     def _may_contain(self, word: str) -> bool:
-        """A quick test that spares parsing a large initializer: False is certain."""
+        """Searches the text, to avoid parsing a large initializer. A match may be in a name or a string."""
         return self.source.text.find(word, self.head.end, self.end) >= 0
 
     def _may_spell(self, name: str) -> bool:
-        """Unlike a keyword, a name or a string can be written with escapes."""
+        """As `_may_contain`, for a name or a string, which can also be written with escapes."""
         return self._may_contain(name) or self._may_contain("\\")
 
     @property
@@ -318,7 +318,7 @@ class Function:
         return tuple(dict.fromkeys(found.name for found in self.references if found.called))
 
     def has_keyword(self, word: str) -> bool:
-        """Does the body have this word, as `alloca`, outside names, strings and comments? It is not split."""
+        """Does the body have this keyword, such as `alloca`, outside names, strings and comments? It is not parsed."""
         return next(self.keyword_offsets(word), None) is not None
 
     def keyword_offsets(self, word: str) -> Iterator[int]:
@@ -339,7 +339,7 @@ class Function:
             position = checked = max(checked, found.end())
 
     def _may_contain(self, word: str) -> bool:
-        """A quick test for passes that would otherwise parse the body: False is certain."""
+        """Searches the text, to avoid parsing the body. A match may be in a name, a string or a comment."""
         return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
 
     @property
@@ -362,7 +362,7 @@ class Function:
 
     @cached_property
     def _other_calls(self) -> int:
-        """At least as many as the calls that name no global."""
+        """An upper bound on the number of calls whose callee is not a global."""
         assert self.body_start is not None
         text, direct = self.source.text, sum(reference.called for reference in self.references)
         # Only a function with a personality can hold an `invoke`.
@@ -371,12 +371,12 @@ class Function:
 
     @property
     def calls_only_globals(self) -> bool:
-        """True is certain."""
+        """Does every call name its callee? True is certain, and False may be wrong."""
         return self.body_start is None or not self._other_calls
 
     @property
     def calls_only_globals_and_assembly(self) -> bool:
-        """True is certain."""
+        """Is every call that does not name its callee inline assembly? True is certain, and False may be wrong."""
         if self.body_start is None:
             return False
         return self._other_calls == len(_ASSEMBLY_CALL.findall(self.source.text, self.body_start, self.end))

@@ -24,7 +24,7 @@ class Parts:
 
     tokens: Tokens
     understood: bool = True
-    """If not, `operands` holds every name that it mentions, and it may do anything to them."""
+    """Could it be parsed? If not, `operands` holds every name that it mentions, and it may do anything to them."""
     flags: tuple[str, ...] = ()
     """The words before the first type: `volatile`, `inbounds`, a predicate, an atomicrmw's operation."""
     type: Type = types.UNKNOWN
@@ -111,7 +111,7 @@ class Instruction:
 
     @property
     def access_align(self) -> int:
-        """What a load, a store or an atomic claims of its address."""
+        """The alignment that a load, a store or an atomic claims for its address."""
         return self.parts.align or self.accessed_type.align
 
     @property
@@ -132,7 +132,7 @@ class Instruction:
         return {} if listed is None else self.source.groups.resolve(listed)
 
     def error(self, message: str) -> LowerError:
-        """For the user, with the instruction's line."""
+        """An error for the user that names the instruction's line."""
         return LowerError(str(error_at(self.source.text, self.start, message)))
 
     def attachment(self, kind: str) -> Node | None:

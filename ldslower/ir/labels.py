@@ -58,7 +58,7 @@ def abbreviated(name: str) -> str:
 
 
 def variable_label(name: str) -> str:
-    """A function's static variable goes without its function."""
+    """The label of a variable. That of a function's static variable leaves out the function."""
     found = re.search(r"\)(?: const)?::(\w+(?: \(\.[\w.]+\))?)\Z", name)
     return found[1] if found else abbreviated(name)
 
@@ -105,7 +105,7 @@ def _are_parameters(part: str | _Brackets) -> bool:
 
 
 def _shortened(instances: Sequence[_Name]) -> list[str]:
-    """The instances have one outline."""
+    """Labels for instances of one template, whose names differ only inside their brackets."""
 
     def tidied(labels: Iterable[str]) -> list[str]:
         return [label.removesuffix(f"({_GAP})") for label in labels]
@@ -130,7 +130,7 @@ def _differences(names: Sequence[_Name]) -> list[str]:
 
 
 def _differences_within(names: Sequence[_Name]) -> list[str]:
-    """Goes through the arguments from the left, and keeps each that parts two names which look alike so far."""
+    """Goes through the arguments from the left, and keeps each one that tells apart names which were equal so far."""
     labels = [""] * len(names)
     kept: list[tuple[_Name, ...]] = [()] * len(names)
     for parts in zip(*names, strict=False):

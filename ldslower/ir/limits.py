@@ -23,7 +23,7 @@ def check_size(size: int) -> None:
 
 
 class Allowance:
-    """What is left of the limit for one file, whose members count together."""
+    """The bytes that may still be unpacked from one file. All members of an archive count against the same limit."""
 
     def __init__(self) -> None:
         self.left = MOST_BYTES
@@ -50,7 +50,7 @@ def _skeleton(text: str) -> bytes:
 
 
 def check_nesting(text: str) -> bool:
-    """Also tells whether every string and comment ends on the line that it starts on."""
+    """Refuses text that is nested too deeply. Returns whether each string and comment ends on its first line."""
     skeleton = _skeleton(text)
     has_block_comments = b"/*" in skeleton and "/*" in text
     if has_block_comments:
@@ -59,7 +59,7 @@ def check_nesting(text: str) -> bool:
         if closed and closed.end() < len(text):
             raise error_at(text, closed.end(), "this comment does not end")
         skeleton = _skeleton(_TEXT.sub("", text))
-    # Two quotes side by side close a string and open one, or the reverse. Either way they can go.
+    # Two adjacent quotes are an empty string or join two strings. Removing them leaves the same brackets in strings.
     skeleton = skeleton.translate(None, b"/*").replace(b'""', b"")
     bare = _TEXT_IN_SKELETON.sub(b"", skeleton)
     is_line_based = not has_block_comments and b'"' not in bare and bare.count(b"\n") == skeleton.count(b"\n")

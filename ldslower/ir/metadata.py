@@ -99,7 +99,8 @@ class Metadata:
     @property
     def first_free_number(self) -> int:
         most = max(map(int, filter(str.isdigit, self._spans)), default=-1)
-        # A stretch of lines ends before a node that was added alone, so in order `most` is the answer already.
+        # The last node is always added by itself. So if the nodes are in order, `most` is the largest, and the search
+        # of the other lines finds nothing.
         digits = str(max(most, 0))
         may_be_larger = pattern(rf"\n!(\d{{{len(digits) + 1},}}|{_at_least(digits)})")
         return 1 + max(

@@ -25,7 +25,7 @@ _ENTITY = pattern(rf"{GAP}(?P<head>{_START}|\Z)")
 _SKIP = pattern(GAP)
 _REST = pattern(rf"(?:{GAP}(?!{_ANY_START})(?:{TOKEN}))*+")
 _AT_ENTITY = pattern(rf"{GAP}(?:{_ANY_START}|\Z)")
-# Debug information is most of a large module. A node alone on its line, that names no global, needs no closer look.
+# Debug information is most of a large module, so one match skips a whole run of one-line nodes that name no global.
 _PLAIN_NODES = pattern(r'(?:\n!\d++ = [^\n"@=;/]*+(?:"[^"\n]*+"[^\n"@=;/]*+)*+(?=\n!\d++ = ))++')
 _NEXT_MENTION = pattern(
     rf'(?:[^"@;{{}}/]++|{STRING}|{COMMENT}|\{{[^"@;{{}}/]*+\}}(?=\s*+(?:[,)\]]|%{NAME}(?!{GAP}=))))*+'
@@ -120,7 +120,10 @@ class Module:
         return references
 
     def _definition(self, start: int) -> int:
-        """Braces also enclose struct types and metadata. The body is the last pair before the next entity."""
+        """Reads one function, and returns where it ends.
+
+        Braces also enclose struct types and metadata, so the body is the last pair before the next entity.
+        """
         text, position, depth, body_start = self.text, start, 0, start
         references = []
         skips_after = start + _SHORT_FUNCTION if self._source.is_line_based else len(text)

@@ -30,7 +30,7 @@ class Operation:
 
     @property
     def passed_on(self) -> tuple[Value, ...]:
-        """The operands one of which is the result; none unless the opcode is in `PASSING`."""
+        """The operands that may become the result. Empty unless the opcode is in `PASSING`."""
         return self.operands[self.opcode == "select" :] if self.opcode in PASSING else ()
 
     @property

@@ -73,7 +73,7 @@ def skip_metadata(tokens: Tokens) -> None:
 
 
 class Parser:
-    """Knows one module's named types."""
+    """Parses the types and values of one module, whose named types it looks up."""
 
     def __init__(self, text: str, definitions: dict[str, tuple[int, int]]) -> None:
         self._text = text
@@ -83,7 +83,7 @@ class Parser:
 
     @cached_property
     def has_type_aliases(self) -> bool:
-        """Is a type named that is no struct? Then an instruction need not spell the address space of its pointers."""
+        """Does the module name a type other than a struct? Then a pointer's address space may hide behind that name."""
         return not all(_STRUCT.fullmatch(self._text, *span) for span in self._definitions.values())
 
     def type(self, tokens: Tokens, name: str = "") -> Type:
@@ -141,7 +141,7 @@ class Parser:
             definition = Tokens(self._text, *self._definitions[name])
             definition.expect("type")
             found = self.type(definition, f"%{name}")
-            # The name of a type that is no struct is spelled out, which can double in length with each definition.
+            # An alias is normally spelled as the type that it names. Nested aliases can double that length each time.
             self._named[name] = found if len(found.spelling) < 4096 else replace(found, spelling=f"%{name}")
         return self._named[name]
 

@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 16
 def older_producer(text: str) -> Version | None:
     """The LLVM that the module comes from, if it is known to be older than ours.
 
-    Text says so only by the compilers in its metadata. Libraries that were linked in may be older than the newest.
+    In text, only the compiler versions in the metadata tell. The newest counts, since linked libraries may be older.
     """
     found = [marked] if (marked := _MARKED.match(text)) else _compilers(text)
     newest = max(((int(one[1]), int(one[2])) for one in found), default=OWN_VERSION)

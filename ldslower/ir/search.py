@@ -18,7 +18,7 @@ def is_must_tail(call: Instruction) -> bool:
 
 
 def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instruction]:
-    """Every instruction that holds a null LDS pointer or makes one of an integer, and maybe others."""
+    """At least the instructions that hold a null LDS pointer, or that make an LDS pointer from an integer."""
     holders = dict.fromkeys(bodies[function].containing(at) for at in _near_lds_types(function, _NUMERIC_POINTERS))
     return [one for one in holders if one and one.opcode != "#dbg" and _may_have_lds_type(function, one.start, one.end)]
 

@@ -11,7 +11,7 @@ from ldslower.ir.values import Value, local
 
 
 def _enter(builder: Builder, hint: str) -> str:
-    """Starts a block of our own, so that a phi need not know how the code before it is split."""
+    """Starts a new block, which a later phi can name however the code before it comes to be split."""
     name = builder.owner.fresh_name(hint)
     builder.branch(name)
     builder.start_block(name)

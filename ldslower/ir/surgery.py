@@ -32,7 +32,7 @@ def _take_out(owner: FunctionEditor, instruction: Instruction, keep_number: bool
 
 
 def supersede(owner: FunctionEditor, instruction: Instruction) -> None:
-    """Removes an instruction whose work, and whose result if it has one, the code put before it supplies."""
+    """Removes an instruction that the code inserted before it replaces. That code must define its result, if any."""
     _take_out(owner, instruction, keep_number=False)
 
 
@@ -50,7 +50,7 @@ def hoist_allocas(
 ) -> None:
     """Keeps allocas static when the entry block is split before `split`, by moving the later ones to its top.
 
-    It must come before anything is removed. `is_marker` tells the lifetime markers, which need the alloca itself.
+    Call it before any instruction is removed. `is_marker` recognises lifetime markers, which must name the alloca.
     """
     editor, body, hoisted = owner.editor, owner.body, []
     for alloca in body.entry.instructions[split.index :]:
@@ -63,7 +63,7 @@ def hoist_allocas(
         if name == alloca.name:
             supersede(owner, alloca)
             continue
-        # A number must stay where it is. Only what needs the alloca itself is given the new name.
+        # A numbered value cannot move, so it becomes a copy of the new alloca. Markers and debug records get that one.
         moved = local(name, types.pointer(alloca.parts.space))
         editor.redefine(alloca, moved)
         for user in [*body.users(alloca.name), *body.records_of({alloca.name})]:
@@ -92,7 +92,7 @@ def _drop_kernel_convention(editor: Editor, tokens: Tokens, stop: int) -> None:
 
 
 def split_off_body(editor: Editor, kernel: Function, name: str) -> None:
-    """Makes a kernel an internal function of another name, and adds a kernel with its header that only calls that."""
+    """Moves a kernel's body into the internal function `name`. The kernel then does nothing but call that."""
     assert kernel.body_start is not None
     header = kernel.header
     # One subprogram cannot describe two functions, and it belongs with the instructions.
@@ -111,9 +111,9 @@ def split_off_body(editor: Editor, kernel: Function, name: str) -> None:
 
 
 def wrap_function(editor: Editor, function: Function, name: str, added: Mapping[str, str]) -> None:
-    """Makes a function internal under another name, and gives its own to a `noinline` one that only calls it.
+    """Moves a function's body into the internal function `name`. A `noinline` wrapper keeps the old name, and calls it.
 
-    The new one has the string attributes `added`, and the old one loses them. It must not be variadic.
+    Only the wrapper has the string attributes `added`. The function must not be variadic.
     """
     assert function.body_start is not None
     header, source = function.header, editor.module.text
@@ -177,7 +177,7 @@ def drop_attribute(editor: Editor, value: Value, key: str) -> None:
 
 
 def add_parameters(editor: Editor, function: Function, added: list[Value]) -> None:
-    """After those of a function that has some, and is not variadic."""
+    """Appends parameters. The function must have at least one already, and must not be variadic."""
     if added:
         tokens = function.header.tokens
         tokens.index = function.header.name_token + 1

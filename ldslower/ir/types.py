@@ -11,7 +11,7 @@ from typing import Literal
 
 FLAT, GLOBAL, LDS, CONSTANT, PRIVATE = 0, 1, 3, 4, 5
 PLAIN_SPACES = FLAT, GLOBAL, LDS, CONSTANT, PRIVATE
-"""Those in which the width of an access does not matter. A buffer checks each access against its bounds as a whole."""
+"""The spaces in which accesses may be split or joined. Buffers are not, as they check each access as a whole."""
 
 DATA_LAYOUT = (
     "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48"
@@ -66,7 +66,7 @@ class Type:
 
 
 def has_lds_pointers(layout: str) -> bool:
-    """Does a data layout give them 32 bits? The one that LLVM prints for bitcode without a layout does not."""
+    """Does a data layout give LDS pointers 32 bits? The one that LLVM prints for bitcode without a layout does not."""
     return "p3:32:" in layout
 
 

@@ -33,7 +33,7 @@ def gathered(builder: Builder, elements: Sequence[Value], name: str | None = Non
 
 
 def joined(builder: Builder, elements: Sequence[Value]) -> Value:
-    """A value of the type that `several` gives."""
+    """A vector of these elements, or the element itself when there is only one."""
     return elements[0] if len(elements) == 1 else gathered(builder, elements)
 
 
@@ -51,7 +51,7 @@ def filled(builder: Builder, byte: Value, type: Type) -> Value:
 
 
 def repeat(builder: Builder, operation: Operation, operands: Sequence[Value], type: Type) -> Value:
-    """Does an element-wise operation on operands of another width."""
+    """Emits an element-wise operation again, for operands with another number of elements."""
     opcode, listed = " ".join((operation.opcode, *operation.flags)), ", ".join(map(str, operands))
     if operation.callee:
         name = re.sub(r"\.v\d+(?=[a-z])", f".v{type.count}" if type.kind == "vector" else ".", operation.callee)

@@ -35,7 +35,7 @@ class Problem:
 
     items: tuple[Item, ...]
     taken: int = 0
-    """See `space`."""
+    """The bytes that no item may use, as a set in the form that `space` describes."""
     compatible: frozenset[tuple[int, int]] = frozenset()
     """The pairs of items, lower index first, that may share bytes. Every other pair conflicts."""
 
@@ -54,7 +54,7 @@ class Packing:
 # A frame is packed again with the sharing that was just chosen for it, and neighbouring kernels are often alike.
 @lru_cache(maxsize=8)
 def pack(problem: Problem, search: bool = False) -> Packing:
-    """With `search`, small problems get a fixed count of steps in which to find the optimum."""
+    """Packs by first fit. With `search`, a small problem also gets `SEARCH_STEPS` steps of a search for the optimum."""
     if not problem.compatible:
         return _Packer(problem).solve(search)
     best = _Packer(replace(problem, compatible=frozenset())).solve(search=False)
@@ -76,6 +76,7 @@ class _Packer:
             self.partners[first].add(second)
             self.partners[second].add(first)
         self.sociable = sorted(self.partners)
+        """The items that may share bytes with some other."""
         self.steps = 0
 
     def solve(self, search: bool) -> Packing:
@@ -95,7 +96,7 @@ class _Packer:
         return best
 
     def _lower_bound(self) -> int:
-        """The bytes of a heavy set of items that all conflict."""
+        """No packing ends lower than the total size of some items that all conflict. They are chosen greedily."""
         by_size = sorted(self.sociable, key=lambda index: -self.items[index].size)
         heaviest = 0
         for start in by_size:

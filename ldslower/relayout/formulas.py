@@ -21,7 +21,7 @@ from ldslower.relayout.sight import ObstacleError, SeenAccess
 _SMALL_BITS = 28
 """Sums of a few numbers of so many bits cannot wrap."""
 _MOST_PARTS = 64
-"""Of a copy or a fill. llc makes a loop of one that is longer than so many of its widest accesses."""
+"""The most parts into which a copy or a fill is split. llc turns one that needs more accesses into a loop."""
 
 
 class Calculation(NamedTuple):
@@ -51,7 +51,10 @@ def size_after(remap: Remap, size: int) -> int:
 
 
 def pieces_of(access: SeenAccess, remap: Remap, size: int) -> list[Piece]:
-    """More than one if it must be split. No variable of the family is larger than `size`. Raises `ObstacleError`."""
+    """The access's new address, or those of its parts if it must be split. Raises `ObstacleError` if it cannot be.
+
+    `size` is that of the largest variable that the access may touch.
+    """
     offset = access.located.offset
     # The offset of a valid access is small, so a small sum with the same low bits is that offset.
     if offset.bounds.fits(_SMALL_BITS):
@@ -98,7 +101,10 @@ def _piece(access: SeenAccess, offset: Sum, length: int, align: int, remap: Rema
 
 
 class _Division:
-    """Divides an offset into chunks. It is `chunk` times the sum of `whole`, plus that of `rest`, plus `constant`."""
+    """Divides an offset by the size of a chunk.
+
+    The offset is `chunk * whole + rest + constant`, where `whole` has the terms whose factors are multiples of `chunk`.
+    """
 
     def __init__(self, offset: Sum, chunk: int, size: int) -> None:
         self._chunk, self._size, self._constant = chunk, size, offset.constant
@@ -119,14 +125,14 @@ class _Division:
 
     @property
     def _most_remainder(self) -> int:
-        """Of the sum of `rest`."""
+        """The largest remainder that `rest` can leave when it is divided by the size of a chunk."""
         chunk, most = self._chunk, self._chunk - self._step
         if chunk.bit_count() == 1:
             most = min(most, self._bounds.ones & chunk - 1)
         return min(most, self._bounds.high) if self._is_bounded and self._bounds.low >= 0 else most
 
     def _known_quotient(self, length: int) -> int | None:
-        """If all of the bytes are so many chunks past those of `whole`, whatever `rest` is."""
+        """The chunks that `rest` and `constant` add, if that is the same for all `length` bytes and any `rest`."""
         first = (self._bounds.low + self._constant) // self._chunk
         return first if first == (self._bounds.high + self._constant + length - 1) // self._chunk else None
 
@@ -154,7 +160,7 @@ class _Division:
 
 
 def _padded(distance: Sum, division: _Division, padding: Padding) -> tuple[Formula, int]:
-    """An index that counts whole rows only gets a longer stride."""
+    """The padded offset, as a formula and a constant. A term that counts whole rows just gets a longer stride."""
     strided = distance.plus(Sum(division.whole).times(padding.pad))
     computed, constant = division.quotient()
     return _add(total_of(strided.terms), _multiply(computed, padding.pad)), distance.constant + constant * padding.pad

@@ -20,7 +20,7 @@ class Part(NamedTuple):
 
 
 def split(builder: Builder, instruction: Instruction, parts: Mapping[Value, Sequence[Part]]) -> None:
-    """Emits what replaces the instruction. `parts` has its pointer operands, but for the side of a copy that stays."""
+    """Emits what replaces the instruction. `parts` has each pointer operand whose variable is remapped."""
     if instruction.pointer is None:
         _copy(builder, instruction, parts)
         return

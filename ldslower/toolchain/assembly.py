@@ -28,7 +28,7 @@ class Figures:
     """In bytes, without its callees."""
 
     def is_worse_than(self, other: "Figures") -> bool:
-        """In occupancy or in scratch, as far as both are known."""
+        """Is its occupancy lower, or its scratch larger? A figure counts only if both sides have it."""
         pairs = (self.occupancy, other.occupancy), (other.scratch, self.scratch)
         return any(less is not None and more is not None and less < more for less, more in pairs)
 

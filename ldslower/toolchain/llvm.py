@@ -60,9 +60,9 @@ class Llvm:
             _run(_worker("verify"), _with_layout(text))
 
     def compile(self, text: str) -> Compiled:
-        """Only the functions in the result's assembly count, since it may be put together from several runs."""
+        """A large module is compiled in portions. The assembly then holds only the functions, and no directives."""
         compiled = None
-        # Whatever goes wrong with a portion, the verdict and its line numbers must be those of the whole module.
+        # If a portion fails, the whole module is compiled, so that any error has the line numbers of the user's text.
         with suppress(LowerError):
             compiled = self._compile_in_portions(text)
         return compiled or self._compile_whole(text)
@@ -88,7 +88,7 @@ class Llvm:
         return read_assembly(output.decode("utf-8", "surrogateescape"), warnings)
 
     def assemble(self, text: str) -> bytes:
-        """Neither assembler infers a data layout, and LDS addresses are invalid without one."""
+        """Writes bitcode. A missing data layout is added, as no assembler infers it and LDS addresses need it."""
         text = text if has_lds_pointers(_layout(text)) else _with_layout(text)
         if assembler := self._beside_llc("llvm-as"):
             return _run(assembler, text)[0]
@@ -112,7 +112,7 @@ class Llvm:
         return [self.llc, f"-mtriple={self.triple}", f"-mcpu={self.processor}", f"-mattr={self.features}", "-o", "-"]
 
     def _beside_llc(self, name: str) -> list[str] | None:
-        """Bitcode that an older llc is to read must not pass through a newer LLVM."""
+        """The command for a tool in llc's folder, if it is there. An older llc cannot read a newer LLVM's bitcode."""
         llc = shutil.which(self.llc) if self.llc else None
         program = shutil.which(name, path=str(Path(llc).resolve().parent)) if llc else None
         return [program, "-o", "-"] if program else None
@@ -120,7 +120,7 @@ class Llvm:
 
 @cache
 def check_llc(path: str) -> None:
-    """Has it compile an empty kernel. A program that merely succeeds would otherwise pass every module as verified."""
+    """Tests that it compiles an empty kernel. Otherwise a program such as `true` would seem to verify any module."""
     try:
         output, _ = _run([path, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-"], _EMPTY_KERNEL)
     except RejectedError as error:
@@ -143,7 +143,7 @@ def _check_readable(bitcode: bytes, llc: str) -> None:
 
 
 def _worker(*arguments: str) -> list[str]:
-    # -P keeps this folder, with its types.py, off the module path.
+    # -P keeps this folder off the module path, where its files could hide modules of the same name.
     return [sys.executable, "-P", str(_WORKER), *arguments]
 
 

@@ -13,7 +13,7 @@ from ldslower.ir.splice import Edit, splice
 from ldslower.toolchain.assembly import Compiled, without_functions
 
 LEAST_CHARACTERS = 500_000
-"""Of the kernels in one portion. Less takes llc about as long as another process takes to start."""
+"""The least text of kernels in one portion. llc compiles less than this faster than another process starts."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Portion:
 
 
 def portions_of(module: Module, most: int) -> list[Portion]:
-    """Empty if the module should stay whole."""
+    """At most `most` portions of similar size. Empty if the module should stay whole."""
     kernels = [one for one in module.functions.values() if one.is_definition and one.is_kernel]
     divided = sum(map(_length, kernels))
     # All but the kernels is repeated in every portion, and must not outweigh what the portion takes over.
@@ -40,7 +40,7 @@ def portions_of(module: Module, most: int) -> list[Portion]:
 
 
 def joined(portions: Sequence[Portion], results: Sequence[Compiled]) -> Compiled | None:
-    """None if llc gave an emptied kernel another name, so that it cannot be told from a real one."""
+    """Merges the portions' results. None if llc renamed an emptied kernel, which then looks like a real one."""
     pairs = list(zip(portions, results, strict=True))
     if not all(portion.emptied <= result.kernels.keys() for portion, result in pairs):
         return None

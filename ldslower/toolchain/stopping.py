@@ -47,7 +47,7 @@ def _is_main_thread() -> bool:
 
 
 def _heeded() -> list[signal.Signals]:
-    """A signal that the caller ignores, as `nohup` does, stays ignored."""
+    """The signals to handle. One that the caller ignores, as `nohup` does, stays ignored."""
     return [number for number in _SIGNALS if signal.getsignal(number) not in (signal.SIG_IGN, None)]
 
 
@@ -64,7 +64,7 @@ def _on_signal(number: int, frame: FrameType | None) -> None:
 
 @contextmanager
 def stoppable() -> Iterator[None]:
-    """Does not return if a signal comes, whatever else the clean-up raises."""
+    """Handles signals inside the block. After one has come, the process ends here, even if the clean-up raises."""
     previous = {number: signal.signal(number, _on_signal) for number in _heeded()} if _is_main_thread() else {}
     try:
         yield
@@ -108,7 +108,7 @@ def stop_from_thread() -> NoReturn:
 
 
 def leave(status: int) -> NoReturn:
-    """Ends as a child with this status did. A negative status is a signal."""
+    """Ends this process with a child's exit status. For a negative status, it dies of that signal."""
     if status < 0:
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)

@@ -70,7 +70,7 @@ def _absolute(path: str) -> Path:
 
 
 def module_content(text: str, path: str, as_text: bool, llc: str | None) -> Content:
-    """As `module_bytes`, but text stays text until it is written, which spares a copy of it."""
+    """As `module_bytes`, but text is encoded only while it is written, which saves a copy of it in memory."""
     return module_bytes(text, path, as_text, llc) if _is_for_bitcode(path, as_text) else text
 
 
@@ -91,7 +91,7 @@ def _write(path: Path, content: Content) -> None:
 
 
 def descriptor_of(path: str) -> int | None:
-    """The open file that a name such as /dev/stdout stands for. Opened anew, it would lose what it holds."""
+    """The descriptor that a name such as /dev/stdout stands for. Opening that name again would truncate the file."""
     place, descriptors = Path(path), os.path.realpath("/dev/fd")
     for _ in range(_MOST_LINKS):
         if place.name.isdecimal() and os.path.realpath(place.parent) == descriptors:

@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 
 
 class Encoded:
-    """Stands for the text that llvmlite wants only to encode again. Strings in IR need not be UTF-8."""
+    """Passes bytes to llvmlite, which expects a `str` and only calls `encode` on it. IR need not be UTF-8."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -58,7 +58,7 @@ def main() -> None:
         status = 1
     sys.stdout.flush()
     sys.stderr.flush()
-    # Taking a large module apart again costs a good part of what reading it did.
+    # Skip the destructors, since freeing a large module takes a good part of the time that reading it did.
     os._exit(status)
 
 

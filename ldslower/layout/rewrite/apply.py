@@ -56,7 +56,7 @@ def _with_llvms_layout(plan: ModulePlan) -> set[str]:
 
 
 class _Application:
-    """One plan on its way into one module."""
+    """The state that is needed while one plan is applied to its module."""
 
     def __init__(self, analyses: Analyses, plan: ModulePlan, for_full_lto: bool) -> None:
         module = self.module = analyses.module
@@ -81,7 +81,7 @@ class _Application:
         }
         self.moved: set[str] = {place.name for place in plan.everywhere}
         self.mentioned: set[str] = set()
-        """The names whose mentions stay somewhere."""
+        """The globals that the output still mentions by their old names, and that must therefore not be removed."""
 
     def text(self) -> str:
         module, plan, editor = self.module, self.plan, self.editor
@@ -246,7 +246,10 @@ class _Application:
             editor.add_named_node(records.VERSION, editor.node(records.FORMAT_VERSION))
 
     def _mark_copied(self, left: set[str]) -> list[str]:
-        """Of variables that kernels have copies of, the symbols that functions which no kernel reaches still name."""
+        """Marks the original of each variable that kernels now have copies of, if unreached functions still name it.
+
+        A later run can then tell that the symbol and the copies are one variable. Returns the marked names.
+        """
         marked = []
         scopes = {record.name: record.scope for edit in self.plan.kernels for record in edit.records} if left else {}
         # A shader has an LDS of its own, and never runs in a kernel.
@@ -259,7 +262,7 @@ class _Application:
         return marked
 
     def _record_dynamic_names(self) -> None:
-        """A later link may show that one of these declarations was an array of unknown bound."""
+        """Lists the declarations taken for dynamic LDS. A later link may show that one was an unbounded array."""
         module, plan, editor = self.module, self.plan, self.editor
         dynamic = {name for edit in plan.kernels for name, _ in edit.dynamic_names}
         dynamic.update(

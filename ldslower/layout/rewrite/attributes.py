@@ -22,14 +22,14 @@ def mend_attributes(editor: Editor, bodies: Bodies, plan: ModulePlan) -> None:
         if not function.may_have_call_attributes:
             continue
         for call, callee in bodies[function].calls.items():
-            # What a pointer or an alias may stand for is among what the caller reaches.
+            # A call through a pointer or an alias may reach whatever the caller does, so it loses the same attributes.
             stale = dropped.get(callee or "") if callee in module.functions else attributes
             if stale and call.parts.attributes and call.parts.callee and call.parts.callee.kind != "assembly":
                 editor.change_attributes(call.parts.attributes, stale)
 
 
 def state_wave_size(editor: Editor, plan: ModulePlan) -> None:
-    """Writes down the size that the plan took from the options. llc then keeps it for any processor, or refuses."""
+    """Writes the wave size that the plan assumed into each function, so that llc either uses that size or refuses."""
     for function in editor.module.functions.values():
         features = function.attributes.get("target-features", "") if function.is_definition else "+wavefrontsize"
         if "+wavefrontsize" not in features and (wave := known_wave_size(function, plan.machine)):
@@ -38,7 +38,7 @@ def state_wave_size(editor: Editor, plan: ModulePlan) -> None:
 
 
 def _drop_claims_above_slices(editor: Editor, body: Body, dropped: dict[str, frozenset[str]]) -> None:
-    """Two calls whose allocas were distinct now use the same bytes of the slice."""
+    """Drops alias metadata from calls that may reach a promoted alloca, since two such calls now use the same bytes."""
     for call, name in body.calls.items():
         callee = editor.module.functions.get(name or "")
         is_known = callee is not None and callee.is_definition

@@ -1,7 +1,8 @@
-"""Keeps later passes from duplicating the input's own barriers in a kernel that departs. See `Builder.ballast`.
+"""Finds the input's barriers that later passes must not duplicate. `Builder.ballast` says how they are protected.
 
-Variables may share bytes because of a barrier that the input did not need. And any change of ours can bring a barrier
-within reach of call-site splitting, by making the code before a call cheaper or by keeping a call from being inlined.
+They are those of the kernels whose layout departs from LLVM's. There, variables may share bytes because of a barrier
+that the input did not need. And any change of ours can bring a barrier within reach of call-site splitting, by making
+the code before a call cheaper or by keeping a call from being inlined.
 """
 
 from ldslower.analysis.barriers import whole_barrier_at
@@ -15,7 +16,7 @@ from ldslower.ir.instructions import Instruction
 
 
 def barriers_at_risk(analyses: Analyses, plan: ModulePlan) -> dict[Function, list[Instruction]]:
-    """With the calls that lead to one. A kernel that calls no function has no call that could be split."""
+    """The barriers to protect, and the calls that lead to one. A kernel without calls has none that could be split."""
     module, synchronisation = analyses.module, Synchronisation(analyses)
     pending = [module.functions[edit.name] for edit in plan.kernels if edit.departs and edit.calls_functions]
     found: dict[Function, list[Instruction]] = {}
@@ -31,7 +32,7 @@ def _needs_ballast(body: Body, barrier: Instruction) -> bool:
     # The two halves of a split barrier must stay side by side.
     if (whole := whole_barrier_at(body, barrier.index)) and whole[0] is not barrier:
         return False
-    # Among tokens, a call without one is not convergent, and so is no barrier.
+    # In a function that uses convergence tokens, a call without one is not convergent, so it cannot be a barrier.
     if uses_convergence_tokens(body.function) and barrier.convergence_token is None:
         return False
     start = barrier.index

@@ -1,4 +1,4 @@
-"""Makes a later link fail where it would make a module wrong that was lowered by itself.
+"""Protects a module that was lowered by itself: a later link that would make its addresses wrong fails instead.
 
 Such a module's addresses are right only in its own kernels. Two devices keep other kernels away from them, and both
 put the remedy into the linker's message. `layout/plan/split/boundary.py` says which names need them.

@@ -1,4 +1,4 @@
-"""Gives each kernel that is also called a function to call instead, as clang has done since LLVM 21.
+"""When code calls a kernel, moves its body into an ordinary function and calls that, as clang does since LLVM 21.
 
 Older versions of clang write such calls for OpenCL. The callee then runs in its caller's frame and work-group, so
 nothing that is done to a kernel may be done to its body.

@@ -31,7 +31,7 @@ def state_waits(insertions: Insertions, facts: Facts, waits: Mapping[Instruction
 
 
 def mark_loads(editor: Editor, bodies: Bodies, removed: Container[str]) -> None:
-    """A second run sees only structs, and would wait for more than is needed. So it is told what this one has done."""
+    """Marks the loads whose waits are stated. A second run sees only structs, and would add more waits than needed."""
     for function in filter(has_direct_loads, editor.module.functions.values()):
         for call in () if function.name in removed else bodies[function].calls:
             if filled_address(call) is not None and call.attachment(WAITED_FOR) is None:

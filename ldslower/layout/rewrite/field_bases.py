@@ -1,4 +1,4 @@
-"""Lets llc make the same machine code of LLVM's struct when we wrote it as when its own pass did.
+"""Makes llc generate the same code from a struct that we wrote as from the same struct written by LLVM's own pass.
 
 LLVM's pass first turns every constant that names an LDS variable into instructions, and only then makes its struct. So
 the address of a field stays a constant when the pass made it, but becomes an instruction when we made it.

@@ -25,9 +25,9 @@ class Hint(NamedTuple):
     """What is now known of one variable."""
 
     align: int
-    """Of the address that the name stands for."""
+    """The alignment of the variable's new address."""
     former_align: int
-    """What LLVM knew of the variable already."""
+    """The alignment that the variable had in the input."""
     scopes: tuple[Node, Node] | None = None
     """The `!alias.scope` and `!noalias` lists."""
     as_llvm: bool = False
@@ -69,7 +69,7 @@ class Scopes:
 
 
 def add_hints(editor: Editor, bodies: Bodies, function: Function, hints: Mapping[str, Hint]) -> None:
-    """`hints` is by the names of globals."""
+    """Annotates one function's accesses to the variables that are keys of `hints`."""
 
     def matters(offset: Offset, claimed: int) -> bool:
         hint = hints[offset.variable]

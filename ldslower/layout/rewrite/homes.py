@@ -40,7 +40,7 @@ class Homes:
         for fixed in plan.fixed:
             self._fix(fixed)
         self._fields: dict[Value, tuple[Type, dict[int, int]]] = {}
-        """Of the structs that are as LLVM's: the type, and the index of the field at each offset."""
+        """For each struct that is laid out as LLVM would: its type, and the index of the field at each offset."""
         self.structs = [self._struct(struct) for struct in plan.structs]
         self._tables = [None if table.is_constant else self._table(table) for table in plan.tables]
 
@@ -164,7 +164,7 @@ class Homes:
         return values.offset_from(self.renamed.get(place.base) or values.symbol(place.base, types.LDS), place.offset)
 
     def cell(self, builder: Builder, kernel_id: Callable[[], Value], table: int, column: int = 0) -> Value:
-        """The kernel's id is asked for only if it is needed."""
+        """Loads the running kernel's cell of a table. If all kernels have the same number there, gives that instead."""
         written = self._tables[table]
         if written is None:
             return values.constant(self._plan.tables[table].rows[0][column] or 0)
@@ -177,6 +177,6 @@ class Homes:
         return builder.index(types.I8, address, place.offset) if place.offset else address
 
     def assumptions(self, places: Iterable[Place]) -> list[str]:
-        """The tags of the numbers that a function gets in place of lookups."""
+        """A tag for each lookup that became a constant, so that a later run knows what the function assumes."""
         tables = (self._plan.tables[place.index] for place in places if place.home == "table")
         return [records.assumption(one.columns[0], one.rows[0][0] or 0) for one in tables if one.is_constant]

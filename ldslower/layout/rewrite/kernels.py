@@ -31,9 +31,10 @@ def _place_of_clear(insertions: Insertions) -> Instruction:
 
 
 def keep_allocas_static(insertions: Insertions, slices: Slices | None) -> None:
-    """Inlining a clear splits the entry block, and llc miscompiles an alloca that is then allocated at run time.
+    """Moves allocas above the code that zeroes LDS.
 
-    This must follow all other insertions into the kernel.
+    Inlining that code splits the entry block. An alloca below it would then be allocated at run time, which llc
+    miscompiles. Call this after all other insertions into the kernel.
     """
     promoted = {slot.alloca for slot in slices.slots} if slices else set()
     hoist_allocas(insertions.into, _place_of_clear(insertions), is_lifetime_marker, promoted)
@@ -51,7 +52,7 @@ class KernelWriter:
         self._guard: Value | None = None
 
     def dynamic_symbol(self, edit: KernelEdit) -> Value:
-        """The backend looks for this name, and checks its address against the end of the frame."""
+        """The global that marks a kernel's dynamic LDS. The backend knows its name, and checks its address."""
         editor, name = self._editor, reserved.dynamic_symbol(edit.name)
         existing = self._module.variables.get(name)
         if existing is not None:

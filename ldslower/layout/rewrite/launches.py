@@ -20,7 +20,7 @@ def matching_launches(module: Module, options: Options) -> Launches:
 
 
 def with_launches(module: Module, machine: Machine, launches: Launches) -> Module:
-    """Only the headers of functions change, so no instruction changes its position."""
+    """The module with these shapes in its kernels' attributes. Every instruction keeps its index."""
     if not launches:
         return module
     editor = Editor(module)

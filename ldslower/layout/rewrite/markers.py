@@ -1,4 +1,4 @@
-"""Lowers the markers by which front ends speak to ldslower."""
+"""Lowers the calls of `ldslower.*` markers, by which front ends ask for dynamic LDS and state lifetimes."""
 
 from ldslower.amdgpu import reserved
 from ldslower.amdgpu.intrinsics import DYNAMIC_MARKER, LIFETIME_MARKER

@@ -10,7 +10,7 @@ from ldslower.ir.editor import Editor
 
 
 def drop_from_variables(editor: Editor, pointers: Pointers, names: Collection[str]) -> None:
-    """For variables that share bytes, whose types may differ. Only a variable with all accesses in sight shares."""
+    """Drops it from all accesses to variables that share bytes. The planner shares only those with no hidden access."""
     module = pointers.module
     aliases = [variable for variable in module.variables.values() if variable.is_alias] if names else []
     while added := {one.name for one in aliases if any(found.name in names for found in one.references)} - set(names):
@@ -26,7 +26,7 @@ def drop_from_variables(editor: Editor, pointers: Pointers, names: Collection[st
 
 
 def drop_from_function(editor: Editor, body: Body) -> None:
-    """For all accesses that may be to LDS."""
+    """Drops it from every access in the function that may be to LDS."""
     for access in body.instructions:
         if access.pointer is not None and access.pointer.type.space in (types.LDS, types.FLAT):
             editor.detach(access, TYPE_CLAIMS)

@@ -32,7 +32,7 @@ _NEXT_BUNDLE = re.compile(kinds.BUNDLE_MAGIC + b"|" + kinds.COMPRESSED_BUNDLE_MA
 _TEXT_ENTRY = re.compile(kinds.TEXT_BUNDLE_START + rb"(\S+)\s*?\n")
 _AR_HEADER_SIZE = 60
 _CHUNK = 1 << 10
-"""So many packed bytes are unpacked at a time. zstd and zipfile's LZMA take no bound, but make at most 32 MiB of it."""
+"""The packed bytes fed in at a time. zstd and zipfile's LZMA cannot limit their output, so this keeps it to 32 MiB."""
 _DAMAGE = (
     *(struct.error, ValueError, OverflowError, EOFError, OSError, RuntimeError, ELFError, arpy.ArchiveFormatError),
     *(zlib.error, lzma.LZMAError, zstandard.ZstdError, tarfile.TarError, zipfile.BadZipFile),
@@ -54,7 +54,7 @@ def can_open(kind: FileKind) -> bool:
 
 
 def members(kind: FileKind, data: bytes, allowance: Allowance | None = None) -> Iterator[PackedFile]:
-    """No member is unpacked past what is left of the allowance. It is for the caller to take each from it."""
+    """Refuses a member that would unpack to more than the allowance. The caller must deduct each member's size."""
     try:
         yield from _UNPACKERS[kind](data, allowance or Allowance()) if kind in _UNPACKERS else _OPENERS[kind](data)
     except _DAMAGE as error:
@@ -124,7 +124,7 @@ def _zipped(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
 
 
 def _tarred(data: bytes, allowance: Allowance) -> Iterator[PackedFile]:
-    """A sparse member is larger than its bytes in the archive."""
+    """It needs the allowance too, since a sparse member is larger than its bytes in the archive."""
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
         entries = [entry for entry in archive if entry.isfile()]
         allowance.check(sum(abs(entry.size) for entry in entries))
@@ -200,7 +200,7 @@ def _string(data: bytes, start: int) -> str:
 
 
 class _Zstd:
-    """Gives zstd's decompressor the form of the others. Its reader that takes a bound does not notice a cut."""
+    """Gives zstd's decompressor the interface of the others. Its stream reader would not notice truncated input."""
 
     def __init__(self) -> None:
         self._state = zstandard.ZstdDecompressor().decompressobj()

@@ -67,7 +67,7 @@ class Search:
         return [name for name in dict.fromkeys(self.finished) if name not in read]
 
     def visit(self, member: PackedFile, depth: int = 0) -> None:
-        """Counts the file against the limit, or what it holds if it is a container."""
+        """Searches one file. Its size counts against the limit; for a container, the sizes of its members count."""
         self._allowance.take(len(member.data))
         kind = kind_of(member.data)
         self._outermost = self._outermost or kind
