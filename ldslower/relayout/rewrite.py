@@ -11,6 +11,7 @@ from ldslower.analysis.facts import signed
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import ADDRESS_BITS, AT_START, Unknown
 from ldslower.analysis.remaps import Remap
+from ldslower.formats.records import GUARD
 from ldslower.ir import surgery, types
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.debuginfo import forget_pointers, strip_debug_information
@@ -73,7 +74,16 @@ def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
                 forget_pointers(editor, body, view.web.names, family.names)
     for name in family.names:
         _redefine(editor, module.variables[name], remap)
+    _align_dynamic_lds(editor)
     return editor.text()
+
+
+def _align_dynamic_lds(editor: Editor) -> None:
+    """Code may count on the alignment that the frame's end had before a variable in it was resized."""
+    for variable in editor.module.variables.values():
+        is_dynamic = variable.is_lds and not variable.tail.type.size and variable.address is None
+        if is_dynamic and variable.align < WIDEST_ACCESS and not variable.name.startswith(GUARD):
+            editor.set_align(variable, WIDEST_ACCESS)
 
 
 def _redefine(editor: Editor, variable: Variable, remap: Remap) -> None:

@@ -1,5 +1,6 @@
 """Asks LLVM: the one inside llvmlite, or the user's own llc."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -90,6 +91,10 @@ class Llvm:
     def assemble(self, text: str) -> bytes:
         """Writes bitcode. A missing data layout is added, as no assembler infers it and LDS addresses need it."""
         text = text if has_lds_pointers(_layout(text)) else _with_layout(text)
+        if not any(found["setting"] == "source_filename" for found in _settings(text)):
+            # ThinLTO tells the internal names of modules apart by this, and the assembler would give all the same.
+            digest = hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:16]
+            text = f'source_filename = "{digest}" {text}'
         if assembler := self._beside_llc("llvm-as"):
             return _run(assembler, text)[0]
         if not self.llc and (version := producers.older_producer(text)):

@@ -714,7 +714,7 @@ def test_two_whole_programs_lowered_apart_are_reported_and_refused(strategy, is_
         module(declared("e", "f"), kernel("k", "@e()", "@f()")), module(variable("own", 64), function("e", "own", 1))
     )
     second = {"c.ll": module(declared("f"), kernel("other", "@f()")), "d.ll": LIBRARY}
-    options = Options(strategy=strategy, verify="none")
+    options = Options(no_lds_in="*", strategy=strategy, verify="none")
     paths = linked_if(is_linked, save({**lower_modules(first, options).texts, **lower_modules(second, options).texts}))
     refusal("check", *paths)
     assert "same bytes" in refusal(*paths, "--out-dir", "out", "-j", 1)

@@ -96,7 +96,7 @@ class Program:
         self._notable: set[Symbol] = set()
         self._filling: set[Symbol] = set()
         self._collect_definitions()
-        undefined = {symbol for symbol, copies in self.copies.items() if not copies and not self.is_whole}
+        undefined = {symbol for symbol, copies in self.copies.items() if not copies and not whole_program}
         is_hip = any(one.name.startswith(HIP_MARK) for unit in self.units for one in unit.summary.globals)
         self.replaceable = {
             one for one in undefined | self._weak if not is_library_function_without_lds(one.name, is_hip)

@@ -149,6 +149,9 @@ def open_frame(program: Program, kernel: Kernel, options: Options, restraint: Re
     _place_pins(frame, pins)
     if uses_dynamic:
         frame.space.end_align = _alignment_of_end(highest or llvm_layout(static).size, dynamic_align or 1)
+    if kernel.summary.has_lds_arguments and options.relayout:
+        # A remap may have resized a variable, so LLVM's frame for the input is not known here.
+        frame.space.end_align = max(frame.space.end_align, MOST_SUPER_ALIGN)
     # `amdgpu-lds-size` may cover variables that we cannot see, so the bytes above the pins stay reserved. If the kernel
     # calls code that is missing, so do the holes between them.
     start = 0 if kernel.undefined else frame.space.taken.bit_length()
