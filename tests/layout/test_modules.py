@@ -723,13 +723,13 @@ def test_two_whole_programs_lowered_apart_are_reported_and_refused(strategy, is_
 def test_internals_of_two_programs_stay_apart_though_their_files_share_a_name():
     first = files(module(declared("e", "f"), kernel("k", "@e()", "@f()")), LIBRARY.replace("@f(", "@e("))
     second = files(module(declared("f"), kernel("other", "@f()")), LIBRARY)
-    paths = save(lowered(first).texts, "first") + save(lowered(second).texts, "second")
+    paths = save(lowered(first, no_lds_in="f").texts, "first") + save(lowered(second, no_lds_in="f").texts, "second")
     assert "@k" in refusal("check", *linked_if(True, paths))
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_module_can_join_a_program_that_is_lowered_already(strategy):
     caller = module(declared("f", "g"), kernel("k", "@f()", "@g()"))
-    earlier = lowered(files(caller, LIBRARY), strategy=strategy).texts
+    earlier = lowered(files(caller, LIBRARY), strategy=strategy, no_lds_in="g").texts
     late = module(variable("own", 64), function("g", "own", 8)).replace("noinline", "")
     assert linked_values(earlier | {"c.ll": late}, strategy=strategy)[0] == [7, 8]
