@@ -1,9 +1,21 @@
-"""The one graph walk that is not left to networkx."""
+"""Walks over graphs that are never built: the caller finds a node's successors when the walk reaches it."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 _Node = TypeVar("_Node", bound=Hashable)
+
+
+def breadth_first(starts: Iterable[_Node], successors: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
+    """`starts` and all that they reach, each once, nearest first."""
+    order = list(dict.fromkeys(starts))
+    seen = set(order)
+    for node in order:
+        yield node
+        for successor in successors(node):
+            if successor not in seen:
+                seen.add(successor)
+                order.append(successor)
 
 
 def reverse_postorder(entry: _Node, successors: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:

@@ -47,6 +47,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.regions import EVERYWHERE, Regions, meet, regions_of, starts_inside
 from ldslower.callgraph.local import MOST_CALL_DEPTH, direct_reach
 from ldslower.formats.records import WAITED_FOR
+from ldslower.graphs import breadth_first
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
@@ -191,14 +192,11 @@ class _Reader:
 
     def roots(self) -> list[Function]:
         """The functions that are not followed into, and that hold a load themselves or in a callee that is."""
-        pending = list(filter(has_direct_loads, self._module.functions.values()))
-        seen = set(pending)
-        for function in pending:
-            for caller, _ in self._analyses.callers.of(function.name) if self._is_followed(function) else ():
-                if caller not in seen:
-                    seen.add(caller)
-                    pending.append(caller)
-        return [function for function in pending if not self._is_followed(function)]
+        found = breadth_first(filter(has_direct_loads, self._module.functions.values()), self._following_into)
+        return [function for function in found if not self._is_followed(function)]
+
+    def _following_into(self, function: Function) -> list[Function]:
+        return [caller for caller, _ in self._analyses.callers.of(function.name)] if self._is_followed(function) else []
 
     def _is_followed(self, function: Function) -> bool:
         return self._count_calls(function, 0) <= _MOST_FOLLOWED_CALLS

@@ -34,6 +34,7 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.decisions import Reason, because
+from ldslower.graphs import breadth_first
 from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
@@ -284,11 +285,9 @@ def _depends_on_memory(instruction: Instruction, effects: dict[Instruction, Effe
 
 def _sources(body: Body, values: Iterable[Value], blocks: set[str] | None = None) -> Iterator[Instruction]:
     """The instructions that compute `values`, and those that they use in turn. With `blocks`, only inside those."""
-    pending, seen = list(values), set()
-    while pending:
-        value = pending.pop()
-        source = body.definitions.get(value.name) if value.kind == "local" else None
-        if source is not None and source not in seen and (blocks is None or source.block in blocks):
-            seen.add(source)
-            pending += source.operands
-            yield source
+
+    def defining(operands: Iterable[Value]) -> Iterator[Instruction]:
+        found = (body.definitions.get(value.name) for value in operands if value.kind == "local")
+        return (source for source in found if source and (blocks is None or source.block in blocks))
+
+    return breadth_first(defining(values), lambda source: defining(source.operands))

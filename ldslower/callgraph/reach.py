@@ -16,6 +16,8 @@ from typing import Generic, TypeVar
 
 import networkx
 
+from ldslower.graphs import breadth_first
+
 Node = TypeVar("Node", bound=Hashable)
 
 _SMALL = 32
@@ -87,15 +89,8 @@ class Reach(Generic[Node]):
         if not start.links:
             return start.members
         if start not in self._expanded:
-            found: set[Node] = set()
-            seen, pending = {start}, [start]
-            while pending:
-                group = pending.pop()
-                found |= group.members
-                fresh = group.links - seen
-                seen |= fresh
-                pending += fresh
-            self._expanded[start] = frozenset(found)
+            groups = breadth_first([start], lambda group: group.links)
+            self._expanded[start] = frozenset[Node]().union(*(group.members for group in groups))
         return self._expanded[start]
 
     def below(self, nodes: Iterable[Node]) -> set[Node]:

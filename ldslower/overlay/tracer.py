@@ -16,6 +16,7 @@ from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Kind, Site, Step, Trace
+from ldslower.graphs import breadth_first
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.overlay.activations import EVERY_VARIABLE, Activation, Activations, Event
@@ -68,7 +69,9 @@ class Tracer:
     def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int, reach: Reach[str]) -> Trace:
         """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones a function can name."""
         root = self._activations.of(kernel, frozenset(), shape.processor)
-        activations = _all_activations(root)
+        activations = list(
+            breadth_first([root], lambda one: (event.callee for event in one.events.values() if event.callee))
+        )
         reasons: dict[str, Reason] = {}
         for activation in activations:
             for name, reason in activation.always_live.items():
@@ -89,16 +92,6 @@ class Tracer:
             steps = _numbered(entry, variables, (kernel.name, *followed))
         unfollowed = sorted({name for activation in activations for name in activation.unfollowed})
         return Trace(variables, steps, tuple(sorted(always_live.items())), tuple(followed), tuple(unfollowed))
-
-
-def _all_activations(root: Activation) -> list[Activation]:
-    found, order = {root}, [root]
-    for activation in order:
-        for event in activation.events.values():
-            if event.callee and event.callee not in found:
-                found.add(event.callee)
-                order.append(event.callee)
-    return order
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ldslower.decisions import Mention, Reason, because
 from ldslower.formats.traces import Site, Step, Trace
+from ldslower.graphs import breadth_first
 from ldslower.overlay.conflicts import Conflict, Conflicts, Pending, conflict_in
 
 
@@ -131,12 +132,7 @@ class Witnesses:
 
     def _onwards(self, start: int, allowed: Collection[int]) -> Iterator[int]:
         """The steps from `start` on, nearest first, as far as they are `allowed`."""
-        order, seen = [start], {start}
-        for index in order:
-            yield index
-            fresh = [other for other in self._steps[index].successors if other in allowed and other not in seen]
-            seen.update(fresh)
-            order += fresh
+        return breadth_first([start], lambda at: (other for other in self._steps[at].successors if other in allowed))
 
     def _next_access(self, start: int, variable: int) -> int:
         """The first step from `start` on that really accesses the variable.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ldslower.analysis.pointers import Pointers
 from ldslower.formats.allocas import Slot
-from ldslower.graphs import reverse_postorder
+from ldslower.graphs import breadth_first
 from ldslower.ir import types
 from ldslower.ir.entities import LOCAL_LINKAGES, Function
 from ldslower.ir.instructions import Instruction
@@ -61,7 +61,7 @@ class Versions:
         functions = self._pointers.module.functions
         return {call: Version(functions[call.callee or ""], frozenset(found)) for call, found in positions.items()}
 
-    def _live(self, traps: frozenset[str]) -> set[Version | None]:
+    def _live(self, traps: frozenset[str]) -> set[Version]:
         module = self._pointers.module
         copied = {version.function.name: version.function for version in self.calls if version.parameters}
         if not copied:
@@ -73,12 +73,10 @@ class Versions:
             if name not in traps and (name not in copied or name in listed or function.linkage not in LOCAL_LINKAGES)
         ]
 
-        def successors(version: Version | None) -> list[Version]:
-            if version is None:
-                return starts
+        def successors(version: Version) -> list[Version]:
             calls = self.calls.get(version, {})
             redirected = {call.parts.callee.span[0] for call in calls if call.parts.callee}
             others = [found.name for found in version.function.references if found.start not in redirected]
             return [*calls.values(), *(Version(copied[name]) for name in others if name in copied)]
 
-        return set(reverse_postorder(None, successors))
+        return set(breadth_first(starts, successors))

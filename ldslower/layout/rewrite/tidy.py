@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ldslower.graphs import breadth_first
 from ldslower.ir import types, values
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import LOCAL_LINKAGES, USED_LISTS, Variable
@@ -16,17 +17,10 @@ _METADATA_SECTION = "llvm.metadata"
 def remove_moved(editor: Editor, moved: Collection[str], still_mentioned: Collection[str]) -> set[str]:
     """Removes those of `moved` that nothing mentions any more, and the aliases of them. Returns their names."""
     module = editor.module
-    mentioned = set(still_mentioned)
-    aliases = [variable for variable in module.variables.values() if variable.is_alias]
+    aliases = {name: variable.references for name, variable in module.variables.items() if variable.is_alias}
     # A numbered global stays, or all the later ones would need new numbers.
-    mentioned.update(name for name in moved if name.isdigit())
-    pending = [alias for alias in aliases if alias.name in mentioned or alias.name not in moved]
-    for alias in pending:
-        fresh = {reference.name for reference in alias.references} - mentioned
-        mentioned |= fresh
-        pending += (
-            module.variables[name] for name in fresh if name in module.variables and module.variables[name].is_alias
-        )
+    staying = [*still_mentioned, *filter(str.isdigit, moved), *(name for name in aliases if name not in moved)]
+    mentioned = set(breadth_first(staying, lambda name: (found.name for found in aliases.get(name, ()))))
     removed = {name for name in moved if name not in mentioned and name in module.variables}
     for name in removed:
         editor.remove(module.variables[name])
