@@ -83,7 +83,7 @@ class Convergence:
     def _prove(self, function: Function, scope: Scope) -> Entry | Reason:
         if uses_convergence_tokens(function):
             return because("@{} uses convergence control tokens", function.name)
-        if self.analyses.callers.why_unknown(function):
+        if not self.analyses.callers.are_all_known(function):
             return _why_callers_are_unknown(function)
         uniform = {parameter.name for parameter in function.parameters}
         kernels = [function] if function.is_kernel else []

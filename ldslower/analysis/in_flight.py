@@ -206,7 +206,7 @@ class _Reader:
         if function not in self._calls_below:
             self._calls_below[function] = math.inf
             callers = self._analyses.callers
-            is_closed = function.is_definition and not function.is_kernel and not callers.why_unknown(function)
+            is_closed = function.is_definition and not function.is_kernel and callers.are_all_known(function)
             if is_closed and "noinline" not in function.attributes and depth < MOST_CALL_DEPTH:
                 called = (self._module.functions.get(found.name) for found in function.references if found.called)
                 counts = (self._count_calls(one, depth + 1) for one in called if one and one.is_definition)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 import networkx
 
@@ -13,15 +12,11 @@ from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES, Function,
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 
+CallSite = tuple[Function, Instruction]
+"""A direct call, after the function that holds it."""
+
 MOST_CALL_DEPTH = 24
 """How deep any analysis follows calls. What lies deeper gets the worst answer."""
-
-
-class CallSite(NamedTuple):
-    """One direct call."""
-
-    caller: Function
-    call: Instruction
 
 
 def visible_function(module: Module, name: str | None) -> Function | None:
@@ -66,7 +61,7 @@ class Callers:
         if user is None or not reference.called or not user.is_definition:
             return None
         call = self._bodies[user].containing(reference.start)
-        return CallSite(user, call) if call is not None and call.callee == reference.name else None
+        return (user, call) if call is not None and call.callee == reference.name else None
 
     def is_address_taken(self, name: str) -> bool:
         return not all(
@@ -78,16 +73,9 @@ class Callers:
         holder = self._bodies[user].containing(reference.start)
         return holder is not None and holder.opcode == "#dbg"
 
-    def why_unknown(self, function: Function) -> str:
-        """Why the function may have callers that we do not know; empty if it has none.
-
-        A kernel is expected to be entered only by a launch, and any other function only by the calls that `of` lists.
-        """
-        name = f"@{function.name}"
+    def are_all_known(self, function: Function) -> bool:
+        """Is a kernel entered only by a launch, and any other function only by the calls that `of` lists?"""
         if function.is_kernel:
-            return f"the kernel {name} is also called as a function" if self.of(function.name) else ""
-        if function.is_shader:
-            return f"{name} is a graphics shader"
-        if function.linkage not in LOCAL_LINKAGES:
-            return f"{name} is not internal, so its callers are not all known"
-        return f"the address of {name} is taken" if self.is_address_taken(function.name) else ""
+            return not self.of(function.name)
+        is_internal = function.linkage in LOCAL_LINKAGES and not function.is_shader
+        return is_internal and not self.is_address_taken(function.name)
