@@ -12,6 +12,7 @@ read counts only in a loop that looks like a spin.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import TypeVar
 
 from ldslower.amdgpu.intrinsics import CONVERGENCE_TOKENS, intrinsic_named
@@ -56,20 +57,18 @@ class Synchronisation:
 
     def __init__(self, analyses: Analyses) -> None:
         self._analyses = analyses
-        self._effects: dict[Function, dict[Instruction, Effect]] = {}
         self._answers: dict[Hashable, object] = {}
-        self._hazards: dict[Uniformity, dict[str, tuple[int, Reason]]] = {}
-        self._spins: dict[Function, list[Instruction]] = {}
+        self.effects = cache(self._find_effects)
+        self._plain_spins = cache(self._find_plain_spins)
+        self._hazards_by_block = cache(self._find_hazards_by_block)
         self._depth = 0
 
-    def effects(self, function: Function) -> dict[Instruction, Effect]:
+    def _find_effects(self, function: Function) -> dict[Instruction, Effect]:
         """The instructions that have one, in order."""
-        if function not in self._effects:
-            found = sorted(self._find_effects(self._analyses.bodies[function]), key=lambda pair: pair[0].index)
-            self._effects[function] = {instruction: effect for instruction, effect in found if effect != _NO_EFFECT}
-        return self._effects[function]
+        found = sorted(self._all_effects(self._analyses.bodies[function]), key=lambda pair: pair[0].index)
+        return {instruction: effect for instruction, effect in found if effect != _NO_EFFECT}
 
-    def _find_effects(self, body: Body) -> Iterator[tuple[Instruction, Effect]]:
+    def _all_effects(self, body: Body) -> Iterator[tuple[Instruction, Effect]]:
         function = body.function
         # Parsing every load would take longer than all the rest.
         has_special_loads = function.has_keyword("atomic") or function.has_keyword("volatile")
@@ -161,18 +160,16 @@ class Synchronisation:
         conditions = [value for instruction in (*ends, *calls) for value in instruction.operands]
         return any(_depends_on_memory(source, effects) for source in _sources(flow.body, conditions))
 
-    def _plain_spins(self, function: Function) -> list[Instruction]:
+    def _find_plain_spins(self, function: Function) -> list[Instruction]:
         """The plain reads that a loop without a barrier may repeat until another work-item has written.
 
         Such a loop waits by a data race. Programs do that all the same, with a fence to keep the read inside.
         """
-        if function not in self._spins:
-            flow = self._analyses.flow(function)
-            effects = self.effects(function).items() if flow.loops else ()
-            with_barriers = {instruction.block for instruction, effect in effects if self.has_barrier(effect)}
-            loops = filter(with_barriers.isdisjoint, flow.loops)
-            self._spins[function] = [read for loop in loops for read in self._repeated_reads(function, loop)]
-        return self._spins[function]
+        flow = self._analyses.flow(function)
+        effects = self.effects(function).items() if flow.loops else ()
+        with_barriers = {instruction.block for instruction, effect in effects if self.has_barrier(effect)}
+        loops = filter(with_barriers.isdisjoint, flow.loops)
+        return [read for loop in loops for read in self._repeated_reads(function, loop)]
 
     def _repeated_reads(self, function: Function, loop: set[str]) -> Iterator[Instruction]:
         flow, effects = self._analyses.flow(function), self.effects(function)
@@ -227,16 +224,14 @@ class Synchronisation:
         index, hazard = self._hazards_by_block(uniformity).get(instruction.block, (instruction.index, None))
         return hazard if index < instruction.index else None
 
-    def _hazards_by_block(self, uniformity: Uniformity) -> dict[str, tuple[int, Reason]]:
+    def _find_hazards_by_block(self, uniformity: Uniformity) -> dict[str, tuple[int, Reason]]:
         """For each block that a hazard can precede, the index of the instruction after which it does, and why."""
-        if uniformity not in self._hazards:
-            flow, found = uniformity.flow, dict[str, tuple[int, Reason]]()
-            for instruction, hazard in self._hazards_in(uniformity):
-                if instruction.block not in found:
-                    found[instruction.block] = instruction.index, hazard
-                    found.update(dict.fromkeys(flow.reachable(flow.successors[instruction.block]), (-1, hazard)))
-            self._hazards[uniformity] = found
-        return self._hazards[uniformity]
+        flow, found = uniformity.flow, dict[str, tuple[int, Reason]]()
+        for instruction, hazard in self._hazards_in(uniformity):
+            if instruction.block not in found:
+                found[instruction.block] = instruction.index, hazard
+                found.update(dict.fromkeys(flow.reachable(flow.successors[instruction.block]), (-1, hazard)))
+        return found
 
     def _hazards_in(self, uniformity: Uniformity) -> Iterator[tuple[Instruction, Reason]]:
         """The instructions after which the waves may be out of step, in order."""

@@ -6,6 +6,7 @@ a scope must not fill bytes that are accessed under our scopes, in its own funct
 """
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from ldslower.amdgpu.intrinsics import WAIT_FOR_COUNTERS, intrinsic_named
 from ldslower.check.linking import Entity
@@ -37,7 +38,7 @@ class Waits:
     def __init__(self, uses: Uses, kernel_above: Mapping[Node, str]) -> None:
         self._uses = uses
         self._kernel_above = kernel_above
-        self._scoped: dict[Function, Bases] = {}
+        self._scoped_in = cache(self._find_scoped)
 
     def faults(self) -> Iterator[Fault]:
         loads = {
@@ -92,15 +93,13 @@ class Waits:
             (marked if "noinline" in call.call_attributes else others).update(self._uses.callees(function, call))
         return marked - others
 
-    def _scoped_in(self, function: Function) -> Bases:
-        if function not in self._scoped:
-            self._scoped[function] = {
-                base
-                for access in self._uses.bodies[function].instructions
-                if access.opcode in ACCESSES and access.pointer is not None and _has_our_scope(access)
-                for base in self._bases(function, access.pointer)
-            }
-        return self._scoped[function]
+    def _find_scoped(self, function: Function) -> Bases:
+        return {
+            base
+            for access in self._uses.bodies[function].instructions
+            if access.opcode in ACCESSES and access.pointer is not None and _has_our_scope(access)
+            for base in self._bases(function, access.pointer)
+        }
 
     def _bases(self, function: Function, pointer: Value) -> Bases:
         program, definitions = self._uses.program, self._uses.bodies[function].definitions

@@ -1,6 +1,5 @@
 """Attempts at a lowering, each with llc's figures, and the search by which `--tune` promotes more allocas."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -79,7 +78,7 @@ class Attempts:
         self._summaries = summaries
         self._options = options
         self._apply_all = apply_all
-        self._lowered: dict[str, list[tuple[ModulePlan, Lowered]]] = defaultdict(list)
+        self._lowered: dict[ModulePlan, Lowered] = {}
         self._inputs: dict[str, Mapping[str, Figures]] = {}
 
     def make(self, hints: Hints) -> Outcome:
@@ -89,16 +88,13 @@ class Attempts:
         return Outcome(planned, modules, hints).with_kernels(kernels)
 
     def apply(self, plans: Sequence[ModulePlan]) -> dict[str, Lowered]:
-        fresh = [plan for plan in plans if self._known(plan) is None]
+        fresh = [plan for plan in plans if plan not in self._lowered]
         options = replace(self._options, verify="llc") if self._options.tune else self._options
         for plan, lowered in zip(fresh, self._apply_all(fresh, options), strict=True):
-            self._lowered[plan.name].append((plan, lowered))
+            self._lowered[plan] = lowered
             if lowered.baseline:
                 self._inputs[plan.name] = lowered.baseline.kernels
-        return {plan.name: known for plan in plans if (known := self._known(plan))}
-
-    def _known(self, plan: ModulePlan) -> Lowered | None:
-        return next((lowered for made, lowered in self._lowered[plan.name] if made == plan), None)
+        return {plan.name: self._lowered[plan] for plan in plans}
 
     def _with_figures(self, kernel: KernelPlan, lowered: Lowered) -> KernelPlan:
         if lowered.compiled is None:

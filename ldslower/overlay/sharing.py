@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 from ldslower.formats.traces import Trace
@@ -28,21 +29,14 @@ def choose_sharing(
     trace: Trace, eligible: Sequence[int], merit_of: Callable[[frozenset[Pair]], int], most_merit: int
 ) -> Sharing:
     """`merit_of` rates the frame in which just those pairs may share bytes. It gives 0 if that frame does not fit."""
-    conflicts = Conflicts(trace)
-    merits: dict[frozenset[Pair], int] = {}
+    conflicts, merit = Conflicts(trace), cache(merit_of)
 
     def sharing(barriers: Collection[int]) -> Sharing:
         reasons = conflicts.reasons(barriers)
         return Sharing(tuple(barriers), {pair: reasons.get(pair) for pair in combinations(eligible, 2)})
 
-    def merit(found: Sharing) -> int:
-        pairs = found.compatible
-        if pairs not in merits:
-            merits[pairs] = merit_of(pairs)
-        return merits[pairs]
-
     plain = sharing(())
-    without = merit(plain)
+    without = merit(plain.compatible)
     if without >= most_merit or not (positions := conflicts.barrier_positions()):
         return plain
     if len(eligible) > (most := _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)):
@@ -52,10 +46,10 @@ def choose_sharing(
             if why and why.cause == "pending"
         }
         return Sharing((), plain.reasons | untried)
-    best = merit(sharing(positions))
+    best = merit(sharing(positions).compatible)
     if best <= without:
         return plain
-    return sharing(_fewest(positions, lambda barriers: merit(sharing(barriers)) >= best))
+    return sharing(_fewest(positions, lambda barriers: merit(sharing(barriers).compatible) >= best))
 
 
 def _fewest(positions: list[int], is_enough: Callable[[list[int]], bool]) -> list[int]:

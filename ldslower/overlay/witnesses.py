@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Witnesses:
         self._functions = (kernel, *trace.followed)
         self._names = names
         self._barriers = barriers
-        self._unordered: dict[int, dict[int, _Unordered]] = {}
+        self._unordered_at = cache(self._find_unordered)
 
     def explain(self, first: str, second: str, conflict: Conflict) -> Reason:
         """Names the instructions at which two variables conflict. A summary of version 1 does not record them."""
@@ -98,15 +98,13 @@ class Witnesses:
                     "the barrier at {} has no {} it, so it does not order {} and {}", place, fence, first, second
                 )
 
-    def _unordered_at(self, variable: int) -> dict[int, _Unordered]:
+    def _find_unordered(self, variable: int) -> dict[int, _Unordered]:
         """For each step at which an access to the variable can be pending, one of the nearest such accesses."""
-        if variable not in self._unordered:
-            self._unordered[variable] = {}
-            for index, found in self._follow(variable):
-                known = self._unordered[variable].setdefault(index, found)
-                if found.state.in_flight and not known.state.in_flight:
-                    self._unordered[variable][index] = found
-        return self._unordered[variable]
+        nearest: dict[int, _Unordered] = {}
+        for index, found in self._follow(variable):
+            if index not in nearest or (found.state.in_flight and not nearest[index].state.in_flight):
+                nearest[index] = found
+        return nearest
 
     def _follow(self, variable: int) -> Iterator[tuple[int, _Unordered]]:
         """Takes each access forwards, breadth first, until it is ordered."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 
 from ldslower.decisions import Decision, Reason, because, kernel_named
 from ldslower.formats.allocas import EVERY_ALLOCA, TURNED_OFF, AllocaSummary, Slot
@@ -87,7 +88,7 @@ class Promotion:
     def __init__(self, program: Program, frames: list[Frame]) -> None:
         self._program = program
         self._frames = frames
-        self._obstacles: dict[Frame, Reason | None] = {}
+        self._obstacle_to_slices = cache(program.obstacle_to_slices)
         self._stacks = dict.fromkeys(frames, Stack())
         self._decisions: dict[Frame, list[Decision]] = defaultdict(list)
         self._slots: dict[Frame, list[tuple[Candidate, Slot]]] = defaultdict(list)
@@ -171,11 +172,10 @@ class Promotion:
             return because(
                 "{} leaves its allocas to llc, as moving them was measured not to pay", kernel_named(frame.kernel.name)
             )
-        if frame not in self._obstacles:
-            self._obstacles[frame] = self._program.obstacle_to_slices(frame.kernel)
-        if not self._obstacles[frame] and not alloca.group.holds_in(frame.shape):
+        obstacle = self._obstacle_to_slices(frame.kernel)
+        if not obstacle and not alloca.group.holds_in(frame.shape):
             return because("its function states another work-group size than kernel @{}", frame.kernel.name)
-        return self._obstacles[frame]
+        return obstacle
 
     def _record(self, symbol: Symbol, alloca: AllocaSummary, frames: list[Frame], done: bool, reason: Reason) -> None:
         subject = "all allocas" if alloca.name == EVERY_ALLOCA else f"%{alloca.name}"

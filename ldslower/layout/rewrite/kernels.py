@@ -1,5 +1,7 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
+from functools import cached_property
+
 from ldslower.amdgpu import reserved, target
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
@@ -49,7 +51,6 @@ class KernelWriter:
         self._homes = homes
         self._machine = plan.machine
         self._has_constant_dynamic = any(one.is_constant and one.columns[0].kind == "dynamic" for one in plan.tables)
-        self._guard: Value | None = None
 
     def dynamic_symbol(self, edit: KernelEdit) -> Value:
         """The global that marks a kernel's dynamic LDS. The backend knows its name, and checks its address."""
@@ -64,11 +65,10 @@ class KernelWriter:
             name, _NO_BYTES, types.LDS, None, linkage="external", align=edit.dynamic_align, attachments=attachments
         )
 
-    def _guard_symbol(self) -> Value:
-        if self._guard is None:
-            name = self._editor.fresh_name(records.GUARD)
-            self._guard = self._editor.add_variable(name, _NO_BYTES, types.LDS, None, linkage="external", align=1)
-        return self._guard
+    @cached_property
+    def _guard(self) -> Value:
+        name = self._editor.fresh_name(records.GUARD)
+        return self._editor.add_variable(name, _NO_BYTES, types.LDS, None, linkage="external", align=1)
 
     def set_up(self, insertions: Insertions, edit: KernelEdit, dynamic: Value | None) -> None:
         editor, kernel, homes = self._editor, insertions.function, self._homes
@@ -84,7 +84,7 @@ class KernelWriter:
             # The mention tells llc that the frame ends in dynamic LDS. No later pass moves or folds it.
             held.append(dynamic)
         if edit.needs_guard and not any(name.startswith(records.GUARD) for name in mentioned):
-            held.append(self._guard_symbol())
+            held.append(self._guard)
         for variable in held:
             insertions.into.at_entry().explicit_use(variable)
         untrue = MEMORY_CLAIMS if held else frozenset()
