@@ -59,7 +59,6 @@ class Editor:
         self._fields: dict[Node, tuple[Field, ...]] = {}
         self._joined: dict[tuple[Node, Node], Node] = {}
         self._named_nodes: list[str] = []
-        self._first_node: int | None = None
 
     @property
     def has_changes(self) -> bool:
@@ -281,9 +280,7 @@ class Editor:
     # Metadata
 
     def _next_node(self) -> Node:
-        if self._first_node is None:
-            self._first_node = self.module.metadata.first_free_number
-        return Node(f"!{self._first_node + len(self._nodes)}")
+        return Node(f"!{self.module.metadata.first_free_number + len(self._nodes)}")
 
     def spelled_node(self, text: str) -> Node:
         return self._nodes.get(text) or self._nodes.setdefault(text, self._next_node())

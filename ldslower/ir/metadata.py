@@ -2,6 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from ldslower.ir.lexer import Tokens, pattern, unquote
@@ -55,16 +57,6 @@ def _node(tokens: Tokens, first: int, stop: int) -> Node:
     return Node(tokens.text[start:end])
 
 
-def _at_least(digits: str) -> str:
-    """A pattern for the numbers of the same length that are no smaller."""
-    larger = (
-        rf"{digits[:at]}[{int(digit) + 1}-9]\d{{{len(digits) - at - 1}}}"
-        for at, digit in enumerate(digits)
-        if digit != "9"
-    )
-    return "|".join([digits, *larger])
-
-
 def read_attachment(tokens: Tokens) -> Attachment:
     first = tokens.index
     kind = unquote(f'"{tokens.take()[1:]}"')
@@ -96,16 +88,10 @@ class Metadata:
             self._spans.update((found[1], found.span(2)) for found in _LINE.finditer(self._text, *self._lines.pop()))
         return self._spans
 
-    @property
+    @cached_property
     def first_free_number(self) -> int:
-        most = max(map(int, filter(str.isdigit, self._spans)), default=-1)
-        # The last node is always added by itself. So if the nodes are in order, `most` is the largest, and the search
-        # of the other lines finds nothing.
-        digits = str(max(most, 0))
-        may_be_larger = pattern(rf"\n!(\d{{{len(digits) + 1},}}|{_at_least(digits)})")
-        return 1 + max(
-            [most, *(int(found) for span in self._lines for found in may_be_larger.findall(self._text, *span))]
-        )
+        in_lines = (number for span in self._lines for number in _LINE_NUMBER.findall(self._text, *span))
+        return 1 + max(map(int, chain(filter(str.isdigit, self._spans), in_lines)), default=-1)
 
     def _span(self, name: str) -> tuple[int, int] | None:
         if name in self._spans or not name.isdigit():
