@@ -224,13 +224,6 @@ class Shape:
         items = math.prod(sizes)
         return replace(self, fewest_items=items, most_items=items, sizes=sizes)
 
-    def next_step(self, size: int) -> int | None:
-        """The largest size below `size` with a higher occupancy, if there is one."""
-        for groups in range(self._pool // max(size, 1) + 1, self.processor.most_waves * self.units + 1):
-            if self.occupancy(self._pool // groups) > self.occupancy(size):
-                return self._pool // groups
-        return None
-
     def with_most_waves(self, waves: int) -> "Shape":
         return replace(self, most_waves=max(1, min(waves, self.most_waves)))
 

@@ -4,12 +4,10 @@ This runs on the text, before the layout is planned. Most modules have nothing t
 imported only when there is work.
 """
 
-from ldslower.amdgpu.target import Machine, Shape
+from ldslower.amdgpu.target import Machine
 from ldslower.decisions import Decision
 from ldslower.distribute.names import is_candidate, is_marker
-from ldslower.ir.builder import Builder
 from ldslower.ir.module import Module
-from ldslower.ir.values import Value
 
 
 def distribute(
@@ -38,13 +36,3 @@ def distribute(
     from ldslower.distribute.functions import rewrite
 
     return rewrite(module, machine, functions, callees, super_align)
-
-
-def emit_clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape, is_hsa: bool) -> frozenset[str]:
-    """At a kernel's entry, has the group zero each (LDS pointer, bytes, alignment) and then meet at a barrier.
-
-    The block is not split. Gives the attributes that the kernel must drop.
-    """
-    from ldslower.distribute.clear import clear
-
-    return clear(builder, regions, shape, is_hsa)

@@ -11,7 +11,11 @@ from ldslower.ir.structured import outlined
 from ldslower.ir.values import Value, constant
 
 
-def clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape, is_hsa: bool) -> frozenset[str]:
+def emit_clear(builder: Builder, regions: list[tuple[Value, int, int]], shape: Shape, is_hsa: bool) -> frozenset[str]:
+    """At a kernel's entry, has the group zero each (LDS pointer, bytes, alignment) and then meet at a barrier.
+
+    The block is not split. Gives the attributes that the kernel must drop.
+    """
     regions = [region for region in regions if region[1]]
     if not regions:
         return frozenset()

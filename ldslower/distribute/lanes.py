@@ -118,13 +118,6 @@ class _InsideLoop(Shares):
         return _is_removable(self.facts, instruction) or is_quiet(instruction)
 
 
-class _FromWhole(Shares):
-    """Each share is extracted from the whole vector."""
-
-    def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
-        return None
-
-
 def _bytes_named(access: Indexed) -> tuple[str, ...]:
     return tuple(map(str, (access.pointer, access.offsets, access.mask, access.values.type)))
 
@@ -197,7 +190,7 @@ class LaneRewriter:
         access, here = plan.access, self._owner.before(plan.access.call)
         if plan.launch is None:
             for lane in range(access.width):
-                _FromWhole(self._workshop, access.width, constant(lane)).scatter(access, here)
+                Shares(self._workshop, access.width, constant(lane)).scatter(access, here)
             return
         # Other lanes now make the stores that each lane made itself, so barriers must order them with its own accesses.
         wave_barrier(here)
@@ -253,7 +246,7 @@ class LaneRewriter:
         if share is None:
             elements = []
             for lane in range(gather.width):
-                chunk = _FromWhole(self._workshop, gather.width, constant(lane)).gather(gather, here)
+                chunk = Shares(self._workshop, gather.width, constant(lane)).gather(gather, here)
                 elements += [extract(here, chunk, index) for index in range(chunk.type.count)] or [chunk]
             here.cast("bitcast", gathered(here, elements), type, gather.call.name)
         elif type.space is None:

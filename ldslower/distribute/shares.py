@@ -4,7 +4,6 @@ With W lanes, a lane's share of a vector of W*C elements is C neighbouring ones.
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -47,8 +46,8 @@ class Workshop:
     """The instructions that new code does a lane's share of."""
 
 
-class Shares(ABC):
-    """The shares of one lane. Subclasses say where each is computed."""
+class Shares:
+    """The shares of one lane. Each is extracted from the whole vector, unless a subclass says where to compute it."""
 
     def __init__(self, workshop: Workshop, width: int, lane: Value) -> None:
         """`lane` is below `width` wherever the shares are computed."""
@@ -59,9 +58,9 @@ class Shares(ABC):
         self._known: dict[str, Value] = {}
         self._depth = 0
 
-    @abstractmethod
     def place_for(self, producer: Instruction, here: Builder) -> Builder | None:
         """Where the share of `producer` may be computed, or None if it must be taken from the whole result."""
+        return None
 
     def of(self, value: Value, here: Builder) -> Value:
         if value.type.kind != "vector":

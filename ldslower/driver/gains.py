@@ -1,7 +1,5 @@
 """Says whether llc's figures show that a kernel gains by departing from LLVM's layout."""
 
-from collections.abc import Mapping
-
 from ldslower.driver.attempts import Outcome
 from ldslower.layout.link.program import Kernel
 from ldslower.layout.link.symbols import Symbol
@@ -56,9 +54,6 @@ def _may_save_code(outcome: Outcome, kernel: Kernel, before: Figures, after: Fig
     # Promotion may give a kernel copies of its callees, under new names.
     if any(function.allocas for function in (kernel.function, *(function for _, function in bodies))):
         names |= new_sizes.keys() - old_sizes.keys()
-    old, new = before.code_size + _total(old_sizes, names), after.code_size + _total(new_sizes, names)
+    old = before.code_size + sum(old_sizes.get(name, 0) for name in names)
+    new = after.code_size + sum(new_sizes.get(name, 0) for name in names)
     return old - new >= max(_LEAST_CODE_BYTES, old * _LEAST_CODE_SHARE)
-
-
-def _total(sizes: Mapping[str, int], names: set[str]) -> int:
-    return sum(sizes.get(name, 0) for name in names)

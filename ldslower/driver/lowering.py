@@ -49,13 +49,13 @@ def summarize_file(options: Options, job: tuple[str, str]) -> ModuleSummary:
 
 def apply_to_file(
     options: Options, as_text: bool, is_audited: bool, job: tuple[str, str, ModulePlan]
-) -> tuple[Lowered, bytes]:
+) -> tuple[Lowered, storage.Content]:
     """The text is left out of the result unless an audit needs it, as it would be copied between processes."""
     path, output, plan = job
     with naming(display_name(path)):
         found = Input.for_plan(storage.read_module(path, options.llc), plan, options)
         lowered = found.apply(found.confirmed(plan), options)
-        data = storage.module_bytes(lowered.text, output, as_text, options.llc)
+        data = storage.module_content(lowered.text, output, as_text, options.llc)
         return lowered if is_audited or lowered.was_lowered else replace(lowered, text=""), data
 
 
@@ -67,7 +67,7 @@ def lower_many(paths: Sequence[str], folder: str, as_text: bool, options: Option
         return _lower_in_process(named, folder, as_text, options)
     summaries = run_all(partial(summarize_file, options), list(named.items()), processes, "Reading")
     is_audited = any(summary.is_lowered for summary in summaries)
-    encoded: dict[ModulePlan, bytes] = {}
+    encoded: dict[ModulePlan, storage.Content] = {}
 
     def apply_all(plans: Sequence[ModulePlan], options: Options) -> list[Lowered]:
         jobs = [(named[plan.name], plan.name, plan) for plan in plans]
@@ -87,5 +87,5 @@ def _lower_in_process(named: Mapping[str, str], folder: str, as_text: bool, opti
     for plan in outcome.planned.modules:
         text = outcome.modules[plan.name].text
         with naming(display_name(named[plan.name])):
-            contents[str(Path(folder, plan.name))] = storage.module_bytes(text, plan.name, as_text, options.llc)
+            contents[str(Path(folder, plan.name))] = storage.module_content(text, plan.name, as_text, options.llc)
     return Written(outcome, contents)

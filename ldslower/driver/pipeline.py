@@ -1,9 +1,10 @@
 """A whole lowering, from texts to texts: the steps in order, and the Python API."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ldslower.amdgpu.backend import explaining_all
+from ldslower.decisions import because
 from ldslower.driver import steps
 from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, tuned
 from ldslower.driver.locating import locating
@@ -60,10 +61,33 @@ def with_relayout(inputs: Mapping[str, Input], outcome: Outcome, options: Option
     """Improves on the outcome of these inputs, if the options ask for that."""
     if not options.relayout:
         return outcome
-    from ldslower.driver import relayout
-
     with explaining_all(texts_of(inputs), options):
-        return relayout.with_relayout(inputs, outcome, options, _run_inputs)
+        return _best_remapped(inputs, outcome, options)
+
+
+def _best_remapped(inputs: Mapping[str, Input], plain: Outcome, options: Options) -> Outcome:
+    """Lowers the modules again with remapped variables, until `Trials` accepts a result. This imports NumPy."""
+    from ldslower.relayout.trials import Trials
+
+    trials = Trials(plain.planned.program, {name: one.analyses for name, one in inputs.items()}, options)
+    measuring = replace(options, verify="llc", min_occupancy=None)
+    outcome = plain
+    try:
+        if options.verify != "llc" and trials.propose(plain.planned.plan):
+            plain = _run_inputs(inputs, measuring)
+        # Each trial that fails rules out a remap, so this ends.
+        while relaid := trials.propose(plain.planned.plan):
+            trial = _run_inputs(
+                {**inputs, **{name: inputs[name].with_prepared(one) for name, one in relaid.items()}}, measuring
+            )
+            if trials.judge(plain.planned.plan, trial.planned.plan):
+                outcome = replace(trial, relaid=relaid)
+                break
+    except LowerError as error:
+        cause = str(error).splitlines()[0]
+        outcome = outcome.with_notes([f"--relayout changes nothing, because its trial fails: {cause}"])
+        trials.give_up(because("its trial fails: {}", cause))
+    return outcome.with_kernels(map(trials.explained, outcome.planned.plan.kernels))
 
 
 def texts_of(inputs: Mapping[str, Input]) -> dict[str, str]:

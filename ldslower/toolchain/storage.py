@@ -36,12 +36,9 @@ def read_module(path: str, llc: str | None = None) -> str:
     return files.decode(read_bytes(path), llc)
 
 
-def _is_for_bitcode(path: str, as_text: bool) -> bool:
-    return not as_text and path.lower().endswith(_BITCODE_SUFFIXES)
-
-
-def module_bytes(text: str, path: str, as_text: bool, llc: str | None) -> bytes:
-    return files.encode(text, _is_for_bitcode(path, as_text), llc)
+def module_content(text: str, path: str, as_text: bool, llc: str | None) -> Content:
+    """Bitcode if the path asks for it. Text is encoded only while it is written, which saves a copy of it in memory."""
+    return text if as_text or not path.lower().endswith(_BITCODE_SUFFIXES) else files.encode(text, True, llc)
 
 
 def by_file_name(paths: Iterable[str]) -> dict[str, str]:
@@ -67,11 +64,6 @@ def by_file_name(paths: Iterable[str]) -> dict[str, str]:
 def _absolute(path: str) -> Path:
     """Symbolic links are kept, since names should come from the folders that the user sees."""
     return Path(os.path.normpath(Path(path).absolute()))
-
-
-def module_content(text: str, path: str, as_text: bool, llc: str | None) -> Content:
-    """As `module_bytes`, but text is encoded only while it is written, which saves a copy of it in memory."""
-    return module_bytes(text, path, as_text, llc) if _is_for_bitcode(path, as_text) else text
 
 
 def _chunks(content: Content) -> Iterator[bytes]:

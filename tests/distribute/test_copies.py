@@ -11,7 +11,8 @@ import pytest
 
 import ldslower
 from ldslower.amdgpu.target import Machine, shape_for
-from ldslower.distribute import distribute, emit_clear
+from ldslower.distribute import distribute
+from ldslower.distribute.clear import emit_clear
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor

@@ -7,7 +7,7 @@ from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.instructions import is_lifetime_marker
 from ldslower.analysis.synchronisation import uses_convergence_tokens
-from ldslower.distribute import emit_clear
+from ldslower.distribute.clear import emit_clear
 from ldslower.errors import LowerError
 from ldslower.formats import records
 from ldslower.formats.plans import KernelEdit, ModulePlan, Slices
