@@ -26,6 +26,8 @@ def naming(name: str, is_needed: bool = True) -> Iterator[None]:
         raise LowerError(f"{name}: {error}") from error
 
 
-def printable(text: str) -> str:
-    """Spells out the control characters, so that a name in a message cannot command the terminal."""
-    return "".join(letter if letter.isprintable() or letter in "\n\t" else ascii(letter)[1:-1] for letter in text)
+def printable(text: str, kept: str = "\n\t") -> str:
+    """Spells out the control characters other than `kept`, so that a name in a message cannot command the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() or letter in kept else ascii(letter)[1:-1] for letter in text)

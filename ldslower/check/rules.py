@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ldslower.amdgpu.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
+from ldslower.errors import printable
 from ldslower.ir.types import BARRIER_BYTES
 
 CallPath = Callable[[], tuple[str, ...]]
@@ -69,7 +70,7 @@ class Fault:
     def __str__(self) -> str:
         line = f"kernel @{self.kernel}: " * bool(self.kernel) + f"{self.kind}: {self.message}"
         # A quoted name may hold a line break.
-        return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
+        return printable(line, kept="")
 
 
 def via(path: CallPath) -> str:

@@ -1,10 +1,10 @@
 """Gives items addresses around bytes that are taken, so that the last byte used is as low as it can find."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ldslower.pack.space import byte_range, lowest_fit
 
@@ -12,6 +12,8 @@ MOST_SUPER_ALIGN = 16
 """The widest LDS access."""
 SEARCH_ITEMS = 12
 SEARCH_STEPS = 4000
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Item(NamedTuple):
@@ -65,6 +67,22 @@ def pack(problem: Problem, search: bool = False) -> Packing:
     return packer.without_needless_sharing(sharing)
 
 
+def least_padding_first(items: Mapping[Key, Item], end: int = 0) -> dict[Key, int]:
+    """Addresses from `end` up. Next is always an item that needs the least padding: the first of the most aligned."""
+    queues: dict[int, deque[Key]] = defaultdict(deque)
+    for key, item in items.items():
+        queues[item.align].append(key)
+    addresses = {}
+    while queues:
+        align = min(queues, key=lambda align: (-end % align, -align))
+        key = queues[align].popleft()
+        addresses[key] = end + -end % align
+        end = addresses[key] + items[key].size
+        if not queues[align]:
+            del queues[align]
+    return addresses
+
+
 class _Packer:
     """The search for one problem's packing."""
 
@@ -115,20 +133,7 @@ class _Packer:
         )
         yield by_align
         yield sorted(indices, key=lambda index: (-items[index].size, -items[index].align))
-        yield self._least_padding_first(by_align)
-
-    def _least_padding_first(self, by_align: list[int]) -> list[int]:
-        queues: dict[int, list[int]] = defaultdict(list)
-        for index in reversed(by_align):
-            queues[self.items[index].align].append(index)
-        order, end = [], self.taken.bit_length()
-        while queues:
-            align = min(queues, key=lambda align: (-end % align, -align))
-            order.append(queues[align].pop())
-            end += -end % align + self.items[order[-1]].size
-            if not queues[align]:
-                del queues[align]
-        return order
+        yield list(least_padding_first({index: items[index] for index in by_align}, self.taken.bit_length()))
 
     def _closed_to(self, index: int, placed: dict[int, int], everything: int) -> int:
         """The bytes that an item may not use. `everything` is all that is taken or placed."""

@@ -1,7 +1,7 @@
 """The labels of a report's functions and variables."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ldslower.formats.report import Report, VariableReport
 from ldslower.ir.labels import abbreviated, labels_of, variable_label
@@ -25,7 +25,12 @@ def with_labels(text: str, labels: Mapping[str, str]) -> str:
 
 def labels_for(report: Report) -> dict[str, str]:
     """For the kernels and functions of a report, by demangled name."""
-    return labels_of(_functions(report))
+    names = [kernel.demangled for kernel in report.kernels]
+    for kernel in report.kernels:
+        names += (name for variable in kernel.variables for name in variable.path)
+        names += (decision.function for decision in kernel.allocas)
+    names += (decision.function for module in report.modules for decision in module.distribution)
+    return labels_of(names)
 
 
 def labels_of_variables(variables: Sequence[VariableReport]) -> list[str]:
@@ -34,13 +39,3 @@ def labels_of_variables(variables: Sequence[VariableReport]) -> list[str]:
     counts = Counter(own)
     longer = labels_of(one.demangled for one, name in zip(variables, own, strict=True) if counts[name] > 1)
     return [longer[one.demangled] if counts[name] > 1 else name for one, name in zip(variables, own, strict=True)]
-
-
-def _functions(report: Report) -> Iterator[str]:
-    yield from (kernel.demangled for kernel in report.kernels)
-    for kernel in report.kernels:
-        for variable in kernel.variables:
-            yield from variable.path
-        yield from (decision.function for decision in kernel.allocas)
-    for module in report.modules:
-        yield from (decision.function for decision in module.distribution)

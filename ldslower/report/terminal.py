@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ldslower.errors import printable
 from ldslower.formats.report import (
     AllocaReport,
     DecisionReport,
@@ -63,22 +64,16 @@ def render_text(report: Report, for_terminal: bool = False) -> str:
 
 def _wrapped(line: _Line, width: int) -> str:
     """What does not fit goes on further lines, a little further in."""
-    text = " " * min(line.indent, width // 3) + _printable(line.text)
+    text = " " * min(line.indent, width // 3) + printable(line.text, kept="")
     if len(text) <= width:
         return text
     hanging = " " * min(line.indent + 2, width // 3)
     return textwrap.fill(text, max(width, 1), subsequent_indent=hanging, break_on_hyphens=False)
 
 
-def _printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def _text(text: str, style: str = "") -> Text:
     """Wraps a string for rich, which would otherwise read markup and emoji codes in it."""
-    return Text(_printable(text), style, overflow="fold")
+    return Text(printable(text, kept=""), style, overflow="fold")
 
 
 def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
