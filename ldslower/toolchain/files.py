@@ -19,30 +19,28 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_STREAM else path
 
 
-def device_modules(data: bytes, llc: str | None = None) -> "str | Search":
-    """The text of a file that is a module itself, or else the modules that it holds, of which there is at least one."""
+def device_modules(data: bytes, llc: str | None = None, read: Callable[[str], bytes] | None = None) -> "str | Search":
+    """The text of a file that is a module itself, or else the modules that it holds, of which there is at least one.
+
+    A thin archive is opened only with `read`, which gives a member's content by the path that the archive has for it.
+    """
     limits.check_size(len(data))
-    text = None if kind_of(data) else decode(data, llc)
+    kind = kind_of(data)
+    text = None if kind else decode(data, llc)
     if text is not None and (triple_of(text).startswith("amd") or 'section ".llvm.offloading"' not in text):
         return text
     from ldslower.toolchain.containers.members import PackedFile
-    from ldslower.toolchain.containers.search import Search
-
-    search = Search(partial(decode, llc=llc))
-    search.visit(PackedFile(data))
-    # With nothing found, the file gets the same refusal as in every other command.
-    return search if search.modules else decode(data, llc)
-
-
-def modules_of_thin_archive(data: bytes, read: Callable[[str], bytes], llc: str | None = None) -> "Search":
-    """As `device_modules`. `read` gives the content of a member, by the path that the archive has for it."""
     from ldslower.toolchain.containers.search import Search, refusal_after
 
     search = Search(partial(decode, llc=llc))
-    search.visit_thin_archive(data, read)
-    if not search.modules:
-        raise refusal_after(FileKind.THIN_ARCHIVE, search, was_opened=True)
-    return search
+    if read and kind == FileKind.THIN_ARCHIVE:
+        search.visit_thin_archive(data, read)
+        if not search.modules:
+            raise refusal_after(kind, search, was_opened=True)
+    else:
+        search.visit(PackedFile(data))
+    # With nothing found, the file gets the same refusal as in every other command.
+    return search if search.modules else decode(data, llc)
 
 
 def decode(data: bytes, llc: str | None = None) -> str:

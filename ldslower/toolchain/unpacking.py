@@ -3,17 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ldslower.errors import LowerError, naming
 from ldslower.options import Options
 from ldslower.toolchain import files, storage
-from ldslower.toolchain.containers.kinds import FileKind, kind_of
 from ldslower.toolchain.files import display_name
-
-if TYPE_CHECKING:
-    from ldslower.toolchain.containers.search import Search
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,8 @@ class Unpacked:
 def modules_in(name: str, path: str, options: Options) -> Unpacked:
     """`--mcpu` chooses among the processors that a container has code for."""
     with naming(display_name(path)):
-        held = _held_by(path, options)
+        read_member = None if path == files.STANDARD_STREAM else partial(_member_of, path)
+        held = files.device_modules(storage.read_bytes(path), options.llc, read_member)
         if isinstance(held, str):
             return Unpacked((HeldModule(name, held),))
         chosen = [one for one in held.modules if _is_for(one.target, options.mcpu)]
@@ -62,19 +59,12 @@ def modules_in(name: str, path: str, options: Options) -> Unpacked:
     return Unpacked(tuple(found), notes)
 
 
-def _held_by(path: str, options: Options) -> "str | Search":
-    data = storage.read_bytes(path)
-    if kind_of(data) != FileKind.THIN_ARCHIVE or path == files.STANDARD_STREAM:
-        return files.device_modules(data, options.llc)
-
-    def read(member: str) -> bytes:
-        place = Path(path).absolute().parent / member
-        with naming(f"its member {member}"):
-            if not place.is_file():
-                raise LowerError(f"there is no file {place}")
-            return storage.read_bytes(str(place))
-
-    return files.modules_of_thin_archive(data, read, options.llc)
+def _member_of(archive: str, member: str) -> bytes:
+    place = Path(archive).absolute().parent / member
+    with naming(f"its member {member}"):
+        if not place.is_file():
+            raise LowerError(f"there is no file {place}")
+        return storage.read_bytes(str(place))
 
 
 def _is_for(target: str, wanted: str | None) -> bool:
