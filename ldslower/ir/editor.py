@@ -29,14 +29,6 @@ class _AttributeChange:
     added: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass
-class _Copy:
-    """A new copy of a function, and the edits that only the copy gets."""
-
-    function: Function
-    edits: list[Edit] = field(default_factory=list)
-
-
 class Editor:
     """The module itself never changes: each method notes an edit, and `text` makes them all."""
 
@@ -47,7 +39,8 @@ class Editor:
         self._shared: list[Edit] = []
         self._originals: list[Edit] = []
         self._edits = self._shared
-        self._copies: list[_Copy] = []
+        self._copies: list[tuple[Function, list[Edit]]] = []
+        """Each new copy of a function, with the edits that only the copy gets."""
         self._deferred: list[Callable[[], None]] = []
         self._names: set[str] = set()
         self._variables: list[str] = []
@@ -224,8 +217,8 @@ class Editor:
         """
         self._edits = self._originals
         if copy_name is not None:
-            self._copies.append(_Copy(function))
-            self._edits = self._copies[-1].edits
+            self._edits = []
+            self._copies.append((function, self._edits))
             self.make_internal(function, copy_name)
         try:
             yield
@@ -363,18 +356,12 @@ class Editor:
         return place
 
     def _copied_functions(self) -> list[str]:
-        inside: dict[Function, list[Edit]] = {}
-        start = attrgetter("start")
+        start, texts = attrgetter("start"), []
         shared = sorted(self._shared, key=start) if self._copies else []
-        for function in dict.fromkeys(copy.function for copy in self._copies):
+        for function, own in self._copies:
             first, stop = bisect_right(shared, function.start, key=start), bisect_left(shared, function.end, key=start)
-            inside[function] = shared[first:stop]
-        return [
-            "".join(
-                splice(self.module.text, copy.function.start, copy.function.end, inside[copy.function] + copy.edits)
-            )
-            for copy in self._copies
-        ]
+            texts.append("".join(splice(self.module.text, function.start, function.end, shared[first:stop] + own)))
+        return texts
 
 
 def _field(field: Field) -> str:

@@ -1,18 +1,11 @@
-"""Matches the patterns of `--launch` and `--dynamic-lds` with the kernels of the program."""
+"""Gives kernels the shapes of `--launch`, where their modules were summarised without them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from ldslower.amdgpu.launch import Launches, check_launch
-from ldslower.amdgpu.patterns import check_options, setting_for
+from ldslower.amdgpu.patterns import setting_for
 from ldslower.formats.summaries import ModuleSummary
 from ldslower.options import Options
-
-
-def check_patterns(summaries: Sequence[ModuleSummary], options: Options) -> None:
-    kernels = [function.name for summary in summaries for function in summary.functions if function.kernel]
-    if not any(summary.is_sanitized for summary in summaries):
-        check_options(kernels, options)
 
 
 def late_launches(summary: ModuleSummary, options: Options) -> Launches:

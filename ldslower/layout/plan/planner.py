@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ldslower.amdgpu.launch import Launches
+from ldslower.amdgpu.patterns import check_options
 from ldslower.amdgpu.target import require_limit
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.plans import ModulePlan
@@ -15,7 +16,7 @@ from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.departure import depart_or_conform
 from ldslower.layout.plan.frame import Frame, Restraint, Reuse, open_frame
-from ldslower.layout.plan.launches import check_patterns, late_launches, with_late_launches
+from ldslower.layout.plan.launches import late_launches, with_late_launches
 from ldslower.layout.plan.layout import Layout
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.notes import notes_for
@@ -63,7 +64,8 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     planning, is_tightest = Planning.of(options), options.strategy == "table"
     for processor in sorted({processor for summary in summaries for processor in summary.processors}):
         require_limit(processor, options.max_lds)
-    check_patterns(summaries, options)
+    if not any(summary.is_sanitized for summary in summaries):
+        check_options([one.name for summary in summaries for one in summary.functions if one.kernel], options)
     launches = {summary.name: late_launches(summary, options) for summary in summaries}
     summaries = [with_late_launches(summary, launches[summary.name]) for summary in summaries]
     program = Program(summaries, options.whole_program, options.super_align and not is_tightest, options.no_lds_in)
