@@ -60,7 +60,7 @@ LOWER_TOGETHER = "give all modules of the link to one ldslower command"
 MARKER_PREFIX = "ldslower: "
 """Starts the name of each symbol that keeps modules which were lowered apart from being linked."""
 
-Kind = Literal["variable", "shared", "slice", "dynamic", "stride"]
+RecordKind = Literal["variable", "shared", "slice", "dynamic", "stride"]
 
 
 @dataclass(frozen=True, order=True)
@@ -80,7 +80,7 @@ class Record:
     name: str
     scope: str
     """Empty for an externally visible variable; otherwise a tag of the module that it came from."""
-    kind: Kind
+    kind: RecordKind
     address: int
     size: int
     align: int
@@ -120,9 +120,9 @@ def read_records(module: Module, listing: Node | None) -> tuple[Record, ...]:
     for node in module.metadata.fields(listing) if listing else []:
         match module.metadata.fields(node) if isinstance(node, Node) else []:
             case [str(name), str(scope), str(kind), int(address), int(size), int(align), int(stride)] if (
-                kind in get_args(Kind) and min(address, size, stride) >= 0 and align > 0
+                kind in get_args(RecordKind) and min(address, size, stride) >= 0 and align > 0
             ):
-                records.append(Record(name, scope, cast(Kind, kind), address, size, align, stride))
+                records.append(Record(name, scope, cast(RecordKind, kind), address, size, align, stride))
             case _:
                 raise LowerError("the module's !ldslower metadata is damaged")
     return tuple(records)

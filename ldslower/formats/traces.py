@@ -6,7 +6,9 @@ from typing import Literal
 
 from ldslower.decisions import Reason
 
-Kind = Literal["point", "access", "release", "acquire", "fence", "barrier", "signal", "wait", "drain", "marker", "skew"]
+StepKind = Literal[
+    "point", "access", "release", "acquire", "fence", "barrier", "signal", "wait", "drain", "marker", "skew"
+]
 """
 point    Nothing happens.
 access   Reads and writes, in no known order. All the code under one divergent branch is one such step.
@@ -33,7 +35,7 @@ Site = tuple[int, int]
 class Step:
     """One node of a trace. It names variables by their indices in the trace's `variables`."""
 
-    kind: Kind
+    kind: StepKind
     successors: tuple[int, ...] = ()
     reads: tuple[int, ...] = ()
     writes: tuple[int, ...] = ()

@@ -14,7 +14,7 @@ from ldslower.analysis.pointers import Use, Web
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.decisions import Mention, Reason, because
-from ldslower.formats.traces import Kind
+from ldslower.formats.traces import StepKind
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.values import base_and_offset
@@ -30,7 +30,7 @@ EVERY_VARIABLE = ""
 class Event:
     """What one instruction does."""
 
-    kind: Kind = "access"
+    kind: StepKind = "access"
     reads: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)
     copies: set[str] = field(default_factory=set)

@@ -15,7 +15,7 @@ from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because
-from ldslower.formats.traces import MOST_STEPS, Extent, Kind, Site, Step, Trace
+from ldslower.formats.traces import MOST_STEPS, Extent, Site, Step, StepKind, Trace
 from ldslower.graphs import breadth_first
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
@@ -31,7 +31,7 @@ _Place = tuple[str, int]
 class _Node:
     """A step while the trace is being built."""
 
-    kind: Kind = "point"
+    kind: StepKind = "point"
     position: int | None = None
     reads: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)

@@ -13,7 +13,7 @@ from ldslower.ir.entities import REPLACEABLE_LINKAGES
 from ldslower.layout.link.symbols import ALL_ALIKE, Symbol, Unit
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 
-Kind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
+VariableKind = Literal["static", "dynamic", "barrier", "constant", "guard", "slice"]
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Variable:
 
     symbol: Symbol
     name: str
-    kind: Kind
+    kind: VariableKind
     size: int
     align: int
     address: int | None = None
@@ -218,7 +218,7 @@ class Variables:
         if column.kind == "stride":
             return
         symbol = Symbol(column.scope, column.name)
-        kind: Kind = "dynamic" if column.kind == "dynamic" else "slice" if column.kind == "slice" else "static"
+        kind: VariableKind = "dynamic" if column.kind == "dynamic" else "slice" if column.kind == "slice" else "static"
         variable = self.all.setdefault(symbol, Variable(symbol, column.name, kind, column.size, column.align))
         if variable.size != column.size:
             raise LowerError(

@@ -96,7 +96,7 @@ class Earlier:
                 aligns.append(min(holder.align, offset & -offset or holder.align))
                 if not is_dynamic:
                     self.members[holder.name].append(Record(name, scope, "variable", address, sizes[-1], aligns[-1]))
-            kind: records.Kind = "dynamic" if is_dynamic else "variable"
+            kind: records.RecordKind = "dynamic" if is_dynamic else "variable"
             size, align = min(sizes, default=1), min(aligns, default=MOST_SUPER_ALIGN)
             columns.append(Record(name, scope, kind, 0, 0 if is_dynamic else size, align))
         self.tables[table.name] = TableSummary(table.name, tuple(columns), tuple(map(tuple, rows)))

@@ -9,16 +9,16 @@ from ldslower.formats.summaries import FunctionSummary
 from ldslower.layout.link.symbols import Symbol, Unit
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.split.boundary import boundary_of
+from ldslower.layout.plan.split.fixed import FixedPlanner
 from ldslower.layout.plan.split.homes import HomePlanner
 from ldslower.layout.plan.split.kernels import KernelPlanner
-from ldslower.layout.plan.split.symbols import SymbolPlanner
 from ldslower.layout.plan.split.whole import Whole
 
 
 def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[ModulePlan, list[KernelPlan]]:
     """Gives the module's edits, and its kernels' frames as people read them."""
     program, summary = whole.program, unit.summary
-    homes, symbols = HomePlanner(whole, unit), SymbolPlanner(whole, unit)
+    homes, symbols = HomePlanner(whole, unit), FixedPlanner(whole, unit)
     kernels, edits, frames = KernelPlanner(whole, unit, homes), [], []
     for layout in whole.layouts[unit]:
         edit, departure = kernels.edit(layout)

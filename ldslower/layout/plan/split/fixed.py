@@ -9,7 +9,7 @@ from ldslower.layout.plan.settle import alignment_at
 from ldslower.layout.plan.split.whole import Whole
 
 
-class SymbolPlanner:
+class FixedPlanner:
     """Works out one module's fixed variables, pins and aliases. It leaves out those that no kernel reaches."""
 
     def __init__(self, whole: Whole, unit: Unit) -> None:
