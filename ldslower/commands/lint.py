@@ -1,7 +1,7 @@
 """The command `lint`."""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from ldslower.errors import LowerError, printable
 from ldslower.lint.rules import NAMES, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
+
+if TYPE_CHECKING:
+    from ldslower.lint.findings import Diagnosis
 
 _CHOICE = "[KERNEL=]RULE[,RULE]"
 
@@ -25,7 +28,9 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
 @click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
 @click.option("--select", multiple=True, metavar=_CHOICE, help="Apply only these rules. Repeatable.")
 @click.option("--ignore", multiple=True, metavar=_CHOICE, help="Leave these rules out, or all. Repeatable.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="Default: text.")
+@click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
+@click.option("--update-baseline", is_flag=True, help="First write the findings into the file of --baseline.")
 @click.option(
     "--explain",
     type=click.Choice(NAMES),
@@ -43,30 +48,48 @@ def lint(
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     form: str,
+    baseline: str | None,
+    update_baseline: bool,
     jobs: int | None,
     verbose: bool,
     **chosen: Any,
 ) -> None:
     """Find races, bank conflicts and accesses out of bounds in LDS, without a GPU.
 
-    The exit status is 1 for a race or an access out of bounds that does not rest on a guessed launch.
+    The exit status is 1 if a finding is an error, and 0 if there are only warnings.
     """
     try:
         selection = Selection.of(select, ignore)
     except LowerError as error:
         raise click.UsageError(printable(str(error))) from None
+    if update_baseline and not baseline:
+        raise click.UsageError("--update-baseline needs --baseline FILE, which names the file to write.")
     # NumPy would start a thread for each core, for linear algebra that nothing here uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ldslower.lint import diagnosing, extent
-    from ldslower.lint.findings import lines_of
+    from ldslower.lint import diagnosing
+    from ldslower.lint.baseline import Baseline
 
+    known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
     diagnosis = diagnosing.lint(inputs, Options(**chosen), selection, jobs or os.cpu_count() or 1)
-    show_lines([diagnosis.as_json()] if form == "json" else lines_of(diagnosis.findings))
-    show_notes(extent.assumptions(diagnosis.kernels))
-    if form == "text" and verbose:
-        for kernel in diagnosis.kernels:
-            click.echo(printable(extent.describe(kernel)), err=True)
-    elif form == "text":
-        show_notes(extent.gaps(diagnosis.kernels))
-    if any(finding.is_error for finding in diagnosis.findings):
+    if known and update_baseline:
+        known.update(diagnosis, selection)
+    diagnosis = known.applied(diagnosis) if known else diagnosis
+    _show(diagnosis, form, verbose)
+    if diagnosis.has_errors or diagnosis.failures:
         click.get_current_context().exit(1)
+
+
+def _show(diagnosis: "Diagnosis", form: str, verbose: bool) -> None:
+    """The findings go to standard output. What a person should know besides goes to standard error, in every form."""
+    from ldslower.lint import extent, sarif, text
+
+    if form == "text":
+        show_lines(text.finding_lines(diagnosis.findings))
+    else:
+        show_lines([diagnosis.as_json() if form == "json" else sarif.encode(diagnosis)])
+    for kernel in diagnosis.kernels if verbose else ():
+        click.echo(printable(extent.describe(kernel)), err=True)
+    for failure in diagnosis.failures:
+        click.echo(f"ldslower: error: {printable(failure)}", err=True)
+    show_notes([*extent.assumptions(diagnosis.kernels), *extent.summarised(extent.gaps_in(diagnosis.kernels), verbose)])
+    click.echo(f"ldslower: {text.counts_of(diagnosis)}", err=True)

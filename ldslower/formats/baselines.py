@@ -7,7 +7,7 @@ import json
 
 import msgspec
 
-from ldslower.errors import LowerError
+from ldslower.formats.documents import read_document
 
 FORMAT = "ldslower-baseline"
 VERSION = 1
@@ -51,23 +51,4 @@ def _as_lines(value: object, depth: int = 0) -> str:
 
 
 def decode(data: bytes) -> dict[str, Kernel]:
-    try:
-        document = json.loads(data, object_pairs_hook=_without_repeats)
-        if not isinstance(document, dict) or document.get("format") != FORMAT:
-            raise LowerError("it is not a baseline")
-        if document.get("version") not in range(1, VERSION + 1):
-            version = json.dumps(document.get("version"))
-            raise LowerError(f"it has version {version} of the format, and this ldslower reads 1 to {VERSION}")
-        return msgspec.convert(document, _Baseline).kernels
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise LowerError(f"it is not a whole baseline ({error})") from None
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A merge that kept both sides would otherwise hold the kernel to whichever came last."""
-    entries: dict[str, object] = {}
-    for key, value in pairs:
-        if key in entries:
-            raise ValueError(f"it has {json.dumps(key)} twice")
-        entries[key] = value
-    return entries
+    return read_document(data, FORMAT, VERSION, "baseline", _Baseline).kernels

@@ -1,11 +1,19 @@
-"""Lint's JSON. docs/lint.md gives the meaning of each field. Within one version, fields may only be added."""
+"""Lint's JSON. docs/lint.md gives the meaning of each field. A later version keeps the fields of the earlier ones.
+
+A field has a default if a document of version 1 may lack it.
+"""
 
 import json
+from typing import TypeVar
 
 import msgspec
 
+from ldslower.formats.documents import read_document
+
 FORMAT = "ldslower-lint"
-VERSION = 1
+VERSION = 2
+
+Content = TypeVar("Content")
 
 
 class _Note(msgspec.Struct):
@@ -13,6 +21,9 @@ class _Note(msgspec.Struct):
     line: int
     column: int
     message: str
+    is_call: bool = False
+    is_launch: bool = False
+    source_line: str = ""
 
 
 class _Finding(msgspec.Struct):
@@ -27,6 +38,16 @@ class _Finding(msgspec.Struct):
     rests_on_guess: bool
     module: str
     notes: tuple[_Note, ...]
+    source_line: str = ""
+
+
+class BlindSpot(msgspec.Struct, frozen=True, order=True):
+    """A place at which the simulator could not see what happens to LDS."""
+
+    file: str
+    line: int
+    column: int
+    cause: str
 
 
 class Examined(msgspec.Struct, frozen=True):
@@ -40,16 +61,27 @@ class Examined(msgspec.Struct, frozen=True):
     """The share of its LDS instructions that were reached, with an address."""
     is_complete: bool
     """False if the bound on work ended the simulation before the kernel's end."""
-    processor: str
-    wave_size: int
+    processor: str = ""
+    wave_size: int = 0
+    file: str = ""
+    line: int = 0
+    """Where the kernel is defined."""
+    blind_spots: tuple[BlindSpot, ...] = ()
 
 
 class _Document(msgspec.Struct):
     findings: tuple[_Finding, ...]
     kernels: tuple[Examined, ...]
+    waived: tuple[_Finding, ...] = ()
+    known: tuple[_Finding, ...] = ()
+    failures: tuple[str, ...] = ()
 
 
 def encode(diagnosis: object) -> str:
     """Takes the fields above from the attributes of the same names. Other attributes are not written."""
     document = msgspec.convert(diagnosis, _Document, from_attributes=True)
     return json.dumps({"format": FORMAT, "version": VERSION, **msgspec.to_builtins(document)}, indent=1)
+
+
+def decode(data: bytes, into: type[Content]) -> Content:
+    return read_document(data, FORMAT, VERSION, "result of lint", into)

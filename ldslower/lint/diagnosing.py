@@ -27,9 +27,13 @@ def diagnose(
     """
     options, selection = options or Options(), Selection.of(select, ignore)
     text = text if isinstance(text, str) else files.decode(text, options.llc)
+    return list(lint_text(text, name, options, selection).findings)
+
+
+def lint_text(text: str, name: str, options: Options, selection: Selection) -> Diagnosis:
     diagnosis, kernels = _of_text(text, name, options, selection)
     check_patterns(kernels, options, selection)
-    return list(diagnosis.findings)
+    return diagnosis
 
 
 def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int) -> Diagnosis:

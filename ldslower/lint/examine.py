@@ -9,14 +9,17 @@ from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
 from ldslower.formats.lint import Examined
-from ldslower.ir.debuginfo import Locator, Position
+from ldslower.ir.debuginfo import Position
 from ldslower.ir.labels import labels_of
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain
+from ldslower.lint.blind_spots import blind_spots_of
 from ldslower.lint.findings import Diagnosis, Finding, Note
+from ldslower.lint.places import Places
 from ldslower.lint.rules import Rule, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.lint.subject import Subject, Violation
+from ldslower.lint.waivers import diagnosis_of
 from ldslower.options import Options
 from ldslower.simulate.events import Site
 from ldslower.simulate.launch import Launch
@@ -43,8 +46,8 @@ class Examiner:
         machine = machine_for(module.triple, options.mtriple, options.mcpu, options.mattr)
         self.kernels = [found.name for found in module.functions.values() if found.is_definition and found.is_kernel]
         """The symbols of all kernels, with LDS or without."""
-        self._name, self._locator = name, Locator(module, name)
         self._simulator = Simulator(Analyses(module), machine, options)
+        self._name, self._locator = name, Places(self._simulator.analyses, name)
         self._labels = labels_of(demangled(kernel.name) for kernel in self._simulator.kernels)
 
     def examine(self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None) -> Diagnosis:
@@ -62,7 +65,7 @@ class Examiner:
                 found = [self._finding(subject, rule, violation) for rule in rules for violation in rule.check(subject)]
                 findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
                 examined.append(self._examined(simulation))
-        return Diagnosis(tuple(findings), tuple(examined))
+        return diagnosis_of(findings, examined, self._locator.source_line)
 
     @cached_property
     def _search(self) -> "RemapSearch":
@@ -72,7 +75,7 @@ class Examiner:
         return RemapSearch(self._simulator, breadth=2)
 
     def _examined(self, simulation: Simulation) -> Examined:
-        group = simulation.group
+        group, defined = simulation.group, self._locator.function(simulation.kernel).position
         return Examined(
             kernel=plain(simulation.kernel.name),
             module=self._name,
@@ -82,6 +85,9 @@ class Examiner:
             is_complete=simulation.trace.is_complete,
             processor=group.processor,
             wave_size=group.wave,
+            file=defined.file,
+            line=defined.line,
+            blind_spots=blind_spots_of(simulation, self._locator),
         )
 
     def _finding(self, subject: Subject, rule: Rule, violation: Violation) -> Finding:

@@ -18,7 +18,7 @@ class Selection:
 
     @classmethod
     def of(cls, select: str | Iterable[str], ignore: str | Iterable[str]) -> "Selection":
-        """Each argument is written `[KERNEL=]RULE[,RULE...]`, where `all` stands for every rule."""
+        """Each argument is written `[KERNEL=]RULE[,RULE...]`, where `all` stands for every rule. Case is ignored."""
         return cls(_choices(select), _choices(ignore))
 
     @property
@@ -41,7 +41,8 @@ def _choices(arguments: str | Iterable[str]) -> _Choices:
     choices = []
     for argument in [arguments] if isinstance(arguments, str) else arguments:
         pattern, _, listed = argument.rpartition("=")
-        rules = frozenset(NAMES if listed == "all" else listed.split(","))
+        names = listed.lower().replace(",", " ").split() or [listed]
+        rules = frozenset(rule for name in names for rule in (NAMES if name == "all" else [name]))
         if unknown := sorted(rules.difference(NAMES)):
             raise LowerError(f"there is no rule {unknown[0]!r}; the rules are {', '.join(NAMES)}")
         choices.append((pattern or None, rules))

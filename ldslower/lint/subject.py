@@ -58,7 +58,10 @@ class Subject:
     def quoted(self, holder: Holder) -> str:
         if holder.is_dynamic and holder.variable is None:
             return holder.name
-        return f"'{variable_label(demangled(self.variable(holder)))}'"
+        parameters = [f"%{parameter.name}" for parameter in self.simulation.kernel.parameters]
+        if (name := self.variable(holder)) in parameters and name[1:].isdigit():
+            return f"argument {parameters.index(name) + 1}"
+        return f"'{variable_label(demangled(name))}'"
 
     def work_item(self, item: int) -> str:
         group = self.simulation.group

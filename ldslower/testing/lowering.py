@@ -40,11 +40,11 @@ def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str =
 
 def _lint(fixture: Fixture, text: str, choices: Choices, is_strict: bool) -> None:
     from ldslower.lint.diagnosing import diagnose
-    from ldslower.lint.findings import lines_of
+    from ldslower.lint.text import finding_lines
 
     found = diagnose(text, choices.options, name=fixture.path.name, select=choices.select, ignore=choices.ignore)
     if failing := [finding for finding in found if is_strict or finding.is_error]:
-        raise LowerError("\n".join(["the module fails `ldslower lint`:", *lines_of(failing)]))
+        raise LowerError("\n".join(["the module fails `ldslower lint`:", *finding_lines(failing)]))
 
 
 def _kernel(plan: KernelPlan, figures: Figures | None) -> baselines.Kernel:

@@ -213,7 +213,7 @@ def test_findings_of_lint_fail_a_fixture_when_asked(project):
         (project / "kernels" / f"{name}.ll").write_text(text)
     outcomes = run_pytest(project, "--ldslower-update")[1]
     assert [name for name, (verdict, _) in outcomes.items() if verdict != "passed"] == ["race"]
-    assert "race.ll:5:1: warning" in outcomes["race"][1]
+    assert "race.ll:5:1: error" in outcomes["race"][1]
     with pytest.raises(ldslower.LowerError, match=r"\[race\]"):
         lowering.run(Fixture.read(project / "kernels" / "guess.ll"), ["--verify=none"], False, "all")
 

@@ -223,11 +223,12 @@ def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Option
 def _lint(text: str, module: Optimised, options: Options, ignore: tuple[str, ...]) -> None:
     # NumPy would start a thread for each core, in each of the build's processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ldslower.lint.diagnosing import diagnose
-    from ldslower.lint.findings import lines_of
+    from ldslower.lint.diagnosing import lint_text
+    from ldslower.lint.selection import Selection
+    from ldslower.lint.text import lines_of
 
     try:
-        for line in lines_of(diagnose(text, options, name=module.label, ignore=ignore)):
+        for line in lines_of(lint_text(text, module.label, options, Selection.of((), ignore))):
             click.echo(line, err=True)
     except LowerError as error:
         tell("warning", f"{module.name} was not linted: {error}")

@@ -1,0 +1,118 @@
+"""Where findings point, and the source text that is there."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ldslower.analysis.module import Analyses
+from ldslower.ir.body import Body
+from ldslower.ir.debuginfo import Declaration, Locator, Position
+from ldslower.ir.entities import Function
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.lexer import unquote
+from ldslower.ir.names import plain, valid_text
+from ldslower.lint.names import kernel_name, parameters_in
+
+_MOST_SOURCE_BYTES = 1 << 26
+_MOST_LINES_OF_A_SIGNATURE = 100
+_TRITONS_OWN = ("/triton/language/", "/triton/experimental/")
+
+
+class Places(Locator):
+    """A locator that gives the user a line of their own to look at, in a file that can be opened from here."""
+
+    def __init__(self, analyses: Analyses, name: str) -> None:
+        super().__init__(analyses.module, name)
+        self._analyses = analyses
+        self._paths: dict[str, str] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    def position(self, instruction: Instruction) -> Position:
+        found = super().position(instruction)
+        if not found.in_source or not found.inlined_at:
+            found = self._nearest(instruction, found)
+        chain = [found, *found.inlined_at]
+        # Nobody can mend a fault inside `tl.sum`, only where it is called.
+        chain = [one for one in chain if not any(folder in one.file for folder in _TRITONS_OWN)] or chain
+        first, *calls = map(self._from_here, chain)
+        return replace(first, inlined_at=tuple(calls))
+
+    def function(self, function: Function) -> Declaration:
+        declared = super().function(function)
+        return replace(declared, position=self._from_here(declared.position))
+
+    def parameter(self, body: Body, position: int) -> str:
+        """Line tables have no names of parameters, so this also asks OpenCL's metadata, the source and the IR."""
+        if described := super().parameter(body, position):
+            return described
+        kernel, declared = body.function, self.function(body.function).position
+        listed = kernel.attachment("kernel_arg_name")
+        names = [valid_text(str(name)) for name in self._module.metadata.fields(listed)] if listed else []
+        if not names and declared.in_source:
+            lines = self._source(declared.file)[declared.line - 1 :][:_MOST_LINES_OF_A_SIGNATURE]
+            names = parameters_in("\n".join(lines), kernel_name(plain(kernel.name)))
+        if len(names) == len(kernel.parameters):
+            return names[position]
+        in_ir = kernel.parameters[position].name
+        return plain(in_ir).removesuffix(".coerce") if declared.in_source and not in_ir.isdigit() else ""
+
+    def source_line(self, file: str, line: int) -> str:
+        """Empty for a line of the IR, which for bitcode is in no file."""
+        lines = self._source(file) if file != self._name or file in self._paths.values() else []
+        return lines[line - 1].rstrip() if 0 < line <= len(lines) else ""
+
+    def _nearest(self, instruction: Instruction, found: Position) -> Position:
+        """The optimiser takes the line from what it hoists or merges. That then gets the line of a neighbour.
+
+        The column is left out, to show that the place is not exact.
+        """
+        functions = (one for one in self._module.functions.values() if one.start <= instruction.start < one.end)
+        function = next(functions)
+        own = super().function(function).position
+
+        def has_line(position: Position) -> bool:
+            # An OpenCL kernel's body is inlined from its twin, so code without a line has that of the kernel.
+            return position.in_source and (position.file, position.line) != (own.file, own.line)
+
+        if not own.in_source or has_line(found):
+            return found
+        body = self._analyses.bodies[function]
+        users = body.users(instruction.name) if instruction.name else []
+        inputs = [body.definitions.get(value.name) for value in instruction.operands if value.kind == "local"]
+        block = sorted(body.blocks[instruction.block].instructions, key=lambda one: abs(one.index - instruction.index))
+        neighbours = map(super().position, [*users, *filter(None, reversed(inputs)), *block])
+        nearest = next(filter(has_line, neighbours), None)
+        return replace(nearest, column=0) if nearest else found if found.in_source else own
+
+    def _from_here(self, position: Position) -> Position:
+        if position.in_source and position.file not in self._paths:
+            self._paths[position.file] = self._path(position.file)
+        return replace(position, file=self._paths[position.file]) if position.in_source else position
+
+    def _path(self, file: str) -> str:
+        """A relative name starts where the compiler ran. If that folder is gone, the tree may have moved here."""
+        folders = sorted(unquote(folder) for folder in self._working_folders if folder)
+        for path in (os.path.join(folder, file) for folder in folders):  # noqa: PTH118
+            if _is_file(path):
+                return file if _is_file(file) and Path(file).samefile(path) else _shortest(path)
+        return file
+
+    def _source(self, file: str) -> list[str]:
+        if file not in self._lines:
+            try:
+                is_at_hand = _is_file(file) and Path(file).stat().st_size <= _MOST_SOURCE_BYTES
+                self._lines[file] = Path(file).read_text("utf-8-sig", "replace").split("\n") if is_at_hand else []
+            except OSError:
+                self._lines[file] = []
+        return self._lines[file]
+
+
+def _is_file(path: str) -> bool:
+    """Unlike that of `Path`, this test takes a name that is too long, or may not be searched, as no file."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _shortest(path: str) -> str:
+    """Relative to the current folder, if it lies in that."""
+    whole = Path(path).resolve() if ".." in Path(path).parts else Path(path).absolute()
+    return valid_text(str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole))

@@ -1,0 +1,43 @@
+"""Gives findings their source lines, and sets aside those that a comment on such a line waives."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ldslower.formats.lint import Examined
+from ldslower.lint.findings import Diagnosis, Finding, Note
+from ldslower.lint.rules import NAMES
+
+_COMMENT = re.compile(r"//|/\*|#")
+_WAIVER = re.compile(r"ldslower\s*:\s*ignore\b\s*(?:\[([^\[\]]*)\])?", re.IGNORECASE)
+
+
+def diagnosis_of(
+    findings: Iterable[Finding], kernels: Iterable[Examined], source_line: Callable[[str, int], str]
+) -> Diagnosis:
+    """Every diagnosis is made here, so that waivers hold wherever findings are shown or fail something."""
+    kept, waived = list[Finding](), list[Finding]()
+    for bare in findings:
+        notes = tuple(replace(note, source_line=source_line(note.file, note.line)) for note in bare.notes)
+        finding = replace(bare, source_line=source_line(bare.file, bare.line), notes=notes)
+        places: list[Finding | Note] = [finding, *(note for note in notes if not note.is_launch)]
+        named = {rule: place for place in places for rule in _rules_on(place.source_line)}
+        if finding.rule in named or "all" in named:
+            waived.append(finding)
+        else:
+            slips = [_slip(rule, place, finding.rule) for rule, place in named.items() if rule not in NAMES]
+            kept.append(replace(finding, notes=(*notes, *slips)))
+    return Diagnosis(tuple(kept), tuple(kernels), tuple(waived))
+
+
+def _rules_on(line: str) -> list[str]:
+    """A waiver without a list gives the empty name."""
+    comment = _COMMENT.search(line)
+    lists = _WAIVER.findall(line, comment.end()) if comment else []
+    return [rule for listed in lists for rule in re.findall(r"[\w-]+", listed.lower()) or [""]]
+
+
+def _slip(rule: str, place: Finding | Note, meant: str) -> Note:
+    fault = f"there is no rule '{rule}'" if rule else "this waiver names no rule"
+    # Like a call, it is no party to the fault.
+    return Note(place.file, place.line, 0, f"{fault}; write 'ldslower: ignore[{meant}]'", is_call=True)
