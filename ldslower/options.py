@@ -51,6 +51,8 @@ class Options:
     llc: str | None = None
     launch: Sequence[str] | Mapping[str, int | str | Sequence[int]] = ()
     """Each as `KERNEL=X[xY[xZ]]`, or a mapping from patterns to sizes."""
+    assume_launch: Sequence[str] | Mapping[str, int | str | Sequence[int | str | Sequence[int]]] = ()
+    """As `launch`, but only advice to lint, reports and `relayout`. One pattern may have several shapes."""
     ignore_unmatched: bool = False
     compare: bool = False
     """Has llc compile the input as well, even if no kernel departs from LLVM's layout."""
@@ -66,18 +68,17 @@ class Options:
         if self.strategy == "hybrid":
             # That is LLVM's name for the same strategy.
             object.__setattr__(self, "strategy", "auto")
-        _ = self.launches, self.dynamic_sizes
+        _ = self.launches, self.assumed_launches, self.dynamic_sizes
 
     @cached_property
     def launches(self) -> tuple[tuple[str, tuple[int, int, int]], ...]:
         """Each pattern of `launch`, with its sizes."""
-        launches = []
-        for argument in _as_arguments(self.launch):
-            found = _LAUNCH.fullmatch(argument.strip())
-            if found is None:
-                raise LowerError(f"a launch is written KERNEL=X[xY[xZ]], with sizes from 1, not {argument!r}")
-            launches.append((found[1], (int(found[2]), int(found[3] or 1), int(found[4] or 1))))
-        return tuple(launches)
+        return tuple(map(_launch_in, _as_arguments(self.launch)))
+
+    @cached_property
+    def assumed_launches(self) -> tuple[tuple[str, tuple[int, int, int]], ...]:
+        """Each pattern of `assume_launch`, once for each of its shapes."""
+        return tuple(map(_launch_in, _as_arguments(self.assume_launch)))
 
     @cached_property
     def dynamic_sizes(self) -> tuple[tuple[str | None, int], ...]:
@@ -89,6 +90,24 @@ class Options:
                 raise LowerError(f"dynamic_lds is written [KERNEL=]BYTES, not {argument!r}")
             sizes.append((pattern.strip() or None, bytes_in(size, "dynamic_lds")))
         return tuple(sizes)
+
+
+def _launch_in(argument: str) -> tuple[str, tuple[int, int, int]]:
+    found = _LAUNCH.fullmatch(argument.strip())
+    if found is None:
+        raise LowerError(f"a launch is written KERNEL=X[xY[xZ]], with sizes from 1, not {argument!r}")
+    return found[1], (int(found[2]), int(found[3] or 1), int(found[4] or 1))
+
+
+def _several_shapes(given: Sequence[str] | Mapping[str, object]) -> tuple[str, ...]:
+    """In a mapping, a list of numbers is one shape, and any other list holds several."""
+    if not isinstance(given, Mapping):
+        return _as_arguments(given)
+    arguments = list[str]()
+    for pattern, value in given.items():
+        shapes = value if isinstance(value, tuple | list) and not all(type(one) is int for one in value) else [value]
+        arguments += (f"{pattern}={_spelled(shape)}" for shape in shapes)
+    return tuple(arguments)
 
 
 def bytes_in(given: object, name: str) -> int:
@@ -143,6 +162,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     "llc": os.path.expanduser,
     # Tuples keep the options hashable.
     "launch": _as_arguments,
+    "assume_launch": _several_shapes,
     "dynamic_lds": lambda given: given if isinstance(given, int) else _as_arguments(given),
 }
 """Each turns a value as people type it into the one spelling that the rest of ldslower sees."""

@@ -44,6 +44,7 @@ def check_matched(flag: str, patterns: Iterable[str | None], kernels: Collection
 
 def check_options(kernels: Collection[str], options: Options) -> None:
     flags = {"--launch": options.launches, "--dynamic-lds": options.dynamic_sizes}
+    flags["--assume-launch"] = options.assumed_launches
     for flag, settings in () if options.ignore_unmatched else flags.items():
         check_matched(flag, (pattern for pattern, _ in settings), kernels)
 

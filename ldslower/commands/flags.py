@@ -89,6 +89,13 @@ launches = together(
         help="What a launch adds to kernels that take more. Repeatable.",
     ),
     launch,
+    click.option(
+        "--assume-launch",
+        multiple=True,
+        metavar="KERNEL=X[xY[xZ]]",
+        callback=_checked,
+        help="A work-group to judge kernels at, where none is known. Unlike --launch, it is no promise. Repeatable.",
+    ),
     click.option("--ignore-unmatched", is_flag=True, help="Accept a KERNEL pattern that matches no kernel."),
 )
 passes = together(
@@ -105,6 +112,7 @@ analyses = together(
 meant_for_plan = together(
     click.option("--max-lds", callback=_checked, hidden=True),
     click.option("--dynamic-lds", multiple=True, callback=_checked, hidden=True),
+    click.option("--assume-launch", multiple=True, callback=_checked, hidden=True),
     click.option("--ignore-unmatched", is_flag=True, hidden=True),
 )
 distribute = click.option("--distribute", is_flag=True, help="Share copies, scatters and gathers out over work-items.")

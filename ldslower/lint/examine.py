@@ -1,6 +1,8 @@
 """Applies the rules to the kernels of one module."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,8 +23,9 @@ from ldslower.lint.selection import Selection
 from ldslower.lint.subject import Subject, Violation
 from ldslower.lint.waivers import diagnosis_of
 from ldslower.options import Options
-from ldslower.simulate.events import Site
-from ldslower.simulate.launch import Launch
+from ldslower.simulate.completing import check_promises
+from ldslower.simulate.events import Access, Site
+from ldslower.simulate.launch import Launch, spelled
 from ldslower.simulate.simulator import Simulation, Simulator
 
 if TYPE_CHECKING:
@@ -51,20 +54,24 @@ class Examiner:
         self._labels = labels_of(demangled(kernel.name) for kernel in self._simulator.kernels)
 
     def examine(self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None) -> Diagnosis:
-        """A kernel whose symbol has no `launches` is judged at the launch that its attributes and the options state.
+        """`launches` are those that the program makes, by the kernel's symbol. The options complete them.
 
-        Findings come in the order of the module's kernels, then of their launches, and then of their places.
+        Findings come in the order of the module's kernels, and then of their places. One that several launches of a
+        kernel share is given once.
         """
+        launches = launches or {}
+        check_promises({name: launches[name] for name in self.kernels if name in launches}, self._simulator.options)
         findings, examined = list[Finding](), list[Examined]()
         for kernel in self._simulator.kernels:
             if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
                 continue
-            for launch in (launches or {}).get(kernel.name) or [self._simulator.stated_launch(kernel)]:
+            at_each = []
+            for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
                 simulation = self._simulator.simulate(kernel, launch)
                 subject = Subject(simulation, self._locator, lambda one: self._search.would_remap(one))
-                found = [self._finding(subject, rule, violation) for rule in rules for violation in rule.check(subject)]
-                findings += sorted(found, key=lambda finding: (finding.file, finding.line, finding.column))
+                at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
                 examined.append(self._examined(simulation))
+            findings += sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
         return diagnosis_of(findings, examined, self._locator.source_line)
 
     @cached_property
@@ -94,10 +101,14 @@ class Examiner:
         simulation, position = subject.simulation, subject.position(violation.site)
         message = f"in {self._labels[demangled(simulation.kernel.name)]}: {violation.message}"
         if violation.rests_on_guess:
-            message += f" (the launch {simulation.group} is a guess; give the real one with --launch)"
+            message += f" (the launch {simulation.group} is a guess; give the real one with --assume-launch)"
+        elif _rests_on_doubted_arguments(simulation, violation):
+            message += " (the host code may never pass such arguments to this launch)"
+            violation = replace(violation, rests_on_guess=True)
         notes = _calls(subject, violation.site)
         for other, text in violation.others:
             notes += [_note(subject.position(other), text), *_calls(subject, other)]
+        notes += _launch_notes(simulation.launch)
         return Finding(
             rule=rule.name,
             kernel=plain(simulation.kernel.name),
@@ -111,6 +122,44 @@ class Examiner:
             module=self._name,
             notes=tuple(notes),
         )
+
+
+def _distinct(at_each: Sequence[Sequence[Finding]]) -> list[Finding]:
+    """Of the launches with a finding at one place the first is kept, unless only a later one is sure of it."""
+    kept: dict[object, list[Finding]] = {}
+    for findings in at_each:
+        by_place = defaultdict[object, list[Finding]](list)
+        for finding in findings:
+            by_place[finding.rule, finding.variable, finding.file, finding.line, finding.column].append(finding)
+        for place, found in by_place.items():
+            if place not in kept or _is_sure(found) > _is_sure(kept[place]):
+                kept[place] = found
+    return [finding for found in kept.values() for finding in found]
+
+
+def _is_sure(findings: Sequence[Finding]) -> bool:
+    return not all(finding.rests_on_guess for finding in findings)
+
+
+def _rests_on_doubted_arguments(simulation: Simulation, violation: Violation) -> bool:
+    """Do its instructions depend on a made-up value that the host code may rule out?"""
+    sites, doubted = {violation.site, *(site for site, _ in violation.others)}, simulation.launch.doubted
+    for trace in simulation.traces if doubted else ():
+        for event in (event for event in trace.events if event.site in sites):
+            depends = event.control | (event.depends if isinstance(event, Access) else 0)
+            if not doubted.isdisjoint(trace.samples_in(depends)):
+                return True
+    return False
+
+
+def _launch_notes(launch: Launch) -> list[Note]:
+    if launch.site is None:
+        return []
+    facts = [f"a group of {spelled(launch.group)}"] if launch.group and launch.origin == "program" else []
+    facts += [f"{launch.dynamic_bytes} bytes of dynamic LDS"] if launch.dynamic_bytes else []
+    message = f"launched here, with {' and '.join(facts)}" if facts else "launched here"
+    calls = (_note(position, "called from here", is_call=True) for position in launch.site.inlined_at)
+    return [replace(note, is_launch=True) for note in (_note(launch.site, message), *calls)]
 
 
 def _calls(subject: Subject, site: Site) -> list[Note]:

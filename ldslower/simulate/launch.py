@@ -29,6 +29,14 @@ class Launch:
     """What gives the group: the user's option, the kernel's attributes, or the program that launches the kernel."""
     site: Position | None = None
     """Where the program launches the kernel."""
+    limits: tuple[tuple[Argument, int, int], ...] = ()
+    """The least and the greatest value of each integer that is not a constant, but that the program bounds."""
+    doubted: frozenset[Argument] = frozenset()
+    """The integers of which the program rules out some values, in a way that `limits` cannot say."""
+
+    def within_limits(self, argument: Argument, value: int) -> int:
+        """The nearest value to a made-up one that the argument can have."""
+        return next((min(max(value, least), most) for name, least, most in self.limits if name == argument), value)
 
 
 @dataclass(frozen=True)
@@ -57,4 +65,9 @@ class Group:
         return item % self.sizes[0], item // self.sizes[0] % self.sizes[1], item // (self.sizes[0] * self.sizes[1])
 
     def __str__(self) -> str:
-        return "x".join(map(str, self.sizes[: self.dimensions]))
+        return spelled(self.sizes)
+
+
+def spelled(sizes: Sizes) -> str:
+    """As the options take it, without the axes at the end that have one work-item."""
+    return "x".join(map(str, sizes)).removesuffix("x1").removesuffix("x1")

@@ -9,6 +9,7 @@ for kernel in simulator.kernels:
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -30,6 +31,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
 from ldslower.simulate.address_map import ADDRESSED, DYNAMIC, AddressMap
 from ldslower.simulate.builtins import axes_read_by
+from ldslower.simulate.completing import assumed_groups, completed
 from ldslower.simulate.cycles import Cost, Picture, costs_of, picture_of
 from ldslower.simulate.events import Access, Barrier, Fence, Region, Site
 from ldslower.simulate.guessing import SAMPLES, guess_group
@@ -121,7 +123,15 @@ class Simulator:
         return {axis for function in functions for axis in axes_read_by(function, self.analyses.bodies)}
 
     def stated_launch(self, kernel: Function) -> Launch:
-        """What the options and the kernel's attributes say."""
+        """The one launch at which reports and `--relayout` count cycles."""
+        return self.launches_of(kernel)[0]
+
+    def launches_of(self, kernel: Function, found: Sequence[Launch] = ()) -> list[Launch]:
+        """The distinct launches among those `found` in the program, completed by the options and the attributes."""
+        assumed = assumed_groups(kernel.name, self.options)
+        return completed(found, self._required_launch(kernel), assumed, self.shape_of(kernel))
+
+    def _required_launch(self, kernel: Function) -> Launch:
         shape, dynamic_bytes = self.shape_of(kernel), setting_for(kernel.name, self.options.dynamic_sizes)
         if option := setting_for(kernel.name, self.options.launches):
             check_launch(kernel.name, shape, option)

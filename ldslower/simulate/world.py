@@ -52,6 +52,7 @@ class World:
         self.address_map = address_map
         self.sample = sample
         self._grid, self._known = launch.grid, dict(launch.arguments)
+        self._within_limits = launch.within_limits
         self.group = group = trace.group
         self._samples = trace.samples
         self.items = np.arange(group.count, dtype=np.uint64)
@@ -105,7 +106,7 @@ class World:
         if type.kind != "integer":
             return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
         value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0)
-        return self.sampled(Argument(position, offset), value)
+        return self.sampled(Argument(position, offset), self._within_limits(Argument(position, offset), value))
 
     def _launch_headers(self) -> dict[int, Lanes]:
         """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""

@@ -1,0 +1,206 @@
+"""`ldslower lint -p`: lints the files of a compilation database, at the launches that the project's host code makes.
+
+Each file's front end runs first, and leaves its device IR in a temporary folder. Only when all launch sites are known
+are the modules linted, since a kernel's launches may be in any file.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from ldslower.builds.compiler import front_end, linker_inputs, processes
+from ldslower.builds.compiler.build import file_errors
+from ldslower.builds.compiler.jobs import with_flag
+from ldslower.builds.host.launches import HostCode, Launches, launches_by_file
+from ldslower.errors import LowerError
+from ldslower.ir.debuginfo import Position
+from ldslower.ir.module import Module
+from ldslower.lint.examine import Examiner, check_patterns
+from ldslower.lint.findings import Diagnosis, Finding
+from ldslower.lint.selection import Selection
+from ldslower.options import Options
+from ldslower.simulate.completing import check_promises
+from ldslower.toolchain import storage
+from ldslower.toolchain.parallel import run_all
+
+NAME = "compile_commands.json"
+
+_DEVICE_SUFFIXES = (".hip", ".cu", ".cl", ".clcpp")
+_ASKS_FOR_DEVICE = re.compile(r"(-x)?hip$|--?(offload-arch|cuda-gpu-arch|amdgpu-target)=|.*amdgcn-")
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    """One compile, in clang's JSON compilation database format."""
+
+    directory: str
+    file: str
+    arguments: tuple[str, ...] = ()
+    command: str = ""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.directory, self.file).resolve()
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    """What the front end made of one entry."""
+
+    entry: _Entry
+    modules: tuple[Path, ...] = ()
+    """One for each processor."""
+    kernels: tuple[str, ...] = ()
+    host: HostCode = field(default_factory=HostCode)
+    failure: str = ""
+
+
+def lint_project(build_dir: str, files: Sequence[str], options: Options, selection: Selection, jobs: int) -> Diagnosis:
+    """Lints the named source files of a build, or all if there are none. Paths are given as from the working folder.
+
+    A file that cannot be compiled or read is named in `failures`, and the others are still linted.
+    """
+    entries = _entries_in(build_dir)
+    chosen = _chosen(entries, files)
+    with file_errors(), tempfile.TemporaryDirectory(prefix="ldslower-") as name:
+        compile_in = partial(_compile, Path(name).absolute())
+        compiled = run_all(partial(compile_in, True), chosen, jobs, "Compiling")
+        if not any(one.modules or one.failure for one in compiled):
+            raise LowerError(f"{'none of these files' if files else f'no file of {build_dir}'} has AMDGPU device code")
+        launches = launches_by_file([one.host for one in compiled])
+        if any(_lacks_sites(one.host, found) for one, found in zip(compiled, launches, strict=True)):
+            named = set(chosen)
+            others = run_all(partial(compile_in, False), [one for one in entries if one not in named], jobs, "Reading")
+            launches = launches_by_file([one.host for one in (*compiled, *others)])[: len(compiled)]
+        for found in launches:
+            check_promises(found, options)
+        if not any(one.failure for one in compiled):
+            check_patterns([kernel for one in compiled for kernel in one.kernels], options, selection)
+        work = list(zip(compiled, launches, strict=True))
+        return _joined(run_all(partial(_lint, options, selection), work, jobs, "Linting"))
+
+
+def _entries_in(build_dir: str) -> list[_Entry]:
+    path = Path(build_dir) if Path(build_dir).is_file() else Path(build_dir, NAME)
+    if not path.exists():
+        raise LowerError(
+            f"there is no {path}; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `bear -- make` does too"
+        )
+    try:
+        text = storage.read_bytes(str(path)).decode("utf-8-sig")
+        entries = msgspec.json.decode(text, type=list[_Entry])
+        return list(dict.fromkeys(_spelled_out(entry, path.parent) for entry in entries))
+    except (LowerError, msgspec.MsgspecError, ValueError) as error:
+        raise LowerError(f"{path} is not a compilation database: {error}") from None
+
+
+def _spelled_out(entry: _Entry, folder: Path) -> _Entry:
+    if not (words := entry.arguments or tuple(shlex.split(entry.command))):
+        raise ValueError(f"the entry of {entry.file} has no command")
+    # A build with `ldslower cc --` before its compiler may record that too.
+    if "--" in words and "cc" in words[: words.index("--")]:
+        words = words[words.index("--") + 1 :]
+    return _Entry(str((folder / entry.directory).absolute()), entry.file, words)
+
+
+def _chosen(entries: Sequence[_Entry], files: Sequence[str]) -> list[_Entry]:
+    """A folder stands for the files below it."""
+    chosen = dict.fromkeys(() if files else entries)
+    for file in files:
+        path = Path(file).resolve()
+        if not (found := [entry for entry in entries if entry.path.is_relative_to(path)]):
+            raise LowerError(f"{NAME} has no command for {file}; for a header, name a file that includes it")
+        chosen |= dict.fromkeys(found)
+    return list(chosen)
+
+
+def _lacks_sites(host: HostCode, launches: Launches) -> bool:
+    """Does it define a kernel that only a file which was not named can launch?"""
+    return any(not stub.is_local and stub.kernel not in launches for stub in host.stubs)
+
+
+def _compile(folder: Path, wants_device: bool, entry: _Entry) -> _Compiled:
+    modules, kernels, host = list[Path](), list[str](), HostCode()
+    try:
+        with _inside(entry.directory):
+            for source in _sources_of(entry, Path(tempfile.mkdtemp(dir=folder))):
+                for job in source.devices if wants_device else ():
+                    text = source.device_module(job)
+                    kernels += (name for name, function in Module(text).functions.items() if function.is_kernel)
+                    modules.append(source.folder / f"{len(modules)}.ll")
+                    storage.write_all({str(modules[-1]): text})
+                host = source.host_code()
+    except LowerError as error:
+        return _Compiled(entry, failure=str(error))
+    return _Compiled(entry, tuple(modules), tuple(kernels), _with_paths_from_here(host, entry))
+
+
+@contextmanager
+def _inside(directory: str) -> Iterator[None]:
+    if not Path(directory).is_dir():
+        raise LowerError(f"its command runs in {directory}, which is not there")
+    with chdir(directory):
+        yield
+
+
+def _sources_of(entry: _Entry, folder: Path) -> list[front_end.Source]:
+    """A project may have files for other compilers. A refusal counts only if the file looks like device code."""
+    words = linker_inputs.expanded(entry.arguments)
+    is_for_device = entry.file.endswith(_DEVICE_SUFFIXES) or any(map(_ASKS_FOR_DEVICE.match, words))
+    if not is_for_device and not any("hip" in Path(word).name or "clang" in Path(word).name for word in words[:2]):
+        return []
+    sources = front_end.sources_of(entry.arguments, folder)
+    if sources is None and is_for_device:
+        raise LowerError(_refusal(words, folder))
+    # A command with several sources has an entry for each.
+    return [source for source in sources or () if Path(source.path).resolve() == entry.path]
+
+
+def _refusal(command: Sequence[str], folder: Path) -> str:
+    with tempfile.TemporaryFile(dir=folder) as log:
+        words = with_flag(front_end.without_files(command), "-###")
+        processes.run(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, has_children=True)
+        log.seek(0)
+        return front_end.first_error(os.fsdecode(log.read())) or f"{command[0]} lists no jobs for -###, as clang does"
+
+
+def _from_here(file: str, entry: _Entry) -> str:
+    """The compiler's paths start at its own working folder."""
+    path = Path(entry.directory, file).resolve()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _with_paths_from_here(host: HostCode, entry: _Entry) -> HostCode:
+    def moved(position: Position) -> Position:
+        calls = tuple(map(moved, position.inlined_at))
+        return replace(position, file=_from_here(position.file, entry), inlined_at=calls)
+
+    launches = (replace(site.launch, site=site.launch.site and moved(site.launch.site)) for site in host.sites)
+    return replace(host, sites=tuple(replace(site, launch=one) for site, one in zip(host.sites, launches, strict=True)))
+
+
+def _lint(options: Options, selection: Selection, work: tuple[_Compiled, Launches]) -> Diagnosis:
+    compiled, launches = work
+    name, failure, diagnosis = _from_here(compiled.entry.file, compiled.entry), compiled.failure, Diagnosis()
+    for path in compiled.modules:
+        try:
+            diagnosis += Examiner(storage.read_module(str(path)), name, options).examine(selection, launches)
+        except LowerError as error:
+            failure = str(error)
+    return diagnosis + Diagnosis(failures=(f"{name} was not linted: {failure}",) if failure else ())
+
+
+def _joined(results: Sequence[Diagnosis]) -> Diagnosis:
+    """A kernel in a header is compiled with each file that includes it, and its findings are kept once."""
+    whole, distinct = sum(results, Diagnosis()), dict[object, Finding]()
+    for finding in whole.findings:
+        distinct.setdefault((finding.kernel, finding.variable, finding.fault), finding)
+    return replace(whole, findings=tuple(distinct.values()))
