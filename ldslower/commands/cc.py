@@ -16,9 +16,10 @@ from ldslower.report.forms import Form
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMPILER ARGS...")
 @flags.together(flags.layout, flags.analyses, flags.distribute, flags.tune, flags.relayout, flags.verify)
 @flags.llc_with("The compiler's own llc, if it is not beside the compiler.")
-@click.option("--report-dir", metavar="DIR", help="Gets a report for each code object.")
+@click.option("--report-dir", metavar="DIR", help="Gets a report for each code object, and lint's findings.")
 @click.option("--report-format", type=click.Choice(get_args(Form)), default="json", help="Default: json.")
 @click.option("--lint", is_flag=True, help="Print what `ldslower lint` finds. It does not fail the build.")
+@click.option("--lint-errors", is_flag=True, help="As --lint, but fail the compile if a finding is an error.")
 @click.option("--lint-ignore", multiple=True, metavar="[KERNEL=]RULE[,RULE]", help="Leave these rules out. Repeatable.")
 @flags.verbose
 def cc(
@@ -26,6 +27,7 @@ def cc(
     report_dir: str | None,
     report_format: Form,
     lint: bool,
+    lint_errors: bool,
     lint_ignore: tuple[str, ...],
     verbose: bool,
     **chosen: Any,
@@ -38,4 +40,5 @@ def cc(
         Selection.of((), lint_ignore)
     except LowerError as error:
         raise click.UsageError(printable(str(error))) from None
-    prefix.run(command, Request(Options(**chosen), report_dir, report_format, verbose, lint, lint_ignore))
+    lint = lint or lint_errors
+    prefix.run(command, Request(Options(**chosen), report_dir, report_format, verbose, lint, lint_ignore, lint_errors))

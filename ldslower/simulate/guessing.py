@@ -1,5 +1,6 @@
 """How the unknown parts of a launch are guessed: the shape of the work-group, and the samples for the rest."""
 
+import math
 from collections.abc import Callable, Collection
 from itertools import pairwise
 
@@ -31,15 +32,14 @@ _JUDGED_ACCESSES = 300
 """A guess is judged by its first accesses only, so a run that only tests one stops there."""
 
 
-def guess_group(
-    shape: Shape, axes: Collection[int], run: Callable[[Group, int | None], Trace]
-) -> tuple[Group, Trace | None]:
+def guess_group(shape: Shape, axes: Collection[int], run: Callable[[Group, int | None], Trace]) -> tuple[Group, Trace]:
     """The first guess that the kernel's accesses fit, or else the one that they fit best.
 
+    An access out of bounds is taken for a sign of a wrong guess, so the group with the fewest of those always wins.
     `axes` are those whose ids the kernel reads. `run` runs a group under the first sample, up to a number of accesses.
-    The chosen group's trace is returned too, unless it was stopped early.
+    The chosen group's whole trace is returned too.
     """
-    first, *others = _guesses(shape, axes)
+    first, *others = usual = _groups(shape, _usual_sizes(shape, axes))
     best = likeliest = run(first, None)
     fewest = _misfits(best) if others else 0
     for group in others:
@@ -48,16 +48,55 @@ def guess_group(
         trace = run(group, _JUDGED_ACCESSES)
         if (misfits := _misfits(trace)) < fewest:
             best, fewest = trace, misfits
-    return best.group, best if best is likeliest or best.is_complete else None
+    if best is not likeliest and not best.is_complete:
+        best = run(best.group, None)
+    rest = [group for group in dict.fromkeys([*usual, *_groups(shape, _rarer_sizes(axes))]) if group != best.group]
+    best = _within_bounds(best, rest, run)
+    return best.group, best
 
 
-def _guesses(shape: Shape, axes: Collection[int]) -> list[Group]:
+def _within_bounds(best: Trace, others: list[Group], run: Callable[[Group, int | None], Trace]) -> Trace:
+    """The run with the fewest instructions out of bounds. Most groups fail early, and are spared a whole run."""
+    fewest = _out_of_bounds(best)
+    for start in sorted((run(group, _JUDGED_ACCESSES) for group in others), key=_misfits) if fewest else ():
+        if _out_of_bounds(start) < fewest:
+            whole = start if start.is_complete else run(start.group, None)
+            if (count := _out_of_bounds(whole)) < fewest:
+                best, fewest = whole, count
+    return best
+
+
+def _groups(shape: Shape, listed: list[Sizes]) -> list[Group]:
+    allowed = (sizes for sizes in listed if shape.fewest_items <= math.prod(sizes) <= shape.most_items)
+    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in allowed]
+
+
+def _usual_sizes(shape: Shape, axes: Collection[int]) -> list[Sizes]:
     """The likeliest comes first."""
     is_fixed = shape.fewest_items == shape.most_items
     first = shape.most_items if is_fixed or shape.most_items < MOST_WORK_ITEMS else _USUAL_ITEMS
     counts = dict.fromkeys(max(count, shape.fewest_items) for count in (first, min(first, 64), min(first, 32)))
     guesses = dict.fromkeys(sizes for count in counts for sizes in _arrangements(count, shape.wave, axes))
-    return [Group(sizes, shape.wave, shape.processor_name, is_guess=True) for sizes in guesses][:_MOST_GUESSES]
+    return list(guesses)[:_MOST_GUESSES]
+
+
+def _rarer_sizes(axes: Collection[int]) -> list[Sizes]:
+    """The other plausible shapes. Larger ones come first, since a single wave hides every race."""
+    if set(axes) <= {0}:
+        return [(count, 1, 1) for count in (128, 16, 8, 4, 512, 1024)]
+    flat = [
+        (x, y, 1) for x, y in ((32, 32), (32, 8), (16, 8), (8, 16), (16, 4), (4, 16), (8, 4), (4, 4), (16, 1), (2, 2))
+    ]
+    return [(8, 8, 8), (8, 8, 4), (4, 4, 4), *flat] if 2 in axes else flat
+
+
+def _out_of_bounds(trace: Trace) -> int:
+    """How many instructions leave their variable, other than by a made-up address."""
+    return len({access.site for access in trace.accesses if access.is_outside and not _is_made_up(access, trace)})
+
+
+def _is_made_up(access: Access, trace: Trace) -> bool:
+    return bool((access.depends | access.control) & UNRELIABLE) or trace.rests_on_samples(access.depends)
 
 
 def _arrangements(count: int, wave: int, axes: Collection[int]) -> list[Sizes]:
@@ -79,8 +118,7 @@ def _misfits(trace: Trace) -> int:
     previous: dict[Site, Access] = {}
     judged = trace.accesses[:_JUDGED_ACCESSES]
     for before, access in pairwise([*judged[:1], *judged]):
-        is_made_up = (access.depends | access.control) & UNRELIABLE or trace.rests_on_samples(access.depends)
-        if is_made_up or access.site in sites or access.pattern.highest == access.pattern.lowest:
+        if _is_made_up(access, trace) or access.site in sites or access.pattern.highest == access.pattern.lowest:
             continue
         is_repeated_update = access.updates(before) and access.pattern.has_repeats
         if (

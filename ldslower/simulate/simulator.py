@@ -187,8 +187,7 @@ class Simulation:
             return Group(self.launch.group, shape.wave, shape.processor_name, is_guess=False)
         axes = self._simulator.axes_of(self.kernel)
         group, trace = guess_group(shape, axes, lambda guess, most: self._run(guess, SAMPLES[0], most))
-        if trace:
-            self._traces[SAMPLES[0]] = trace
+        self._traces[SAMPLES[0]] = trace
         return group
 
     def _trace_of(self, sample: Sample) -> Trace:

@@ -47,7 +47,7 @@ class Steering:
         # Some real run gets past an early return. Other tests may exclude each other, so what follows them is marked
         # as steered, and no rule trusts it.
         is_early_return = loop is None and not program.ahead[taken] and not depends & REREAD
-        if skipped or not gained or not (explores or is_early_return):
+        if skipped or not gained or not (explores or is_early_return) or state.world.is_limited(condition.depends):
             return [(taken, state.mask)], depends
         if branch.operands[0].kind == "local":
             call.values[branch.operands[0].name] = Lanes(int(other == branch.parts.labels[0].name), condition.depends)
@@ -69,7 +69,7 @@ class Steering:
         is_first_end = loop.trips == 1 + (header not in inside) and (name == header or header in inside)
         if not is_staying and is_first_end and has_barriers and len(inside) == 1 and depends & MADE_UP == SAMPLED:
             # Other arguments would give the loop a second trip, and only then can one trip race with the next.
-            return [(inside[0], state.mask)], depends
+            return (targets if state.world.is_limited(depends) else [(inside[0], state.mask)]), depends
         if is_staying and self._is_overdue(call, header) and self._may_cut(call, header, name, loop):
             targets, depends, loop.depends = [(outside[0], state.mask)], depends | SAMPLED, loop.depends | STEERED
             # Unless all trips are alike, later code may rely on which was the last, as when two buffers take turns.

@@ -52,7 +52,7 @@ class World:
         self.address_map = address_map
         self.sample = sample
         self._grid, self._known = launch.grid, dict(launch.arguments)
-        self._within_limits = launch.within_limits
+        self._launch, self._trace = launch, trace
         self.group = group = trace.group
         self._samples = trace.samples
         self.items = np.arange(group.count, dtype=np.uint64)
@@ -66,6 +66,10 @@ class World:
             return Lanes(value, SAMPLED)
         value = self._samples.setdefault(name, value)
         return Lanes(value, SAMPLED | FIRST_SAMPLE << list(self._samples).index(name))
+
+    def is_limited(self, depends: int) -> bool:
+        """Does it depend on an argument that the launch bounds? Then no other value may be supposed for it."""
+        return any(argument in self._trace.samples_in(depends) for argument, _, _ in self._launch.limits)
 
     def size(self, axis: int) -> Lanes:
         return Lanes(self.group.sizes[axis], GUESSED if self.group.is_guess else 0)
@@ -106,7 +110,7 @@ class World:
         if type.kind != "integer":
             return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
         value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0)
-        return self.sampled(Argument(position, offset), self._within_limits(Argument(position, offset), value))
+        return self.sampled(Argument(position, offset), self._launch.within_limits(Argument(position, offset), value))
 
     def _launch_headers(self) -> dict[int, Lanes]:
         """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""

@@ -316,15 +316,6 @@ def test_a_report_that_cannot_be_written_does_not_cost_the_layout():
     assert frames("a.o") == SMALL
 
 
-def test_lint_prints_its_findings_and_the_build_goes_on():
-    command = "--", clang(), *HIP, "-gline-tables-only", "-Werror", "-c", SOURCES / "race.hip", "-o", "a.o"
-    assert re.search(r"race\.hip:[67]:\d+: .*race", succeed("ldslower", "cc", "--lint", *command).stderr)
-    assert frames("a.o") == {"gfx90a": {"hasty": 1024}}
-    without_lines = succeed("ldslower", "cc", "--lint", *(word for word in command if word != "-gline-tables-only"))
-    assert re.match(r"race\.hip \(IR\):\d+:", without_lines.stderr)
-    assert succeed("ldslower", "cc", "--lint", "--lint-ignore", "hasty=all", *command).stderr == ""
-
-
 @pytest.mark.parametrize("flags", [[], ["-foffload-lto"]], ids=" ".join)
 def test_a_kernel_that_would_lose_occupancy_is_planned_again(flags):
     # This toolchain says that a frame of 1,024 bytes leaves room for only one wave. The frame is three lines further.

@@ -35,6 +35,12 @@ class Request:
     verbose: bool = False
     lint: bool = False
     lint_ignore: tuple[str, ...] = ()
+    lint_errors: bool = False
+
+    @property
+    def needs_launches_first(self) -> bool:
+        """Must the host code be read before the device code is laid out? Lint alone can wait until the end."""
+        return bool(self.options.launches) or self.options.relayout or self.report_dir is not None
 
     @property
     def must_lower(self) -> bool:
@@ -58,11 +64,19 @@ class Build:
     """By the name under which the compiler looks for lld, the program that it would have found."""
     version: int | None
     """Of clang, if it said."""
+    groups: tuple[str, ...] = ()
+    """Those that the host code launches, spelled as for `--assume-launch`."""
 
     @property
     def output(self) -> str:
         """It names the reports."""
         return self.outputs[-1]
+
+    def report_stem(self, name: str) -> str:
+        """A rebuild replaces its own report, but not that of a file of the same name in another folder."""
+        import hashlib
+
+        return f"{name[:48]}-{hashlib.sha256(os.fsencode(Path(self.output).absolute())).hexdigest()[:8]}"
 
     def save(self) -> None:
         (self.folder / _SAVED).write_bytes(pickle.dumps(self))

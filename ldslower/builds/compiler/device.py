@@ -4,7 +4,6 @@ The toolchain's code generator also stands where the main command has llc. So th
 got worse are those of the real build, with its flags, and the run that verifies a module also makes its machine code.
 """
 
-import hashlib
 import itertools
 import os
 import re
@@ -16,10 +15,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-import click
-
 from ldslower.amdgpu.backend import OptionsWithLlvm
-from ldslower.amdgpu.target import DEFAULT_TRIPLE, Machine, features_of
+from ldslower.amdgpu.target import DEFAULT_TRIPLE, Machine, features_of, processor_named
 from ldslower.builds.compiler import marks, use_lists
 from ldslower.builds.compiler.build import Build, remove_output, tell
 from ldslower.builds.compiler.generators import Generator
@@ -175,12 +172,14 @@ def lay_out(build: Build, module: Optimised, generator: Generator) -> Laid:
         original=module.path,
         bitcode={text: module.path},
     )
-    options = replace(_options(build.request.options, module, toolchain), mattr=_features(text, generator.features))
-    if build.request.lint:
-        _lint(text, module, options, build.request.lint_ignore)
-    outcome = pipeline.run_in_process({module.label: text}, options, KeptIfAlike)
-    lowered = outcome.modules[module.label].text
-    _check_kernels(outcome.planned.plan, toolchain.compile(lowered))
+    options = replace(_options(build, module, toolchain), mattr=_features(text, generator.features))
+    compiled = None
+    try:
+        outcome = pipeline.run_in_process({module.label: text}, options, KeptIfAlike)
+        lowered = outcome.modules[module.label].text
+        _check_kernels(outcome.planned.plan, compiled := toolchain.compile(lowered))
+    finally:
+        _keep(build, module, text, options, compiled)
     written = Written(outcome, {module.label: lowered}, text)
     return Laid(toolchain, text, lowered, lambda: _report(build, written, module, options))
 
@@ -209,29 +208,29 @@ def _check_kernels(plan: Plan, compiled: Compiled) -> None:
         raise LowerError(f"the compiler's code generator left out {f'kernel @{missing[0]}' if missing else 'a kernel'}")
 
 
-def _options(given: Options, module: Optimised, toolchain: _Toolchain) -> Options:
+def _options(build: Build, module: Optimised, toolchain: _Toolchain) -> Options:
+    given = build.request.options
     options = OptionsWithLlvm(**{one.name: getattr(given, one.name) for one in fields(given)}, llvm=toolchain)
     return replace(
         options,
         llc=toolchain.llc,
         mcpu=module.processor or None,
         whole_program=given.whole_program or module.is_whole_program,
+        assume_launch=(*given.assume_launch, *build.groups),
         ignore_unmatched=True,
     )
 
 
-def _lint(text: str, module: Optimised, options: Options, ignore: tuple[str, ...]) -> None:
-    # NumPy would start a thread for each core, in each of the build's processes.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ldslower.lint.diagnosing import lint_text
-    from ldslower.lint.selection import Selection
-    from ldslower.lint.text import lines_of
+def _keep(build: Build, module: Optimised, text: str, options: Options, compiled: Compiled | None) -> None:
+    """Lint comes when the whole command has run, and the host code is known."""
+    if not build.request.lint:
+        return
+    from ldslower.builds.compiler.linting import Kept
 
-    try:
-        for line in lines_of(lint_text(text, module.label, options, Selection.of((), ignore))):
-            click.echo(line, err=True)
-    except LowerError as error:
-        tell("warning", f"{module.name} was not linted: {error}")
+    limit = processor_named(module.processor).limit if module.processor else 0
+    figures = compiled.kernels.items() if compiled and limit else ()
+    spare = {kernel: limit - found.lds for kernel, found in figures if found.lds is not None}
+    Kept(module.name, module.label, text, module.processor, options.mattr, spare).save(build.new_folder())
 
 
 def _deliver(path: Path, output: str) -> None:
@@ -269,9 +268,7 @@ def _report(build: Build, written: Written, module: Optimised, options: Options)
 
 
 def _report_name(build: Build, module: Optimised) -> str:
-    """A rebuild replaces its own report, but not that of a file of the same name in another folder."""
-    digest = hashlib.sha256(os.fsencode(Path(build.output).absolute())).hexdigest()
-    stem = f"{module.name[:48]}-{digest[:8]}.{module.processor or 'amdgcn'}"
+    stem = f"{build.report_stem(module.name)}.{module.processor or 'amdgcn'}"
     for count in itertools.count(1):
         name = stem if count == 1 else f"{stem}.{count}"
         # One command can make several modules for one processor, in several processes.

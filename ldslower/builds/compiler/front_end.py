@@ -59,11 +59,12 @@ class Source:
             _run(_stripped(self.host, "-emit-llvm-bc", "-disable-llvm-passes", "-o", needed), self.folder)
         return _emitted(job, self.folder)
 
-    def host_code(self, text: str | None = None) -> HostCode:
-        """`text` is the host module as the front end made it, for a caller that has it already."""
+    def host_code(self, dump: Path | None = None) -> HostCode:
+        """`dump` holds the host module as the front end made it, if the build has left one."""
         if self.host is None or not self.is_hip:
             return HostCode()
-        return read_host(text or _emitted(self.host, self.folder, "-disable-llvm-passes"), self._optimised)
+        text = storage.read_module(str(dump)) if dump else _emitted(self.host, self.folder, "-disable-llvm-passes")
+        return read_host(text, self._optimised)
 
     def _optimised(self, text: str) -> str:
         """The compiler itself does this, since no other LLVM is sure to read its IR."""
@@ -116,7 +117,8 @@ def _stripped(job: Job, *flags: str) -> Job:
 def _emitted(job: Job, folder: Path, *flags: str) -> str:
     output = Path(tempfile.mkdtemp(dir=folder), "module.ll")
     lines = () if has_lines(job) else ("-debug-info-kind=line-tables-only", "-dwarf-version=5")
-    _run(_stripped(job, *lines, *flags, "-emit-llvm", "-o", str(output)), folder)
+    here = f"-fdebug-compilation-dir={Path.cwd()}"
+    _run(_stripped(job, *lines, here, *flags, "-emit-llvm", "-o", str(output)), folder)
     text = storage.read_module(str(output))
     output.unlink()
     return text

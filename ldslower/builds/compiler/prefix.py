@@ -59,10 +59,9 @@ def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | Non
     if any(job.is_linker_wrapper and "--embed-bitcode" in job.words for job in jobs) and not request.must_lower:
         build.warn("with -fopenmp-target-jit it becomes machine code only when the program runs")
         return None
-    if any(job.generates_device_code for job in jobs):
-        status = replay.replay(build, command, jobs, environment | stand_in.install(build))
-    elif any(job.is_device_link or job.is_linker_wrapper for job in jobs):
-        status = processes.run(command, environment | stand_in.install(build), has_children=True)
+    if any(job.generates_device_code or job.is_device_link or job.is_linker_wrapper for job in jobs):
+        run_jobs = _run_with_host_code if request.lint or request.needs_launches_first else _run_jobs
+        status = run_jobs(build, command, jobs, environment)
     elif any(job.is_for_device for job in jobs):
         missed.tell_of_later_link(build)
         return None
@@ -72,6 +71,27 @@ def _run_in(folder: Path, command: Sequence[str], request: Request) -> int | Non
         status = processes.run(command, has_children=True)
     if status == 0:
         missed.warn_of_finished_code(build, jobs)
+    return status
+
+
+def _run_jobs(build: Build, command: Sequence[str], jobs: Sequence[Job], environment: dict[str, str]) -> int:
+    if any(job.generates_device_code for job in jobs):
+        return replay.replay(build, command, jobs, environment | stand_in.install(build))
+    return processes.run(command, environment | stand_in.install(build), has_children=True)
+
+
+def _run_with_host_code(build: Build, command: Sequence[str], jobs: Sequence[Job], environment: dict[str, str]) -> int:
+    from ldslower.builds.compiler import launch_sites, linting
+
+    sources = launch_sites.Sources(build, command)
+    if build.request.needs_launches_first:
+        status = _run_jobs(sources.advised(), command, jobs, environment)
+    else:
+        status = _run_jobs(build, command, sources.with_dump(jobs), environment)
+    if status != 0:
+        return status
+    status = linting.lint(build, sources) if build.request.lint else 0
+    sources.tell_of_failures()
     return status
 
 

@@ -118,7 +118,8 @@ def _with_arguments(launch: Launch, flow: ControlFlow, call: Instruction) -> Lau
             constants.append((Argument(position), bits))
         elif value.type.kind == "integer":
             found = guards.range_of(value)
-            if found.least or found.most < (1 << value.type.bits - 1) - 1:
+            # No made-up value is 0, so the common guard `n > 0` says nothing new.
+            if found.least > 1 or found.most < (1 << value.type.bits - 1) - 1:
                 limits.append((Argument(position), found.least, found.most))
             if found.has_gaps:
                 doubted.add(Argument(position))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from ldslower.lint.subject import Subject, Violation
 
-NAMES = ("race", "bank-conflict", "out-of-bounds", "unfenced-barrier")
+NAMES = ("race", "bank-conflict", "out-of-bounds", "unfenced-barrier", "lds-limit")
 
 
 @dataclass(frozen=True)
