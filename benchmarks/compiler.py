@@ -1,10 +1,11 @@
-"""Times compiles with and without `ldslower cc`, and compares their kernels.
+"""Times compiles with and without `ldslower cc`, and compares their kernels. Then times the two ways to lint.
 
 usage: python -m benchmarks.compiler [--repeats N] SOURCE... -- COMPILER FLAGS...
 """
 
 import argparse
 import compileall
+import json
 import os
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from pathlib import Path
 import ldslower
 from tests.builds.running import kernels
 
-PREFIX = [sys.executable, "-m", "ldslower", "cc", "--"]
+LDSLOWER = [sys.executable, "-m", "ldslower"]
+PREFIX = [*LDSLOWER, "cc", "--"]
 RESOURCES = "vgpr_count", "sgpr_count", "private_segment_fixed_size"
 FRAME = "group_segment_fixed_size"
 
@@ -30,10 +32,15 @@ class Cost:
 
 def run_once(command: list[str]) -> Cost:
     started = time.perf_counter()
-    process = subprocess.Popen(command)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise SystemExit(f"failed: {' '.join(command)}")
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        log.seek(0)
+        printed = log.read()
+    # Lint ends with 1 when it finds an error, and says so when it could not do its work.
+    has_only_findings = command[: len(LDSLOWER) + 1] == [*LDSLOWER, "lint"] and "ldslower: error" not in printed
+    if process.returncode and not has_only_findings:
+        raise SystemExit(f"failed: {' '.join(command)}\n{printed}")
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
 
 
@@ -56,6 +63,15 @@ def changes(ours: Path, plain: Path) -> str:
     return f"{len(pairs)} | {len(pairs) - len(same_frame)} | {disturbed}"
 
 
+def time_lint(compiler: list[str], source: Path, folder: Path, repeats: int) -> str:
+    """`cc --lint`, and `lint -p` on a database of this one file, each against the plain compile."""
+    command = [*compiler, "-c", str(source), "-o", str(folder / "linted.o")]
+    entry = {"directory": str(Path.cwd()), "file": str(source), "arguments": command}
+    (folder / "compile_commands.json").write_text(json.dumps([entry]))
+    ways = [*LDSLOWER, "cc", "--lint", "--", *command], [*LDSLOWER, "lint", "-p", str(folder)]
+    return " | ".join(times(way, command, repeats) for way in ways)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
@@ -74,6 +90,10 @@ def main() -> None:
             print(f"| {source.name} | {timed} | {changes(ours, plain)} |", flush=True)
         probe = [compiler[0], "-x", "c++", "-c", os.devnull, "-o", str(plain)]
         print(f"| An empty file for the host | {times([*PREFIX, *probe], probe, 10)} | | | |")
+        columns = (f"`{way}`: {kind} seconds | Ratio" for way in ("cc --lint", "lint -p") for kind in ("CPU", "wall"))
+        print(f"\n| Source | {' | '.join(columns)} |\n|---|{'--:|' * 8}")
+        for source in given.sources:
+            print(f"| {source.name} | {time_lint(compiler, source, Path(folder), given.repeats)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -229,7 +229,7 @@ kernel GROUP(256, 1) void counter_is_cleared_too_late(global int *io) {
     io[256 + next_place(&last)] = ID;
 }
 
-kernel void guess_does_not_hide_a_short_halo(global int *io) {
+kernel GROUP(256, 1) void short_halo(global int *io) {
   local int tile[256];
   tile[ID] = io[ID];
   SYNC;
