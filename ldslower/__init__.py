@@ -11,6 +11,7 @@ from ldslower.options import Options
 from ldslower.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from ldslower.builds.triton import lint_triton
     from ldslower.check.rules import Fault
     from ldslower.driver.checking import audit
     from ldslower.driver.pipeline import ProgramResult, Result, lower, lower_modules
@@ -33,6 +34,7 @@ __all__ = [
     "__version__",
     "audit",
     "diagnose",
+    "lint_triton",
     "lower",
     "lower_modules",
 ]
@@ -46,6 +48,7 @@ _HOMES = {
     "Plan": "layout.plan.model",
     "audit": "driver.checking",
     "diagnose": "lint.diagnosing",
+    "lint_triton": "builds.triton",
 }
 
 if not TYPE_CHECKING:

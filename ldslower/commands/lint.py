@@ -25,7 +25,8 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
 
 
 @click.command(cls=Command, context_settings=SETTINGS, epilog=f"The rules are {', '.join(NAMES)}.")
-@click.argument("inputs", nargs=-1, required=True, metavar="MODULE...")
+@click.argument("inputs", nargs=-1, metavar="[FILE]...")
+@click.option("-p", "build_dir", metavar="BUILD_DIR", help="Lint the sources in this folder's compile_commands.json.")
 @click.option("--select", multiple=True, metavar=_CHOICE, help="Apply only these rules. Repeatable.")
 @click.option("--ignore", multiple=True, metavar=_CHOICE, help="Leave these rules out, or all. Repeatable.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="Default: text.")
@@ -45,6 +46,7 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
 @flags.verbose
 def lint(
     inputs: tuple[str, ...],
+    build_dir: str | None,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     form: str,
@@ -56,27 +58,43 @@ def lint(
 ) -> None:
     """Find races, bank conflicts and accesses out of bounds in LDS, without a GPU.
 
+    Each FILE is a module of IR, or a folder such as Triton's cache. With -p it is a source file or a folder of the
+    project, and the default is all of them.
+
     The exit status is 1 if a finding is an error, and 0 if there are only warnings.
     """
     try:
         selection = Selection.of(select, ignore)
     except LowerError as error:
         raise click.UsageError(printable(str(error))) from None
+    if not inputs and build_dir is None:
+        raise click.UsageError("Give a module, Triton's cache folder, or -p BUILD_DIR.")
     if update_baseline and not baseline:
         raise click.UsageError("--update-baseline needs --baseline FILE, which names the file to write.")
     # NumPy would start a thread for each core, for linear algebra that nothing here uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from ldslower.lint import diagnosing
     from ldslower.lint.baseline import Baseline
 
     known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
-    diagnosis = diagnosing.lint(inputs, Options(**chosen), selection, jobs or os.cpu_count() or 1)
+    diagnosis = _diagnose(inputs, build_dir, Options(**chosen), selection, jobs or os.cpu_count() or 1)
     if known and update_baseline:
         known.update(diagnosis, selection)
     diagnosis = known.applied(diagnosis) if known else diagnosis
     _show(diagnosis, form, verbose)
     if diagnosis.has_errors or diagnosis.failures:
         click.get_current_context().exit(1)
+
+
+def _diagnose(
+    inputs: tuple[str, ...], build_dir: str | None, options: Options, selection: Selection, jobs: int
+) -> "Diagnosis":
+    if build_dir is not None:
+        from ldslower.builds.database import lint_project
+
+        return lint_project(build_dir, inputs, options, selection, jobs)
+    from ldslower.lint import diagnosing
+
+    return diagnosing.lint(inputs, options, selection, jobs)
 
 
 def _show(diagnosis: "Diagnosis", form: str, verbose: bool) -> None:

@@ -7,6 +7,7 @@ import click
 
 from ldslower.commands import flags
 from ldslower.commands.base import SETTINGS, Command, report_form
+from ldslower.errors import LowerError
 from ldslower.options import Options
 from ldslower.report.forms import Form
 
@@ -24,8 +25,13 @@ from ldslower.report.forms import Form
 def report(
     inputs: tuple[str, ...], output: str, form: Form | None, each: bool, jobs: int | None, **chosen: Any
 ) -> None:
-    """Show where each kernel's LDS goes, in modules or in the objects, archives and bundles that hold them."""
+    """Show where each kernel's LDS goes, in modules or in the objects, archives and bundles that hold them.
+
+    With --each, an input may also be Triton's cache, or a folder that `cc --report-dir` wrote.
+    """
     form = form or ("text" if output == "-" else report_form(output))
+    if not each and any(os.path.isdir(path) or (len(inputs) > 1 and path.endswith(".llir")) for path in inputs):  # noqa: PTH112
+        raise LowerError("a folder, or several of Triton's modules, can only be surveyed; give --each")
     if each:
         from ldslower.builds import survey
 

@@ -11,6 +11,7 @@ from ldslower.driver.locating import sources_of
 from ldslower.driver.lowering import Written, read
 from ldslower.driver.steps import Input, Lowered
 from ldslower.errors import LowerError, naming
+from ldslower.formats import triton
 from ldslower.formats.plans import ModulePlan
 from ldslower.formats.report import Report, render_json
 from ldslower.ir.names import valid_text
@@ -20,6 +21,7 @@ from ldslower.options import Options
 from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
+from ldslower.report.triton import in_tritons_terms
 from ldslower.toolchain import files, storage, unpacking
 from ldslower.toolchain.files import display_name
 
@@ -31,7 +33,8 @@ def report(paths: Sequence[str], output: str, form: Form, options: Options) -> N
     least, options = options.min_occupancy, replace(options, min_occupancy=None)
     program = unpacking.program_in(paths, options)
     with naming(display_name(paths[0]), len(program.modules) == len(paths) == 1):
-        described, plan = describe({one.name: one.text for one in program.modules}, program.options(options))
+        texts = {one.name: one.text for one in program.modules}
+        described, plan = describe(texts, program.options(options), triton.entry_of(paths[0]))
     described = replace(described, notes=(*map(valid_text, program.notes), *described.notes))
     for_terminal = output == files.STANDARD_STREAM and sys.stdout.isatty()
     storage.write_all({output: render(described, form, for_terminal)})
@@ -39,15 +42,17 @@ def report(paths: Sequence[str], output: str, form: Form, options: Options) -> N
     pipeline.check_occupancy(plan, least)
 
 
-def describe(texts: Mapping[str, str], options: Options) -> tuple[Report, Plan]:
+def describe(texts: Mapping[str, str], options: Options, entry: triton.Entry | None = None) -> tuple[Report, Plan]:
     """The modules are taken as linked. A report writes no code, so it may leave out the callees that are missing."""
-    options = replace(options, no_lds_in="*")
+    options = replace(entry.options_as_compiled(options) if entry else options, no_lds_in="*")
     if options.compare:
         options = replace(options, verify="llc")
     inputs = {name: Input(name, text, options) for name, text in texts.items()}
     with explaining_all(pipeline.texts_of(inputs), options):
         outcome, failures = _dry_run(inputs, options)
-        return _describe(outcome, inputs, failures, options), outcome.planned.plan
+        figures = dict.fromkeys(texts, Measured(entry.figures())) if entry else failures
+        described = _describe(outcome, inputs, figures, options)
+        return in_tritons_terms(described, entry) if entry else described, outcome.planned.plan
 
 
 def of_lowering(written: Written, paths: Sequence[str], form: Form, options: Options) -> bytes:

@@ -10,7 +10,7 @@ import msgspec
 from ldslower.formats.documents import read_document
 
 FORMAT = "ldslower-baseline"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".baseline.json"
 
 
@@ -30,6 +30,8 @@ class Kernel(msgspec.Struct, frozen=True):
     scratch: int | None
     occupancy: int
     variables: dict[str, Variable]
+    dynamic_lds: int | None = None
+    """What the launch adds to `lds`. None if that is not known, as in every baseline of version 1."""
 
 
 class _Baseline(msgspec.Struct):

@@ -1,13 +1,16 @@
 """Lints texts and files: the API's `diagnose`, and the work of the command `lint`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ldslower.amdgpu.backend import explaining
-from ldslower.errors import naming
+from ldslower.errors import LowerError, naming
+from ldslower.formats import triton
 from ldslower.lint.examine import Examiner, check_patterns
 from ldslower.lint.findings import Diagnosis, Finding
 from ldslower.lint.selection import Selection
+from ldslower.lint.triton_names import with_names
 from ldslower.options import Options
 from ldslower.toolchain import files, storage
 
@@ -30,33 +33,67 @@ def diagnose(
     return list(lint_text(text, name, options, selection).findings)
 
 
-def lint_text(text: str, name: str, options: Options, selection: Selection) -> Diagnosis:
-    diagnosis, kernels = _of_text(text, name, options, selection)
+def lint_text(
+    text: str, name: str, options: Options, selection: Selection, entry: triton.Entry | None = None
+) -> Diagnosis:
+    """`entry` is what Triton wrote beside the module, if it comes from there."""
+    diagnosis, kernels = _of_text(text, name, options, selection, entry)
     check_patterns(kernels, options, selection)
     return diagnosis
 
 
 def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int) -> Diagnosis:
-    """Lints each file by itself, up to `jobs` at a time."""
-    work = partial(_of_file, options, selection)
-    if len(paths) == 1 or files.STANDARD_STREAM in paths:
-        results = list(map(work, paths))
+    """Lints each file by itself, up to `jobs` at a time. A folder stands for the Triton kernels in it.
+
+    A bad file that the user named raises `LowerError`. One that was found in a folder does not keep the others out.
+    """
+    modules = list(dict.fromkeys(module for path in paths for module in _modules_at(path)))
+    work = partial(_of_file, options, selection, frozenset(paths))
+    if len(modules) == 1 or files.STANDARD_STREAM in modules:
+        results = list(map(work, modules))
     else:
         from ldslower.toolchain.parallel import run_all
 
-        results = run_all(work, paths, jobs, "Linting")
-    check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
-    return sum((diagnosis for diagnosis, _ in results), Diagnosis())
+        results = run_all(work, modules, jobs, "Linting")
+    diagnosis = sum((diagnosis for diagnosis, _ in results), Diagnosis())
+    if not diagnosis.failures:
+        check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
+    return diagnosis
 
 
-def _of_file(options: Options, selection: Selection, path: str) -> tuple[Diagnosis, list[str]]:
+def lint_file(path: str, options: Options, selection: Selection) -> Diagnosis:
+    """For one module of many. Patterns need not match in it, and a bad file gives a failure instead of raising."""
+    return _of_file(options, selection, frozenset(), path)[0]
+
+
+def _modules_at(path: str) -> list[str]:
+    if path == files.STANDARD_STREAM or not os.path.isdir(path):  # noqa: PTH112
+        return [path]
+    if modules := triton.modules_under(path):
+        return modules
+    raise LowerError(
+        f"{path} has no {triton.SUFFIX} file for an AMD GPU, as Triton's cache would; "
+        "name other modules one by one, or give a build folder with -p"
+    )
+
+
+def _of_file(options: Options, selection: Selection, named: frozenset[str], path: str) -> tuple[Diagnosis, list[str]]:
     name = files.display_name(path)
-    with naming(name):
-        return _of_text(storage.read_module(path, options.llc), name, options, selection)
+    try:
+        with naming(name):
+            return _of_text(storage.read_module(path, options.llc), name, options, selection, triton.entry_of(path))
+    except LowerError as error:
+        if path in named:
+            raise
+        return Diagnosis(failures=(str(error),)), []
 
 
-def _of_text(text: str, name: str, options: Options, selection: Selection) -> tuple[Diagnosis, list[str]]:
+def _of_text(
+    text: str, name: str, options: Options, selection: Selection, entry: triton.Entry | None
+) -> tuple[Diagnosis, list[str]]:
     """Also gives the names of all kernels, with LDS or without."""
+    options = entry.options(options) if entry else options
     with explaining(text, options):
         examiner = Examiner(text, name, options)
-        return examiner.examine(selection), examiner.kernels
+        diagnosis = examiner.examine(selection)
+    return with_names(diagnosis, entry.names()) if entry else diagnosis, examiner.kernels

@@ -43,8 +43,8 @@ def assumptions(kernels: Sequence[Examined]) -> list[str]:
     """A note for each unknown processor, and one for all guessed launches."""
     unknown = sorted({kernel.processor for kernel in kernels if not processor_named(kernel.processor).is_known})
     notes = [f"{name} is unknown, so its wave size and banks are taken to be those of gfx1201" for name in unknown]
-    if guessed := {(kernel.module, kernel.kernel) for kernel in kernels if kernel.is_guess}:
-        notes.append(f"the launch of {counted(len(guessed), 'kernel')} is a guess (see -v and --launch)")
+    if guessed := {(kernel.kernel, kernel.file or kernel.module) for kernel in kernels if kernel.is_guess}:
+        notes.append(f"the launch of {counted(len(guessed), 'kernel')} is a guess (see -v and --assume-launch)")
     return notes
 
 

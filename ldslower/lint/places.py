@@ -92,10 +92,7 @@ class Places(Locator):
     def _path(self, file: str) -> str:
         """A relative name starts where the compiler ran. If that folder is gone, the tree may have moved here."""
         folders = sorted(unquote(folder) for folder in self._working_folders if folder)
-        for path in (os.path.join(folder, file) for folder in folders):  # noqa: PTH118
-            if _is_file(path):
-                return file if _is_file(file) and Path(file).samefile(path) else _shortest(path)
-        return file
+        return next((_shortest(path) for folder in folders if _is_file(path := str(Path(folder, file)))), file)
 
     def _source(self, file: str) -> list[str]:
         if file not in self._lines:
@@ -113,6 +110,6 @@ def _is_file(path: str) -> bool:
 
 
 def _shortest(path: str) -> str:
-    """Relative to the current folder, if it lies in that."""
+    """Relative to the current folder, if it lies in that. A header gets one name, however it was included."""
     whole = Path(path).resolve() if ".." in Path(path).parts else Path(path).absolute()
     return valid_text(str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole))

@@ -47,9 +47,9 @@ def _excerpt(place: Finding | Note) -> Iterator[str]:
 
 
 def counts_of(diagnosis: Diagnosis) -> str:
-    """Counts findings as the text shows them, and a kernel once however many launches it has."""
+    """Counts findings as the text shows them, and a kernel once however many launches and modules it has."""
     severities = [finding.severity for finding, _ in folded(diagnosis.findings)]
-    kernels = {(kernel.module, kernel.kernel) for kernel in diagnosis.kernels}
+    kernels = {(kernel.kernel, kernel.file or kernel.module) for kernel in diagnosis.kernels}
     counts = {"kernel": len(kernels), "error": severities.count("error"), "warning": severities.count("warning")}
     aside = {
         "waived": len(folded(diagnosis.waived)),

@@ -1,7 +1,7 @@
 """The report of independent modules, worst kernel first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ldslower.amdgpu.target import processor_named
 from ldslower.errors import printable
@@ -14,14 +14,19 @@ _NUMERIC_COLUMNS = 3
 
 
 def merged(reports: Sequence[Report], notes: Sequence[str]) -> Report:
-    """Each of `reports` is of one module."""
+    """A note that many of `reports` have is given once."""
     kernels = sorted((kernel for report in reports for kernel in report.kernels), key=_rank)
-    return replace(
-        reports[0],
+    modules = defaultdict[str, list[str]](list)
+    for report in reports:
+        for note in report.notes:
+            modules[note] += [module.name for module in report.modules[:1]]
+    counted = {note: names if len(names) < 4 else [f"{len(names)} modules"] for note, names in modules.items()}
+    own = (f"{name}: {note}" for note, names in counted.items() for name in names)
+    return Report(
         is_compared=any(report.is_compared for report in reports),
         lookups=sum(report.lookups for report in reports),
-        notes=(*notes, *(f"{report.modules[0].name}: {note}" for report in reports for note in report.notes)),
-        modules=tuple(report.modules[0] for report in reports),
+        notes=(*notes, *own),
+        modules=tuple(module for report in reports for module in report.modules),
         kernels=tuple(kernels),
     )
 

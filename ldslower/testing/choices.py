@@ -1,13 +1,15 @@
-"""Reads the options for a fixture without `RUN` lines, which are spelled as on the command line."""
+"""Reads `ldslower_lint`, and the options in `ldslower_options` and `LDSLOWER` lines, spelled as on the command line."""
 
 import re
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from typing import Any
 
 import click
+import pytest
 
 from ldslower.commands import flags
 from ldslower.errors import LowerError, naming
@@ -55,15 +57,31 @@ def _words(text: str) -> list[str]:
         raise LowerError(str(error)) from None
 
 
-def choices_for(fixture: Fixture, arguments: Sequence[str]) -> Choices:
-    """The project's arguments, and after them those of the fixture's `LDSLOWER` lines."""
+def lint_level(config: pytest.Config) -> str:
+    level = str(config.getini("ldslower_lint")).strip("'\" ").lower()
+    if level not in ("none", "errors", "all"):
+        raise pytest.UsageError(f"ldslower_lint is none, errors or all, not {config.getini('ldslower_lint')!r}.")
+    return level
+
+
+def choices_of_project(config: pytest.Config) -> Choices:
+    with chdir(config.rootpath):
+        return _of_project(config.getini("ldslower_options"))[1]
+
+
+def _of_project(arguments: Sequence[str]) -> tuple[Sequence[str], Choices]:
     with naming("ldslower_options"):
         # A list in TOML often has an option and its value in one string.
         arguments = [word for one in arguments for word in (_words(one) if re.match(r"\s*-[-\w]+\s", one) else [one])]
         # The project's patterns are for all fixtures, each of which holds only some of the kernels.
         if _parse(arguments).names_kernels:
             arguments = [*arguments, "--ignore-unmatched"]
-        choices = _parse(arguments)
+        return arguments, _parse(arguments)
+
+
+def choices_for(fixture: Fixture, arguments: Sequence[str]) -> Choices:
+    """The project's arguments, and after them those of the fixture's `LDSLOWER` lines."""
+    arguments, choices = _of_project(arguments)
     for line, text in fixture.joined("LDSLOWER").items():
         with naming(f"{fixture.path.name}:{line}"):
             arguments = [*arguments, *_words(text)]

@@ -1,21 +1,22 @@
-"""Makes a test of each `.ll` file in the folders of `ldslower_fixtures`."""
+"""Makes a test of each `.ll` and `.llir` file in the folders of `ldslower_fixtures`."""
 
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from ldslower.errors import LowerError
-from ldslower.testing import run_lines
+from ldslower.testing import run_lines, summary
+from ldslower.testing.choices import lint_level
 from ldslower.testing.conditions import conditions_of
 from ldslower.testing.fixture import Fixture, MissingToolError
 from ldslower.testing.substitutions import commands_of
 
-_NOTE = "ldslower"
-"""The name of the user property that carries a line for the summary, also from a worker of pytest-xdist."""
+_SUFFIXES = (".ll", ".llir")
 
 
 class Fixtures:
@@ -30,8 +31,7 @@ class Fixtures:
         for prelude in config.getini("ldslower_prelude"):
             if not prelude.is_file():
                 raise pytest.UsageError(f"ldslower_prelude: {prelude} is not a file.")
-        if _lint_level(config) not in ("none", "errors", "all"):
-            raise pytest.UsageError(f"ldslower_lint is none, errors or all, not {config.getini('ldslower_lint')!r}.")
+        lint_level(config)
         if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
             # A plain `pytest` runs the fixtures, even where `testpaths` does not lead to them.
             for folder in sorted(self._folders):
@@ -54,27 +54,12 @@ class Fixtures:
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         # Editors and macOS put hidden files beside a file, under its name.
-        is_fixture = file_path.suffix.lower() == ".ll" and self._holds(file_path) and not file_path.name.startswith(".")
-        return FixtureFile.from_parent(parent, path=file_path) if is_fixture else None
-
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        lines = sorted(
-            f"{report.location[0]}: {note}"
-            for report in terminalreporter.stats.get("passed", ())
-            for name, note in getattr(report, "user_properties", ())
-            if name == _NOTE
-        )
-        if lines:
-            terminalreporter.section("ldslower")
-            terminalreporter.write_line("\n".join(lines))
-
-
-def _lint_level(config: pytest.Config) -> str:
-    return str(config.getini("ldslower_lint")).strip("'\" ").lower()
+        is_fixture = file_path.suffix.lower() in _SUFFIXES and not file_path.name.startswith(".")
+        return FixtureFile.from_parent(parent, path=file_path) if is_fixture and self._holds(file_path) else None
 
 
 class FixtureFile(pytest.File):
-    """One `.ll` file, which holds one test."""
+    """One module's file. Its one test is called `run` if it has `RUN` lines, and otherwise `baseline`."""
 
     def collect(self) -> Iterator[pytest.Item]:
         fixture = Fixture.read(self.path)
@@ -86,7 +71,7 @@ class FixtureFile(pytest.File):
 
 
 class FixtureTest(pytest.Function):
-    """It is a function to pytest so that it gets `tmp_path`, and the project's own automatic fixtures."""
+    """The test of one module. It poses as a test function, so that pytest gives it `tmp_path` and autouse fixtures."""
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.path.name
@@ -126,8 +111,10 @@ def _run(fixture: Fixture, commands: Mapping[int, str], request: pytest.FixtureR
         return
     from ldslower.testing import lowering
 
-    arguments, lint = config.getini("ldslower_options"), _lint_level(config)
+    arguments, is_update = config.getini("ldslower_options"), config.getoption("ldslower_update")
     with contextlib.chdir(config.rootpath):
-        note = lowering.run(fixture, arguments, config.getoption("ldslower_update"), lint)
+        note = lowering.run(
+            fixture, arguments, is_update, lint_level(config), partial(summary.record_gaps, request.node)
+        )
     if note:
-        request.node.user_properties.append((_NOTE, note))
+        summary.record_note(request.node, note)

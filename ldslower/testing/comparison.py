@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from ldslower.formats.baselines import Kernel, Variable
 from ldslower.ir.names import demangled
 
@@ -19,29 +21,44 @@ def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[st
             lines.append(f"{shown} is worse than its baseline:")
             lines += [f"  {line}" for line in _figure_lines(old[name], kernel, worse)]
             changes = list(_variable_lines(old[name].variables, kernel.variables))
-            lines += [f"  {line}" for line in changes or ["no variable changed"]]
+            lines += [f"  {line}" for line in changes or ["no variable changed"] * (worse != {"dynamic"})]
     return lines
 
 
 def slack(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> str:
     """What an update would tighten, if there are no regressions."""
-    better = sum(bool(_worse_figures(kernel, old[name])) for name, kernel in new.items())
-    counts = {"better": better, "gone": len(old.keys() - new.keys())}
+    # A baseline of version 1 has no dynamic bytes, which matters only for a kernel that has some.
+    unguarded = sum(old[name].dynamic_lds is None and bool(kernel.dynamic_lds) for name, kernel in new.items())
+    known = {name: replace(kernel, dynamic_lds=kernel.dynamic_lds or 0) for name, kernel in old.items()}
+    counts = {
+        "better": sum(bool(_worse_figures(kernel, known[name])) for name, kernel in new.items()),
+        "gone": len(old.keys() - new.keys()),
+        "not held to any dynamic LDS": unguarded,
+    }
     return " and ".join(
         f"{count} {'kernel is' if count == 1 else 'kernels are'} {what}" for what, count in counts.items() if count
     )
 
 
 def _worse_figures(old: Kernel, new: Kernel) -> set[str]:
-    # Scratch that is unknown counts as more than any amount.
-    has_more_scratch = old.scratch is not None and (new.scratch is None or new.scratch > old.scratch)
-    verdicts = {"LDS": new.lds > old.lds, "scratch": has_more_scratch, "occupancy": new.occupancy < old.occupancy}
+    verdicts = {
+        "LDS": new.lds > old.lds,
+        "dynamic": _has_grown(old.dynamic_lds, new.dynamic_lds),
+        "scratch": _has_grown(old.scratch, new.scratch),
+        "occupancy": new.occupancy < old.occupancy,
+    }
     return {figure for figure, is_worse in verdicts.items() if is_worse}
+
+
+def _has_grown(old: int | None, new: int | None) -> bool:
+    """An amount that is unknown counts as more than any other."""
+    return old is not None and (new is None or new > old)
 
 
 def _figure_lines(old: Kernel, new: Kernel, worse: set[str]) -> Iterator[str]:
     figures = {
         "LDS": (old.lds, new.lds),
+        **({"dynamic": (old.dynamic_lds, new.dynamic_lds)} if old.dynamic_lds or new.dynamic_lds != 0 else {}),
         "scratch": (old.scratch, new.scratch),
         "occupancy": (old.occupancy, new.occupancy),
     }

@@ -1,53 +1,82 @@
-"""The test of a fixture without `RUN` lines: it is lowered, audited and held to its baseline."""
+"""The test of a fixture without `RUN` lines: it is lowered, audited and held to its baseline.
+
+A module of Triton's is not compiled. Its figures are those of the files that Triton wrote beside it.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ldslower.amdgpu.patterns import setting_for
 from ldslower.driver import pipeline
 from ldslower.driver.checking import audit
 from ldslower.errors import LowerError, naming
-from ldslower.formats import baselines
+from ldslower.formats import baselines, triton
 from ldslower.ir.names import plain
 from ldslower.layout.plan.model import KernelPlan, Placement
+from ldslower.lint.selection import Selection
+from ldslower.options import Options
 from ldslower.testing import comparison
 from ldslower.testing.choices import Choices, choices_for
 from ldslower.testing.fixture import Fixture
 from ldslower.toolchain import storage
 from ldslower.toolchain.assembly import Figures
 
+if TYPE_CHECKING:
+    from ldslower.lint.findings import Diagnosis
+
 _UPDATE = "`pytest --ldslower-update`"
 
 
-def run(fixture: Fixture, arguments: Sequence[str], is_update: bool, lint: str = "none") -> str:
-    """Returns a line for the summary, or nothing. A failure is a `LowerError`."""
+def run(
+    fixture: Fixture,
+    arguments: Sequence[str],
+    is_update: bool,
+    lint: str = "none",
+    on_linted: Callable[["Diagnosis"], None] = lambda diagnosis: None,
+) -> str:
+    """Returns a line for pytest's summary, or nothing. A failure is a `LowerError`.
+
+    `arguments` are the project's options, and `lint` is the value of `ldslower_lint`.
+    """
     choices, name = choices_for(fixture, arguments), fixture.path.name
-    # The output is linked with nothing, so a missing callee can do no harm.
-    options = replace(choices.options, no_lds_in="*")
     with naming(name):
+        entry = triton.entry_of(str(fixture.path))
+        # The output is linked with nothing, so a missing callee can do no harm.
+        options = replace(entry.options_as_compiled(choices.options) if entry else choices.options, no_lds_in="*")
         text = storage.read_module(str(fixture.path), options.llc)
         outcome = pipeline.run_in_process({name: text}, options)
         if faults := audit(outcome.modules[name].text, options):
             raise LowerError("\n".join(["the lowered module fails `ldslower check`:", *map(str, faults)]))
         if lint != "none":
-            _lint(fixture, text, choices, is_strict=lint == "all")
-    plans = outcome.planned.plan.kernels
-    kernels = {plain(plan.name): _kernel(plan, figures) for plan, figures in zip(plans, outcome.figures, strict=True)}
+            _lint(text, name, choices, entry, lint == "all", on_linted)
+        plans = outcome.planned.plan.kernels
+        figures = [entry.figures().get(plan.name) for plan in plans] if entry else outcome.figures
+    kernels = {plain(plan.name): _kernel(plan, found, options) for plan, found in zip(plans, figures, strict=True)}
     path = fixture.path.with_name(name + baselines.SUFFIX)
     return _update(path, kernels) if is_update else _compare(path, kernels)
 
 
-def _lint(fixture: Fixture, text: str, choices: Choices, is_strict: bool) -> None:
-    from ldslower.lint.diagnosing import diagnose
-    from ldslower.lint.text import finding_lines
+def _lint(
+    text: str,
+    name: str,
+    choices: Choices,
+    entry: triton.Entry | None,
+    is_strict: bool,
+    on_linted: Callable[["Diagnosis"], None],
+) -> None:
+    from ldslower.lint.diagnosing import lint_text
+    from ldslower.testing.linting import failure_of
 
-    found = diagnose(text, choices.options, name=fixture.path.name, select=choices.select, ignore=choices.ignore)
-    if failing := [finding for finding in found if is_strict or finding.is_error]:
-        raise LowerError("\n".join(["the module fails `ldslower lint`:", *finding_lines(failing)]))
+    diagnosis = lint_text(text, name, choices.options, Selection.of(choices.select, choices.ignore), entry)
+    on_linted(diagnosis)
+    if failure := failure_of(diagnosis, is_strict, "the module"):
+        raise LowerError(failure)
 
 
-def _kernel(plan: KernelPlan, figures: Figures | None) -> baselines.Kernel:
+def _kernel(plan: KernelPlan, figures: Figures | None, options: Options) -> baselines.Kernel:
     """llc knows nothing of dynamic LDS and the plan nothing of registers, so the lower occupancy holds."""
     lds, scratch, occupancy = (figures.lds, figures.scratch, figures.occupancy) if figures else (None, None, None)
     return baselines.Kernel(
@@ -56,6 +85,7 @@ def _kernel(plan: KernelPlan, figures: Figures | None) -> baselines.Kernel:
         scratch=scratch,
         occupancy=min(plan.occupancy, occupancy or plan.occupancy),
         variables={_label(one): _variable(one, plan) for one in sorted(plan.placements, key=_label)},
+        dynamic_lds=setting_for(plan.name, options.dynamic_sizes) if plan.uses_dynamic else 0,
     )
 
 

@@ -78,13 +78,13 @@ def test_a_kernel_is_judged_at_each_of_its_launches():
     assert [(finding.rule, finding.is_error) for finding in diagnosis.findings] == [("race", True)]
 
 
-def test_files_can_be_found_from_where_the_compiler_ran():
+def test_files_can_be_found_from_here():
     """As under CMake, which gives absolute paths from a folder beside the sources."""
     folder = ROOT / "tests" / "formats"
     flags = ["-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-w", "-g", "-S", "-emit-llvm"]
     text = subprocess.check_output([tool("clang-22"), *flags, "-o", "-", SOURCE], cwd=folder, text=True)
     finding = ldslower.diagnose(text, ignore="[!r]*=all")[0]
-    assert (folder / finding.file).samefile(SOURCE)
+    assert SOURCE.samefile(finding.file)
 
 
 def test_instances_of_a_template_are_told_apart():

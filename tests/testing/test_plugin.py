@@ -246,7 +246,7 @@ def test_a_stored_baseline_still_opens_and_guards(project):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "has version 2"),
+        ('"version": 1', '"version": 99', "has version 99"),
         ('"lds"', '<<<<<<< HEAD\n"lds"', "not a whole baseline"),
         ('"lds"', '"lds": 99999, "lds"', '"lds" twice'),
         ('"scratch"', '"scartch"', "missing required field `scratch`"),
@@ -345,3 +345,14 @@ def test_without_llvms_filecheck_a_test_is_judged_alike_or_skipped(project, has_
         name: verdict if has_llvm or name in PLAIN_CHECKS else "skipped" for name, (_, verdict) in cases.items()
     }
     assert {name: found[0] for name, found in run_pytest(project, PATH=str(project / "bin"))[1].items()} == expected
+
+
+def test_dynamic_lds_is_held_from_version_2_on(project):
+    text = STORED.with_name("module.ll").read_text()
+    shutil.copy(STORED, project / "a.ll.baseline.json")
+    assert "dynamic" in judge(project, text, "--dynamic-lds=512")
+    shutil.copy(STORED.parents[1] / "2" / STORED.name, project / "a.ll.baseline.json")
+    judge(project, text, "--dynamic-lds=256")
+    for arguments in ["--dynamic-lds=512"], []:
+        with pytest.raises(ldslower.LowerError, match=r"dynamic +256 -> \w+ +\(worse\)"):
+            judge(project, text, *arguments)
