@@ -1,7 +1,9 @@
 """Lints each kernel as Triton compiles it, or takes it from its cache. Only `Listener.start` imports Triton."""
 
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from ldslower.errors import LowerError, printable
@@ -53,13 +55,23 @@ class Listener:
         if self._is_active and metadata["target"].backend == "hip":
             if metadata["hash"] not in self._diagnoses:
                 self._diagnoses[metadata["hash"]] = self._diagnose(metadata["name"], metadata_group.values())
-            self._receive(self._diagnoses[metadata["hash"]])
+            diagnosis = self._diagnoses[metadata["hash"]]
+            if _is_autotuning():
+                fitting = tuple(finding for finding in diagnosis.findings if finding.rule != "lds-limit")
+                diagnosis = replace(diagnosis, findings=fitting)
+            self._receive(diagnosis)
 
     def _diagnose(self, kernel: str, paths: Iterable[str]) -> Diagnosis:
         module = next((path for path in paths if path.endswith(SUFFIX)), None)
         if module is None:
             return Diagnosis(failures=(f"{kernel}: Triton kept no {SUFFIX} file; unset TRITON_STORE_BINARY_ONLY",))
         return lint_file(module, Options(), self._selection)
+
+
+def _is_autotuning() -> bool:
+    """An autotuner passes over the configurations that need too much LDS, so to try one is no fault."""
+    callers = ((frame.f_globals.get("__name__"), frame.f_code.co_name) for frame, _ in traceback.walk_stack(None))
+    return ("triton.runtime.autotuner", "_bench") in callers
 
 
 def lint_triton(*, fail: bool = False, select: str | Iterable[str] = (), ignore: str | Iterable[str] = ()) -> Listener:

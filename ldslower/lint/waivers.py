@@ -21,12 +21,12 @@ def diagnosis_of(
         notes = tuple(replace(note, source_line=source_line(note.file, note.line)) for note in bare.notes)
         finding = replace(bare, source_line=source_line(bare.file, bare.line), notes=notes)
         places: list[Finding | Note] = [finding, *(note for note in notes if not note.is_launch)]
-        named = {rule: place for place in places for rule in _rules_on(place.source_line)}
+        named = {rule: place.line for place in places for rule in _rules_on(place.source_line)}
         if finding.rule in named or "all" in named:
             waived.append(finding)
         else:
-            slips = [_slip(rule, place, finding.rule) for rule, place in named.items() if rule not in NAMES]
-            kept.append(replace(finding, notes=(*notes, *slips)))
+            slips = [_slip(rule, line, finding.rule) for rule, line in named.items() if rule not in NAMES]
+            kept.append(replace(finding, message="".join([finding.message, *slips])))
     return Diagnosis(tuple(kept), tuple(kernels), tuple(waived))
 
 
@@ -37,7 +37,6 @@ def _rules_on(line: str) -> list[str]:
     return [rule for listed in lists for rule in re.findall(r"[\w-]+", listed.lower()) or [""]]
 
 
-def _slip(rule: str, place: Finding | Note, meant: str) -> Note:
-    fault = f"there is no rule '{rule}'" if rule else "this waiver names no rule"
-    # Like a call, it is no party to the fault.
-    return Note(place.file, place.line, 0, f"{fault}; write 'ldslower: ignore[{meant}]'", is_call=True)
+def _slip(rule: str, line: int, meant: str) -> str:
+    fault = f"names '{rule}', which is no rule" if rule else "names no rule"
+    return f" (the waiver on line {line} {fault}; write 'ldslower: ignore[{meant}]')"

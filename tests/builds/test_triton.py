@@ -191,6 +191,22 @@ def test_kernels_are_linted_as_they_compile(project):
     assert done.stderr.count("[race]") == done.stdout.count("[race]") == 1
 
 
+def test_only_an_autotuner_may_try_a_kernel_that_is_too_large(project):
+    program = """if True:
+        import ldslower, triton, kernels
+        ldslower.lint_triton(fail=True, select="lds-limit")
+        tuner = triton.autotune([triton.Config({})], [], do_bench=lambda call, **_: call())(kernels.softmax)
+        # With a GPU this would be a launch.
+        tuner.nargs, kernels.softmax.run = {}, lambda **_: print(kernels.build_pipeline(32).metadata.shared)
+        tuner._bench(config=tuner.configs[0])
+        try:
+            kernels.build_pipeline(32)
+        except ldslower.LowerError as error:
+            print(error)
+    """
+    assert re.match(r"(?s)262144\n.*\[lds-limit\]", python(program).stdout)
+
+
 def test_the_manuals_call(project):
     (script,) = blocks(ROOT / "docs" / "triton.md", "py")
     assert "[race]" in python(f"{script}\nimport kernels; kernels.build_pipeline(2)").stderr

@@ -101,7 +101,7 @@ def test_a_comment_on_either_line_waives_its_rule(line, comment, is_waived):
 @pytest.mark.parametrize("comment", ["ldslower: ignore[races]", "ldslower: ignore"])
 def test_a_mistyped_waiver_is_pointed_out(comment):
     result = lint(build(SOURCE.replace(READ, f"{READ} // {comment}")))
-    assert result.exit_code == 1 and re.search(r":5:1: note: .*ignore\[race\]", result.stdout)
+    assert result.exit_code == 1 and re.search(r"error: .*line 5.*ignore\[race\]", result.stdout)
 
 
 def test_rule_names_have_any_case():

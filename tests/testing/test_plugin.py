@@ -11,6 +11,7 @@ import venv
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import ldslower
@@ -349,10 +350,12 @@ def test_without_llvms_filecheck_a_test_is_judged_alike_or_skipped(project, has_
 
 def test_dynamic_lds_is_held_from_version_2_on(project):
     text = STORED.with_name("module.ll").read_text()
-    shutil.copy(STORED, project / "a.ll.baseline.json")
-    assert "dynamic" in judge(project, text, "--dynamic-lds=512")
-    shutil.copy(STORED.parents[1] / "2" / STORED.name, project / "a.ll.baseline.json")
-    judge(project, text, "--dynamic-lds=256")
+    judge(project, text, "--dynamic-lds=256", is_update=True)
+    assert judge(project, text, "--dynamic-lds=256") == ""
     for arguments in ["--dynamic-lds=512"], []:
         with pytest.raises(ldslower.LowerError, match=r"dynamic +256 -> \w+ +\(worse\)"):
             judge(project, text, *arguments)
+    first, second = (baselines.decode((STORED.parents[1] / version / STORED.name).read_bytes()) for version in "12")
+    assert second["first"].dynamic_lds == 256
+    now = {name: msgspec.structs.replace(kernel, dynamic_lds=256) for name, kernel in first.items()}
+    assert comparison.regressions(first, now) == [] and "dynamic" in comparison.slack(first, now)
