@@ -1,6 +1,7 @@
 """Where findings point, and the source text that is there."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,16 @@ from ldslower.lint.names import kernel_name, parameters_in
 
 _MOST_SOURCE_BYTES = 1 << 26
 _MOST_LINES_OF_A_SIGNATURE = 100
-_TRITONS_OWN = ("/triton/language/", "/triton/experimental/")
+_RUNTIME_FOLDERS = ("/hip/amd_detail/", "/lib/clang/", "/triton/language/", "/triton/experimental/")
+
+
+def path_of(site: Sequence[Instruction], locator: Locator) -> tuple[Position, ...]:
+    """The instruction and the calls that lead to it, inlined or not, without the places in HIP's or Triton's own code.
+
+    Nobody can mend a fault inside `__syncthreads` or `tl.sum`, and all their callers would seem to share one.
+    """
+    path = [each for position in map(locator.position, site) for each in (position, *position.inlined_at)]
+    return tuple([one for one in path if not any(folder in f"/{one.file}" for folder in _RUNTIME_FOLDERS)] or path)
 
 
 class Places(Locator):
@@ -31,10 +41,7 @@ class Places(Locator):
         found = super().position(instruction)
         if not found.in_source or not found.inlined_at:
             found = self._nearest(instruction, found)
-        chain = [found, *found.inlined_at]
-        # Nobody can mend a fault inside `tl.sum`, only where it is called.
-        chain = [one for one in chain if not any(folder in one.file for folder in _TRITONS_OWN)] or chain
-        first, *calls = map(self._from_here, chain)
+        first, *calls = map(self._from_here, [found, *found.inlined_at])
         return replace(first, inlined_at=tuple(calls))
 
     def function(self, function: Function) -> Declaration:

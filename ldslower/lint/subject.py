@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ldslower.ir.debuginfo import Locator, Position
 from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled, plain
+from ldslower.lint.places import path_of
 from ldslower.simulate.events import Site
 from ldslower.simulate.holders import Holder
 from ldslower.simulate.simulator import Simulation
@@ -37,12 +38,11 @@ class Subject:
     """Names the variables for which `--relayout` would try a remap."""
 
     def position(self, site: Site) -> Position:
-        return self.locator.position(site[0])
+        return self.path(site)[0]
 
     def path(self, site: Site) -> tuple[Position, ...]:
         """The instruction, and the calls that lead to it, inlined or not. The last one is in the kernel."""
-        positions = [self.locator.position(instruction) for instruction in site]
-        return tuple(each for position in positions for each in (position, *position.inlined_at))
+        return path_of(site, self.locator)
 
     def variable(self, holder: Holder) -> str:
         """Its name in the source, if that is known."""

@@ -145,6 +145,29 @@ def test_an_access_that_lost_its_line_is_still_placed_in_the_source(replacement)
     assert count and (finding.file, finding.line, finding.column) == ("my kernels.cl", 5, 0)
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_finding_in_the_runtimes_header_points_to_its_caller(level):
+    Path("hip/amd_detail").mkdir(parents=True)
+    Path("hip/amd_detail/peek.h").write_text("static float peek(local float *slot) { return *slot; }")
+    source = '#include "hip/amd_detail/peek.h"\n' + SOURCE.replace(READ, "peek(tile + 255 - item);")
+    (finding,) = ldslower.diagnose(build(source, flags=["-gline-tables-only", level]).read_text())
+    assert (finding.line, {place.file for place in (finding, *finding.notes)}) == (6, {"my kernels.cl"})
+
+
+def test_a_project_takes_a_baseline_and_waivers():
+    build()
+    command = [tool("clang-22"), "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-O2", "-c"]
+    entry = {"directory": ".", "file": "../my kernels.cl", "arguments": [*command, "../my kernels.cl"]}
+    Path("build").mkdir()
+    Path("build/compile_commands.json").write_text(json.dumps([entry]))
+    result = lint("-p", "build")
+    assert result.exit_code == 1 and result.stdout.startswith("my kernels.cl:5:") and READ in result.stdout
+    lint("-p", "build", "--baseline=known.json", "--update-baseline")
+    assert lint("-p", "build", "my kernels.cl", "--baseline=known.json").exit_code == 0
+    Path("my kernels.cl").write_text(SOURCE.replace(READ, f"{READ} // ldslower: ignore[race]"), encoding="utf-8")
+    assert counts(lint("-p", "build")) == {"kernel": 1, "error": 0, "warning": 0, "waived": 1}
+
+
 def test_a_baseline_hides_known_findings_wherever_they_move():
     assert lint(build(), "--baseline=known.json", "--update-baseline").exit_code == 0
     moved = "\n\n" + SOURCE.replace(WRITE, "\n    tile[ item ]=values[item]; // Stage it.")
