@@ -61,7 +61,9 @@ class Subject:
         parameters = [f"%{parameter.name}" for parameter in self.simulation.kernel.parameters]
         if (name := self.variable(holder)) in parameters and name[1:].isdigit():
             return f"argument {parameters.index(name) + 1}"
-        return f"'{variable_label(demangled(name))}'"
+        # The symbol of a variable in an `extern "C"` kernel has that kernel's name for a scope.
+        label = variable_label(demangled(name)).removeprefix(f"{plain(self.simulation.kernel.name)}::")
+        return f"'{label}'"
 
     def work_item(self, item: int) -> str:
         group = self.simulation.group

@@ -6,8 +6,6 @@ parts, but on two streams, and ends with `counts_of`.
 
 from collections.abc import Iterable, Iterator
 
-from rich.cells import cell_len
-
 from ldslower.errors import printable
 from ldslower.lint import extent
 from ldslower.lint.findings import Diagnosis, Finding, Note, folded
@@ -42,6 +40,9 @@ def _excerpt(place: Finding | Note) -> Iterator[str]:
     margin = f"{place.line:5}"
     yield f"{margin} | {printable(place.source_line).expandtabs()}"
     if place.column:
+        # Most runs have no finding, and should not wait for this import.
+        from rich.cells import cell_len
+
         before = place.source_line.encode()[: place.column - 1].decode(errors="ignore")
         yield f"{' ' * len(margin)} | {' ' * cell_len(printable(before).expandtabs())}^"
 

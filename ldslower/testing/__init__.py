@@ -32,10 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    has_fixtures = config.getini("ldslower_fixtures")
     try:
-        has_fixtures, has_triton = config.getini("ldslower_fixtures"), config.getini("ldslower_triton")
-    except (ValueError, TypeError) as error:
-        raise pytest.UsageError(f"An ini option of ldslower has a bad value: {error}.") from None
+        has_triton = config.getini("ldslower_triton")
+    except (ValueError, TypeError, pytest.UsageError) as error:
+        raise pytest.UsageError(f"ldslower_triton is true or false: {error}.") from None
     if config.getoption("ldslower_update") and not has_fixtures:
         raise pytest.UsageError("--ldslower-update needs the ini option ldslower_fixtures, which names the folders.")
     if not has_fixtures and not has_triton:

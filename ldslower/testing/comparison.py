@@ -9,7 +9,7 @@ from ldslower.ir.names import demangled
 
 
 def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[str]:
-    """The lines of a failure. A kernel without a baseline is one too, since nothing would guard it."""
+    """The lines that say which kernels got worse; none if the test passes. A new kernel fails, as nothing guards it."""
     lines = []
     for name, kernel in new.items():
         shown = f"@{name}" if demangled(name) == name else demangled(name)
@@ -26,7 +26,7 @@ def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[st
 
 
 def slack(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> str:
-    """What an update would tighten, if there are no regressions."""
+    """For a test that passes, says how an update would make its baseline stricter. Empty if it would not."""
     # A baseline of version 1 has no dynamic bytes, which matters only for a kernel that has some.
     unguarded = sum(old[name].dynamic_lds is None and bool(kernel.dynamic_lds) for name, kernel in new.items())
     known = {name: replace(kernel, dynamic_lds=kernel.dynamic_lds or 0) for name, kernel in old.items()}

@@ -17,7 +17,7 @@ _PATTERN = re.compile(r"\{\{(.+?)\}\}")
 
 @dataclass(frozen=True)
 class Conditions:
-    """What a fixture's conditions come to on this machine. Each is a reason, or empty."""
+    """Why a fixture is skipped on this machine, and why it is expected to fail. Each is empty if it is not."""
 
     skip: str
     expected_failure: str
@@ -44,7 +44,7 @@ def _evaluated(fixture: Fixture, keyword: str, features: Collection[str]) -> Ite
 
 
 class _Expression:
-    """Evaluates while it parses. It takes no short cut, so that a mistake shows on every machine."""
+    """Evaluates a condition. Both sides of `&&` and `||` are always read, so that a typo fails on every machine."""
 
     def __init__(self, text: str, features: Collection[str]) -> None:
         self._tokens = deque(_TOKEN.findall(text))

@@ -29,7 +29,7 @@ class Directive:
 
 @dataclass(frozen=True)
 class Fixture:
-    """Holds no IR, since pytest keeps all fixtures in memory from collection on."""
+    """A module's path and its directives. The IR is not kept, since pytest holds all tests in memory at once."""
 
     path: Path
     comments: tuple[Directive, ...]

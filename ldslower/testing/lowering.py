@@ -77,7 +77,7 @@ def _lint(
 
 
 def _kernel(plan: KernelPlan, figures: Figures | None, options: Options) -> baselines.Kernel:
-    """llc knows nothing of dynamic LDS and the plan nothing of registers, so the lower occupancy holds."""
+    """llc's occupancy ignores dynamic LDS and the plan's ignores registers, so the lower of the two is recorded."""
     lds, scratch, occupancy = (figures.lds, figures.scratch, figures.occupancy) if figures else (None, None, None)
     return baselines.Kernel(
         processor=plan.shape.processor_name,

@@ -1,8 +1,8 @@
 """Stands in for LLVM's FileCheck where that is not installed: `stand_in.py MISSING_FILE ARGUMENT...`.
 
 The Python port gives other verdicts than LLVM's, in both directions: its `CHECK-NOT` reaches into the next match, its
-`CHECK-NEXT` takes the last match in a line, and its patterns are Python's. So it gets only the checks that both read
-alike. For any other, FileCheck is noted as missing in MISSING_FILE, and the test is skipped.
+`CHECK-NEXT` takes the last match in a line, and its patterns are Python's. So the port is run only on checks that
+mean the same to both. For any other, this writes to MISSING_FILE that FileCheck is missing, which skips the test.
 """
 
 import argparse

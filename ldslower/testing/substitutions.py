@@ -17,7 +17,7 @@ _COMMAND_START = re.compile(r"(?:^|[|;&(]|\bnot(?:\s+--crash)?\s)\s*$")
 
 
 def commands_of(fixture: Fixture, scratch: Path) -> dict[int, str]:
-    """By their first lines."""
+    """The shell command of each `RUN` line, by the number of the line on which it starts."""
     folder, temporary = fixture.path.parent, scratch / "out"
     paths = {"%s": fixture.path, "%S": folder, "%p": folder, "%t": temporary, "%T": scratch}
     paths |= {"%basename_t": Path(temporary.name), "%python": Path(sys.executable)}
@@ -51,7 +51,7 @@ def _define(text: str, defined: dict[str, str], is_new: bool) -> None:
 
 
 def _with_definitions(command: str, defined: Mapping[str, str]) -> str:
-    """The latest comes first, so a definition may use the ones before it."""
+    """Expands the latest definition first, so that its text may use the names defined before it."""
     for name in reversed(list(defined)):
         command = "%%".join(piece.replace(name, defined[name]) for piece in command.split("%%"))
     return command
