@@ -1,4 +1,17 @@
-"""`vmcnt`, the counter of a wave's unfinished memory operations, as gfx9 and gfx10 encode it in `s_waitcnt`."""
+"""The counters of a wave's unfinished memory operations, and how `s_waitcnt` encodes them."""
+
+from typing import Literal
+
+from ldslower.amdgpu.target import Processor
+
+Counter = Literal["vmcnt", "lgkmcnt", "asynccnt"]
+"""They count accesses to global memory with direct loads, accesses to LDS, and the copies of gfx1250."""
+
+WAITS_FOR_ONE: dict[str, Counter] = {
+    "s_wait_asynccnt": "asynccnt",
+    **dict.fromkeys(("s_wait_dscnt", "s_wait_loadcnt_dscnt", "s_wait_storecnt_dscnt"), "lgkmcnt"),
+}
+"""The waits of gfx12, where `dscnt` takes the place of `lgkmcnt`. The count is in their low six bits."""
 
 MOST_VMCNT = 63
 """A wait for this count waits for nothing."""
@@ -7,7 +20,22 @@ _EXPCNT_BITS, _LGKMCNT_BITS = 0x70, 0x3F00
 
 
 def vmcnt_of(immediate: int) -> int:
+    """On gfx9 and gfx10, which have direct loads."""
     return immediate & 0xF | (immediate >> 14 & 3) << 4
+
+
+def counts_of(immediate: int, generation: int) -> dict[Counter, int]:
+    """What an `s_waitcnt` leaves unfinished, for each counter that it waits on."""
+    most_lgkmcnt = 0xF if generation < 10 else 0x3F
+    vmcnt = vmcnt_of(immediate) if generation < 11 else immediate >> 10 & MOST_VMCNT
+    lgkmcnt = immediate >> (8 if generation < 11 else 4) & most_lgkmcnt
+    counts: dict[Counter, int] = {"vmcnt": vmcnt, "lgkmcnt": lgkmcnt}
+    return {name: count for name, count in counts.items() if count < (MOST_VMCNT if name == "vmcnt" else most_lgkmcnt)}
+
+
+def waits_at_barriers(processor: Processor) -> bool:
+    """Does llc wait for all counters before each barrier? It does before gfx90a, the first with 8 waves on a unit."""
+    return processor.generation < 10 and processor.most_waves > 8
 
 
 def wait_operand(vmcnt: int, for_lds: bool) -> int:

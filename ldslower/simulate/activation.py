@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ldslower.simulate.address_map import AddressMap
-from ldslower.simulate.events import Access
+from ldslower.simulate.events import Access, Visit
 from ldslower.simulate.lanes import NOT_COMPUTED, Lanes, Mask
 from ldslower.simulate.program import Key, PreparedFunction
 
 Targets = list[tuple[str, Mask]]
 """The blocks to which a branch sends work-items, each with those work-items."""
+Arrival = tuple[str, Mask, list[Lanes]]
+"""The block that work-items come from, those work-items, and the values that they bring for the phis."""
 
 
 class Values(dict[Key, Lanes]):
@@ -59,9 +61,11 @@ class Call:
     values: Values
     outer_control: int
     """What the branches that lead to the call depend on."""
-    waiting: dict[tuple[int, int], tuple[str, list[tuple[Mask, list[Lanes]]]]] = field(default_factory=dict)
-    """By priority: a block, and the work-items that have come to it, with the values of its phis."""
+    waiting: dict[tuple[int, int], tuple[str, list[Arrival]]] = field(default_factory=dict)
+    """By priority: a block, and the work-items that have come to it."""
     branches: dict[str, int] = field(default_factory=dict)
     """What the branches that are still open depend on, by the block at which they join."""
     loops: dict[str, Loop] = field(default_factory=dict)
     result: Lanes | None = None
+    visit: Visit | None = None
+    """The latest."""

@@ -25,6 +25,7 @@ from ldslower.simulate.lanes import (
     build,
     choose,
     composite,
+    of_lane_test,
     ones,
     scramble,
 )
@@ -157,8 +158,10 @@ def comparison(predicate: str, width: int, is_float: bool = False) -> Compute:
 
     def compute(left: Lanes, right: Lanes) -> Lanes:
         holds = relation(left.bits ^ sign, right.bits ^ sign) if sign else relation(left.bits, right.bits)
-        bits = int(holds) if isinstance(holds, bool) else holds.astype(np.uint64)
-        return Lanes(bits, left.depends | right.depends | extra)
+        depends = left.depends | right.depends | extra
+        if isinstance(holds, bool):
+            return Lanes(int(holds), depends)
+        return Lanes(holds.astype(np.uint64), of_lane_test(depends))
 
     return compute
 

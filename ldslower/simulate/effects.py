@@ -3,7 +3,10 @@
 from collections.abc import Callable
 
 from ldslower.amdgpu import intrinsics
-from ldslower.amdgpu.banks import WIDEST_ACCESS, direct_load_stride
+from ldslower.amdgpu.banks import WIDEST_ACCESS
+from ldslower.amdgpu.copies import MARK, WAIT_FOR_MARKS, copy_form
+from ldslower.amdgpu.counters import waits_at_barriers
+from ldslower.amdgpu.target import processor_named
 from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
@@ -13,15 +16,17 @@ from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.operations import claimed_alignment
 from ldslower.simulate.arithmetic import unmodelled
 from ldslower.simulate.builtins import LIBRARY, Builtins
-from ldslower.simulate.events import Barrier, Copy, Fence, Wait
+from ldslower.simulate.copying import Copying, is_strided_copy
+from ldslower.simulate.events import Barrier, Fence, LaneFence
 from ldslower.simulate.lanes import ALL_ONES, DATA, NOT_COMPUTED, UNKNOWN, Lanes
-from ldslower.simulate.program import FOLLOWED_SPACES, PreparedInstruction
+from ldslower.simulate.program import FOLLOWED_SPACES, LANE_FENCES, PreparedInstruction
 from ldslower.simulate.state import State
 
 Caller = Callable[[Function, list[Lanes]], Lanes]
 """Runs a function whose body is known."""
 
 _MOST_COPIED_BYTES = 512
+_WITHIN_A_GROUP = ("workgroup", "wavefront", "singlethread")
 
 
 class Effects:
@@ -30,10 +35,15 @@ class Effects:
     def __init__(self, state: State) -> None:
         self._state = state
         self._builtins = Builtins(state.world)
+        self._copying = Copying(state, self._builtins)
+        self._processor = processor_named(state.trace.group.processor)
 
     def perform(self, step: PreparedInstruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
         state, instruction = self._state, step.instruction
         opcode, parts = instruction.opcode, instruction.parts
+        if step.is_traffic:
+            self._copying.traffic(instruction)
+            return NOT_COMPUTED
         if opcode == "load":
             space = parts.operands[0].type.space
             return state.load(instruction, operands[0], space, parts.type, instruction.access_align, step.is_used)
@@ -46,15 +56,26 @@ class Effects:
             count = operands[0].bits if operands and isinstance(operands[0].bits, int) else 1
             return Lanes(state.private.allocate(parts.type.size * count, instruction.alloca_align))
         elif opcode == "fence":
-            self._synchronise(instruction, fence_order(instruction))
+            self._fence(instruction)
         else:
             return state.update(instruction, operands[0], operands[1])
         return NOT_COMPUTED
+
+    def _fence(self, fence: Instruction) -> None:
+        is_wide = fence.parts.scope not in _WITHIN_A_GROUP or self._processor.generation >= 10
+        if is_wide and fence_order(fence, frozenset({"global"})):
+            self._copying.drain(fence)
+        if order := fence_order(fence):
+            self._synchronise(fence, order)
+        else:
+            self._state.trace.add(LaneFence(*self._state.here(fence)))
 
     def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
         state, here = self._state, self._state.here(instruction)
         has_fences = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
         events: list[Fence | Barrier] = []
+        if order == "barrier" and waits_at_barriers(self._processor):
+            self._copying.drain(instruction)
         if order == "release" or has_fences:
             events.append(Fence(*here, "release"))
         if order in ("barrier", "wait"):
@@ -64,9 +85,7 @@ class Effects:
         for event in events:
             state.window += 1
             state.trace.add(event)
-        if order == "counter":
-            state.trace.add(Wait(*here))
-        elif order == "unknown":
+        if order == "unknown":
             state.unseen(instruction, "synchronisation")
 
     def _any_call(self, call: Instruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
@@ -80,15 +99,21 @@ class Effects:
         callee = state.world.address_map.globals.get(address.bits >> 32) if is_named else None
         function = callee if isinstance(callee, Function) else None
         if function is not None and function.is_definition and len(state.calls) < MOST_CALL_DEPTH:
+            # A function that is not inlined waits for all counters as it starts and as it returns.
+            self._copying.drain(call)
             state.calls = (call, *state.calls)
             result = call_function(function, arguments)
             state.calls = state.calls[1:]
+            self._copying.drain(call)
             return result
+        code = call.parts.callee
+        if code is not None and code.kind == "assembly":
+            if answer := self._copying.assembly(call, code, arguments):
+                return answer
+        else:
+            self._copying.drain(call)
         effect = effect_of_unseen_call(call, function)
         self._synchronise(call, effect.order)
-        if call.parts.callee and call.parts.callee.kind == "assembly" and effect.order is None and not effect.polls:
-            # Assembly without code only hides its operand from the optimiser.
-            return arguments[0] if arguments and call.operands[0].type == call.parts.type else NOT_COMPUTED
         if effect.polls:
             state.unseen(call, "call")
         return self._unmodelled(call, arguments, is_pure=not effect.polls)
@@ -97,20 +122,32 @@ class Effects:
         self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes], body: Body
     ) -> Lanes:
         state, stem = self._state, intrinsics.stem_of(call.callee)
-        if intrinsic.synchronisation != "none":
+        if (form := copy_form(call.callee)) and len(operands) > 3:
+            self._copying.copy(call, form, operands)
+            return NOT_COMPUTED
+        if intrinsic.synchronisation == "counter" or call.callee in (MARK, WAIT_FOR_MARKS):
+            self._copying.wait(call, operands)
+        elif intrinsic.synchronisation != "none":
             self._synchronise(call, effect_of_intrinsic(body, call, intrinsic).order)
         elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
             self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
             return NOT_COMPUTED
-        elif intrinsic.fills_lds:
-            self._direct_load(call, operands)
+        elif stem in LANE_FENCES:
+            state.trace.add(LaneFence(*state.here(call)))
+        elif is_strided_copy(call):
+            self._strided_copy(call, operands)
             return NOT_COMPUTED
         elif intrinsic.pointers == ("read",):
             return state.load(call, operands[0], call.operands[0].type.space, call.parts.type, call.parts.type.align)
         elif answer := self._builtins.call(call, operands, state.mask):
             return answer
         has_pointer = any(value.type.space in (types.LDS, types.FLAT) for value in call.operands)
-        if has_pointer and not {"marker", "note"}.issuperset(intrinsic.pointers):
+        # The copies of gfx1250's tensor unit take their LDS address in a descriptor.
+        if (
+            (has_pointer or ".lds" in (call.callee or ""))
+            and intrinsic.memory != "none"
+            and not {"marker", "note"}.issuperset(intrinsic.pointers)
+        ):
             state.unseen(call, "call")
         return self._unmodelled(call, operands, is_pure=False)
 
@@ -124,15 +161,15 @@ class Effects:
         lane = Lanes(self._state.world.items, UNKNOWN)
         return unmodelled(call.callee or "", call.parts.type)(*operands, *[lane] * (not is_pure or not operands))
 
-    def _direct_load(self, call: Instruction, operands: list[Lanes]) -> None:
-        # Every such intrinsic takes the source, the LDS base and the size first, and ends with offset and cache policy.
-        base, size, offset = operands[1], operands[2].bits, operands[-2].bits
-        stride = direct_load_stride(size)
-        addresses = self._builtins.lane_addresses(base.bits + offset, stride, self._state.mask)
-        type = types.vector(max(size // 4, 1), types.I32)
-        state, before = self._state, len(self._state.trace.accesses)
-        state.store(call, Lanes(addresses, base.depends), types.LDS, type, stride, NOT_COMPUTED)
-        state.trace.add(Copy(*state.here(call), state.trace.accesses[before:]))
+    def _strided_copy(self, call: Instruction, operands: list[Lanes]) -> None:
+        """The lowering shares a copy that the whole group makes with the same operands, and puts barriers around it."""
+        is_shared = bool(self._state.mask.all()) and all(isinstance(operand.bits, int) for operand in operands)
+        orders: tuple[Order, ...] = ("release", "barrier", "acquire") if is_shared else ()
+        for order in orders:
+            self._synchronise(call, order)
+        self._copying.strided_copy(call, operands, is_shared)
+        for order in orders:
+            self._synchronise(call, order)
 
     def _copy(self, call: Instruction, operands: list[Lanes], is_fill: bool) -> None:
         """A `memcpy`, `memmove` or `memset`. A short one is made in pieces, as llc expands it."""

@@ -1,11 +1,13 @@
 """The events of a run: all that the ordering, the rules and the count of bank cycles get to see of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ldslower.amdgpu.counters import Counter
+from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.simulate.lanes import REREAD, UNKNOWN, Lanes, Mask, Numbers
@@ -52,6 +54,26 @@ class Pattern:
 
 
 @dataclass(slots=True, eq=False)
+class Visit:
+    """One pass through a basic block. The visits of a call are linked, so that `uses` can follow a value along them."""
+
+    body: Body
+    block: str
+    mask: Mask
+    arrivals: list[tuple[str, Mask]]
+    """The blocks that the work-items came from."""
+    control: int
+    joined: int
+    """What the branches that join here depend on."""
+    start: int
+    stop: int
+    """Its events, and those of its callees, are `Trace.events[start:stop]`."""
+    conditions: dict[Instruction, Lanes] = field(default_factory=dict)
+    """For a `select`, its condition, and for the `and` or `or` of two tests, the one that was computed."""
+    following: "Visit | None" = field(default=None, repr=False)
+
+
+@dataclass(slots=True, eq=False)
 class Event:
     """One execution of one instruction, by the work-items that reach it together."""
 
@@ -81,6 +103,9 @@ class Access(Event):
     """llc can merge only accesses of one window, which is one pass through a block up to a fence or a call."""
     stored: list[tuple[int, int, Lanes]]
     """The offset, the size and the value of each scalar that is written."""
+    visit: Visit
+    is_copied: bool = False
+    """Is it one side of a copy whose bytes pass through no register of the program?"""
 
     @property
     def offsets(self) -> Numbers:
@@ -104,9 +129,18 @@ class Access(Event):
         return self.kind == "update" or bool(self.site[0].parts.ordering)
 
     @property
+    def noun(self) -> str:
+        return "copy" if self.is_copied else "atomic update" if self.kind == "update" else self.kind
+
+    @property
+    def is_assembly(self) -> bool:
+        callee = self.site[0].parts.callee
+        return callee is not None and callee.kind == "assembly"
+
+    @property
     def may_merge(self) -> bool:
         parts = self.site[0].parts
-        return not parts.ordering and "volatile" not in parts.flags
+        return not parts.ordering and "volatile" not in parts.flags and not self.is_assembly
 
     def leaving(self, start: int, size: int | None) -> Mask:
         """For each of `items`, does it touch a byte outside the `size` bytes from `start`? None means no end."""
@@ -144,15 +178,49 @@ class Fence(Event):
 
 
 @dataclass(slots=True, eq=False)
-class Copy(Event):
-    """A copy into LDS starts. Its writes come just before it in the stream, as if they landed at once."""
+class LaneFence(Event):
+    """The compiler moves no access across it, though it orders no waves: a wave barrier, or a narrower fence."""
 
-    writes: list[Access]
+
+@dataclass(slots=True, eq=False)
+class Copy(Event):
+    """An operation starts that ends later: a copy into or out of LDS, or on `lgkmcnt` a read in assembly.
+
+    Its accesses come just before it in the stream. `Ordering.flights` says until when they may last.
+    """
+
+    accesses: list[Access]
+    counter: Counter
+    is_tracked: bool
+    """Does llc add waits for it?"""
+
+
+@dataclass(slots=True, eq=False)
+class Traffic(Event):
+    """Other operations start that count on a counter."""
+
+    counter: Counter
+    count: int
+
+
+@dataclass(slots=True, eq=False)
+class Mark(Event):
+    """An `asyncmark`, which closes a group of copies."""
 
 
 @dataclass(slots=True, eq=False)
 class Wait(Event):
-    """Each wave waits for memory operations of its own. The instruction says which, and how many may be left."""
+    """Each wave waits until at most `left` of its operations on a counter, or of its marks, are unfinished."""
+
+    counter: Counter | Literal["marks"]
+    left: int
+    is_stated: bool = True
+    """False for one that llc may add."""
+
+
+@dataclass(slots=True, eq=False)
+class Abort(Event):
+    """The work-items trap or reach `unreachable`, as at a failed assertion. No real launch goes on from there."""
 
 
 @dataclass(slots=True, eq=False)
@@ -167,10 +235,12 @@ class DataBranch(Event):
 
 @dataclass(slots=True, eq=False)
 class CutLoop(Event):
-    """The work-items were made to leave a loop in which they would have stayed."""
+    """The work-items were made to leave a loop that may act on LDS, and in which they would have stayed."""
 
     breaks_order: bool
     """Might what follows rely on the barriers of the trips that were skipped?"""
+    unfinished: frozenset[Region] = frozenset()
+    """The regions in which those trips may write other bytes than the trips that were run."""
 
 
 Blindness = Literal["synchronisation", "call", "length", "address", "work"]

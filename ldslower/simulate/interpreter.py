@@ -12,13 +12,13 @@ import numpy as np
 
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.simulate.activation import Call, Loop, Targets, Values
+from ldslower.simulate.activation import Arrival, Call, Loop, Targets, Values
 from ldslower.simulate.effects import Effects
-from ldslower.simulate.events import DataBranch
+from ldslower.simulate.events import Abort, DataBranch, Visit
 from ldslower.simulate.lanes import DATA, NOT_COMPUTED, POLLED, UNKNOWN, VOLATILE, Lanes, Mask, blend
 from ldslower.simulate.program import PreparedBlock, PreparedFunction, PreparedInstruction, key_of
 from ldslower.simulate.state import State
-from ldslower.simulate.steering import Steering
+from ldslower.simulate.steering import LostError, Steering
 
 MOST_WORK = 60_000
 """The most instructions of one run."""
@@ -44,17 +44,17 @@ class Interpreter:
         world = self._state.world
         try:
             self._call(world.kernel, world.arguments())
-        except _OutOfWorkError:
+        except (_OutOfWorkError, LostError):
             self._state.trace.is_complete = False
 
     def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
         state, program = self._state, self._program_of(function)
         call = Call(program, Values(state.world.address_map), state.control)
         call.values.update(zip(program.parameters, arguments, strict=False))
-        call.waiting[0, 0] = program.flow.entry, [(state.mask, [])]
+        call.waiting[0, 0] = program.flow.entry, [("", state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
         callers = state.own_control, state.own_allocas
-        state.own_allocas = top
+        state.own_allocas, outer = top, state.visit if state.calls else None
         while call.waiting:
             priority = min(call.waiting)
             name, arrivals = call.waiting.pop(priority)
@@ -66,24 +66,28 @@ class Interpreter:
         state.enter(mask)
         state.control, state.is_optimised = call.outer_control, was_optimised
         state.own_control, state.own_allocas = callers
+        state.visit = outer or state.visit
         return call.result or NOT_COMPUTED
 
-    def _enter(
-        self, call: Call, name: str, block: PreparedBlock, arrivals: list[tuple[Mask, list[Lanes]]], is_next_trip: bool
-    ) -> None:
+    def _enter(self, call: Call, name: str, block: PreparedBlock, arrivals: list[Arrival], is_next_trip: bool) -> None:
         state, trace = self._state, self._state.trace
         trace.work += 2 + len(block.steps) + len(block.phis)
         if trace.work > MOST_WORK or len(trace.accesses) > self._most_accesses:
             state.unseen(block.last, "work")
             raise _OutOfWorkError
-        (mask, values), *others = arrivals
-        for other, incoming in others:
+        (_, mask, values), *others = arrivals
+        for _, other, incoming in others:
             mask, values = mask | other, [blend(other, *pair) for pair in zip(incoming, values, strict=True)]
         state.enter(mask)
         state.is_optimised = call.program.is_optimised
         depends = call.branches.pop(name, 0) & ~UNKNOWN
         state.own_control = reduce(or_, call.branches.values(), 0)
         state.control = state.own_control | call.outer_control
+        sources, now = [arrival[:2] for arrival in arrivals], len(trace.events)
+        state.visit = Visit(call.program.flow.body, name, mask, sources, state.control, depends, now, now)
+        if call.visit:
+            call.visit.following = state.visit
+        call.visit = state.visit
         if is_next_trip and name in call.loops:
             call.loops[name].trip_starts.append(len(trace.accesses))
         elif name in call.program.schedule.loops:
@@ -107,6 +111,9 @@ class Interpreter:
                 self._define(call, step, value)
             elif step.is_used:
                 values[step.instruction.name] = value
+        visit = self._state.visit
+        visit.stop = len(self._state.trace.events)
+        visit.conditions = {choice: values[key] for choice, key in block.conditions}
 
     def _leave(self, call: Call, name: str, last: Instruction) -> None:
         state, schedule = self._state, call.program.schedule
@@ -114,6 +121,8 @@ class Interpreter:
         if last.opcode == "ret" and last.operands:
             value = call.values[key_of(last.operands[0])].tainted(reduce(or_, call.branches.values(), 0))
             call.result = value if call.result is None else blend(state.mask, value, call.result)
+        if last.opcode == "unreachable":
+            state.trace.add(Abort(*state.here(last)))
         if len(successors) < 2 or last.opcode not in ("br", "switch") or not last.parts.understood:
             for successor in successors[:1]:
                 self._go(call, name, successor, state.mask)
@@ -154,4 +163,4 @@ class Interpreter:
         # Of loops that end at the same block, the inner one goes round first.
         priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
         values = [call.values[incoming.get(source)] for _, incoming in call.program.block(target).phis]
-        call.waiting.setdefault(priority, (target, []))[1].append((mask, values))
+        call.waiting.setdefault(priority, (target, []))[1].append((source, mask, values))

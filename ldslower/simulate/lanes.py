@@ -31,7 +31,15 @@ REREAD = 64
 """Data from LDS. The group has stored it there itself, so it may well be exact."""
 VOLATILE = 128
 """A volatile read. It counts as a poll only if a loop without barriers waits for it."""
-FIRST_SAMPLE = 256
+PLACED = 256
+"""The group's place in the grid."""
+GRID = 512
+"""The size of the grid, where it is made up."""
+BOUNDING = 1024
+"""A test that may keep an index inside its array: of the local id against an argument, or of a loaded count."""
+FOREIGN = 2048
+"""Data from outside the group, which may be anything. It keeps this bit on its way through LDS."""
+FIRST_SAMPLE = 4096
 """This bit and each higher one stands for one sampled value that has a name."""
 UNRELIABLE = DATA | STEERED
 MADE_UP = SAMPLED | UNRELIABLE
@@ -74,6 +82,15 @@ def composite(elements: Iterable[Lanes]) -> Lanes:
 def through_branches(control: int) -> int:
     """What a value depends on if branches that depend on `control` have chosen it."""
     return control & ~(DATA | POLLED | VOLATILE | UNKNOWN) | (STEERED if control & DATA else 0)
+
+
+def of_lane_test(depends: int) -> int:
+    """What a comparison depends on whose result differs between work-items.
+
+    One of the global id with a single argument only ends the grid, so whole groups pass it in any real launch.
+    """
+    is_of_grid = depends & PLACED and (depends // FIRST_SAMPLE).bit_count() <= 2
+    return depends | BOUNDING if depends & SAMPLED and not is_of_grid else depends
 
 
 def ones(width: int) -> int:

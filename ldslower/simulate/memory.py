@@ -78,11 +78,24 @@ class PrivateMemory:
         self._bytes.update(dict.fromkeys(range(address, address + size), (value, address, size)))
 
 
+def _bytes(first: int, last: int) -> int:
+    start, stop = (min(max(offset, 0), _MOST_KEPT_BYTES) for offset in (first, last + 1))
+    return (1 << stop) - (1 << start)
+
+
 class SharedMemory:
     """LDS starts as noise. Offsets outside a region wrap around."""
 
     def __init__(self) -> None:
         self._regions: dict[Region, NDArray[np.uint8]] = {}
+        self._foreign: dict[Region, int] = {}
+        """A bit for each byte that may hold data from outside the group."""
+
+    def mark_foreign(self, region: Region, first: int, last: int) -> None:
+        self._foreign[region] = self._foreign.get(region, 0) | _bytes(first, last)
+
+    def has_foreign(self, region: Region, first: int, last: int) -> bool:
+        return bool(self._foreign.get(region, 0) & _bytes(first, last))
 
     def _cells(self, region: Region, offsets: Numbers, size: int) -> tuple[NDArray[np.unsignedinteger], Numbers]:
         """The region as an array of scalars, and the index of each. An unaligned offset is rounded down."""

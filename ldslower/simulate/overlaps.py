@@ -7,6 +7,7 @@ from operator import or_
 
 import numpy as np
 
+from ldslower.amdgpu.target import MOST_WORK_ITEMS
 from ldslower.simulate.events import Access
 from ldslower.simulate.lanes import Numbers
 
@@ -16,7 +17,7 @@ _MOST_PAIRS = 500
 
 @dataclass(frozen=True)
 class Overlap:
-    """The places at which work-items of two accesses meet. At each index, the two are of different waves."""
+    """The places at which work-items of two accesses meet. From `overlaps`, the two are of different waves."""
 
     write: Access
     other: Access
@@ -42,20 +43,31 @@ class _Cells:
             return cells, access.items
         return (cells[:, None] + np.arange(width)).ravel(), np.repeat(access.items, width)
 
-    def meet(self, write: Access, other: Access) -> Overlap | None:
+    def meet(self, write: Access, other: Access, within_waves: bool = False) -> Overlap | None:
         """Where many work-items write one cell, only the first and the last are compared with `other`."""
         (written, writers), (touched, items) = self.of(write), self.of(other)
         owners = np.full((2, self.count), -1)
         owners[0, written[::-1]], owners[1, written] = writers[::-1], writers
         found = owners[:, touched]
-        which, places = np.nonzero((found >= 0) & (found // self.wave != items // self.wave))
+        which, places = np.nonzero((found >= 0) & (within_waves | (found // self.wave != items // self.wave)))
         if not len(places):
             return None
         return Overlap(write, other, touched[places] * self.size + self.first, found[which, places], items[places])
 
 
+def meeting(first: Access, second: Access) -> Overlap | None:
+    """Where two accesses touch the same bytes, whichever work-items make them."""
+    if first.region is not second.region or first.first > second.last or first.last < second.first:
+        return None
+    cells = _Cells([first, second], 1)
+    return cells.meet(first, second, within_waves=True) if cells.count <= _MOST_CELLS else None
+
+
 def overlaps(writes: Sequence[Access], others: Sequence[Access], wave: int) -> Iterator[Overlap]:
-    """The accesses must be of one region. Two atomics never count, and the search stops after `_MOST_PAIRS`."""
+    """The accesses must be of one region. Two atomics never count, and the search stops after `_MOST_PAIRS`.
+
+    With waves of one lane it finds where any two work-items meet.
+    """
     if not writes or not others:
         return
     first, last = min(write.first for write in writes), max(write.last for write in writes)
@@ -63,14 +75,16 @@ def overlaps(writes: Sequence[Access], others: Sequence[Access], wave: int) -> I
     cells = _Cells([*writes, *others], wave)
     if not others or cells.count > _MOST_CELLS:
         return
-    waves_that_write = np.zeros(cells.count, np.int64)
+    lowest, highest = np.full(cells.count, MOST_WORK_ITEMS), np.full(cells.count, -1)
     for write in writes:
         written, writers = cells.of(write)
-        np.bitwise_or.at(waves_that_write, written, 1 << writers // wave)
+        np.minimum.at(lowest, written, writers // wave)
+        np.maximum.at(highest, written, writers // wave)
     pairs = 0
     for other in others:
         touched, items = cells.of(other)
-        suspects = touched[waves_that_write[touched] & ~(1 << items // wave) != 0] * cells.size + cells.first
+        waves = items // wave
+        suspects = touched[(lowest[touched] < waves) | (highest[touched] > waves)] * cells.size + cells.first
         if not len(suspects):
             continue
         first, last = int(suspects.min()), int(suspects.max())

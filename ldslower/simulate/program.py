@@ -4,23 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.assembly import Statement, statements_of
+from ldslower.amdgpu.copies import copy_form
+from ldslower.amdgpu.intrinsics import intrinsic_named, stem_of
 from ldslower.analysis.control import ControlFlow
-from ldslower.analysis.instructions import intrinsic_of
+from ldslower.analysis.instructions import intrinsic_of, is_pure, reads_constant_memory
 from ldslower.ir import types
 from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
 from ldslower.ir.parser import BINARY
 from ldslower.ir.values import Value
 from ldslower.simulate.arithmetic import Compute, operation
-from ldslower.simulate.builtins import is_builtin
+from ldslower.simulate.builtins import LIBRARY, is_builtin
 from ldslower.simulate.schedule import Schedule
 
 Key = str | Value | None
 """How an operand is found: a local's name, or a constant. None stands for one that is not computed."""
 
 FOLLOWED_SPACES = frozenset({types.LDS, types.PRIVATE, types.FLAT})
+LANE_FENCES = ("llvm.amdgcn.wave.barrier", "llvm.amdgcn.sched.barrier", "llvm.amdgcn.sched.group.barrier")
 _ACTING = ACCESSES | CALLS | {"alloca", "fence", "br", "switch", "ret"}
 _MOST_FLOAT_STEPS = 3
+_MOST_CONDITION_STEPS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,8 @@ class PreparedInstruction:
     is_used: bool
     leaves: str | None
     """The header of the outermost loop after which its result is still used."""
+    is_traffic: bool = False
+    """Does the step only count an access to global memory, among the wave's copies?"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,8 @@ class PreparedBlock:
     """Each with its operand for every predecessor."""
     steps: list[PreparedInstruction]
     last: Instruction
+    conditions: list[tuple[Instruction, Key]]
+    """See `Visit.conditions`."""
 
 
 def key_of(value: Value) -> Key:
@@ -61,6 +69,26 @@ def _is_vector_arithmetic(instruction: Instruction, result: Value | None) -> boo
     return instruction.opcode in BINARY or bool((found := intrinsic_of(instruction)) and found.memory == "none")
 
 
+def _assembly_of(instruction: Instruction) -> tuple[Statement, ...]:
+    code = instruction.parts.callee
+    return statements_of(code.name) if code is not None and code.kind == "assembly" else ()
+
+
+def _only_reads(instruction: Instruction) -> bool:
+    intrinsic = intrinsic_of(instruction)
+    return intrinsic is not None and intrinsic.memory != "any"
+
+
+def _is_traffic(instruction: Instruction) -> bool:
+    """Might it count on `vmcnt`, without being a copy?"""
+    if instruction.pointer is not None:
+        return instruction.pointer.type.space not in (types.LDS, types.CONSTANT)
+    name = stem_of(instruction.callee)
+    return not copy_form(instruction.callee) and any(
+        word in name for word in (".buffer.", ".global.", ".masked.", ".memcpy")
+    )
+
+
 class PreparedFunction:
     """Knows which instructions of a function must run. A block is prepared when it is first run."""
 
@@ -72,6 +100,7 @@ class PreparedFunction:
         """The instructions that access memory through an LDS pointer. Flat accesses show only in a run."""
         self._blocks: dict[str, PreparedBlock] = {}
         self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
+        self._choosing: dict[str, bool] = {}
         self._used: set[Instruction] = set()
         self._leaves: dict[Instruction, str] = {}
         for name in flow.order:
@@ -79,7 +108,10 @@ class PreparedFunction:
                 if instruction.opcode in _ACTING and (inputs := self._needs(instruction)) is not None:
                     self._inputs[instruction] = inputs
         self._effects = {found.block for found in self._inputs if found.opcode in CALLS}
-        self._close()
+        self._close(list(self._inputs))
+        self._conditions: dict[Instruction, Value] = {}
+        if any(found.opcode != "store" for found in self.lds_instructions):
+            self._add_conditions()
 
     def _needs(self, instruction: Instruction) -> tuple[Value | None, ...] | None:
         """The operands of an instruction that must run for its effect; None if it need not."""
@@ -100,13 +132,62 @@ class PreparedFunction:
     def _call_needs(self, call: Instruction) -> tuple[Value | None, ...] | None:
         intrinsic = intrinsic_named(self.flow.body.calls[call])
         if intrinsic is None:
+            if any(statement.touches_lds for statement in _assembly_of(call)):
+                self.lds_instructions.append(call)
             return call.inputs[: len(call.operands) + 1]
         if intrinsic.memory == "none":
             return None
         spaces = {value.type.space for value in call.operands}
         if types.LDS in spaces:
             self.lds_instructions.append(call)
-        return call.operands if intrinsic.synchronisation != "none" or spaces & FOLLOWED_SPACES else None
+        is_ordering = intrinsic.synchronisation != "none" or stem_of(call.callee) in LANE_FENCES
+        return call.operands if is_ordering or spaces & FOLLOWED_SPACES else None
+
+    def _add_conditions(self) -> None:
+        """A `select` may drop what a work-item has read. Its condition is computed if that takes only a few steps."""
+        for name in self.flow.order:
+            for instruction in self.flow.body.blocks[name].instructions:
+                is_choice = instruction.opcode == "select" or (
+                    instruction.opcode in ("and", "or") and " i1 " in repr(instruction)
+                )
+                if not is_choice or not instruction.parts.understood:
+                    continue
+                for condition in instruction.operands[: 1 if instruction.opcode == "select" else 2]:
+                    if (steps := self._steps_from_ids(condition)) is not None:
+                        self._conditions[instruction] = condition
+                        self._inputs |= {step: step.operands for step in steps if step not in self._inputs}
+                        self._used.update(steps)
+                        self._close(steps)
+                        break
+
+    def _steps_from_ids(self, value: Value) -> list[Instruction] | None:
+        """The instructions that a value needs beyond those that run anyway; None if they load data or are many."""
+        pending, steps = [value], dict[Instruction, None]()
+        while pending:
+            value = pending.pop()
+            source = self.flow.body.definitions.get(value.name) if value.kind == "local" else None
+            if source is None or source in steps:
+                continue
+            if source.opcode == "fcmp" or (source.opcode == "load" and not reads_constant_memory(source)):
+                return None
+            if source in self._used:
+                continue
+            intrinsic = intrinsic_of(source)
+            is_id = source.callee in LIBRARY or (intrinsic is not None and intrinsic.result != "anything")
+            if len(steps) >= _MOST_CONDITION_STEPS or not (
+                is_id or source.opcode in ("phi", "load") or is_pure(source)
+            ):
+                return None
+            steps[source] = None
+            pending += source.operands
+        return list(steps)
+
+    @cached_property
+    def _has_copies(self) -> bool:
+        return any(
+            copy_form(self.flow.body.calls.get(found)) or any(one.kind == "fill" for one in _assembly_of(found))
+            for found in self.lds_instructions
+        )
 
     def _is_cheap(self, value: Value, steps: int) -> bool:
         """Is a stored value worth computing? Long floating-point arithmetic is not, since it leads to no address."""
@@ -115,10 +196,9 @@ class PreparedFunction:
             return True
         return steps > 0 and all(self._is_cheap(operand, steps - 1) for operand in source.operands)
 
-    def _close(self) -> None:
+    def _close(self, pending: list[Instruction]) -> None:
         """Adds every instruction whose result is needed, and notes which results are used after their loop."""
         definitions, around, loops = self.flow.body.definitions, self.schedule.around, self.schedule.loops
-        pending = list(self._inputs)
         while pending:
             user = pending.pop()
             for position, value in enumerate(self._inputs[user]):
@@ -159,6 +239,14 @@ class PreparedFunction:
         return {found.block for found in (*self.lds_instructions, *calls, *flat)}
 
     @cached_property
+    def possible_writes(self) -> list[Instruction]:
+        """The instructions that may write LDS, also through a flat pointer."""
+        flat = [found for found in self._inputs if found.pointer and found.pointer.type.space == types.FLAT]
+        intrinsics = [found for found in self._inputs if (row := intrinsic_of(found)) and "write" in row.pointers]
+        flat += [found for found in intrinsics if found.operands[0].type.space == types.FLAT]
+        return [found for found in (*self.lds_instructions, *flat) if found.opcode != "load" and not _only_reads(found)]
+
+    @cached_property
     def idle_loops(self) -> set[str]:
         """The headers of the loops that neither access LDS nor synchronise, and that store nothing which we follow."""
         acting = {found.block for found in self._inputs if found.opcode in ("store", "fence")} | self._effects
@@ -185,6 +273,13 @@ class PreparedFunction:
             ahead[name] = reduce(or_, later, (name in busy) << index)
         return ahead
 
+    def chooses_effects(self, name: str) -> bool:
+        """Does the branch that ends a block decide on any access to LDS or any barrier?"""
+        if name not in self._choosing:
+            between = self.flow.reachable(self.flow.successors[name], self.schedule.join[name])
+            self._choosing[name] = not (self._busy.isdisjoint(between) and self._effects.isdisjoint(between))
+        return self._choosing[name]
+
     @cached_property
     def parameters(self) -> list[str]:
         return [parameter.name for parameter in self.flow.body.function.parameters]
@@ -199,7 +294,14 @@ class PreparedFunction:
                 for step in steps
                 if step.instruction.opcode == "phi"
             ]
-            self._blocks[name] = PreparedBlock(phis, steps[len(phis) :], instructions[-1])
+            steps = steps[len(phis) :]
+            if self._has_copies:
+                steps += [
+                    PreparedInstruction(one, (), None, False, None, True) for one in filter(_is_traffic, instructions)
+                ]
+                steps.sort(key=lambda step: step.instruction.index)
+            conditions = [(one, key_of(self._conditions[one])) for one in instructions if one in self._conditions]
+            self._blocks[name] = PreparedBlock(phis, steps, instructions[-1], conditions)
         return self._blocks[name]
 
     def _step(self, instruction: Instruction) -> PreparedInstruction:

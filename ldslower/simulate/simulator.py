@@ -11,7 +11,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Literal
 
 import numpy as np
@@ -33,7 +34,7 @@ from ldslower.simulate.address_map import ADDRESSED, DYNAMIC, AddressMap
 from ldslower.simulate.builtins import axes_read_by
 from ldslower.simulate.completing import assumed_groups, completed
 from ldslower.simulate.cycles import Cost, Picture, costs_of, picture_of
-from ldslower.simulate.events import Access, Barrier, Fence, Region, Site
+from ldslower.simulate.events import Access, Barrier, CutLoop, Fence, Region, Site, Unseen
 from ldslower.simulate.guessing import SAMPLES, guess_group
 from ldslower.simulate.holders import DYNAMIC_NAME, Holder, Holders
 from ldslower.simulate.interpreter import MOST_WORK, Interpreter
@@ -44,11 +45,15 @@ from ldslower.simulate.remap_costs import RemapCosts
 from ldslower.simulate.state import State
 from ldslower.simulate.steering import Steering
 from ldslower.simulate.trace import Trace
+from ldslower.simulate.uses import Uses
 from ldslower.simulate.widths import Transfer, transfers_of
 from ldslower.simulate.world import Sample, World
 
 _ENOUGH_COVERAGE = 0.9
 _ENOUGH_WORK = 10_000
+_MOST_WITH_A_BLIND_SPOT = 0.99
+_MOST_REVERSALS = 2
+_ZEROS, _ONES = Sample(0, 0, 0, 1), Sample(1, 0, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,8 @@ class Simulation:
         self._regions = self._first_regions([found for found in variables if found.name != records.GUARD])
         self._holders = Holders(simulator.module, kernel, variables, self._regions[ADDRESSED])
         self._traces: dict[Sample, Trace] = {}
+        self._contrary_traces: list[Trace] = []
+        self._uses: dict[Trace, Uses] = {}
 
     def _first_regions(self, variables: list[Variable]) -> dict[int, Region]:
         added = self.launch.dynamic_bytes
@@ -172,11 +179,13 @@ class Simulation:
             DYNAMIC: Region(dynamic.name if dynamic else DYNAMIC_NAME, added, dynamic, is_dynamic=True),
         }
 
-    def _run(self, group: Group, sample: Sample, most_accesses: int | None = None) -> Trace:
+    def _run(
+        self, group: Group, sample: Sample, most_accesses: int | None = None, contrary: Instruction | None = None
+    ) -> Trace:
         trace = Trace(group)
         state = State(World(self.kernel, self._simulator.address_map, self.launch, sample, trace), trace, self._regions)
         with np.errstate(all="ignore"):
-            Interpreter(state, Steering(state), self._simulator.program, most_accesses or MOST_WORK).run()
+            Interpreter(state, Steering(state, contrary), self._simulator.program, most_accesses or MOST_WORK).run()
         return trace
 
     @cached_property
@@ -226,13 +235,47 @@ class Simulation:
         return [*self.traces, self._trace_of(SAMPLES[1])]
 
     @cached_property
+    def rare_traces(self) -> list[Trace]:
+        """Runs of what the samples miss: arguments of 0 that skip barriers, and the other side of a branch on data."""
+        first, traces = self.traces[0], []
+        guards = reduce(or_, (event.control for event in first.events if isinstance(event, Barrier)), 0)
+        if first.rests_on_samples(guards) and self.launch.doubted.isdisjoint(first.samples_in(guards)):
+            traces.append(self._trace_of(_ZEROS))
+        reached = {access.site[0] for trace in self.traces for access in trace.accesses}
+        wanted = dict.fromkeys(
+            branch for branch, block in dict.fromkeys(first.untaken) if self._leads_on(branch, block, reached)
+        )
+        self._contrary_traces = [self._run(self.group, SAMPLES[0], None, one) for one in list(wanted)[:_MOST_REVERSALS]]
+        return traces + self._contrary_traces
+
+    def _leads_on(self, branch: Instruction, block: str, reached: set[Instruction]) -> bool:
+        """Does a block lead to LDS accesses that no run has made, before the branch's two sides join?"""
+        program = self._simulator.program(self.body_of(branch).function)
+        between = program.flow.reachable([block], program.schedule.join[branch.block])
+        return any(one.block in between and one not in reached for one in program.lds_instructions)
+
+    @property
+    def smallest_trace(self) -> Trace:
+        """The run in which every unknown argument is 1."""
+        return self._trace_of(_ONES)
+
+    def uses_in(self, trace: Trace) -> Uses:
+        return self._uses.setdefault(trace, Uses(trace))
+
+    @cached_property
     def trace(self) -> Trace:
         """The run that reaches the most LDS instructions. Cycles are counted in it."""
         return max(self.traces, key=lambda trace: len(_reached(trace.accesses)))
 
     @cached_property
     def _instructions(self) -> set[Instruction]:
+        """Those of the kernel and its callees that take an LDS pointer or are assembly for LDS."""
         return {found for function in self._functions for found in self._simulator.program(function).lds_instructions}
+
+    @property
+    def possible_writes(self) -> list[Instruction]:
+        """The instructions of the kernel and its callees that may write LDS."""
+        return [found for function in self._functions for found in self._simulator.program(function).possible_writes]
 
     @cached_property
     def coverage(self) -> float:
@@ -241,8 +284,15 @@ class Simulation:
 
     @property
     def total_coverage(self) -> float:
-        """As `coverage`, but over all the runs that have been made so far."""
-        return self._share(_reached([access for trace in self._traces.values() for access in trace.accesses]))
+        """As `coverage`, but over all runs so far. A blind spot or a cut loop counts as an instruction not reached."""
+        traces = [*self.traces, *self._traces.values(), *self._contrary_traces]
+        blind = {
+            event.site[0] for trace in self.traces for event in trace.events if isinstance(event, Unseen | CutLoop)
+        }
+        seen = _reached([access for trace in traces for access in trace.accesses])
+        if not blind:
+            return self._share(seen)
+        return min(len(seen - blind) / len(seen | blind | self._instructions), _MOST_WITH_A_BLIND_SPOT)
 
     def _share(self, seen: set[Instruction]) -> float:
         return len(seen) / len(seen | self._instructions) if seen else float(not self._instructions)

@@ -11,10 +11,11 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.types import Type
 from ldslower.simulate.address_map import ADDRESSED, DYNAMIC, FIRST_PARAMETER
 from ldslower.simulate.arithmetic import APERTURES
-from ldslower.simulate.events import Access, AccessKind, Blindness, Pattern, Poll, Region, Site, Unseen
+from ldslower.simulate.events import Access, AccessKind, Blindness, Pattern, Poll, Region, Site, Unseen, Visit
 from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
+    FOREIGN,
     NOT_COMPUTED,
     POLLED,
     REREAD,
@@ -43,7 +44,9 @@ _MOST_SWEPT_BYTES = 1 << 18
 
 
 class State:
-    """`mask` and `control` describe the work-items that are running now."""
+    """`mask`, `control` and `visit` describe the work-items that are running now."""
+
+    visit: Visit
 
     def __init__(self, world: World, trace: Trace, regions: dict[int, Region]) -> None:
         self.world = world
@@ -86,19 +89,21 @@ class State:
             if access.kind == "read" and is_volatile(access.site[0]):
                 access.control |= STEERED
 
-    def _by_space(self, pointer: Lanes, space: int | None) -> Iterator[tuple[int | None, Bits, Mask]]:
+    def _by_space(
+        self, pointer: Lanes, space: int | None, mask: Mask | None = None
+    ) -> Iterator[tuple[int | None, Bits, Mask]]:
         """The address spaces that the running work-items point into, each with the addresses and those work-items."""
-        bits = pointer.bits
+        bits, mask = pointer.bits, self.mask if mask is None else mask
         if space != types.FLAT:
-            yield space, bits, self.mask
+            yield space, bits, mask
             return
-        rest = self.mask
+        rest = mask
         for inner, aperture in APERTURES.items():
             if isinstance(bits, int):
                 if bits >> 32 == aperture:
-                    yield inner, bits & ones(32), self.mask
+                    yield inner, bits & ones(32), mask
                     return
-            elif (inside := self.mask & (bits >> 32 == aperture)).any():
+            elif (inside := mask & (bits >> 32 == aperture)).any():
                 yield inner, bits & ones(32), inside
                 rest = rest & ~inside
         if rest.any():
@@ -148,6 +153,7 @@ class State:
         space: int | None,
         size: int,
         align: int,
+        is_copied: bool = False,
     ) -> list[Access]:
         control = self.control | (STEERED if self.trace.ordering.is_uncertain else 0)
         self.window += not self.is_optimised
@@ -170,6 +176,8 @@ class State:
                 depends,
                 self.window,
                 [],
+                self.visit,
+                is_copied,
             )
             for number, pattern, start in self._places(address, depends, mask)
             if size and (region := self._region(number))
@@ -181,12 +189,14 @@ class State:
         return found
 
     def _spread(self, accesses: list[Access], loaded: list[Bits], is_uniform: bool, type: Type) -> Lanes:
+        is_foreign = any(self._shared.has_foreign(each.region, each.first, each.last) for each in accesses)
+        depends = DATA | REREAD | FOREIGN * is_foreign
         if is_uniform and accesses:
-            return Lanes(int(loaded[0][0]) & ones(type.bits), DATA | REREAD)
+            return Lanes(int(loaded[0][0]) & ones(type.bits), depends)
         bits = self._noise.copy()
         for access, values in zip(accesses, loaded, strict=True):
             bits[access.items] = values
-        return Lanes(bits & ones(type.bits), DATA | REREAD)
+        return Lanes(bits & ones(type.bits), depends)
 
     def load(
         self, instruction: Instruction, pointer: Lanes, space: int | None, type: Type, align: int, is_used: bool = True
@@ -213,7 +223,8 @@ class State:
             moved = address + offset & ALL_ONES if offset else address
             if space == types.PRIVATE:
                 return self.private.load(moved, inner.store_size, mask)
-            return self.world.load(moved, inner)
+            value = self.world.load(moved, inner)
+            return value.tainted(FOREIGN) if value.depends & DATA else value
 
         return build(type, scalar)
 
@@ -238,6 +249,8 @@ class State:
     def _settled(self) -> SharedMemory:
         """Most kernels never compute an address from what they read back, so stores are carried out only on demand."""
         for access in self._unstored:
+            if any(scalar.depends & (FOREIGN | UNKNOWN) for _, _, scalar in access.stored):
+                self._shared.mark_foreign(access.region, access.first, access.last)
             for offset, size, scalar in access.stored:
                 bits = self._noise + access.window if scalar.depends & UNKNOWN else scalar.bits
                 self._shared.store(access.region, access.offsets + offset, size, _of(bits, access.items))
@@ -260,6 +273,29 @@ class State:
         if instruction.opcode == "cmpxchg":
             return Lanes(0, DATA | POLLED, (operand.tainted(DATA | POLLED), Lanes(1, DATA | POLLED)))
         return result.tainted(POLLED)
+
+    def touch(
+        self,
+        instruction: Instruction,
+        kind: AccessKind,
+        pointer: Lanes,
+        space: int | None,
+        size: int,
+        is_copied: bool = False,
+        mask: Mask | None = None,
+    ) -> list[Access]:
+        """An access by a copy or by assembly, in one piece. What it writes is not known."""
+        found = []
+        for inner, _, inside in self._by_space(pointer, space, mask):
+            if inner == types.LDS and size * np.count_nonzero(inside) > _MOST_SWEPT_BYTES:
+                self.unseen(instruction, "length")
+            elif inner == types.LDS:
+                found += self._record(instruction, kind, pointer, inside, space, size, 16, is_copied)
+        for access in found if kind == "write" else ():
+            access.stored = [(offset, min(size, 4), NOT_COMPUTED) for offset in range(0, min(size, 16), 4)]
+            access.stored += [(16, size - 16, NOT_COMPUTED)] * (size > 16)
+            self._unstored.append(access)
+        return found
 
     def sweep(
         self,

@@ -1,9 +1,12 @@
 """The record of one run."""
 
+from collections.abc import Container, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from ldslower.simulate.events import Access, Event
-from ldslower.simulate.lanes import FIRST_SAMPLE, SAMPLED
+from ldslower.ir.instructions import Instruction
+from ldslower.simulate.events import Abort, Access, Event
+from ldslower.simulate.lanes import FIRST_SAMPLE, GRID, SAMPLED
 from ldslower.simulate.launch import Argument, Group
 from ldslower.simulate.ordering import Ordering
 
@@ -32,6 +35,10 @@ class Trace:
         """About how many instructions were run."""
         self.is_complete = True
         """False if the bound on work ended the run."""
+        self.is_steered = False
+        """Was a branch made to go against values that other branches follow? Then no real run need be like this one."""
+        self.untaken: list[tuple[Instruction, str]] = []
+        """The branches on data that the whole group passed one way, each with the other block, if that leads to LDS."""
 
     def add(self, event: Event) -> None:
         self.events.append(event)
@@ -45,8 +52,16 @@ class Trace:
         listed = enumerate(self.samples.items())
         return {name: value for index, (name, value) in listed if depends & FIRST_SAMPLE << index}
 
+    def bits_of(self, names: Container[SampleName]) -> int:
+        return sum(FIRST_SAMPLE << index for index, name in enumerate(self.samples) if name in names)
+
+    @property
+    def events_before_abort(self) -> Iterator[Event]:
+        """Once made-up values have failed an assertion, the work-items that are left mean nothing."""
+        return takewhile(lambda event: not isinstance(event, Abort), self.events)
+
     def rests_on_samples(self, depends: int) -> bool:
         """Every grid has a group with id 0, so a value that depends only on that id does not count as made up."""
         named = self.samples_in(depends)
         is_of_first_group = bool(named) and all(isinstance(name, GroupId) and not named[name] for name in named)
-        return bool(depends & SAMPLED) and not is_of_first_group
+        return bool(depends & SAMPLED) and (bool(depends & GRID) or not is_of_first_group)

@@ -10,7 +10,6 @@ from itertools import groupby
 from operator import attrgetter
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS, next_width
-from ldslower.analysis.instructions import filled_address
 from ldslower.simulate.events import Access, AccessKind, Pattern, Region, Site
 from ldslower.simulate.lanes import UNKNOWN, Numbers
 from ldslower.simulate.trace import Trace
@@ -56,10 +55,8 @@ def transfers_of(trace: Trace, unaligned: bool) -> list[Transfer]:
 
 
 def _is_counted(access: Access) -> bool:
-    """Atomic updates and direct-to-LDS loads are left out, since AMD does not publish what they cost."""
-    if access.kind == "update" or access.depends & UNKNOWN:
-        return False
-    return access.kind == "read" or filled_address(access.site[0]) is None
+    """Atomic updates and copies are left out, since AMD does not publish what they cost."""
+    return access.kind != "update" and not access.is_copied and not access.depends & UNKNOWN
 
 
 def _chains(window: Iterator[Access]) -> Iterator[list[Access]]:

@@ -11,7 +11,19 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
 from ldslower.simulate.address_map import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PARAMETERS, AddressMap
-from ldslower.simulate.lanes import DATA, FIRST_SAMPLE, GUESSED, SAMPLED, Bits, Lanes, build, ones, scramble
+from ldslower.simulate.lanes import (
+    DATA,
+    FIRST_SAMPLE,
+    GRID,
+    GUESSED,
+    PLACED,
+    SAMPLED,
+    Bits,
+    Lanes,
+    build,
+    ones,
+    scramble,
+)
 from ldslower.simulate.launch import Argument, Launch
 from ldslower.simulate.trace import GroupId, SampleName, Trace
 
@@ -76,10 +88,12 @@ class World:
 
     def group_id(self, axis: int) -> Lanes:
         groups = self.groups(axis).bits
-        return self.sampled(GroupId(axis), 0 if axis else self.sample.group % groups) if groups > 1 else Lanes(0)
+        if groups <= 1:
+            return Lanes(0)
+        return self.sampled(GroupId(axis), 0 if axis else self.sample.group % groups).tainted(PLACED)
 
     def groups(self, axis: int) -> Lanes:
-        return Lanes(self._grid[axis]) if self._grid else Lanes(self.sample.groups, SAMPLED)
+        return Lanes(self._grid[axis]) if self._grid else Lanes(self.sample.groups, SAMPLED | GRID)
 
     def global_size(self, axis: int) -> Lanes:
         groups = self.groups(axis)
@@ -109,7 +123,7 @@ class World:
         number = self.sample.number + self.sample.step * (position + offset // 4)
         if type.kind != "integer":
             return Lanes(scramble(number + position + offset) & ones(type.bits - 2), SAMPLED)
-        value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0)
+        value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0 < number)
         return self.sampled(Argument(position, offset), self._launch.within_limits(Argument(position, offset), value))
 
     def _launch_headers(self) -> dict[int, Lanes]:

@@ -73,7 +73,7 @@ def test_generated_programs_have_no_race_and_stay_in_bounds(seed):
 
 def test_a_kernel_is_judged_at_each_of_its_launches():
     examiner = Examiner(RACY.read_text().replace("1024,1024", "1,1024"), "racy", Options())
-    diagnosis = examiner.examine(Selection(), {"k": [Launch((64, 1, 1)), Launch((128, 1, 1))]})
+    diagnosis = examiner.examine(Selection.of(["race"], ()), {"k": [Launch((64, 1, 1)), Launch((128, 1, 1))]})
     assert [kernel.launch for kernel in diagnosis.kernels] == [(64, 1, 1), (128, 1, 1)]
     assert [(finding.rule, finding.is_error) for finding in diagnosis.findings] == [("race", True)]
 
@@ -117,7 +117,7 @@ def test_json_keeps_the_fields_of_version_1():
     assert document["format"] == sample["format"]
     for listing in ("findings", "kernels"):
         for field, value in sample[listing][0].items():
-            assert field in ("message", "notes") or document[listing][0][field] == value
+            assert field in ("message", "notes", "coverage") or document[listing][0][field] == value
             assert type(document[listing][0][field]) is type(value)
 
 

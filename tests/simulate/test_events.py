@@ -27,6 +27,7 @@ entry:
 WRITE, READ = "store i32 %t, ptr addrspace(3) %own", "%x = load i32, ptr addrspace(3) @tile"
 BARRIER = "call void @llvm.amdgcn.s.barrier()"
 RELEASE, ACQUIRE = (f'fence syncscope("workgroup") {order}' for order in ("release", "acquire"))
+ASSEMBLY = 'call void asm sideeffect "{}", "v"(ptr addrspace(3) %own)'
 CALL = "call void @elsewhere(ptr addrspace(3) @tile)"
 
 
@@ -54,9 +55,9 @@ def test_a_barrier_names_the_work_items_that_reach_it():
 
 def test_a_direct_load_is_a_copy_and_its_wait_is_seen():
     load = "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %io, ptr addrspace(3) @tile, i32 4, i32 0, i32 0)"
-    write, copy, wait = simulated(load, "call void @llvm.amdgcn.s.waitcnt(i32 0)").trace.events
+    write, copy, wait = simulated(load, "call void @llvm.amdgcn.s.waitcnt(i32 3952)").trace.events
     assert (type(copy), type(wait)) == (Copy, Wait)
-    assert copy.writes == [write]
+    assert (copy.accesses, wait.counter, wait.left) == ([write], "vmcnt", 0)
 
 
 @pytest.mark.parametrize(("trips", "cuts"), [(3, 0), (1_000_000, 1)])
@@ -64,6 +65,8 @@ def test_a_loop_that_is_cut_leaves_a_mark(trips, cuts):
     head = "br label %trip", "trip:", "%i = phi i32 [ 0, %entry ], [ %next, %trip ]"
     tail = "%next = add i32 %i, 1", f"%more = icmp ult i32 %next, {trips}", "br i1 %more, label %trip, label %end"
     assert len(events_of(CutLoop, *head, WRITE, *tail, "end:")) == cuts
+    assert (simulated(*head, WRITE, *tail, "end:").total_coverage < 1) == bool(cuts)
+    assert not events_of(CutLoop, WRITE, *head, *tail, "end:")
 
 
 @pytest.mark.parametrize(
@@ -71,6 +74,13 @@ def test_a_loop_that_is_cut_leaves_a_mark(trips, cuts):
     [
         ([WRITE, RELEASE, BARRIER, ACQUIRE, READ], set()),
         ([CALL], {"call", "synchronisation"}),
+        ([ASSEMBLY.format("s_nop 0\\0Av_mov_b32 v1, $0")], set()),
+        ([ASSEMBLY.format("ds_add_u32 $0, $0")], {"call", "synchronisation"}),
+        ([ASSEMBLY.format("s_mov_b64 exec, 1\\0Ads_write_b32 $0, $0")], {"call", "synchronisation"}),
+        ([ASSEMBLY.format("ds_write_b32 v7, $0")], {"address"}),
+        ([ASSEMBLY.format("v_add_u32 $0, 4, $0\\0Ads_write_b32 $0, $0")], {"address"}),
+        ([ASSEMBLY.format("buffer_load_dword $0, s[0:3], 0 offen lds")], {"address"}),
+        (["call void @llvm.amdgcn.tensor.load.to.lds(<4 x i32> zeroinitializer)"], {"call", "synchronisation"}),
         (["call void @llvm.amdgcn.of.tomorrow(ptr addrspace(3) @tile)"], {"call", "synchronisation"}),
         (["call void @llvm.memset.p3.i32(ptr addrspace(3) %own, i8 0, i32 %t, i1 false)"], {"length"}),
         (
@@ -81,6 +91,7 @@ def test_a_loop_that_is_cut_leaves_a_mark(trips, cuts):
 )
 def test_what_cannot_be_followed_is_named(lines, causes):
     assert {event.cause for event in events_of(Unseen, *lines)} == causes
+    assert (simulated(WRITE, *lines).total_coverage < 1) == bool(causes)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""The list of rules. Each is one file in this folder, named after the rule, which defines `RULE`."""
+"""The list of rules. Each is one file in this folder, named after the rule, which defines `RULE`.
+
+A file whose name starts with `_` holds what several rules share.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,7 +11,17 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from ldslower.lint.subject import Subject, Violation
 
-NAMES = ("race", "bank-conflict", "out-of-bounds", "unfenced-barrier", "lds-limit")
+NAMES = (
+    "race",
+    "missing-wait",
+    "out-of-bounds",
+    "uninitialized-read",
+    "divergent-barrier",
+    "lane-race",
+    "unfenced-barrier",
+    "bank-conflict",
+    "lds-limit",
+)
 
 
 @dataclass(frozen=True)

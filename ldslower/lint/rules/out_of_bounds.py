@@ -1,5 +1,6 @@
-"""Finds accesses that leave their variable whatever the arguments and the data are."""
+"""Finds accesses that leave their variable for ordinary values of the arguments, whatever the data is."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,13 +11,20 @@ from ldslower.lint.rules import Rule
 from ldslower.lint.subject import Subject, Violation
 from ldslower.simulate.events import Access
 from ldslower.simulate.holders import Holder
-from ldslower.simulate.lanes import GUESSED, MADE_UP
+from ldslower.simulate.lanes import BOUNDING, GUESSED, SAMPLED, UNRELIABLE
+from ldslower.simulate.simulator import Simulation
+from ldslower.simulate.trace import Trace
 
 _EXPLANATION = """
-An access leaves its variable, so it may read or destroy another one. It is reported if neither its address nor a
-branch that leads to it depends on an argument or on data. After lowering, a pointer no longer says which variable it
-came from. An access is then reported only if it leaves the frame, or if neighbouring work-items step over the end of a
-variable.
+An access leaves its variable, so it may read or destroy another one. It is reported if its address depends on no
+argument and no data; in the first group of the grid it may depend on the group's id. The usual guards do not hide it: a
+test of the global id or the group's id against an argument, and a loop over an argument. These are not reported:
+
+- an access under a test of the local id against an argument, or of loaded data, which may be what keeps it inside;
+- a late trip of a loop over an argument, since the argument may never be that large;
+- at a guessed launch, a guarded access that more than a few work-items make outside;
+- in a lowered module, an access that stays in the frame, unless neighbouring work-items step over the end of a
+  variable. There a pointer no longer says which variable it came from.
 """
 _EXAMPLE = """
 __attribute__((reqd_work_group_size(256, 1, 1)))
@@ -29,20 +37,65 @@ kernel void differences(global float *values) {
 }
 """
 
+_FEW_OF_A_GROUP = 32
+_MOST_LOOKS = 16
+"""How many reads outside one variable are searched for a work-item that uses its value."""
+
 
 def _check(subject: Subject) -> Iterator[Violation]:
-    simulation, seen, reported = subject.simulation, set(), set()
-    for access in simulation.trace.accesses:
-        key = access.region, access.pattern, access.start, access.size, access.kind
-        if (access.depends | access.control) & MADE_UP or key in seen:
+    simulation, looks = subject.simulation, Counter[tuple[Holder, str]]()
+    for trace in simulation.traces:
+        for access, holder, is_first in _leaving(simulation, trace):
+            key = holder, access.kind
+            if looks[key] >= _MOST_LOOKS or not _is_real(simulation, trace, access, holder, is_first):
+                continue
+            places = np.flatnonzero(access.leaving(holder.start, holder.size))
+            users = simulation.uses_in(trace).users(access, access.items[places], BOUNDING | UNRELIABLE)
+            looks[key] += _MOST_LOOKS if users.any() else 1
+            if users.any():
+                yield _violation(subject, trace, access, holder, int(places[users.argmax()]))
+
+
+def _leaving(simulation: Simulation, trace: Trace) -> Iterator[tuple[Access, Holder, bool]]:
+    """Each access that leaves its variable, and whether it is the first of its instruction and of its pattern."""
+    seen, earlier = set[object](), set[object]()
+    for access in trace.accesses:
+        kin = access.site, (access.region, access.pattern, access.kind, access.control)
+        is_first = earlier.isdisjoint(kin)
+        earlier.update(kin)
+        key = kin[1], access.start, access.size
+        if (access.depends | access.control) & (UNRELIABLE | BOUNDING) or key in seen:
             continue
         seen.add(key)
         holder = simulation.holder_of(access)
-        if (holder, access.kind) in reported or (place := _place_outside(access, holder)) is None:
+        if (place := _place_outside(access, holder)) is None:
             continue
-        if access.is_outside or _walks_over_the_end(simulation.body_of(access.site[0]), access, place):
-            reported.add((holder, access.kind))
-            yield _violation(subject, access, holder, place)
+        if access.is_outside or _walks_over_the_end(access.visit.body, access, place):
+            yield access, holder, is_first
+
+
+def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holder, is_first: bool) -> bool:
+    """Does it happen with arguments that a real launch has?"""
+    if not (access.depends | access.control) & SAMPLED:
+        return not trace.is_steered
+    if trace is not simulation.traces[0]:
+        return False
+    if trace.group.is_guess and access.leaving(holder.start, holder.size).sum() * _FEW_OF_A_GROUP > trace.group.count:
+        # The guess is more likely too large. A few work-items that step outside are a slip in an index.
+        return False
+    if access.depends & SAMPLED:
+        # Where the global id is the index, a test of it may be what keeps it inside.
+        return not access.control & SAMPLED and not trace.rests_on_samples(access.depends)
+    if holder.size == 0:
+        return False
+    if is_first and not holder.is_dynamic and not access.leaving(holder.start, holder.size).all():
+        return True
+    # An unrolled loop or a size test may take this path only for large arguments, so the smallest must lead there too.
+    same = access.site, access.region, access.start
+    return any(
+        (other.site, other.region, other.start) == same and other.leaving(holder.start, holder.size).any()
+        for other in simulation.smallest_trace.accesses
+    )
 
 
 def _place_outside(access: Access, holder: Holder) -> int | None:
@@ -65,14 +118,15 @@ def _walks_over_the_end(body: Body, access: Access, place: int) -> bool:
     return pointer.kind != "local" or operation.opcode in ("load", "inttoptr")
 
 
-def _violation(subject: Subject, access: Access, holder: Holder, place: int) -> Violation:
+def _violation(subject: Subject, trace: Trace, access: Access, holder: Holder, place: int) -> Violation:
     item, offset = int(access.items[place]), int(access.offsets[place]) - holder.start
     is_dynamic = holder.is_dynamic or (holder.variable is not None and not holder.variable.tail.type.size)
     extent = "" if holder.size is None else f", which has {holder.size} bytes"
     remedy = "give the launch more dynamic LDS" if is_dynamic else "enlarge the variable"
+    samples = subject.sampled_values(trace, access.depends | access.control)
     message = (
-        f"this {access.kind} is outside {subject.quoted(holder)}{extent}: {subject.work_item(item)} touches bytes "
-        f"{offset} to {offset + access.size - 1}; guard the index" + f" or {remedy}" * (offset >= 0)
+        f"this {access.noun} is outside {subject.quoted(holder)}{extent}: {subject.work_item(item)} touches bytes "
+        f"{offset} to {offset + access.size - 1}{samples}; guard the index" + f" or {remedy}" * (offset >= 0)
     )
     # Work-item 0 exists in a group of any shape, so its fault does not depend on the guess.
     is_certain = item == 0 and not (access.depends | access.control) & GUESSED

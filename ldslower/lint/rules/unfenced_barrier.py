@@ -10,12 +10,14 @@ from ldslower.simulate.lanes import MADE_UP
 from ldslower.simulate.ordering import Crossing
 from ldslower.simulate.overlaps import overlaps
 from ldslower.simulate.trace import Trace
+from ldslower.simulate.uses import Uses
 
 _EXPLANATION = """
 To LLVM, a bare `llvm.amdgcn.s.barrier` does not touch memory. A release fence before it keeps earlier accesses from
 moving down and makes llc wait for them, and an acquire fence after it keeps later ones from moving up. Both must cover
 LDS, as those of `__syncthreads()` do. The rule reports a barrier that lacks one, where accesses of different waves rely
-on it. A kernel gets at most three findings.
+on it. A barrier needs no fence if the kernel itself waits for LDS before it, with `s_waitcnt lgkmcnt` or
+`s_wait_dscnt`, as pipelined kernels do. Copies are left to `missing-wait`. A kernel gets at most three findings.
 """
 _EXAMPLE = """
 __attribute__((reqd_work_group_size(256, 1, 1)))
@@ -55,8 +57,9 @@ def _judge(subject: Subject, trace: Trace, barrier: Crossing, around: range) -> 
     at, accesses, wave = barrier.position, trace.accesses, trace.group.wave
     start, end = max(around.start, at - _MOST_ACCESSES), min(around.stop, at + _MOST_ACCESSES)
     acquired = end if barrier.acquired is None else min(barrier.acquired, end)
-    unreleased = _dependence(accesses[max(barrier.released, start) : at], accesses[at:end], wave)
-    unacquired = _dependence(accesses[start:at], accesses[at:acquired], wave)
+    uses = subject.simulation.uses_in(trace)
+    unreleased = _dependence(accesses[max(barrier.released, start) : at], accesses[at:end], wave, uses)
+    unacquired = _dependence(accesses[start:at], accesses[at:acquired], wave, uses)
     if (pair := unreleased or unacquired) is None:
         return None
     before, after = pair
@@ -64,22 +67,27 @@ def _judge(subject: Subject, trace: Trace, barrier: Crossing, around: range) -> 
     holder = subject.simulation.holder_of(after)
     sides = {"release": "before", "acquire": "after"}
     remedy = " and ".join(f'`fence syncscope("workgroup") {order}` {sides[order]} it' for order in lacks)
+    remedy = f"put {remedy}, or use __syncthreads() or barrier(CLK_LOCAL_MEM_FENCE)"
+    if trace.ordering.flights.all:
+        # A fence would also wait for the direct loads, which the kernel means to leave in flight.
+        remedy = "wait for LDS before it, with `s_waitcnt lgkmcnt(0)` or on gfx12 `s_wait_dscnt 0`"
     message = (
         f"this barrier has no {' or '.join(lacks)} fence for LDS, but the {after.kind} of {subject.quoted(holder)} at "
         f"{subject.position(after.site)} relies on it to follow the {before.kind} at {subject.position(before.site)}, "
-        f"and the compiler may move accesses across it; put {remedy}, or use __syncthreads() or "
-        "barrier(CLK_LOCAL_MEM_FENCE)"
+        f"and the compiler may move accesses across it; {remedy}"
     )
     return Violation(barrier.site, holder, message)
 
 
-def _dependence(before: list[Access], after: list[Access], wave: int) -> tuple[Access, Access] | None:
+def _dependence(before: list[Access], after: list[Access], wave: int, uses: Uses) -> tuple[Access, Access] | None:
     """An access from each list, such that two waves meet at a byte and one writes. A made-up address meets all."""
+    before = [access for access in before if not access.is_copied]
     for region in dict.fromkeys(access.region for access in after):
         earlier, later = ([access for access in side if access.region is region] for side in (before[::-1], after))
         for writing, others, step in ((earlier, later, 1), (later, earlier, -1)):
             writes = [access for access in writing if access.kind != "read"]
-            pairs = ((found.write, found.other) for found in overlaps(writes, others, wave))
+            met = overlaps(writes, others, wave)
+            pairs = ((found.write, found.other) for found in met if uses.users(found.other, found.others).any())
             vague = (
                 (write, other)
                 for write in writes

@@ -20,7 +20,7 @@ kernel GROUP(256, 1) void fenced(global int *io) {
 kernel GROUP(256, 1) void within_a_wave(global int *io) {
   local int tile[256];
   tile[ID] = io[ID];
-  io[ID] = tile[ID ^ 1];
+  io[ID] = tile[ID ^ 1]; // expect: lane-race
 }
 
 kernel GROUP(256, 1) void many_writers(global int *io) {
@@ -195,7 +195,7 @@ kernel void strides_by_its_real_size(global int *io) {
 #pragma nounroll
   for (int at = ID; at < 1024; at += 64)
     tile[at] = io[at] + ID;
-  io[ID] = tile[1023 - ID];
+  io[ID] = tile[1023 - ID]; // expect: lane-race
 }
 
 kernel void needs_rows_of_32(global int *io) {
