@@ -15,7 +15,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.simulate.activation import Arrival, Call, Loop, Targets, Values
 from ldslower.simulate.effects import Effects
 from ldslower.simulate.events import Abort, DataBranch, Visit
-from ldslower.simulate.lanes import DATA, NOT_COMPUTED, POLLED, UNKNOWN, VOLATILE, Lanes, Mask, blend
+from ldslower.simulate.lanes import DATA, LATE, NOT_COMPUTED, POLLED, UNKNOWN, VOLATILE, Lanes, Mask, blend
 from ldslower.simulate.program import PreparedBlock, PreparedFunction, PreparedInstruction, key_of
 from ldslower.simulate.state import State
 from ldslower.simulate.steering import LostError, Steering
@@ -90,6 +90,7 @@ class Interpreter:
         call.visit = state.visit
         if is_next_trip and name in call.loops:
             call.loops[name].trip_starts.append(len(trace.accesses))
+            depends |= LATE if call.loops[name].depends & DATA else 0
         elif name in call.program.schedule.loops:
             call.loops[name] = Loop(len(state.items), trace.work, len(trace.ordering.crossings), [len(trace.accesses)])
         for (step, _), value in zip(block.phis, values, strict=True):

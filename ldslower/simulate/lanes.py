@@ -39,7 +39,9 @@ BOUNDING = 1024
 """A test that may keep an index inside its array: of the local id against an argument, or of a loaded count."""
 FOREIGN = 2048
 """Data from outside the group, which may be anything. It keeps this bit on its way through LDS."""
-FIRST_SAMPLE = 4096
+LATE = 4096
+"""A loop's counter after the first trip, where each work-item's data ends the loop. Real data may never get so far."""
+FIRST_SAMPLE = 8192
 """This bit and each higher one stands for one sampled value that has a name."""
 UNRELIABLE = DATA | STEERED
 MADE_UP = SAMPLED | UNRELIABLE

@@ -14,7 +14,7 @@ import numpy as np
 
 from ldslower.lint.subject import Subject
 from ldslower.simulate.events import Access, Site
-from ldslower.simulate.lanes import DATA, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
+from ldslower.simulate.lanes import DATA, LATE, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
 from ldslower.simulate.overlaps import Overlap, meeting, overlaps
 from ldslower.simulate.simulator import Simulation
 from ldslower.simulate.trace import Trace
@@ -154,7 +154,7 @@ def _races(trace: Trace) -> Iterator[Race]:
 
 def is_trusted(access: Access) -> bool:
     """Would a real run make this access too? One outside its variable is left to `out-of-bounds`."""
-    return not (access.depends & UNRELIABLE or access.control & STEERED or access.is_outside)
+    return not (access.depends & (UNRELIABLE | LATE) or access.control & STEERED or access.is_outside)
 
 
 def _harmful_place(overlap: Overlap, order: dict[Access, int], wave: int) -> int | None:

@@ -15,7 +15,7 @@ on data that the whole group takes together. A variable gets at most three findi
 
 - two atomics, or the plain read that a compare-and-swap starts from;
 - writes of the same value, or of one instruction whose value comes from more than three floating-point operations;
-- an access whose address depends on loaded data;
+- an access whose address depends on loaded data, or on the counter of a loop that each work-item's data ends;
 - two accesses that both lie under branches on data, unless they are the read and the write of one counter, as in
   `count += 1`, and that data is not in LDS;
 - an address that depends on an argument or on a later group's id, unless it races for both a large and a small value,

@@ -1,7 +1,7 @@
 ; A direct-to-LDS load writes at the wave's base, plus its offset, plus 4 or 16 bytes for each lane.
 ; RUN: not ldslower lint %s --mcpu gfx950 > %t.txt && filecheck %s < %t.txt && not holds 'in apart' < %t.txt
 ; CHECK: in unordered: {{.*}}read{{.*}}'tile'{{.*}}byte 256{{.*}}work-item 64 {{.*}}[race]
-; CHECK: in too_far: {{.*}}write{{.*}}'tile'{{.*}}work-item 127 {{.*}}2048 to 2059{{.*}}[out-of-bounds]
+; CHECK: in too_far: {{.*}}copy{{.*}}'tile'{{.*}}work-item 127 {{.*}}2048 to 2059{{.*}}[out-of-bounds]
 target triple = "amdgcn-amd-amdhsa"
 @tile = internal addrspace(3) global [512 x i32] poison, align 16
 

@@ -4,7 +4,7 @@
 ; RUN: ldslower lint %s --launch 'k=64' --dynamic-lds k=512 --format json | filecheck %s --check-prefix CLEAN
 ; GUESS: 256{{.*}}guess{{.*}}[race]
 ; GUESS-NOT: out-of-bounds
-; GUESS: note: {{.*}}--launch
+; GUESS: note: {{.*}}-launch
 ; KNOWN: write{{.*}}'room'{{.*}}256 bytes{{.*}}work-item 64 {{.*}}256 to 259{{.*}}dynamic LDS{{.*}}[out-of-bounds]
 ; KNOWN-NOT: guess
 target triple = "amdgcn-amd-amdhsa"

@@ -19,7 +19,7 @@ define amdgpu_kernel void @assembly(ptr addrspace(1) %io) "amdgpu-flat-work-grou
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %own = getelementptr i32, ptr addrspace(3) @tile, i32 %t
   store i32 %t, ptr addrspace(3) %own
-  call void asm sideeffect "s_barrier_signal -1\0As_barrier_wait -1", "~{memory}"() convergent
+  call void asm sideeffect "s_wait_dscnt 0\0As_barrier_signal -1\0As_barrier_wait -1", "~{memory}"() convergent
   %x = load i32, ptr addrspace(3) @tile
   store i32 %x, ptr addrspace(1) %io
   ret void

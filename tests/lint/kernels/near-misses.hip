@@ -56,6 +56,14 @@ KERNEL argument_picks_the_finished_half(int *io, int half) {
   io[T] = rows[half + T];
 }
 
+KERNEL data_bounds_each_row(int *io) {
+  SHARED volatile int rows[256][3];
+  int count = io[T];
+#pragma nounroll
+  for (int at = 0; at < count; at++) rows[T][at] = T;
+  rows[T][0] = 0;
+}
+
 KERNEL returns_before_the_barrier(int *io, int count) {
   SHARED int row[256];
   if (GLOBAL_ID >= count) return;
