@@ -29,6 +29,13 @@ _MOST_COPIED_BYTES = 512
 _WITHIN_A_GROUP = ("workgroup", "wavefront", "singlethread")
 
 
+def _is_fenced_library_barrier(call: Instruction) -> bool:
+    """OpenCL's `barrier` promises a fence for LDS only with the flag `CLK_LOCAL_MEM_FENCE`, which is bit 0."""
+    if not intrinsics.is_library_barrier(call.callee):
+        return False
+    return all(flags.integer is None or flags.integer & 1 for flags in call.operands[:1])
+
+
 class Effects:
     """Carries out such instructions for the work-items that are running, and emits their events."""
 
@@ -72,7 +79,7 @@ class Effects:
 
     def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
         state, here = self._state, self._state.here(instruction)
-        has_fences = order in ("fence", "unknown") or intrinsics.is_library_barrier(instruction.callee)
+        has_fences = order in ("fence", "unknown") or _is_fenced_library_barrier(instruction)
         events: list[Fence | Barrier] = []
         if order == "barrier" and waits_at_barriers(self._processor):
             self._copying.drain(instruction)

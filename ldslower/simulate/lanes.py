@@ -33,8 +33,8 @@ VOLATILE = 128
 """A volatile read. It counts as a poll only if a loop without barriers waits for it."""
 PLACED = 256
 """The group's place in the grid."""
-GRID = 512
-"""The size of the grid, where it is made up."""
+UNNAMED = 512
+"""A made-up value that has no name, such as the size of the grid or a pointer."""
 BOUNDING = 1024
 """A test that may keep an index inside its array: of the local id against an argument, or of a loaded count."""
 FOREIGN = 2048

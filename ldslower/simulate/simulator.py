@@ -53,7 +53,7 @@ _ENOUGH_COVERAGE = 0.9
 _ENOUGH_WORK = 10_000
 _MOST_WITH_A_BLIND_SPOT = 0.99
 _MOST_REVERSALS = 2
-_ZEROS, _ONES = Sample(0, 0, 0, 1), Sample(1, 0, 0, 1)
+_ZEROS, _ONES, _LAST = Sample(0, 0, 0, 1), Sample(1, 0, 0, 1), Sample(4096, 0, -1, 4)
 
 
 @dataclass(frozen=True)
@@ -182,7 +182,7 @@ class Simulation:
     def _run(
         self, group: Group, sample: Sample, most_accesses: int | None = None, contrary: Instruction | None = None
     ) -> Trace:
-        trace = Trace(group)
+        trace = Trace(group, self.launch.grid is not None)
         state = State(World(self.kernel, self._simulator.address_map, self.launch, sample, trace), trace, self._regions)
         with np.errstate(all="ignore"):
             Interpreter(state, Steering(state, contrary), self._simulator.program, most_accesses or MOST_WORK).run()
@@ -258,6 +258,11 @@ class Simulation:
     def smallest_trace(self) -> Trace:
         """The run in which every unknown argument is 1."""
         return self._trace_of(_ONES)
+
+    @property
+    def last_trace(self) -> Trace:
+        """The run of the last group along x."""
+        return self._trace_of(_LAST)
 
     def uses_in(self, trace: Trace) -> Uses:
         return self._uses.setdefault(trace, Uses(trace))

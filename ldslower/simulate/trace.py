@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ldslower.ir.instructions import Instruction
 from ldslower.simulate.events import Abort, Access, Event
-from ldslower.simulate.lanes import FIRST_SAMPLE, GRID, SAMPLED
+from ldslower.simulate.lanes import FIRST_SAMPLE, SAMPLED, UNNAMED
 from ldslower.simulate.launch import Argument, Group
 from ldslower.simulate.ordering import Ordering
 
@@ -23,8 +23,9 @@ SampleName = Argument | GroupId
 class Trace:
     """The events of one work-group in the order of a run in lockstep, and the values that were made up for it."""
 
-    def __init__(self, group: Group) -> None:
+    def __init__(self, group: Group, knows_grid: bool = False) -> None:
         self.group = group
+        self._knows_grid = knows_grid
         self.events: list[Event] = []
         self.ordering = Ordering(group)
         self.samples: dict[SampleName, int] = {}
@@ -61,7 +62,7 @@ class Trace:
         return takewhile(lambda event: not isinstance(event, Abort), self.events)
 
     def rests_on_samples(self, depends: int) -> bool:
-        """Every grid has a group with id 0, so a value that depends only on that id does not count as made up."""
+        """Every grid has a group 0, and a known grid has the sampled group. Their ids do not count as made up."""
         named = self.samples_in(depends)
-        is_of_first_group = bool(named) and all(isinstance(name, GroupId) and not named[name] for name in named)
-        return bool(depends & SAMPLED) and (bool(depends & GRID) or not is_of_first_group)
+        is_real = all(isinstance(name, GroupId) and (self._knows_grid or not named[name]) for name in named)
+        return bool(depends & SAMPLED) and (bool(depends & UNNAMED) or not (named and is_real))

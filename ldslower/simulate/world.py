@@ -14,10 +14,10 @@ from ldslower.simulate.address_map import FIRST_GLOBAL, FIRST_PARAMETER, MOST_PA
 from ldslower.simulate.lanes import (
     DATA,
     FIRST_SAMPLE,
-    GRID,
     GUESSED,
     PLACED,
     SAMPLED,
+    UNNAMED,
     Bits,
     Lanes,
     build,
@@ -93,7 +93,7 @@ class World:
         return self.sampled(GroupId(axis), 0 if axis else self.sample.group % groups).tainted(PLACED)
 
     def groups(self, axis: int) -> Lanes:
-        return Lanes(self._grid[axis]) if self._grid else Lanes(self.sample.groups, SAMPLED | GRID)
+        return Lanes(self._grid[axis]) if self._grid else Lanes(self.sample.groups, SAMPLED | UNNAMED)
 
     def global_size(self, axis: int) -> Lanes:
         groups = self.groups(axis)
@@ -118,7 +118,7 @@ class World:
         if type.kind == "pointer":
             return Lanes(
                 (_FIRST_BUFFER + (position * _BUFFERS_OF_A_PARAMETER + offset // 8) % 0x8000) << 32 & ones(type.bits),
-                SAMPLED,
+                SAMPLED | UNNAMED,
             )
         number = self.sample.number + self.sample.step * (position + offset // 4)
         if type.kind != "integer":

@@ -13,6 +13,9 @@ import pytest
 
 import ldslower
 from ldslower import Options
+from ldslower.lint.examine import Examiner
+from ldslower.lint.selection import Selection
+from ldslower.simulate.launch import Launch
 from tests.tools import shared, tool
 
 SOURCES = Path(__file__).with_name("kernels")
@@ -127,3 +130,15 @@ def test_what_ends_each_kind_of_copy(processor, steps, rule):
     lines = (STEPS[name].format(number) for name, _, number in (step.partition(":") for step in steps.split()))
     findings = ldslower.diagnose(KERNEL.format("\n".join(lines)), Options(mcpu=processor))
     assert [finding.rule for finding in findings] == [rule] * bool(rule)
+
+
+@pytest.mark.parametrize(("grid", "rules"), [(None, []), ((2, 1, 1), []), ((3, 1, 1), ["out-of-bounds"])])
+def test_the_global_id_is_judged_in_the_last_group_of_a_known_grid(grid, rules):
+    lines = (
+        "%group = call i32 @llvm.amdgcn.workgroup.id.x()",
+        "%placed = getelementptr [128 x i32], ptr addrspace(3) %own, i32 %group",
+        "store i32 %t, ptr addrspace(3) %placed",
+    )
+    examiner = Examiner(KERNEL.format("\n".join(lines)), "k.ll", Options())
+    diagnosis = examiner.examine(Selection(), {"k": [Launch((128, 1, 1), grid)]})
+    assert [finding.rule for finding in diagnosis.findings] == rules

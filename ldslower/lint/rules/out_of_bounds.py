@@ -11,14 +11,15 @@ from ldslower.lint.rules import Rule
 from ldslower.lint.subject import Subject, Violation
 from ldslower.simulate.events import Access
 from ldslower.simulate.holders import Holder
-from ldslower.simulate.lanes import BOUNDING, GUESSED, SAMPLED, UNRELIABLE
+from ldslower.simulate.lanes import BOUNDING, GUESSED, PLACED, SAMPLED, UNRELIABLE
 from ldslower.simulate.simulator import Simulation
 from ldslower.simulate.trace import Trace
 
 _EXPLANATION = """
 An access leaves its variable, so it may read or destroy another one. It is reported if its address depends on no
-argument and no data; in the first group of the grid it may depend on the group's id. The usual guards do not hide it: a
-test of the global id or the group's id against an argument, and a loop over an argument. These are not reported:
+argument and no data. It may depend on the group's id, which is that of the first group, and also of the last if the
+grid is known. The usual guards do not hide it: a test of the global id or the group's id against an argument, and a
+loop over an argument. These are not reported:
 
 - an access under a test of the local id against an argument, or of loaded data, which may be what keeps it inside;
 - a late trip of a loop over an argument, since the argument may never be that large;
@@ -44,7 +45,10 @@ _MOST_LOOKS = 16
 
 def _check(subject: Subject) -> Iterator[Violation]:
     simulation, looks = subject.simulation, Counter[tuple[Holder, str]]()
-    for trace in simulation.traces:
+    traces = simulation.traces
+    if simulation.launch.grid and any(access.depends & PLACED for access in traces[0].accesses):
+        traces = [*traces, simulation.last_trace]
+    for trace in traces:
         for access, holder, is_first in _leaving(simulation, trace):
             key = holder, access.kind
             if looks[key] >= _MOST_LOOKS or not _is_real(simulation, trace, access, holder, is_first):
@@ -76,7 +80,7 @@ def _leaving(simulation: Simulation, trace: Trace) -> Iterator[tuple[Access, Hol
 
 def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holder, is_first: bool) -> bool:
     """Does it happen with arguments that a real launch has?"""
-    if not (access.depends | access.control) & SAMPLED:
+    if not trace.rests_on_samples(access.depends | access.control):
         return not trace.is_steered
     if trace is not simulation.traces[0]:
         return False
@@ -85,7 +89,7 @@ def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holde
         return False
     if access.depends & SAMPLED:
         # Where the global id is the index, a test of it may be what keeps it inside.
-        return not access.control & SAMPLED and not trace.rests_on_samples(access.depends)
+        return False
     if holder.size == 0:
         return False
     if is_first and not holder.is_dynamic and not access.leaving(holder.start, holder.size).all():

@@ -5,7 +5,7 @@
 ; A processor that is not in the table is judged like the newest, and lint says so.
 ; RUN: not ldslower lint %s --mcpu gfx1400 2>&1 | holds 'note: .*gfx1400'
 ; In a larger group, waves of 64 would race too, so their size is not the cause.
-; RUN: sed 's/"64,64"/"96,96"/; s/%t, 32$/%t, 64/' %s > %t.ll && not ldslower lint %t.ll --mcpu gfx1100 > %t.txt
+; RUN: sed 's/"64,64"/"96,96"/; s/, 32$/, 64/' %s > %t.ll && not ldslower lint %t.ll --mcpu gfx1100 > %t.txt
 ; RUN: holds '\[race\]' < %t.txt && not holds lanes < %t.txt
 ; CHECK: 'sums'{{.*}}work-item 0 {{.*}}work-item 32 {{.*}}32 lanes{{.*}}[race]
 target triple = "amdgcn-amd-amdhsa"

@@ -372,3 +372,10 @@ kernel void reads_y_but_is_launched_flat(global int *io) {
   SYNC;
   io[ID + get_local_id(1)] = sums[ID ^ 1];
 }
+
+kernel GROUP(256, 1) void barrier_for_global_memory_only(global int *io) {
+  local int tile[256];
+  tile[ID] = io[ID];
+  barrier(CLK_GLOBAL_MEM_FENCE); // expect: unfenced-barrier
+  io[ID] = tile[255 - ID];
+}
