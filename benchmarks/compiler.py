@@ -7,6 +7,7 @@ import argparse
 import compileall
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -63,13 +64,14 @@ def changes(ours: Path, plain: Path) -> str:
     return f"{len(pairs)} | {len(pairs) - len(same_frame)} | {disturbed}"
 
 
-def time_lint(compiler: list[str], source: Path, folder: Path, repeats: int) -> str:
-    """`cc --lint`, and `lint -p` on a database of this one file, each against the plain compile."""
-    command = [*compiler, "-c", str(source), "-o", str(folder / "linted.o")]
-    entry = {"directory": str(Path.cwd()), "file": str(source), "arguments": command}
-    (folder / "compile_commands.json").write_text(json.dumps([entry]))
-    ways = [*LDSLOWER, "cc", "--lint", "--", *command], [*LDSLOWER, "lint", "-p", str(folder)]
-    return " | ".join(times(way, command, repeats) for way in ways)
+def time_project(commands: dict[Path, list[str]], folder: Path, repeats: int) -> str:
+    """`lint -p` against compiling the same files, each of them one file at a time."""
+    entries = [
+        {"directory": str(Path.cwd()), "file": str(path), "arguments": words} for path, words in commands.items()
+    ]
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+    building = ["sh", "-c", " && ".join(map(shlex.join, commands.values()))]
+    return times([*LDSLOWER, "lint", "-j1", "-p", str(folder)], building, repeats)
 
 
 def main() -> None:
@@ -90,10 +92,14 @@ def main() -> None:
             print(f"| {source.name} | {timed} | {changes(ours, plain)} |", flush=True)
         probe = [compiler[0], "-x", "c++", "-c", os.devnull, "-o", str(plain)]
         print(f"| An empty file for the host | {times([*PREFIX, *probe], probe, 10)} | | | |")
-        columns = (f"`{way}`: {kind} seconds | Ratio" for way in ("cc --lint", "lint -p") for kind in ("CPU", "wall"))
-        print(f"\n| Source | {' | '.join(columns)} |\n|---|{'--:|' * 8}")
-        for source in given.sources:
-            print(f"| {source.name} | {time_lint(compiler, source, Path(folder), given.repeats)} |", flush=True)
+        print(
+            "\n| Lint, against the plain compile | CPU seconds | Ratio | Wall seconds | Ratio |\n|---|--:|--:|--:|--:|"
+        )
+        commands = {source: [*compiler, "-c", str(source), "-o", str(plain)] for source in given.sources}
+        for source, command in commands.items():
+            timed = times([*LDSLOWER, "cc", "--lint", "--", *command], command, given.repeats)
+            print(f"| `cc --lint`, {source.name} | {timed} |", flush=True)
+        print(f"| `lint -p`, all files | {time_project(commands, Path(folder), given.repeats)} |")
 
 
 if __name__ == "__main__":

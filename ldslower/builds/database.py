@@ -1,7 +1,7 @@
 """`ldslower lint -p`: lints the files of a compilation database, at the launches that the project's host code makes.
 
-Each file's front end runs first, and leaves its device IR in a temporary folder. Only when all launch sites are known
-are the modules linted, since a kernel's launches may be in any file.
+The device side of each file is compiled first, to IR in a temporary folder. Then the host side is read, but only of the
+files that define or name a kernel with LDS. Linting comes last, since a kernel's launches may be in any file.
 """
 
 import os
@@ -9,7 +9,7 @@ import re
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,13 +19,16 @@ import msgspec
 
 from ldslower.builds.compiler import front_end, linker_inputs, processes
 from ldslower.builds.compiler.build import file_errors
+from ldslower.builds.compiler.front_end import Source, may_have_lds
 from ldslower.builds.compiler.jobs import with_flag
 from ldslower.builds.host.launches import HostCode, Launches, launches_by_file
 from ldslower.errors import LowerError
 from ldslower.ir.debuginfo import Position
 from ldslower.ir.module import Module
+from ldslower.ir.names import plain
 from ldslower.lint.examine import Examiner, check_patterns
 from ldslower.lint.findings import Diagnosis, Finding
+from ldslower.lint.names import kernel_name
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.simulate.completing import check_promises
@@ -56,8 +59,9 @@ class _Compiled:
     """What the front end made of one entry."""
 
     entry: _Entry
+    source: Source | None = None
     modules: tuple[Path, ...] = ()
-    """One for each processor."""
+    """One for each processor, if it has LDS."""
     kernels: tuple[str, ...] = ()
     host: HostCode = field(default_factory=HostCode)
     failure: str = ""
@@ -73,12 +77,15 @@ def lint_project(build_dir: str, files: Sequence[str], options: Options, selecti
     with file_errors(), tempfile.TemporaryDirectory(prefix="ldslower-") as name:
         compile_in = partial(_compile, Path(name).absolute())
         compiled = run_all(partial(compile_in, True), chosen, jobs, "Compiling")
-        if not any(one.modules or one.failure for one in compiled):
+        if not any((one.source and one.source.devices) or one.failure for one in compiled):
             raise LowerError(f"{'none of these files' if files else f'no file of {build_dir}'} has AMDGPU device code")
+        names = {_identifier(kernel) for one in compiled if one.modules for kernel in one.kernels}
+        compiled = run_all(partial(_with_host, names), compiled, jobs, "Reading launches")
         launches = launches_by_file([one.host for one in compiled])
-        if any(_lacks_sites(one.host, found) for one, found in zip(compiled, launches, strict=True)):
+        if any(_lacks_sites(one.host, found) for one, found in zip(compiled, launches, strict=True) if one.modules):
             named = set(chosen)
-            others = run_all(partial(compile_in, False), [one for one in entries if one not in named], jobs, "Reading")
+            others = run_all(partial(compile_in, False), [one for one in entries if one not in named], jobs, "Listing")
+            others = run_all(partial(_with_host, None), others, jobs, "Reading launches")
             launches = launches_by_file([one.host for one in (*compiled, *others)])[: len(compiled)]
         for found in launches:
             check_promises(found, options)
@@ -127,20 +134,37 @@ def _lacks_sites(host: HostCode, launches: Launches) -> bool:
     return any(not stub.is_local and stub.kernel not in launches for stub in host.stubs)
 
 
+def _identifier(kernel: str) -> str:
+    """The word that the source uses for it."""
+    return kernel_name(plain(kernel)).rpartition("::")[2]
+
+
 def _compile(folder: Path, wants_device: bool, entry: _Entry) -> _Compiled:
-    modules, kernels, host = list[Path](), list[str](), HostCode()
+    modules, kernels = list[Path](), list[str]()
     try:
         with _inside(entry.directory):
-            for source in _sources_of(entry, Path(tempfile.mkdtemp(dir=folder))):
-                for job in source.devices if wants_device else ():
-                    text = source.device_module(job)
-                    kernels += (name for name, function in Module(text).functions.items() if function.is_kernel)
+            source = _source_of(entry, Path(tempfile.mkdtemp(dir=folder)))
+            for text in map(source.device_module, source.devices) if source and wants_device else ():
+                kernels += (name for name, function in Module(text).functions.items() if function.is_kernel)
+                if source and may_have_lds(text):
                     modules.append(source.folder / f"{len(modules)}.ll")
                     storage.write_all({str(modules[-1]): text})
-                host = source.host_code()
     except LowerError as error:
         return _Compiled(entry, failure=str(error))
-    return _Compiled(entry, tuple(modules), tuple(kernels), _with_paths_from_here(host, entry))
+    return _Compiled(entry, source, tuple(modules), tuple(kernels))
+
+
+def _with_host(names: Collection[str] | None, compiled: _Compiled) -> _Compiled:
+    """Reads the host code if the file has LDS or mentions one of `names`, and in any case if that is None."""
+    if (source := compiled.source) is None:
+        return compiled
+    try:
+        with _inside(compiled.entry.directory):
+            is_needed = compiled.modules or names is None or source.may_mention(names)
+            host = source.host_code() if is_needed else HostCode()
+    except LowerError as error:
+        return replace(compiled, failure=str(error))
+    return replace(compiled, host=_with_paths_from_here(host, compiled.entry))
 
 
 @contextmanager
@@ -151,17 +175,19 @@ def _inside(directory: str) -> Iterator[None]:
         yield
 
 
-def _sources_of(entry: _Entry, folder: Path) -> list[front_end.Source]:
+def _source_of(entry: _Entry, folder: Path) -> Source | None:
     """A project may have files for other compilers. A refusal counts only if the file looks like device code."""
     words = linker_inputs.expanded(entry.arguments)
     is_for_device = entry.file.endswith(_DEVICE_SUFFIXES) or any(map(_ASKS_FOR_DEVICE.match, words))
     if not is_for_device and not any("hip" in Path(word).name or "clang" in Path(word).name for word in words[:2]):
-        return []
+        return None
     sources = front_end.sources_of(entry.arguments, folder)
     if sources is None and is_for_device:
         raise LowerError(_refusal(words, folder))
     # A command with several sources has an entry for each.
-    return [source for source in sources or () if Path(source.path).resolve() == entry.path]
+    return next(
+        (one for one in sources or () if len(sources or ()) == 1 or Path(one.path).resolve() == entry.path), None
+    )
 
 
 def _refusal(command: Sequence[str], folder: Path) -> str:

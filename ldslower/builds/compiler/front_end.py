@@ -1,9 +1,10 @@
 """Runs a command's compile jobs only as far as IR with line tables, and writes none of the command's files."""
 
 import os
+import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +32,7 @@ _LEFT_OUT = Names("""
 # A short loop over the sizes of a group, or over kernels, is unrolled so that each trip is a launch site.
 _UNROLLING = "-unroll-threshold=4000 -unroll-full-max-count=12 -unroll-runtime=false -unroll-allow-partial=false"
 _FOLDING = ("-O2", "-funroll-loops", *(word for option in _UNROLLING.split() for word in ("-mllvm", option)))
+_HEADERS = "headers"
 _HOST_MODULE_OF_OPENMP = "-fopenmp-host-ir-file-path"
 
 
@@ -57,7 +59,16 @@ class Source:
         """The optimised module of one of `devices`."""
         if self.host and (needed := job.value(_HOST_MODULE_OF_OPENMP)):
             _run(_stripped(self.host, "-emit-llvm-bc", "-disable-llvm-passes", "-o", needed), self.folder)
-        return _emitted(job, self.folder)
+        return _emitted(job, self.folder, "-header-include-file", str(self.folder / _HEADERS))
+
+    def may_mention(self, names: Collection[str]) -> bool:
+        """Is one of these words in the source, or in a header of its own that `device_module` has seen?"""
+        listed = self.folder / _HEADERS
+        paths = {self.path, *(os.fsdecode(listed.read_bytes()).splitlines() if listed.exists() else ())}
+        pattern = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
+        return bool(names) and any(
+            not Path(path).is_file() or pattern.search(Path(path).read_bytes()) for path in paths
+        )
 
     def host_code(self, dump: Path | None = None) -> HostCode:
         """`dump` holds the host module as the front end made it, if the build has left one."""
@@ -87,11 +98,16 @@ def sources_of(command: Sequence[str], folder: Path) -> list[Source] | None:
     return sources if jobs else None
 
 
+def may_have_lds(text: str) -> bool:
+    """False is certain for what clang prints. Its data layout spells the address space in another way."""
+    return "addrspace(3)" in text
+
+
 def without_files(command: Sequence[str]) -> list[str]:
     return _without(linker_inputs.expanded(command), _OF_THE_DRIVER)
 
 
-def has_lines(job: Job) -> bool:
+def _has_lines(job: Job) -> bool:
     return any(word.startswith("-debug-info-kind=") and word not in _LEFT_OUT for word in job.words)
 
 
@@ -116,7 +132,7 @@ def _stripped(job: Job, *flags: str) -> Job:
 
 def _emitted(job: Job, folder: Path, *flags: str) -> str:
     output = Path(tempfile.mkdtemp(dir=folder), "module.ll")
-    lines = () if has_lines(job) else ("-debug-info-kind=line-tables-only", "-dwarf-version=5")
+    lines = () if _has_lines(job) else ("-debug-info-kind=line-tables-only", "-dwarf-version=5")
     here = f"-fdebug-compilation-dir={Path.cwd()}"
     _run(_stripped(job, *lines, here, *flags, "-emit-llvm", "-o", str(output)), folder)
     text = storage.read_module(str(output))

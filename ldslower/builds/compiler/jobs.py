@@ -48,6 +48,17 @@ class Job:
     def plus(self, *words: str) -> "Job":
         return Job((*self.words, *words))
 
+    def with_locations(self) -> "Job":
+        """Has a compile to an object keep source lines in its IR, without writing any into the object.
+
+        clang does that for the sake of remarks, so this asks for those of a pass with no name.
+        """
+        if "-emit-obj" not in self.words or any(
+            word.startswith(("-Rpass", "-debug-info-kind=")) for word in self.words
+        ):
+            return self
+        return Job((*self.words[:2], "-Rpass=^$", *self.words[2:]))
+
     @property
     def output(self) -> str:
         bundles = (word.removeprefix("-output=") for word in self.words if word.startswith("-output="))

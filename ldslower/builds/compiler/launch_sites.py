@@ -59,12 +59,11 @@ class Sources:
         hosts = [job for job in jobs if job.is_compile and not job.is_for_device]
         if len(hosts) != 1 or hosts[0].words[-2] != "hip" or (self._build.version or 0) < _FIRST_TO_DUMP:
             return jobs
-        if "-mllvm" in hosts[0].words and any(
-            word.lstrip("-").startswith(("print", "ir-dump")) for word in hosts[0].words
-        ):
+        words = hosts[0].with_locations().words
+        if any(word.lstrip("-").startswith(("print-", "ir-dump")) for word in words):
             return jobs
         flags = [word for option in (*_DUMPING, f"-ir-dump-directory={self._dumps}") for word in ("-mllvm", option)]
-        return [Job((*job.words[:2], *flags, *job.words[2:])) if job is hosts[0] else job for job in jobs]
+        return [Job((*words[:2], *flags, *words[2:])) if job is hosts[0] else job for job in jobs]
 
     def advised(self) -> Build:
         """The build, with the groups at which its reports and `--relayout` should count cycles.

@@ -1,7 +1,7 @@
 """`cc --lint`: lints the device modules of a command, once the compiler has ended well.
 
-No flag that could change the object is added to the build's own jobs. So without `-g` their modules have no lines, and
-a source that has findings goes through the front end once more, with line tables. A clean one does not pay for that.
+The build's own jobs mostly keep source lines for it (`Job.with_locations`). A job whose output is bitcode cannot, since
+that output would change. A source that has findings and no lines goes through the front end once more, with line tables.
 """
 
 import os
@@ -79,7 +79,7 @@ def _diagnoses(build: Build, sources: Sources) -> Iterator[Diagnosis]:
         own = [module for module, owner in zip(kept, owners, strict=True) if owner == index]
         if own:
             found = sum((_examined(build, module, _launches(module, sources, index)) for module in own), Diagnosis())
-            needs_lines = found.findings and not all(map(front_end.has_lines, source.devices))
+            needs_lines = found.findings and not all("!DILocation(" in module.text for module in own)
             yield _from_source(build, sources, index, own) if needs_lines else found
         elif source.devices and None not in owners:
             # The compiler ran by itself, as it does with a setting that `cc` does not know.
@@ -96,7 +96,7 @@ def _owner(module: Kept, sources: list[Source]) -> int | None:
 
 def _launches(module: Kept, sources: Sources, index: int) -> Launches:
     """Most files of a project have no LDS, and their host code need not be read."""
-    return sources.launches[index] if "addrspace(3)" in module.text else {}
+    return sources.launches[index] if front_end.may_have_lds(module.text) else {}
 
 
 def _unambiguous(by_file: list[Launches]) -> Launches:
@@ -122,7 +122,7 @@ def _from_source(build: Build, sources: Sources, index: int, laid: list[Kept]) -
 
 
 def _examined(build: Build, module: Kept, launches: Launches) -> Diagnosis:
-    if "addrspace(3)" not in module.text:
+    if not front_end.may_have_lds(module.text):
         return Diagnosis()
     from ldslower.lint.examine import Examiner
 

@@ -175,7 +175,8 @@ def _compile_in_halves(build: Build, job: Job, is_whole: bool, environment: Mapp
     output, optimised = job.value("-o"), build.new_folder() / "optimised.bc"
     # The driver ends every compile job with `-x LANGUAGE FILE`.
     flags, source = Job(job.words[:-3]).without(["-o"]), job.words[-3:]
-    first = flags.plus("-emit-llvm-bc", "-emit-llvm-uselists", "-o", str(optimised), *source)
+    first = flags.with_locations() if build.request.lint else flags
+    first = first.plus("-emit-llvm-bc", "-emit-llvm-uselists", "-o", str(optimised), *source)
     _compile(Job(tuple(word for word in first.words if word not in ("-S", "-emit-obj"))), output, environment, log)
 
     from ldslower.builds.compiler.device import Optimised, lay_out
