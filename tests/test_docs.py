@@ -44,12 +44,13 @@ def test_the_commands_run(page, tmp_path):
 def test_the_walk_through_prints_what_it_says(tmp_path):
     tool("ld.lld-22")
     printed = run_script("echo '<step>'\n".join(blocks(WALK_THROUGH, "sh")), tmp_path)
-    _, built, mended, tested, grown = (" ".join(step.split()) for step in printed.split("<step>"))
+    _, built, mended, tested, grown, linted = (" ".join(step.split()) for step in printed.split("<step>"))
     finding, failure = (" ".join(block.split()) for block in blocks(WALK_THROUGH, "text"))
     assert finding in built.replace(f"{tmp_path}/build/mine/smooth/", "")
-    assert "Building" in mended and "warning" not in mended
+    assert "Building" in mended and "[race]" not in mended
     assert tested.count("1 passed") == 2
     assert failure in grown
+    assert "1 kernel, 0 errors" in linted
 
 
 def test_the_python_runs():

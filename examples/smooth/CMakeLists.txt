@@ -4,4 +4,4 @@ project(smooth CXX)
 
 add_library(smooth STATIC smooth.hip)
 set_source_files_properties(smooth.hip PROPERTIES LANGUAGE CXX)
-target_compile_options(smooth PRIVATE -xhip --offload-arch=gfx90a -nogpuinc -nogpulib -O2 -g)
+target_compile_options(smooth PRIVATE -xhip --offload-arch=gfx90a -nogpuinc -nogpulib -O2)

@@ -67,6 +67,11 @@ def lint_file(path: str, options: Options, selection: Selection) -> Diagnosis:
 
 
 def _modules_at(path: str) -> list[str]:
+    if path.lower().endswith((".hip", ".cu", ".cl", ".cpp", ".cc", ".c")):
+        raise LowerError(
+            f"{path} is source code, which lint must compile with your flags; run `ldslower lint -p BUILD_DIR {path}` "
+            "with the folder that has compile_commands.json, or put `ldslower cc --lint --` before its compiler"
+        )
     if path == files.STANDARD_STREAM or not os.path.isdir(path):  # noqa: PTH112
         return [path]
     if modules := triton.modules_under(path):

@@ -247,3 +247,9 @@ def test_an_assumed_launch_leaves_the_ids_to_the_hardware():
     assumed = succeed("ldslower", "cc", "--lint", "--assume-launch", "ids=256", "--", *command).stdout
     assert "workitem_id 1" in assumed
     assert "reqd_workgroup_size" not in assumed
+
+
+def test_lint_says_how_to_give_it_a_source():
+    done = attempt("ldslower", "lint", SOURCES / "same_file.hip")
+    assert done.returncode == 1
+    assert "lint -p BUILD_DIR" in done.stderr

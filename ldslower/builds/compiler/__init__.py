@@ -6,5 +6,7 @@ stands in for lld (`link`). Neither adds an argument to the user's command, beca
 the arguments, and neither changes how the code is optimised.
 A job is cut only if all its `settings` are known to survive that.
 
+`linting` and `launch_sites` add `--lint` and the launches in the host code. `front_end` serves them and `lint -p`.
+
 Only `device` imports the planner, so that a command without device code starts at once.
 """

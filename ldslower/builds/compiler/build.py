@@ -21,7 +21,7 @@ from ldslower.report.forms import Form
 
 _SAVED = "build.pickle"
 _WARNED = "warned"
-# Before it, the backend ignores the addresses that a module gives its LDS variables.
+# In earlier versions the backend ignores the addresses that a module gives its LDS variables.
 _OLDEST_LLVM = 17
 
 
@@ -63,13 +63,13 @@ class Build:
     linkers: Mapping[str, str]
     """By the name under which the compiler looks for lld, the program that it would have found."""
     version: int | None
-    """Of clang, if it said."""
+    """clang's major version, if it printed one."""
     groups: tuple[str, ...] = ()
     """Those that the host code launches, spelled as for `--assume-launch`."""
 
     @property
     def output(self) -> str:
-        """It names the reports."""
+        """The last of the outputs, after which reports are named."""
         return self.outputs[-1]
 
     def report_stem(self, name: str) -> str:
@@ -132,7 +132,7 @@ class Build:
         return [*job.words[:start], f"@{path}"]
 
     def conclude_without_us(self, status: int, cause: LowerError) -> int:
-        """After a failure the toolchain has run by itself, to give its own verdict with places in the source."""
+        """Reports why ldslower gave up. `status` is that of the plain command, which has been run in its place."""
         if status == 0:
             self.warn(str(cause))
         elif self.request.verbose:
@@ -151,7 +151,7 @@ class Build:
 
 @contextmanager
 def file_errors() -> Iterator[None]:
-    """Any step can find the disk full."""
+    """Turns an `OSError`, such as that of a full disk, into a message for the user."""
     try:
         yield
     except BrokenPipeError:
@@ -162,7 +162,7 @@ def file_errors() -> Iterator[None]:
 
 
 def remove_output(path: str) -> None:
-    """A device stays, and so does the name of an open descriptor, such as /dev/stdout."""
+    """Removes only a regular file: not /dev/null, nor the name of an open descriptor such as /dev/stdout."""
     from ldslower.toolchain.storage import descriptor_of
 
     if path != "-" and Path(path).is_file() and descriptor_of(path) is None:

@@ -1,7 +1,7 @@
 """`cc --lint`: lints the device modules of a command, once the compiler has ended well.
 
-The build's own jobs mostly keep source lines for it (`Job.with_locations`). A job whose output is bitcode cannot, since
-that output would change. A source that has findings and no lines goes through the front end once more, with line tables.
+The build's own jobs keep source lines for it, with `Job.with_locations`. A job that writes bitcode cannot do that
+without changing its output. Its source then goes through the front end once more, with line tables, if it has findings.
 """
 
 import os

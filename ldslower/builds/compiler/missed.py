@@ -1,4 +1,4 @@
-"""Says when device code gets past ldslower by a way on which it is never asked."""
+"""Warns of device code that reaches the output without any job that ldslower could take part in."""
 
 import os
 import re

@@ -21,7 +21,7 @@ _CRASH_FOLDER = "CLANG_CRASH_DIAGNOSTICS_DIR"
 
 
 def run(command: Sequence[str], request: Request) -> NoReturn:
-    """Ends with the compiler's exit status. A command that neither links nor generates device code replaces us."""
+    """Ends with the compiler's exit status. With no link and no device code, this process becomes the compiler."""
     # The word after `-Xlinker` and its like is for another program.
     if any(word in _MAKES_NO_CODE and not last.startswith("-X") for last, word in pairwise(command)):
         processes.become(command)
@@ -34,7 +34,7 @@ def run(command: Sequence[str], request: Request) -> NoReturn:
 
 @contextmanager
 def _private_folder() -> Iterator[Path]:
-    """It stays only if clang has crashed, since its message then names a script in it that reproduces the crash."""
+    """A temporary folder. It is kept if clang crashes, because clang leaves the script that reproduces that there."""
     folder = None
     try:
         with stopping.uninterrupted():

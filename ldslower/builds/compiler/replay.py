@@ -71,7 +71,7 @@ def _database(command: Sequence[str]) -> str:
 
 
 def _store_standard_input(build: Build) -> None:
-    """Puts a file in its place, so that a job can be run again."""
+    """Replaces standard input with a copy in a file, so that a job can read it a second time."""
     with build.new_log() as stored:
         if sys.stdin is not None:
             shutil.copyfileobj(sys.stdin.buffer, stored)
@@ -88,7 +88,7 @@ def _rewind(source: str) -> bool:
 
 
 def _run_driver(build: Build, command: Sequence[str], environment: Mapping[str, str], log: IO[bytes]) -> None:
-    """This gives the driver's own warnings, and the files that it writes by itself."""
+    """Runs the driver without its jobs, to get its own warnings and the files that it writes by itself."""
     with build.new_log() as own:
         _run(with_flag(command, "-fdriver-only"), environment, own)
         own.seek(0)
@@ -122,7 +122,7 @@ def _goes_on_without(job: Job, unmade: Set[str]) -> bool:
 
 
 def _in_colour(job: Job, command: Sequence[str]) -> Job:
-    """The driver saw no terminal when it listed the jobs."""
+    """Turns colours on for a terminal. The driver left them off, since it listed the jobs into a pipe."""
     is_chosen = any("color" in word for word in command if word.startswith("-f")) or os.environ.get("NO_COLOR")
     if job.is_compile and os.isatty(2) and os.environ.get("TERM", "dumb") != "dumb" and not is_chosen:
         return Job((*job.words[:2], "-fcolor-diagnostics", *job.words[2:]))
