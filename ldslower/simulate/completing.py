@@ -69,8 +69,8 @@ def _merged(launches: Sequence[Launch]) -> Launch:
     first = launches[0]
     arguments = tuple(one for one in first.arguments if all(one in other.arguments for other in launches))
     limits = tuple(one for one in first.limits if all(one in other.limits for other in launches))
-    stated = {one[0] for launch in launches for one in (*launch.arguments, *launch.limits)}
-    differing = stated - {one[0] for one in (*arguments, *limits)}
+    differing = {one[0] for launch in launches for one in launch.arguments if one not in arguments}
+    differing |= {one[0] for launch in launches for one in launch.limits if one not in limits}
     return replace(
         first,
         grid=first.grid if all(other.grid == first.grid for other in launches) else None,

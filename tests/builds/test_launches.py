@@ -78,6 +78,7 @@ def test_what_is_not_a_constant_is_an_unknown_launch(read):
     assert [groups(read[kernel]) for kernel in ("variable", "escaping", "tabled")] == 3 * [{64, None}]
     assert groups(read["changeable"]) == {None}
     assert "idle" not in read
+    assert read["large"][0].dynamic_bytes is None
     assert groups(read["nested"]) <= {16, None}
 
 

@@ -10,7 +10,7 @@ int setting = 128;
 
 KERNEL(literal) KERNEL(macro) KERNEL(wrapped) KERNEL(passed) KERNEL(looped) KERNEL(direct) KERNEL(chosen) KERNEL(nested)
 KERNEL(inner) KERNEL(variable) KERNEL(changeable) KERNEL(escaping) KERNEL(tabled) KERNEL(bounded) KERNEL(between)
-KERNEL(tested) KERNEL(idle)
+KERNEL(tested) KERNEL(large) KERNEL(idle)
 template <int size> __global__ void instance(float *data) {}
 struct Pair { long first, second; };
 struct Empty {};
@@ -49,6 +49,7 @@ void unknowns(float *data, int count, int other) {
   changeable<<<1, setting>>>(data, count);
   escaping<<<1, 64>>>(data, count);
   elsewhere((const void *)escaping);
+  if (100000 <= ask()) large<<<1, 64, 100000>>>(data, count);
   tabled<<<1, 64>>>(data, count);
   if (count <= 64) bounded<<<1, 64>>>(data, count);
   else bounded<<<1, 256>>>(data, count);

@@ -49,6 +49,11 @@ class Guards:
                 least, most = max(least, limits[0]), min(most, limits[1])
         return Range(least, most, has_gaps)
 
+    def compares_with(self, least: int) -> bool:
+        """Does some branch compare a value with a constant of at least this size?"""
+        comparisons = (self._operation(condition) for condition, _ in self._conditions)
+        return any(one.opcode == "icmp" and (one.operands[1].integer or 0) >= least for one in comparisons)
+
     def _operation(self, value: Value) -> Operation:
         return operation_of(self._flow.body, value)
 

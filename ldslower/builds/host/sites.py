@@ -26,6 +26,8 @@ DIRECT_LAUNCHES = frozenset(
 _QUERIES = (REGISTER, "hipFuncSet", "hipFuncGet", "hipOccupancy", "hipKernelNameRef")
 # Under the x86-64 System V convention a `dim3` is two operands: x and y in one, and then z.
 _DIMENSIONS = ["i64", "i32"]
+_MODEST_BYTES = 32_768
+"""Every processor has this much LDS."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ def _sites_of(function: Function, symbols: Collection[str], locator: Locator) ->
             launch = _configured(user.operands[1:5], user.operands[6])
         elif mention.called and (push := _push_before(flow, user)) and len(push.operands) > 4:
             launch, place = _with_arguments(_configured(push.operands[:4], push.operands[4]), flow, user), push
+        # `if (bytes <= available)` keeps a large launch from the processors that lack the room, perhaps from ours.
+        added = launch.dynamic_bytes or 0
+        if added > _MODEST_BYTES and Guards(flow, user.block).compares_with(added - 1):
+            launch = replace(launch, dynamic_bytes=None)
         position = locator.position(place)
         yield Site(mention.name, replace(launch, site=position if position.in_source else None))
 
