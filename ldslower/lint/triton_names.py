@@ -6,6 +6,7 @@ from dataclasses import replace
 from ldslower.formats.ttgir import ALL_BUFFERS, Names
 from ldslower.lint.findings import Diagnosis, Finding
 
+_OTHER_ACCESSES = re.compile(r"\b(more access(?:es)?) to it\b")
 _ARGUMENT = re.compile(r"\bargument (\d+)(?= =)")
 
 
@@ -23,4 +24,7 @@ def _named(finding: Finding, names: Names) -> Finding:
     is_of_one = finding.variable == ALL_BUFFERS and finding.rule != "out-of-bounds"
     buffer = next(filter(None, buffers), None) if is_of_one else None
     message = _ARGUMENT.sub(parameter, finding.message).replace(f"'{ALL_BUFFERS}'", str(buffer or "shared memory"))
+    if buffer:
+        # A rule counts the accesses to all buffers together.
+        message = _OTHER_ACCESSES.sub(r"\1 to shared memory", message)
     return replace(finding, variable=(buffer and buffer.name) or finding.variable, message=message)
