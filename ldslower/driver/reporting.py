@@ -23,6 +23,7 @@ from ldslower.report.forms import Form
 from ldslower.report.measure import Measured, measure
 from ldslower.report.triton import in_tritons_terms
 from ldslower.toolchain import files, storage, unpacking
+from ldslower.toolchain.assembly import Compiled
 from ldslower.toolchain.files import display_name
 
 _NOT_LOWERED = "there is none while a kernel is over its limit"
@@ -50,7 +51,7 @@ def describe(texts: Mapping[str, str], options: Options, entry: triton.Entry | N
     inputs = {name: Input(name, text, options) for name, text in texts.items()}
     with explaining_all(pipeline.texts_of(inputs), options):
         outcome, failures = _dry_run(inputs, options)
-        figures = dict.fromkeys(texts, Measured(entry.figures())) if entry else failures
+        figures = dict.fromkeys(texts, Measured(Compiled("", entry.figures(), frozenset()))) if entry else failures
         described = _describe(outcome, inputs, figures, options)
         return in_tritons_terms(described, entry) if entry else described, outcome.planned.plan
 
