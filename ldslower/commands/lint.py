@@ -76,9 +76,10 @@ def lint(
     from ldslower.lint.baseline import Baseline
 
     known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
+    selection = known.widened(selection, update_baseline) if known else selection
     diagnosis = _diagnose(inputs, build_dir, Options(**chosen), selection, jobs or os.cpu_count() or 1)
     if known and update_baseline:
-        known.update(diagnosis, selection)
+        known.update(diagnosis, selection, is_whole_project=not inputs)
     diagnosis = known.applied(diagnosis) if known else diagnosis
     _show(diagnosis, form, verbose)
     if diagnosis.has_errors or diagnosis.failures:

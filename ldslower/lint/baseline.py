@@ -13,7 +13,8 @@ from ldslower.formats.lint import Examined
 from ldslower.ir.labels import variable_label
 from ldslower.ir.names import demangled
 from ldslower.lint.findings import Diagnosis, Finding, Note
-from ldslower.lint.names import kernel_name
+from ldslower.lint.names import identifier_of, kernel_name
+from ldslower.lint.rules import NAMES
 from ldslower.lint.selection import Selection
 from ldslower.toolchain import storage
 
@@ -34,10 +35,19 @@ class Baseline:
         elif not may_be_new:
             raise LowerError(f"there is no baseline {path}; --update-baseline writes it")
 
-    def update(self, diagnosis: Diagnosis, selection: Selection) -> None:
-        """Keeps the entries of kernels and rules that this run did not look at, since it knows nothing of them."""
+    def widened(self, selection: Selection, is_update: bool) -> Selection:
+        """Asks for all findings where some are known, since a known one could otherwise take a new one's place."""
+        pairs = [(None, rule) for rule in NAMES] if is_update else [(key.kernel, key.rule) for key in self._counts]
+        return replace(selection, uncapped=frozenset(pairs))
+
+    def update(self, diagnosis: Diagnosis, selection: Selection, is_whole_project: bool) -> None:
+        """Keeps the entries of kernels and rules that this run did not look at, unless those kernels are deleted."""
         judged = {(*self._home(one), rule) for one in diagnosis.kernels for rule in selection.rules_for(one.kernel)}
         kept = {key: count for key, count in self._counts.items() if (key.file, key.kernel, key.rule) not in judged}
+        homes = {self._home(one) for one in diagnosis.kernels}
+        for file, kernel in {(key.file, key.kernel) for key in kept} - homes:
+            if not diagnosis.failures and self._is_deleted(file, kernel, {one for one, _ in homes}, is_whole_project):
+                kept = {key: count for key, count in kept.items() if (key.file, key.kernel) != (file, kernel)}
         self._counts = Counter(kept | {key: len(faults) for key, faults in self._faults(diagnosis).items()})
         storage.write_all({self._path: known_findings.encode(self._counts)})
 
@@ -51,6 +61,16 @@ class Baseline:
             findings=tuple(finding for finding in diagnosis.findings if finding not in known),
             known=tuple(finding for finding in diagnosis.findings if finding in known),
         )
+
+    def _is_deleted(self, file: str, kernel: str, examined: set[str], is_whole_project: bool) -> bool:
+        """For a kernel that the run did not meet. Another configuration may still compile it, so its source decides."""
+        if not (path := self._folder / file).is_file():
+            # Modules may be linted on a machine that has none of their sources.
+            return is_whole_project or any((self._folder / other).is_file() for other in examined)
+        # A macro may put the name together, so its absence counts only if the run would have met the kernel.
+        word = re.compile(rf"\b{re.escape(identifier_of(kernel))}\b".encode(errors="replace"))
+        is_source = path.suffix not in (".ll", ".llir", ".bc")
+        return is_source and (is_whole_project or file in examined) and not word.search(storage.read_bytes(str(path)))
 
     def _faults(self, diagnosis: Diagnosis) -> dict[Key, list[list[Finding]]]:
         """For each key the distinct faults in the order of their lines, each with its findings."""

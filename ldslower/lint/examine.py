@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from ldslower.amdgpu.patterns import check_matched, check_options
@@ -17,11 +17,12 @@ from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain
 from ldslower.lint.blind_spots import blind_spots_of
 from ldslower.lint.findings import Diagnosis, Finding, Note
-from ldslower.lint.places import Places
+from ldslower.lint.names import kernel_name
+from ldslower.lint.places import Places, path_of
 from ldslower.lint.rules import Rule, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.lint.subject import Subject, Violation
-from ldslower.lint.waivers import diagnosis_of
+from ldslower.lint.waivers import diagnosis_of, waives
 from ldslower.options import Options
 from ldslower.simulate.completing import check_promises
 from ldslower.simulate.events import Access, Site
@@ -66,13 +67,19 @@ class Examiner:
             if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
                 continue
             at_each = []
+            may_be_hidden = cache(partial(self._may_be_hidden, selection, kernel_name(plain(kernel.name))))
             for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
                 simulation = self._simulator.simulate(kernel, launch)
-                subject = Subject(simulation, self._locator, lambda one: self._search.would_remap(one))
+                subject = Subject(simulation, self._locator, lambda one: self._search.would_remap(one), may_be_hidden)
                 at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
                 examined.append(self._examined(simulation))
             findings += sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
         return diagnosis_of(findings, examined, self._locator.source_line)
+
+    def _may_be_hidden(self, selection: Selection, kernel: str, rule: str, site: Site) -> bool:
+        lines = (self._locator.source_line(place.file, place.line) for place in path_of(site, self._locator))
+        is_uncapped = not selection.uncapped.isdisjoint([(None, rule), (kernel, rule)])
+        return is_uncapped or any(waives(line, rule) for line in lines)
 
     @cached_property
     def _search(self) -> "RemapSearch":

@@ -11,16 +11,23 @@ _DECORATION = re.compile(r"__attribute__|\[[^\[\]]*\]|=.*", re.DOTALL)
 
 def kernel_name(symbol: str) -> str:
     """With its namespaces, but without its result, template arguments and parameters."""
+    # With -fgpu-rdc, clang ends a static kernel's symbol with a hash of its file's path and command.
+    symbol = re.sub(r"\.intern\.\w+$", "", symbol)
     name, count = demangled(symbol), int(symbol.startswith("_Z"))
     while count:
         name, count = _INNERMOST_BRACKETS.subn("", name)
     return name.removeprefix("void ").removeprefix("::").replace("::::", "::")
 
 
+def identifier_of(name: str) -> str:
+    """The word that the source uses for the kernel of this `kernel_name`."""
+    return name.rpartition("::")[2]
+
+
 def parameters_in(source: str, kernel: str) -> list[str]:
     """The names of the parameters, from text that starts at the kernel's line. None if macros may hide some."""
     source = _COMMENT.sub(" ", source)
-    found = re.search(rf"\b{re.escape(kernel.rpartition('::')[2])}\s*\(", source.partition("{")[0])
+    found = re.search(rf"\b{re.escape(identifier_of(kernel))}\s*\(", source.partition("{")[0])
     if found is None:
         return []
     depth, listed = 0, ""

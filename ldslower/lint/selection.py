@@ -15,6 +15,8 @@ class Selection:
 
     selected: _Choices = ()
     ignored: _Choices = ()
+    uncapped: frozenset[tuple[str | None, str]] = frozenset()
+    """The kernels and rules for which a baseline needs all findings, and not only the first few. None is any kernel."""
 
     @classmethod
     def of(cls, select: str | Iterable[str], ignore: str | Iterable[str]) -> "Selection":

@@ -1,6 +1,6 @@
 """One kernel at one launch as the rules see it, and the words that their messages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ldslower.ir.debuginfo import Locator, Position
@@ -36,6 +36,23 @@ class Subject:
     locator: Locator
     remappable: Callable[[Simulation], set[str]]
     """Names the variables for which `--relayout` would try a remap."""
+    may_be_hidden: Callable[[str, Site], bool]
+    """May a waiver or a baseline hide a finding of this rule at this site?"""
+
+    def quota(self, rule: str, *sites: Site) -> Hashable:
+        """A rule that gives only a few findings for a variable or a kernel adds this to the key that it counts by.
+
+        A finding that may be hidden gets a quota of its own, so that it cannot take the place of a new one.
+        """
+        return frozenset(map(self.path, sites)) if any(self.may_be_hidden(rule, site) for site in sites) else None
+
+    def first_few(self, rule: str, violations: Iterable[Violation], most: int) -> Iterator[Violation]:
+        """Those that may be hidden do not count."""
+        for violation in violations:
+            yield violation
+            most -= self.quota(rule, violation.site, *(site for site, _ in violation.others)) is None
+            if not most:
+                return
 
     def position(self, site: Site) -> Position:
         return self.path(site)[0]

@@ -22,12 +22,16 @@ def diagnosis_of(
         finding = replace(bare, source_line=source_line(bare.file, bare.line), notes=notes)
         places: list[Finding | Note] = [finding, *(note for note in notes if not note.is_launch)]
         named = {rule: place.line for place in places for rule in _rules_on(place.source_line)}
-        if finding.rule in named or "all" in named:
+        if any(waives(place.source_line, finding.rule) for place in places):
             waived.append(finding)
         else:
             slips = [_slip(rule, line, finding.rule) for rule, line in named.items() if rule not in NAMES]
             kept.append(replace(finding, message="".join([finding.message, *slips])))
     return Diagnosis(tuple(kept), tuple(kernels), tuple(waived))
+
+
+def waives(line: str, rule: str) -> bool:
+    return not {rule, "all"}.isdisjoint(_rules_on(line))
 
 
 def _rules_on(line: str) -> list[str]:

@@ -133,6 +133,7 @@ def test_parameters_are_read_only_from_a_plain_signature(source, names):
 
 
 def test_the_instances_of_a_template_share_a_name():
+    assert kernel_name("_ZL4samePfi.intern.9a3b1a7e1e560c78") == "same"
     assert {kernel_name(f"_ZN2ns4scanI{argument}EEvPf") for argument in ("Li64E", "NS_4PairIifEE")} == {"ns::scan"}
 
 
@@ -199,6 +200,41 @@ def test_an_update_changes_only_what_the_run_examined():
     assert Path("known.json").read_bytes() == written
     lint(build(SOURCE.replace(WRITE, f"{WRITE} barrier(CLK_LOCAL_MEM_FENCE);"), "first.cl"), *update)
     assert [entry["file"] for entry in json.loads(Path("known.json").read_text())["findings"]] == ["second.cl"]
+
+
+def test_an_update_drops_the_entries_of_deleted_kernels():
+    def after_update(*modules):
+        lint(*modules, "--baseline=known.json", "--update-baseline")
+        return {entry["kernel"] for entry in json.loads(Path("known.json").read_text())["findings"]}
+
+    copy, other = SOURCE.replace("void reverse", "void copy"), SOURCE.replace("void reverse", "void other")
+    assert after_update(build(SOURCE + copy), build(other, "other.cl")) == {"reverse", "copy", "other"}
+    assert after_update(build(f"{SOURCE}#if 0\n{copy}#endif\n")) == {"reverse", "copy", "other"}
+    assert after_update(build()) == {"reverse", "other"}
+    Path("other.cl").unlink()
+    assert after_update(build()) == {"reverse"}
+
+
+@pytest.mark.parametrize("hidden_by", ["waiver", "baseline"])
+@pytest.mark.parametrize(
+    ("rule", "statement"),
+    [
+        ("race", "values[item + {0} * 256] = tile[item ^ (64 + {0})];"),
+        ("out-of-bounds", "values[item + {0} * 256] = tile[item + {0}];"),
+        ("divergent-barrier", "if (item % 16 == {0}) barrier(CLK_LOCAL_MEM_FENCE); values[{0}] = tile[item];"),
+    ],
+)
+def test_hidden_findings_leave_room_for_a_new_one(rule, statement, hidden_by):
+    start = SOURCE.partition("\t")[0].replace(
+        "local float *tile, int rounds) {", "int rounds) { local float tile[256];"
+    )
+    waiver = f" // ldslower: ignore[{rule}]" * (hidden_by == "waiver")
+    old = start + "".join(f"{statement.format(n)}{waiver}\n" for n in range(1, 5))
+    new = statement.format(5)
+    options = [f"--select={rule}", *["--baseline=known.json"] * (hidden_by == "baseline")]
+    lint(build(old + "}"), *options, *["--update-baseline"] * (hidden_by == "baseline"))
+    assert document(build(old + "}"), *options)["findings"] == []
+    assert [one["line"] for one in document(build(old + new + "}"), *options)["findings"]] == [9]
 
 
 def test_a_stored_baseline_still_opens():

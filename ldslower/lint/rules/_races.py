@@ -78,10 +78,11 @@ def _distinct(subject: Subject) -> Iterator[Race]:
         # Unrolling makes many instructions of one line, and one missing barrier makes many pairs race.
         places = frozenset(subject.path(access.site) for access in (race.earlier, race.later))
         holder = subject.simulation.holder_at(race.later.region, race.offset)
-        keys = places, (race.earlier.region, race.trace.ordering.epochs[race.earlier].opened_by)
-        is_new = not any(seen[key] for key in keys) and seen[holder] < _MOST_FOR_A_VARIABLE
+        quota = subject.quota("race", race.earlier.site, race.later.site)
+        keys = places, (race.earlier.region, race.trace.ordering.epochs[race.earlier].opened_by, quota)
+        is_new = not any(seen[key] for key in keys) and seen[holder, quota] < _MOST_FOR_A_VARIABLE
         if is_new and (used := where_used(subject.simulation, race)):
-            for key in (*keys, holder):
+            for key in (*keys, (holder, quota)):
                 seen[key] += 1
             yield used
 

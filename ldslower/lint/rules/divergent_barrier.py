@@ -1,7 +1,6 @@
 """Finds barriers that only part of the group reaches."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -38,7 +37,7 @@ _MOST_FINDINGS = 3
 
 
 def _check(subject: Subject) -> Iterator[Violation]:
-    return islice(_violations(subject), _MOST_FINDINGS)
+    return subject.first_few(RULE.name, _violations(subject), _MOST_FINDINGS)
 
 
 def _violations(subject: Subject) -> Iterator[Violation]:
@@ -49,8 +48,9 @@ def _violations(subject: Subject) -> Iterator[Violation]:
         traces = [*traces, simulation.smallest_trace]
     for trace in traces:
         for barrier in () if trace.is_steered else _partial(trace):
+            quota = subject.quota(RULE.name, barrier.site)
             # All barriers after one early return lack the same work-items, and one finding says it.
-            keys = {subject.path(barrier.site), (barrier.items.tobytes(), trace)}
+            keys = {subject.path(barrier.site), (barrier.items.tobytes(), trace, quota)}
             if not reported.isdisjoint(keys):
                 reported |= keys
             elif violation := _judge(subject, trace, barrier):

@@ -38,14 +38,15 @@ _MOST_LOOKS = 8
 
 def _check(subject: Subject) -> Iterator[Violation]:
     simulation, looks = subject.simulation, Counter[Region]()
-    done = None
+    done: set[object] | None = None
     for race in _exchanges(simulation.traces[0]):
         if done is None:
             done = {simulation.holder_at(one.later.region, one.offset) for one in races_of(subject)}
         holder = simulation.holder_at(race.later.region, race.offset)
-        if holder not in done and looks[holder.region] < _MOST_LOOKS:
+        key = holder, subject.quota(RULE.name, race.earlier.site, race.later.site)
+        if done.isdisjoint([holder, key]) and looks[holder.region] < _MOST_LOOKS:
             if used := where_used(simulation, race):
-                done.add(holder)
+                done.add(key)
                 yield _violation(subject, used)
             else:
                 looks[holder.region] += 1

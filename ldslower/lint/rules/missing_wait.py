@@ -81,7 +81,7 @@ class _Hazard:
 def _check(subject: Subject) -> Iterator[Violation]:
     if not any(trace.ordering.flights.all for trace in subject.simulation.traces):
         return iter(())
-    return islice(_violations(subject), _MOST_FINDINGS)
+    return subject.first_few(RULE.name, _violations(subject), _MOST_FINDINGS)
 
 
 def _violations(subject: Subject) -> Iterator[Violation]:
@@ -92,7 +92,8 @@ def _violations(subject: Subject) -> Iterator[Violation]:
     in_both = set.intersection(*({hazard.access.site for hazard in hazards} for hazards in found[:2]))
     real = [hazard for hazards in found for hazard in hazards if _is_exact(hazard) or hazard.access.site in in_both]
     for hazard in real:
-        places = {subject.path(hazard.cause), subject.path(hazard.access.site)}
+        sites = hazard.cause, hazard.access.site
+        places = {(subject.path(site), subject.quota(RULE.name, *sites)) for site in sites}
         if reported.isdisjoint(places) and _is_used(simulation, hazard):
             reported |= places
             alike = (other for other in real if other.weak_wait and other.cause == hazard.cause)

@@ -44,13 +44,13 @@ _MOST_LOOKS = 16
 
 
 def _check(subject: Subject) -> Iterator[Violation]:
-    simulation, looks = subject.simulation, Counter[tuple[Holder, str]]()
+    simulation, looks = subject.simulation, Counter[object]()
     traces = simulation.traces
     if simulation.launch.grid and any(access.depends & PLACED for access in traces[0].accesses):
         traces = [*traces, simulation.last_trace]
     for trace in traces:
         for access, holder, is_first in _leaving(simulation, trace):
-            key = holder, access.kind
+            key = holder, access.kind, subject.quota(RULE.name, access.site)
             if looks[key] >= _MOST_LOOKS or not _is_real(simulation, trace, access, holder, is_first):
                 continue
             places = np.flatnonzero(access.leaving(holder.start, holder.size))

@@ -1,7 +1,6 @@
 """Finds barriers that order accesses in the hardware, but not for the compiler."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from ldslower.lint.rules import Rule
 from ldslower.lint.subject import Subject, Violation
@@ -39,7 +38,8 @@ _MOST_ACCESSES = 256
 
 def _check(subject: Subject) -> Iterator[Violation]:
     """A front end that leaves fences out does so at every barrier, so the first few say it all."""
-    return islice(_violations(subject), _MOST_FINDINGS if subject.simulation.group.waves > 1 else 0)
+    violations = _violations(subject) if subject.simulation.group.waves > 1 else ()
+    return subject.first_few(RULE.name, violations, _MOST_FINDINGS)
 
 
 def _violations(subject: Subject) -> Iterator[Violation]:

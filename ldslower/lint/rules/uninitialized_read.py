@@ -47,7 +47,7 @@ _ADDITIONS = frozenset({"add", "sub", "fadd", "fsub"})
 
 
 def _check(subject: Subject) -> Iterator[Violation]:
-    simulation, looks = subject.simulation, Counter[Region]()
+    simulation, looks = subject.simulation, Counter[object]()
     if simulation.group.is_guess:
         return
     trace = simulation.traces[0]
@@ -56,12 +56,13 @@ def _check(subject: Subject) -> Iterator[Violation]:
         is_unwritten &= ~read.leaving(holder.start, holder.size)
         if not is_unwritten.any():
             continue
-        if not looks[region] and _may_be_written_elsewhere(subject, trace, region):
-            looks[region] = _MOST_LOOKS
-        if looks[region] < _MOST_LOOKS:
-            looks[region] += 1
+        key = region, subject.quota(RULE.name, read.site)
+        if not looks[key] and _may_be_written_elsewhere(subject, trace, region):
+            looks[key] = _MOST_LOOKS
+        if looks[key] < _MOST_LOOKS:
+            looks[key] += 1
             if simulation.uses_in(trace).consumers(read, read.items[is_unwritten], BOUNDING | UNRELIABLE).any():
-                looks[region] = _MOST_LOOKS
+                looks[key] = _MOST_LOOKS
                 yield _violation(subject, trace, read, int(is_unwritten.argmax()))
 
 
@@ -71,7 +72,7 @@ def _is_addition(access: Access) -> bool:
 
 def _guards_of_writes(trace: Trace) -> dict[Region, int]:
     """What decides which bytes of each region are written."""
-    guards = Counter[Region]()
+    guards = Counter[object]()
     for access in trace.accesses:
         if access.kind != "read" and not _is_addition(access):
             guards[access.region] |= access.control | (BOUNDING if access.depends & (SAMPLED | UNRELIABLE) else 0)
