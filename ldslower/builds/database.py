@@ -13,13 +13,15 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from shutil import which
 
 import msgspec
 
 from ldslower.builds.compiler import front_end, linker_inputs, processes
 from ldslower.builds.compiler.build import file_errors
-from ldslower.builds.compiler.front_end import Source, may_have_lds
+from ldslower.builds.compiler.front_end import Source, may_have_lds, mentions
 from ldslower.builds.compiler.jobs import with_flag
 from ldslower.builds.host.launches import HostCode, Launches, launches_by_file
 from ldslower.errors import LowerError
@@ -28,7 +30,7 @@ from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.lint.examine import Examiner, check_patterns
 from ldslower.lint.findings import Diagnosis, Finding
-from ldslower.lint.names import kernel_name
+from ldslower.lint.names import identifier_of, kernel_name
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.simulate.completing import check_promises
@@ -39,6 +41,7 @@ NAME = "compile_commands.json"
 
 _DEVICE_SUFFIXES = (".hip", ".cu", ".cl", ".clcpp")
 _ASKS_FOR_DEVICE = re.compile(r"(-x)?hip$|--?(offload-arch|cuda-gpu-arch|amdgpu-target)=|.*amdgcn-")
+_ASKS_FOR_NVIDIA = re.compile(r"(.*/)?nvcc$|--(offload-arch|cuda-gpu-arch)=sm_")
 
 
 class _Entry(msgspec.Struct, frozen=True):
@@ -81,18 +84,22 @@ def lint_project(build_dir: str, files: Sequence[str], options: Options, selecti
             raise LowerError(f"{'none of these files' if files else f'no file of {build_dir}'} has AMDGPU device code")
         names = {_identifier(kernel) for one in compiled if one.modules for kernel in one.kernels}
         compiled = run_all(partial(_with_host, names), compiled, jobs, "Reading launches")
-        launches = launches_by_file([one.host for one in compiled])
-        if any(_lacks_sites(one.host, found) for one, found in zip(compiled, launches, strict=True) if one.modules):
-            named = set(chosen)
-            others = run_all(partial(compile_in, False), [one for one in entries if one not in named], jobs, "Listing")
-            others = run_all(partial(_with_host, None), others, jobs, "Reading launches")
-            launches = launches_by_file([one.host for one in (*compiled, *others)])[: len(compiled)]
+        others = run_all(partial(compile_in, False), _possible_callers(entries, compiled), jobs, "Listing")
+        others = run_all(partial(_with_host, None), others, jobs, "Reading launches")
+        launches = launches_by_file([one.host for one in (*compiled, *others)])[: len(compiled)]
         for found in launches:
             check_promises(found, options)
         if not any(one.failure for one in compiled):
             check_patterns([kernel for one in compiled for kernel in one.kernels], options, selection)
         work = list(zip(compiled, launches, strict=True))
-        return _joined(run_all(partial(_lint, options, selection), work, jobs, "Linting"))
+        unread = tuple(
+            f"the launches in {_from_here(one.entry.file, one.entry)} were not read: {one.failure}"
+            for one in others
+            if one.failure and mentions([str(one.entry.path)], _exported(compiled))
+        )
+        return _joined(
+            [*run_all(partial(_lint, options, selection), work, jobs, "Linting"), Diagnosis(failures=unread)]
+        )
 
 
 def _entries_in(build_dir: str) -> list[_Entry]:
@@ -104,7 +111,9 @@ def _entries_in(build_dir: str) -> list[_Entry]:
     try:
         text = storage.read_bytes(str(path)).decode("utf-8-sig")
         entries = msgspec.json.decode(text, type=list[_Entry])
-        return list(dict.fromkeys(_spelled_out(entry, path.parent) for entry in entries))
+        spelled = dict.fromkeys(_spelled_out(entry, path.parent) for entry in entries)
+        # Bear also records the jobs that clang starts for a command.
+        return [entry for entry in spelled if entry.arguments[1:2] != ("-cc1",)]
     except (LowerError, msgspec.MsgspecError, ValueError) as error:
         raise LowerError(f"{path} is not a compilation database: {error}") from None
 
@@ -115,7 +124,10 @@ def _spelled_out(entry: _Entry, folder: Path) -> _Entry:
     # A build with `ldslower cc --` before its compiler may record that too.
     if "--" in words and "cc" in words[: words.index("--")]:
         words = words[words.index("--") + 1 :]
-    return _Entry(str((folder / entry.directory).absolute()), entry.file, words)
+    directory = (folder / entry.directory).absolute()
+    # From C++20 on, CMake gives each command a list of modules, which it writes only during the build.
+    words = tuple(word for word in words if not re.fullmatch(r"@.*\.modmap", word) or (directory / word[1:]).exists())
+    return _Entry(str(directory), entry.file, words)
 
 
 def _chosen(entries: Sequence[_Entry], files: Sequence[str]) -> list[_Entry]:
@@ -129,14 +141,26 @@ def _chosen(entries: Sequence[_Entry], files: Sequence[str]) -> list[_Entry]:
     return list(chosen)
 
 
-def _lacks_sites(host: HostCode, launches: Launches) -> bool:
-    """Does it define a kernel that only a file which was not named can launch?"""
-    return any(not stub.is_local and stub.kernel not in launches for stub in host.stubs)
+def _possible_callers(entries: Sequence[_Entry], compiled: Sequence[_Compiled]) -> list[_Entry]:
+    """The entries that were not chosen and whose source names a chosen kernel, or all while a kernel has no site."""
+    chosen, names = {one.entry for one in compiled}, _exported(compiled)
+    launches = launches_by_file([one.host for one in compiled])
+    lacks_sites = any(
+        not stub.is_local and stub.kernel not in found
+        for one, found in zip(compiled, launches, strict=True)
+        for stub in (one.host.stubs if one.modules else ())
+    )
+    return [one for one in entries if one not in chosen and (lacks_sites or mentions([str(one.path)], names))]
+
+
+def _exported(compiled: Sequence[_Compiled]) -> set[str]:
+    """The names of the kernels that other files can launch, in files with LDS."""
+    return {_identifier(stub.kernel) for one in compiled if one.modules for stub in one.host.stubs if not stub.is_local}
 
 
 def _identifier(kernel: str) -> str:
     """The word that the source uses for it."""
-    return kernel_name(plain(kernel)).rpartition("::")[2]
+    return identifier_of(kernel_name(plain(kernel)))
 
 
 def _compile(folder: Path, wants_device: bool, entry: _Entry) -> _Compiled:
@@ -178,8 +202,13 @@ def _inside(directory: str) -> Iterator[None]:
 def _source_of(entry: _Entry, folder: Path) -> Source | None:
     """A project may have files for other compilers. A refusal counts only if the file looks like device code."""
     words = linker_inputs.expanded(entry.arguments)
+    if any(map(_ASKS_FOR_NVIDIA.match, words)) and not any("=gfx" in word for word in words):
+        return None
+    # The compiler may come after launchers such as ccache. hipcc takes C++ for HIP without being told.
+    programs = [Path(word).name for word in takewhile(lambda word: not word.startswith("-"), words)]
     is_for_device = entry.file.endswith(_DEVICE_SUFFIXES) or any(map(_ASKS_FOR_DEVICE.match, words))
-    if not is_for_device and not any("hip" in Path(word).name or "clang" in Path(word).name for word in words[:2]):
+    is_for_device |= "hipcc" in programs and not entry.file.endswith(".c")
+    if not is_for_device and not any(("hip" in name or "clang" in name) and which(words[0]) for name in programs):
         return None
     sources = front_end.sources_of(entry.arguments, folder)
     if sources is None and is_for_device:

@@ -18,7 +18,7 @@ from ldslower.ir.names import demangled, plain
 from ldslower.lint.blind_spots import blind_spots_of
 from ldslower.lint.findings import Diagnosis, Finding, Note
 from ldslower.lint.names import kernel_name
-from ldslower.lint.places import Places, path_of
+from ldslower.lint.places import Places, path_of, users_part
 from ldslower.lint.rules import Rule, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.lint.subject import Subject, Violation
@@ -165,8 +165,9 @@ def _launch_notes(launch: Launch) -> list[Note]:
     facts = [f"a group of {spelled(launch.group)}"] if launch.group and launch.origin == "program" else []
     facts += [f"{launch.dynamic_bytes} bytes of dynamic LDS"] if launch.dynamic_bytes else []
     message = f"launched here, with {' and '.join(facts)}" if facts else "launched here"
-    calls = (_note(position, "called from here", is_call=True) for position in launch.site.inlined_at)
-    return [replace(note, is_launch=True) for note in (_note(launch.site, message), *calls)]
+    site, *callers = users_part([launch.site, *launch.site.inlined_at])
+    calls = (_note(position, "called from here", is_call=True) for position in callers)
+    return [replace(note, is_launch=True) for note in (_note(site, message), *calls)]
 
 
 def _calls(subject: Subject, site: Site) -> list[Note]:

@@ -16,7 +16,13 @@ from ldslower.lint.names import kernel_name, parameters_in
 
 _MOST_SOURCE_BYTES = 1 << 26
 _MOST_LINES_OF_A_SIGNATURE = 100
-_RUNTIME_FOLDERS = ("/hip/amd_detail/", "/lib/clang/", "/triton/language/", "/triton/experimental/")
+_RUNTIME_FOLDERS = (
+    "/include/hip/hip_",
+    "/hip/amd_detail/",
+    "/lib/clang/",
+    "/triton/language/",
+    "/triton/experimental/",
+)
 
 
 def path_of(site: Sequence[Instruction], locator: Locator) -> tuple[Position, ...]:
@@ -24,7 +30,10 @@ def path_of(site: Sequence[Instruction], locator: Locator) -> tuple[Position, ..
 
     Nobody can mend a fault inside `__syncthreads` or `tl.sum`, and all their callers would seem to share one.
     """
-    path = [each for position in map(locator.position, site) for each in (position, *position.inlined_at)]
+    return users_part([each for position in map(locator.position, site) for each in (position, *position.inlined_at)])
+
+
+def users_part(path: Sequence[Position]) -> tuple[Position, ...]:
     return tuple([one for one in path if not any(folder in f"/{one.file}" for folder in _RUNTIME_FOLDERS)] or path)
 
 

@@ -123,6 +123,47 @@ def test_a_site_in_another_file_is_found_and_nothing_is_built(named):
     assert [path.name for path in Path("build").iterdir()] == ["compile_commands.json"]
 
 
+@pytest.mark.parametrize("is_broken", [False, True])
+def test_a_named_file_with_a_site_of_its_own_is_also_judged_at_those_of_others(is_broken):
+    caller = "__global__ void reverse(float *, int);\nvoid more(float *data) { reverse<<<1, 128>>>(data, 100); }"
+    files = {"a.hip": REVERSE + launching("reverse<<<1, 64>>>(data, 1);"), "b.hip": caller + "?" * is_broken}
+    diagnosis = project(files | {"unrelated.hip": "?"}, named=["a.hip"])
+    assert (diagnosis.has_errors, ["b.hip" in one for one in diagnosis.failures]) == (not is_broken, [True] * is_broken)
+
+
+def test_a_launch_in_hips_header_is_noted_at_the_users_call():
+    Path("hip/amd_detail").mkdir(parents=True)
+    template = "template <class Kernel> void run(Kernel kernel, float *data) { kernel<<<1, 128>>>(data, 100); }"
+    Path("hip/amd_detail/launch.h").write_text(template)
+    (finding,) = project(
+        {"a.hip": '#include "hip/amd_detail/launch.h"\n' + REVERSE + launching("run(reverse, data);")}
+    ).findings
+    assert [note.file for note in finding.notes if note.is_launch] == ["a.hip"]
+
+
+@pytest.mark.parametrize(
+    ("file", "command", "is_failure"),
+    [
+        ("a.hip", "clang -cc1 -triple amdgcn-amd-amdhsa -x hip a.hip", False),
+        ("b.cu", "/nowhere/nvcc -x cu -c b.cu", False),
+        ("b.cu", "/nowhere/clang++ --cuda-gpu-arch=sm_80 -c b.cu", False),
+        ("b.c", "/nowhere/clang -c b.c", False),
+        ("b.cpp", "env ./hipcc -c b.cpp", True),
+    ],
+    ids=["a job that Bear saw", "nvcc", "CUDA", "host only", "hipcc"],
+)
+def test_only_an_entry_for_amd_gpus_can_fail(file, command, is_failure):
+    Path("a.hip").write_text(HEADER + REVERSE)
+    Path("flags.txt").write_text(" ".join(HIP))
+    entries = [
+        {"directory": ".", "file": "a.hip", "arguments": ["env", clang(), "@flags.txt", "@a.o.modmap", "-c", "a.hip"]},
+        {"directory": ".", "file": file, "command": command},
+    ]
+    Path("compile_commands.json").write_text(json.dumps(entries))
+    diagnosis = lint_project(".", [], Options(), Selection(), 1)
+    assert (len(diagnosis.kernels), bool(diagnosis.failures)) == (1, is_failure)
+
+
 def test_a_site_goes_to_no_kernel_if_two_programs_have_one_of_that_name():
     caller = "__global__ void reverse(float *, int);\n" + launching("reverse<<<1, 128>>>(data, 100);")
     diagnosis = project({"one.hip": REVERSE, "two.hip": REVERSE, "main.hip": caller})

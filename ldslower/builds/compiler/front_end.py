@@ -65,10 +65,7 @@ class Source:
         """Is one of these words in the source, or in a header of its own that `device_module` has seen?"""
         listed = self.folder / _HEADERS
         paths = {self.path, *(os.fsdecode(listed.read_bytes()).splitlines() if listed.exists() else ())}
-        pattern = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
-        return bool(names) and any(
-            not Path(path).is_file() or pattern.search(Path(path).read_bytes()) for path in paths
-        )
+        return mentions(paths, names) or (bool(names) and not all(Path(path).is_file() for path in paths))
 
     def host_code(self, dump: Path | None = None) -> HostCode:
         """`dump` holds the host module as the front end made it, if the build has left one."""
@@ -96,6 +93,12 @@ def sources_of(command: Sequence[str], folder: Path) -> list[Source] | None:
         source = Source(tuple(job for job in own if job.is_for_device), host, folder)
         sources += [source] if source.devices or source.is_hip else []
     return sources if jobs else None
+
+
+def mentions(paths: Collection[str], names: Collection[str]) -> bool:
+    """Is one of these words in one of those files that are there?"""
+    pattern = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
+    return bool(names) and any(Path(path).is_file() and pattern.search(Path(path).read_bytes()) for path in paths)
 
 
 def may_have_lds(text: str) -> bool:
