@@ -45,12 +45,18 @@ def survey(paths: Sequence[str], output: str, form: Form, options: Options, proc
     # A pattern is for the whole survey, so it need not match in each module.
     work = partial(_of_file, replace(options, ignore_unmatched=True, min_occupancy=None))
     found = list(dict.fromkeys(file for path in paths for file in _files_at(path, output)))
+    unused = triton.passed_over(found).difference(paths)
+    found = [file for file in found if file not in unused]
     results = run_all(work, found, 1 if STANDARD_STREAM in paths else processes, "Surveying")
     problems = [error for result in results for error in result.errors]
     reports = [report for result in results for report in result.reports]
     diagnoses = [result.diagnosis for result in results if result.diagnosis]
     if reports or diagnoses:
-        report = merged(reports, [valid_text(note) for result in results for note in result.notes])
+        notes = [note for result in results for note in result.notes]
+        notes += (
+            f"{file} is left out: it needs too much LDS, and another configuration fits" for file in sorted(unused)
+        )
+        report = merged(reports, list(map(valid_text, notes)))
         if not problems:
             check_options([kernel.name for kernel in report.kernels], options)
         linted = sum(diagnoses, Diagnosis()) if diagnoses else None

@@ -199,6 +199,8 @@ class ModuleReport:
     llc_input_error: str | None
     llc_output_error: str | None
     distribution: tuple[DecisionReport, ...]
+    compiler: str = "llc"
+    """Whose figures its kernels have."""
 
 
 @dataclass(frozen=True)

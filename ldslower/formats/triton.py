@@ -4,6 +4,8 @@ An entry of the cache is a folder with `NAME.llir`, the module; `NAME.json`, wit
 `NAME.amdgcn`, its assembly; and `NAME.ttgir`, which still knows its buffers.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +13,7 @@ from typing import Annotated
 import msgspec
 
 from ldslower.amdgpu.patterns import setting_for
+from ldslower.amdgpu.target import processor_named
 from ldslower.errors import LowerError, naming
 from ldslower.formats.ttgir import Names
 from ldslower.options import Options
@@ -97,6 +100,20 @@ def modules_under(folder: str) -> list[str]:
     paths = sorted(Path(folder).rglob(f"[!.]*{SUFFIX}"), key=lambda path: (path.name, path))
     # Triton writes each file in such a folder, and then moves it.
     return [str(path) for path in paths if not path.parent.name.startswith("tmp.pid_") and _may_be_for_amd(path)]
+
+
+def passed_over(modules: Iterable[str]) -> set[str]:
+    """Those that need more LDS than there is, beside a configuration of the same kernel and processor that fits.
+
+    An autotuner leaves such entries in the cache, and never launches them.
+    """
+    entries = []
+    for module in modules:
+        with suppress(LowerError):
+            entries += [(module, entry) for entry in [entry_of(module)] if entry]
+    large = {module for module, entry in entries if entry.dynamic_bytes > processor_named(entry.processor).limit}
+    fitting = {(entry.kernel, entry.processor) for module, entry in entries if module not in large}
+    return {module for module, entry in entries if module in large and (entry.kernel, entry.processor) in fitting}
 
 
 def _may_be_for_amd(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ldslower.amdgpu.backend import explaining
@@ -56,9 +57,19 @@ def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int
 
         results = run_all(work, modules, jobs, "Linting")
     diagnosis = sum((diagnosis for diagnosis, _ in results), Diagnosis())
+    unused = {files.display_name(module) for module in triton.passed_over(modules).difference(paths)}
+    findings = (
+        _as_tried(one) if one.rule == "lds-limit" and one.module in unused else one for one in diagnosis.findings
+    )
+    diagnosis = replace(diagnosis, findings=tuple(findings))
     if not diagnosis.failures:
         check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
     return diagnosis
+
+
+def _as_tried(finding: Finding) -> Finding:
+    remark = " (another configuration fits, so an autotuner may have passed this one over)"
+    return replace(finding, is_error=False, message=finding.message + remark)
 
 
 def lint_file(path: str, options: Options, selection: Selection) -> Diagnosis:

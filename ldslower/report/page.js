@@ -266,7 +266,8 @@ function figuresOf(kernel) {
 }
 
 function comparisonOf(kernel) {
-  const sides = [["With ldslower", kernel.llc_output]];
+  const { compiler } = report.modules.find((module) => module.name === kernel.module);
+  const sides = [[compiler === "llc" ? "With ldslower" : "As compiled", kernel.llc_output]];
   if (report.is_compared || kernel.llc_input) sides.unshift(["llc alone", kernel.llc_input]);
   if (!sides.some(([, found]) => found)) return null;
   const cell = (found, key, better) => {
@@ -276,7 +277,7 @@ function comparisonOf(kernel) {
   };
   const measures = Object.entries(figures);
   const rows = sides.map(([side, found]) => [side, ...measures.map(([key, [, better]]) => cell(found, key, better))]);
-  return table("compiled", ["llc's figures", ...measures.map(([, [heading]]) => heading)], rows);
+  return table("compiled", [`${compiler}'s figures`, ...measures.map(([, [heading]]) => heading)], rows);
 }
 
 function errorsOf(module) {

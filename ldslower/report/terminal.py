@@ -80,7 +80,7 @@ def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
     yield _overview(report, labels) if report.kernels else _Line("There are no kernels.")
     if any(kernel.llc_input or kernel.llc_output for kernel in report.kernels):
         key = "; an arrow leads from the input's to the output's" * any(map(partial(_differs, report), report.kernels))
-        yield from (_Line(), _Line(f"llc's figures{key}", style="bold"))
+        yield from (_Line(), _Line(f"{report.modules[0].compiler}'s figures{key}", style="bold"))
         yield _comparison(report, labels)
     for module in report.modules:
         yield from _errors(module)

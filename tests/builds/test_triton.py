@@ -56,9 +56,21 @@ def test_a_report_has_the_registers_of_tritons_assembly(entry):
     for arguments in (entry / "softmax.llir",), ("--each", entry.parent):
         (kernel,) = document("report", *arguments)["kernels"]
         assert (kernel["llc_output"]["vgprs"], kernel["dynamic_size"], kernel["work_items"]) == (24, 32, 512)
+    assert not re.search("llc's|global_smem", command("report", entry / "softmax.llir").stdout)
     (entry / "softmax.amdgcn").unlink()
     report = document("report", entry / "softmax.llir")
     assert report["kernels"][0]["llc_output"] is None and ".amdgcn" in report["notes"][-1]
+
+
+@pytest.mark.parametrize("arguments", [("lint",), ("report", "--each")])
+def test_a_configuration_that_is_too_large_fails_only_if_none_fits(entry, arguments):
+    large = shutil.copytree(entry, entry.with_name("LARGE"))
+    edit(large / "softmax.json", '"shared": 32', '"shared": 70000')
+    result = command(*arguments, entry.parent, "-j1")
+    assert result.exit_code == 0 and "another configuration" in result.stdout
+    assert (
+        command(*arguments, large).exit_code == command(*arguments, large / "softmax.llir", entry, "-j1").exit_code == 1
+    )
 
 
 def test_other_entries_of_a_cache_do_not_keep_a_kernel_out(entry):
