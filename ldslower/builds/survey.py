@@ -97,7 +97,7 @@ def _render(report: Report, linted: Diagnosis | None, form: Form) -> bytes:
         )
         return "\n".join([*table, *findings]).encode()
     if linted:
-        gaps = extent.summarised(extent.gaps_in(linted.kernels))
+        gaps = [*extent.assumptions(linted.kernels), *extent.summarised(extent.gaps_in(linted.kernels))]
         notes = f"lint: {counts_of(linted)}", *(str(finding) for finding, _ in folded(linted.findings)), *gaps
         report = replace(report, notes=(*report.notes, *notes))
     return reporting.render(report, form, False)

@@ -14,9 +14,10 @@ _LONGEST_LINE_SHOWN = 400
 
 
 def lines_of(diagnosis: Diagnosis, verbose: bool = False) -> Iterator[str]:
-    """The findings, and then what the simulator could not see. There are no lines if all was seen and is well."""
+    """The findings, and then what was guessed or not seen. There are no lines if all was seen and is well."""
     yield from finding_lines(diagnosis.findings)
-    for note in extent.summarised(extent.gaps_in(diagnosis.kernels), verbose):
+    yield from (printable(extent.describe(kernel)) for kernel in diagnosis.kernels if verbose)
+    for note in *extent.assumptions(diagnosis.kernels), *extent.summarised(extent.gaps_in(diagnosis.kernels), verbose):
         yield printable(f"ldslower: note: {note}")
 
 

@@ -275,6 +275,12 @@ def test_a_clean_rebuild_replaces_the_findings_and_reports_have_the_launch():
     assert {kernel["name"]: kernel["banks"]["group"][0] for kernel in report["kernels"]} == {"correct": 16, "racy": 256}
 
 
+def test_a_guessed_launch_does_not_look_like_a_clean_result():
+    Path("a.hip").write_text(HEADER + REVERSE.replace("  data[work_item()] =", "  synchronise(); data[work_item()] ="))
+    done = succeed("ldslower", "cc", "--lint", "--report-dir", "reports", "--", clang(), *HIP, "-c", "a.hip")
+    assert "guess" in done.stderr and "guess" in succeed("ldslower", "report", "--each", "reports").stdout
+
+
 def test_a_promise_that_the_host_code_contradicts_fails_the_build():
     done = cc("--launch", "racy=16x16")
     assert (done.returncode, Path("a.o").exists()) == (1, False)
