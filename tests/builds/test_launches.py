@@ -170,6 +170,17 @@ def test_a_site_goes_to_no_kernel_if_two_programs_have_one_of_that_name():
     assert [kernel.is_guess for kernel in diagnosis.kernels] == [True, True]
 
 
+def test_another_programs_template_of_the_same_name_does_not_get_the_launch():
+    template = "template <int> " + REVERSE
+    files = {
+        "alone.hip": template + launching("reverse<1><<<1, 64>>>(data, 100);"),
+        "kernel.hip": template + "template __global__ void reverse<1>(float *, int);",
+        "main.hip": "template <int> __global__ void reverse(float *, int);"
+        + launching("reverse<1><<<1, 128>>>(data, 100);"),
+    }
+    assert [(one.module, one.launch[0]) for one in project(files).kernels] == [("alone.hip", 64), ("kernel.hip", 128)]
+
+
 @pytest.mark.parametrize(
     ("code", "errors"),
     [

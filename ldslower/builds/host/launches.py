@@ -44,11 +44,12 @@ def launches_by_file(files: Sequence[HostCode]) -> list[Launches]:
         for site in file.sites:
             candidates = definitions[site.symbol]
             meant = [(owner, stub) for owner, stub in candidates if owner == index]
-            meant = meant or [(owner, stub) for owner, stub in candidates if not stub.is_local]
+            visible = [(owner, stub) for owner, stub in candidates if not stub.is_local]
+            # A file that only declares a template relies on an explicit instance, since an implicit one may be dropped.
+            meant = meant or [(owner, stub) for owner, stub in visible if not stub.is_implicit] or visible
             # A project's programs may each have a kernel of this name, and only their links say which one is meant.
-            is_certain = len(meant) == 1 or all(stub.is_mergeable for _, stub in meant)
             for owner, stub in meant:
-                launch = _renumbered(site.launch, stub) if is_certain else Launch()
+                launch = _renumbered(site.launch, stub) if len(meant) == 1 else Launch()
                 launches[owner].setdefault(stub.kernel, []).append(launch)
     return launches
 

@@ -23,8 +23,8 @@ class Stub:
     """The symbol in the device code."""
     is_local: bool
     """Is it out of other files' reach?"""
-    is_mergeable: bool
-    """May several files of one program define it, as they do a template's instance?"""
+    is_implicit: bool
+    """Is it a template's instance that the file has only because it uses it?"""
     positions: Mapping[int, int]
     """For each scalar parameter of the stub, the kernel's. They differ after a struct, which the host may split up."""
 
@@ -49,8 +49,8 @@ def _registered(module: Module, handle: Value, name: Value) -> Stub | None:
     if stub is None or not stub.is_definition:
         return None
     kernel = name_for(unquote(string.tail.initializer.name.removeprefix("c")).removesuffix("\0"))
-    is_local, is_mergeable = stub.linkage in LOCAL_LINKAGES, stub.linkage.endswith("_odr")
-    return Stub(stub.name, handle.name, kernel, is_local, is_mergeable, _positions(Body(stub)))
+    is_local, is_implicit = stub.linkage in LOCAL_LINKAGES, stub.linkage == "linkonce_odr"
+    return Stub(stub.name, handle.name, kernel, is_local, is_implicit, _positions(Body(stub)))
 
 
 def _positions(body: Body) -> dict[int, int]:
