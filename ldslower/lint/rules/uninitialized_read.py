@@ -72,7 +72,7 @@ def _is_addition(access: Access) -> bool:
 
 def _guards_of_writes(trace: Trace) -> dict[Region, int]:
     """What decides which bytes of each region are written."""
-    guards = Counter[object]()
+    guards = Counter[Region]()
     for access in trace.accesses:
         if access.kind != "read" and not _is_addition(access):
             guards[access.region] |= access.control | (BOUNDING if access.depends & (SAMPLED | UNRELIABLE) else 0)
