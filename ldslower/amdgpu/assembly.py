@@ -28,7 +28,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "add": re.compile(r"s_add_[iu]32"),
     "memory": re.compile(r"(?:t?buffer|global|scratch)_(?:load|store|atomic)_(?!.*(?:lds|async))\w+"),
     "compute": re.compile(
-        r"v_\w+|ds_(?:b?permute|swizzle)_b32|s_(?:nop|setprio|clause|delay_alu|waitcnt_\w+|wait_alu|(?:buffer_)?load_\w+)"
+        r"v_\w+|ds_(?:b?permute|swizzle)_b32|s_(?:nop|setprio|clause|delay_alu|waitcnt_(?:vscnt|depctr)|wait_alu|(?:buffer_)?load_\w+)"
         r"|s_(?:movk?|sub|mul|and|or|xor|not|lshl|lshr|ashr|bfe|min|max|cmp|cselect|addc?)_\w+"
     ),
 }

@@ -17,10 +17,10 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.simulate.builtins import Builtins
 from ldslower.simulate.events import AccessKind, Barrier, Copy, LaneFence, Mark, Traffic, Wait
-from ldslower.simulate.lanes import ALL_ONES, DATA, NOT_COMPUTED, UNKNOWN, Lanes, composite, ones
+from ldslower.simulate.lanes import ALL_ONES, DATA, NOT_COMPUTED, UNKNOWN, VOLATILE, Lanes, composite, ones
 from ldslower.simulate.state import State
 
-_COUNT = re.compile(r"\b(vmcnt|lgkmcnt)\(([^)]*)\)")
+_COUNT = re.compile(r"\b(vmcnt|lgkmcnt)(?:_sat)?\(([^)]*)\)")
 _MOST_ROWS = 4096
 _MOST_ROWS_OF_AN_ITEM = 64
 
@@ -105,6 +105,8 @@ class Copying:
         sources = [_value(operand, registers) for operand in statement.operands[1:]]
         if statement.touches_lds:
             self._access(call, statement, registers)
+            # Like a volatile read, it may be of a flag that a loop waits for.
+            result = result.tainted(VOLATILE)
         elif kind == "barrier":
             state.trace.add(Barrier(*state.here(call)))
         elif kind == "wait":

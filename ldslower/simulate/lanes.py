@@ -36,7 +36,7 @@ PLACED = 256
 UNNAMED = 512
 """A made-up value that has no name, such as the size of the grid or a pointer."""
 BOUNDING = 1024
-"""A test that may keep an index inside its array: of the local id against an argument, or of a loaded count."""
+"""A test that may keep an index inside its array: of the local id against an argument, or of data."""
 FOREIGN = 2048
 """Data from outside the group, which may be anything. It keeps this bit on its way through LDS."""
 LATE = 4096

@@ -6,7 +6,7 @@ from operator import or_
 
 from ldslower.amdgpu.assembly import Statement, statements_of
 from ldslower.amdgpu.copies import copy_form
-from ldslower.amdgpu.intrinsics import intrinsic_named, stem_of
+from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier, stem_of
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.instructions import intrinsic_of, is_pure, reads_constant_memory
 from ldslower.ir import types
@@ -100,7 +100,7 @@ class PreparedFunction:
         """The instructions that access memory through an LDS pointer. Flat accesses show only in a run."""
         self._blocks: dict[str, PreparedBlock] = {}
         self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
-        self._choosing: dict[str, bool] = {}
+        self._regions: dict[str, set[str]] = {}
         self._used: set[Instruction] = set()
         self._leaves: dict[Instruction, str] = {}
         for name in flow.order:
@@ -275,10 +275,25 @@ class PreparedFunction:
 
     def chooses_effects(self, name: str) -> bool:
         """Does the branch that ends a block decide on any access to LDS or any barrier?"""
-        if name not in self._choosing:
-            between = self.flow.reachable(self.flow.successors[name], self.schedule.join[name])
-            self._choosing[name] = not (self._busy.isdisjoint(between) and self._effects.isdisjoint(between))
-        return self._choosing[name]
+        return not (self._busy.isdisjoint(self._between(name)) and self._effects.isdisjoint(self._between(name)))
+
+    def guards_a_barrier(self, name: str) -> bool:
+        """Does the branch that ends a block decide on a barrier of this function?"""
+        return not self._barriers.isdisjoint(self._between(name))
+
+    def _between(self, name: str) -> set[str]:
+        if name not in self._regions:
+            self._regions[name] = self.flow.reachable(self.flow.successors[name], self.schedule.join[name])
+        return self._regions[name]
+
+    @cached_property
+    def _barriers(self) -> set[str]:
+        return {
+            call.block
+            for call, name in self.flow.body.calls.items()
+            if is_library_barrier(name)
+            or ((row := intrinsic_named(name)) and row.synchronisation in ("barrier", "wait"))
+        }
 
     @cached_property
     def parameters(self) -> list[str]:

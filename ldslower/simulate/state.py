@@ -86,7 +86,7 @@ class State:
         """The last few volatile reads may be the flag that the wave waits for, and those race on purpose."""
         self.trace.add(Poll(*self.here(branch)))
         for access in reversed(self.trace.accesses[-_MOST_POLLED_READS:]):
-            if access.kind == "read" and is_volatile(access.site[0]):
+            if access.kind == "read" and (is_volatile(access.site[0]) or access.is_assembly):
                 access.control |= STEERED
 
     def _by_space(

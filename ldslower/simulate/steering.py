@@ -8,11 +8,13 @@ from ldslower.simulate.lanes import (
     DATA,
     FOREIGN,
     MADE_UP,
+    PLACED,
     POLLED,
     REREAD,
     SAMPLED,
     STEERED,
     UNKNOWN,
+    UNNAMED,
     UNRELIABLE,
     VOLATILE,
     Lanes,
@@ -47,9 +49,14 @@ class Steering:
         """Is given the targets that the condition picks. Returns those to take, and what that choice depends on."""
         schedule, name, depends = call.program.schedule, branch.block, condition.depends
         self._may_be_tied = False
+        depends |= BOUNDING if depends & DATA else 0
+        is_for_all = len(targets) == 1 and (isinstance(condition.bits, int) or depends & (PLACED | DATA) == PLACED)
+        if depends & BOUNDING and is_for_all and call.program.guards_a_barrier(name):
+            # The whole group must go one way, so the test cannot single out the work-items that would leave an array.
+            depends &= ~BOUNDING
         if depends & DATA and isinstance(condition.bits, int) and not depends & UNKNOWN:
             # Whatever the data is, the whole group goes one way, so this is one of the executions that can happen.
-            depends = depends & ~DATA | SAMPLED | BOUNDING
+            depends = depends & ~DATA | SAMPLED | UNNAMED
             targets = self._on_data(call, branch, condition, targets)
         if depends & MADE_UP and len(targets) == 1 and branch.opcode == "br":
             targets, depends = self._past_guard(call, branch, condition, targets[0][0], depends)

@@ -87,9 +87,10 @@ def _judge(subject: Subject, trace: Trace, barrier: Barrier) -> Violation | None
             return None
         item, holder = int(absent[0]), simulation.holder_at(race.later.region, race.offset)
         effect = f", so the waves are out of step and race at {subject.position(race.later.site)}"
+    remedy = "let all reach it, " + ("or allow for the stagger there" if effect else "and guard the accesses instead")
     message = (
         f"only {len(barrier.items)} of {group.count} work-items reach this barrier: {subject.work_item(item)} does "
-        f"not{subject.sampled_values(trace, barrier.control)}{effect}; let all reach it, and guard the accesses instead"
+        f"not{subject.sampled_values(trace, barrier.control)}{effect}; {remedy}"
     )
     return Violation(barrier.site, holder, message, group.is_guess)
 

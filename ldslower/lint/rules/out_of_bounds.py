@@ -11,7 +11,7 @@ from ldslower.lint.rules import Rule
 from ldslower.lint.subject import Subject, Violation
 from ldslower.simulate.events import Access
 from ldslower.simulate.holders import Holder
-from ldslower.simulate.lanes import BOUNDING, GUESSED, PLACED, SAMPLED, UNRELIABLE
+from ldslower.simulate.lanes import BOUNDING, DATA, FOREIGN, GUESSED, LATE, PLACED, REREAD, SAMPLED, STEERED, UNRELIABLE
 from ldslower.simulate.simulator import Simulation
 from ldslower.simulate.trace import Trace
 
@@ -21,7 +21,8 @@ argument and no data. It may depend on the group's id, which is that of the firs
 grid is known. The usual guards do not hide it: a test of the global id or the group's id against an argument, and a
 loop over an argument. These are not reported:
 
-- an access under a test of the local id against an argument, or of loaded data, which may be what keeps it inside;
+- an access under a test of the local id against an argument, or of loaded data, which may be what keeps it inside,
+  unless the whole group must pass that test together because it also guards a barrier;
 - a late trip of a loop over an argument, since the argument may never be that large;
 - at a guessed launch, a guarded access that more than a few work-items make outside;
 - in a lowered module, an access that stays in the frame, unless neighbouring work-items step over the end of a
@@ -68,7 +69,7 @@ def _leaving(simulation: Simulation, trace: Trace) -> Iterator[tuple[Access, Hol
         is_first = earlier.isdisjoint(kin)
         earlier.update(kin)
         key = kin[1], access.start, access.size
-        if (access.depends | access.control) & (UNRELIABLE | BOUNDING) or key in seen:
+        if access.depends & (UNRELIABLE | LATE) or access.control & (STEERED | BOUNDING) or key in seen:
             continue
         seen.add(key)
         holder = simulation.holder_of(access)
@@ -80,7 +81,8 @@ def _leaving(simulation: Simulation, trace: Trace) -> Iterator[tuple[Access, Hol
 
 def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holder, is_first: bool) -> bool:
     """Does it happen with arguments that a real launch has?"""
-    if not trace.rests_on_samples(access.depends | access.control):
+    is_under_data = access.control & (DATA | FOREIGN | REREAD)
+    if not is_under_data and not trace.rests_on_samples(access.depends | access.control):
         return not trace.is_steered
     if trace is not simulation.traces[0]:
         return False
@@ -96,7 +98,7 @@ def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holde
         return True
     # An unrolled loop or a size test may take this path only for large arguments, so the smallest must lead there too.
     same = access.site, access.region, access.start
-    return any(
+    return not is_under_data and any(
         (other.site, other.region, other.start) == same and other.leaving(holder.start, holder.size).any()
         for other in simulation.smallest_trace.accesses
     )

@@ -66,6 +66,17 @@ KERNEL result_of_the_trip_before(float *io, int trips) {
   io[T] = sum;
 }
 
+KERNEL spins_in_assembly(float *io) {
+  SHARED volatile float flag, message;
+  if (T == 0) flag = 0;
+  sync();
+  if (T == 0) message = io[0], flag = 1;
+  if (T != 64) return;
+  for (int seen = 0; !seen;)
+    asm volatile("ds_read_b32 %0, %1\n s_waitcnt lgkmcnt(0)" : "=v"(seen) : "v"(address((float *)&flag)) : "memory");
+  io[1] = message;
+}
+
 template <int Apart> INLINE void pair_of_writes(float *io) {
   SHARED float tile[512];
   asm volatile("ds_write2st64_b32 %0, %1, %1 offset1:%2" ::"v"(address(tile + T)), "v"(io[T]), "n"(Apart) : "memory");

@@ -1,6 +1,7 @@
 // Correct kernels that look like faults, and the faults beside them.
 // BUILD: gfx942 -O3, groups of 256
 // FINDS returns_before_the_barrier: divergent-barrier
+// FINDS loaded_count_guards_barriers: out-of-bounds
 // FINDS trips_differ: divergent-barrier
 // FINDS no_trip_no_barrier: race
 // FINDS sum_is_never_cleared: uninitialized-read
@@ -62,6 +63,25 @@ KERNEL data_bounds_each_row(int *io) {
 #pragma nounroll
   for (int at = 0; at < count; at++) rows[T][at] = T;
   rows[T][0] = 0;
+}
+
+KERNEL loaded_count_bounds_the_slot(int *io, const int *counts) {
+  SHARED int row[8];
+#pragma nounroll
+  for (int at = 0; at < counts[0]; at++) {
+    if (T == 0) row[at] = io[at];
+    sync();
+  }
+  io[T] = row[0];
+}
+KERNEL loaded_count_guards_barriers(int *io, const int *counts) {
+  SHARED int row[255];
+  for (int at = 0; at < counts[0]; at++) {
+    row[T] = io[at * 256 + T];
+    sync();
+    io[at * 256 + T] = row[T / 2];
+    sync();
+  }
 }
 
 KERNEL returns_before_the_barrier(int *io, int count) {
