@@ -1,13 +1,15 @@
-"""Measures `ldslower lint` against the emulator and against llc. docs/lint.md has the results.
+"""Measures `ldslower lint` against the emulator and against llc. docs/benchmarks.md has the results.
 
-usage: python -m benchmarks.lint {cycles,mutants,races,speed} DIR... [--only GLOB] [--cache FILE]
+usage: python -m benchmarks.lint {cycles,barriers,arrays,findings,speed} DIR... [--only GLOB] [--cache FILE]
 
-cycles   Predicted cycles over ideal, beside the emulator's count, for each launch.
-mutants  Removes one barrier at a time. Where the emulator then sees a race, lint should too.
-races    Lists each race that lint reports, to be read against the source.
-speed    The CPU time of lint and of llc on each module, as whole processes.
+cycles    Predicted cycles over ideal, beside the emulator's count, for each launch.
+barriers  Removes one barrier at a time. Where the emulator then sees a race, lint should too.
+arrays    Takes the last row or element from one array at a time. Where the emulator then faults or gets other results,
+          lint should find an access out of bounds.
+findings  Lists all findings but bank conflicts, to be read against the source.
+speed     The CPU time of lint and of llc on each module, as whole processes.
 
-The first two tell the simulator the work-group and the dynamic LDS of a launch, but none of its arguments.
+The first three tell the simulator the work-group and the dynamic LDS of a launch, but none of its arguments.
 """
 
 import compileall
@@ -22,17 +24,20 @@ import signal
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import ldslower
 from benchmarks.launches import Launch, launches_of
-from benchmarks.modules import chosen_modules, parser_of_folders
+from benchmarks.modules import chosen_modules, identity_of, parser_of_folders
 from ldslower import Options
 from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
 from ldslower.ir.module import Module
+from ldslower.lint.examine import Examiner
+from ldslower.lint.selection import Selection
 from ldslower.simulate.simulator import Simulator
 from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
@@ -40,6 +45,7 @@ SMALLEST = Path(__file__).parent.parent / "tests" / "ir" / "lint" / "assumes-64-
 TOLERANCE = 0.2
 MUTANTS_FOR_A_KERNEL = 3
 BARRIER = re.compile(r"^.*call void @llvm\.amdgcn\.s\.barrier\(\).*\n", re.MULTILINE)
+ARRAY = re.compile(r"^@.* addrspace\(3\) global \[([2-9]|\d\d+) x .* (?:undef|poison)\b", re.MULTILINE)
 
 
 class Cache:
@@ -74,16 +80,21 @@ class Case:
         return Options(mcpu=self.processor, launch=launch, dynamic_lds=self.launch.dynamic_lds)
 
     def emulated(self, text, cache):
-        """The cycles, the ideal ones and the number of races; None if the launch fails."""
+        """The cycles, the ideal ones, the number of races and a digest of the results; None if the launch fails."""
 
         def compute():
             try:
                 run = self.launch.run(compile_modules([text], self.processor))
             except (BuildError, Fault):
                 return None
-            return run.bank_cycles, run.ideal_bank_cycles, len(run.races)
+            return (
+                run.bank_cycles,
+                run.ideal_bank_cycles,
+                len(run.races),
+                hashlib.sha256(b"".join(run.contents)).hexdigest(),
+            )
 
-        return cache.get((self.launch.name, text), compute)
+        return cache.get(("run", self.launch.name, text), compute)
 
 
 def alone(text, kernel):
@@ -131,45 +142,62 @@ def cycles(paths, cache):
         print(f"{title}: {stated} of {len(chosen)} within {TOLERANCE:.0%}, and {guessed} with a guessed launch")
 
 
-def races_in(text, options):
-    return ldslower.diagnose(text, options, select="race")
+def without_a_barrier(case):
+    # In a group of one wave nothing can race.
+    found = BARRIER.finditer(case.text) if math.prod(case.launch.group) > 64 else ()
+    return [(barrier.span(), "") for barrier in found]
 
 
-def mutants(paths, cache):
-    print(
-        "| Module | Launch | Mutants | Race in the emulator | Found | Found by lint alone |\n|---|---|--:|--:|--:|--:|"
-    )
-    totals = [0] * 4
+def with_a_shorter_array(case):
+    """A module that holds other kernels' arrays too would give mutants that change nothing."""
+    used = (array for array in ARRAY.finditer(case.text) if case.text.count(array[0].split(" = ")[0]) > 1)
+    return [(array.span(1), str(int(array[1]) - 1)) for array in used]
+
+
+def barriers(paths, cache):
+    mutants(paths, cache, without_a_barrier, "race", lambda original, run: run[2] > 0)
+
+
+def arrays(paths, cache):
+    mutants(paths, cache, with_a_shorter_array, "out-of-bounds", lambda original, run: run[2] or run[3] != original[3])
+
+
+def mutants(paths, cache, edits_of, rule, is_faulty):
+    print("| Module | Launch | Mutants | Faulty in the emulator | Found | By lint alone |\n|---|---|--:|--:|--:|--:|")
+    totals, kernels = [0] * 4, 0
     for case in cases_in(paths, cache):
-        original, barriers = case.emulated(case.text, cache), list(BARRIER.finditer(case.text))
-        # In a group of one wave nothing can race, and a kernel that has a race already cannot judge.
-        if not original or original[2] or not barriers or math.prod(case.launch.group) <= 64:
+        edits = edits_of(case)
+        # A kernel that has a race already cannot judge.
+        if not edits or not (original := case.emulated(case.text, cache)) or original[2]:
             continue
-        if races_in(case.text, case.options()):
-            print(f"{case.name} is left out, because lint finds a race before any barrier is removed")
+        if ldslower.diagnose(case.text, case.options(), select=rule):
+            print(f"{case.name} is left out, because lint has a finding before any change")
             continue
         verdicts = []
-        for barrier in random.Random(case.launch.name).sample(barriers, min(len(barriers), MUTANTS_FOR_A_KERNEL)):
-            text = case.text[: barrier.start()] + case.text[barrier.end() :]
-            emulated = case.emulated(text, cache)
-            verdicts.append((not emulated or emulated[2] > 0, bool(races_in(text, case.options()))))
-        needed, found = sum(is_needed for is_needed, _ in verdicts), verdicts.count((True, True))
-        counts = len(verdicts), needed, found, verdicts.count((False, True))
-        totals = [total + count for total, count in zip(totals, counts, strict=True)]
+        for (start, end), new in random.Random(case.launch.name).sample(edits, min(len(edits), MUTANTS_FOR_A_KERNEL)):
+            text = case.text[:start] + new + case.text[end:]
+            run, found = case.emulated(text, cache), ldslower.diagnose(text, case.options(), select=rule)
+            verdicts.append((not run or bool(is_faulty(original, run)), bool(found)))
+        faulty = sum(is_wrong for is_wrong, _ in verdicts)
+        counts = len(verdicts), faulty, verdicts.count((True, True)), verdicts.count((False, True))
+        totals, kernels = [total + count for total, count in zip(totals, counts, strict=True)], kernels + 1
         print(f"| {case.name} | {' | '.join(map(str, counts))} |", flush=True)
-    print(f"| All | | {' | '.join(map(str, totals))} |")
+    print(f"| All | {kernels} launches | {' | '.join(map(str, totals))} |")
 
 
-def races(paths, cache):
-    kernels, racing = set(), set()
-    for path in paths:
-        command = [sys.executable, "-m", "ldslower", "lint", "--select", "race", "--format", "json", path]
-        document = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
-        kernels.update(kernel["kernel"] for kernel in document["kernels"])
-        racing.update(finding["kernel"] for finding in document["findings"])
-        for finding in document["findings"]:
-            print(f"{finding['file']}:{finding['line']}: {finding['message']}", flush=True)
-    print(f"{len(racing)} of {len(kernels)} distinct kernels have a race")
+def findings(paths, cache):
+    """A module is judged without options, and each kernel that has a launch also at that launch."""
+    kernels, accused = set(), defaultdict(set)
+    jobs = [(path.stem, path.read_text(), Options()) for path in paths]
+    jobs += [(case.name.split()[0], case.text, case.options()) for case in cases_in(paths, cache)]
+    for name, text, options in jobs:
+        diagnosis = Examiner(text, f"{name}.ll", options).examine(Selection.of((), ["bank-conflict"]))
+        kernels.update(identity_of(name, examined.kernel) for examined in diagnosis.kernels)
+        for finding in diagnosis.findings:
+            accused[finding.rule].add(identity_of(name, finding.kernel))
+            print(f"{finding.file}:{finding.line}: {finding.message} [{finding.rule}]", flush=True)
+    for rule, found in accused.items():
+        print(f"{rule}: {len(found)} of {len(kernels)} distinct kernels")
 
 
 def processor_time(command, most_seconds=None):
@@ -206,7 +234,7 @@ def speed(paths, cache):
 
 
 def main():
-    measures = {measure.__name__: measure for measure in (cycles, mutants, races, speed)}
+    measures = {measure.__name__: measure for measure in (cycles, barriers, arrays, findings, speed)}
     parser = parser_of_folders(__doc__, measure=measures)
     parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the emulator's results between runs")
     given = parser.parse_args()
