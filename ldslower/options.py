@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ldslower.errors import LowerError
+
+if TYPE_CHECKING:
+    from ldslower.simulate.launch import Launch
 
 Strategy = Literal["auto", "hybrid", "table", "module", "kernel"]
 Verification = Literal["llc", "ir", "none"]
@@ -57,6 +60,8 @@ class Options:
     compare: bool = False
     """Has llc compile the input as well, even if no kernel departs from LLVM's layout."""
     relayout: bool = False
+    found_launches: tuple[tuple[str, tuple["Launch", ...]], ...] = ()
+    """Each kernel's symbol, with the launches that `cc` has read in the host code. They are advice too."""
 
     def __post_init__(self) -> None:
         for name, read in _READERS.items():

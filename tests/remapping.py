@@ -5,11 +5,13 @@ from contextlib import suppress
 from ldslower.analysis.remaps import Padding, Swizzle
 from ldslower.driver.steps import Input
 from ldslower.relayout.formulas import pieces_of, size_after
-from ldslower.relayout.rewrite import largest_size, remapped, sight_of
+from ldslower.relayout.rewrite import remapped, sight_of
 from ldslower.relayout.sight import ObstacleError
 
 TRIES = 10
 MOST_ADDED_BYTES = 512
+DYNAMIC_BYTES = 256
+"""Dynamic LDS gets remaps that suit a variable of this size."""
 
 
 def random_remap(random, size):
@@ -22,12 +24,13 @@ def random_remap(random, size):
     return Swizzle(random.randint(lowest, max(lowest, size.bit_length() - 2)), bits, 1 << granule)
 
 
-def allowed_remap(random, family, size):
+def allowed_remap(random, family):
+    size = family.size or DYNAMIC_BYTES
     for _ in range(TRIES):
         remap = random_remap(random, size)
         with suppress(ObstacleError):
             for access in family.accesses:
-                pieces_of(access, remap, size)
+                pieces_of(access, remap, family.size)
             if size_after(remap, size) - size <= MOST_ADDED_BYTES:
                 return remap
     return None
@@ -39,11 +42,13 @@ def with_random_remaps(random, text, options, is_alone=False):
     module, machine = given.analyses.module, given.summarize().machine
     unshared = set(module.variables) if is_alone else ()
     sight, remaps = sight_of(module, machine, unshared), {}
-    for name, variable in module.variables.items():
-        if variable.is_lds and not variable.is_alias and name not in remaps:
+    static = [name for name, one in module.variables.items() if one.is_lds and not one.is_alias]
+    kernels = [name for name, one in module.functions.items() if one.is_kernel and one.is_definition]
+    for name in static + kernels:
+        if name not in remaps:
             with suppress(ObstacleError):
                 family = sight.family_of({name})
                 if remaps.keys().isdisjoint(family.names) and any(family.accesses):
-                    remap = allowed_remap(random, family, largest_size(module, family))
+                    remap = allowed_remap(random, family)
                     remaps.update(dict.fromkeys(family.names if remap else (), remap))
     return remapped(module, machine, remaps, unshared).text, remaps

@@ -1,6 +1,6 @@
 """The two ways to move the bytes of a variable so that its accesses meet fewer bank conflicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ldslower.analysis.facts import alignment_of
@@ -37,8 +37,22 @@ class Swizzle:
     bits: int
     granule: int
 
+    @property
+    def changed(self) -> int:
+        """The bits of an offset that it may flip."""
+        return ((1 << self.bits) - 1) * self.granule
+
+    @property
+    def distance(self) -> int:
+        """How far above each of those lies the bit that flips it."""
+        return self.shift - (self.granule.bit_length() - 1)
+
     def moved(self, offsets: "NDArray[np.int64]") -> "NDArray[np.int64]":
-        return offsets ^ (offsets >> self.shift & (1 << self.bits) - 1) * self.granule
+        return offsets ^ offsets >> self.distance & self.changed
+
+    def within(self, size: int) -> "Swizzle":
+        """The part of it that moves none of so many bytes past their end."""
+        return replace(self, bits=(self.changed & size - 1 & ~size).bit_count())
 
 
 Remap = Padding | Swizzle

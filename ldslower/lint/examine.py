@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ldslower.amdgpu.patterns import check_matched, check_options
@@ -26,6 +26,7 @@ from ldslower.lint.waivers import diagnosis_of, waives
 from ldslower.options import Options
 from ldslower.simulate.completing import check_promises
 from ldslower.simulate.events import Access, Site
+from ldslower.simulate.holders import Holder
 from ldslower.simulate.launch import Launch, spelled
 from ldslower.simulate.simulator import Simulation, Simulator
 
@@ -62,6 +63,11 @@ class Examiner:
         """
         launches = launches or {}
         check_promises({name: launches[name] for name in self.kernels if name in launches}, self._simulator.options)
+        search = cache(partial(self._search, launches))
+
+        def is_remappable(simulation: Simulation, holder: Holder) -> bool:
+            return search().would_remap(simulation, holder)
+
         findings, examined = list[Finding](), list[Examined]()
         for kernel in self._simulator.kernels:
             if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
@@ -70,7 +76,7 @@ class Examiner:
             may_be_hidden = cache(partial(self._may_be_hidden, selection, kernel_name(plain(kernel.name))))
             for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
                 simulation = self._simulator.simulate(kernel, launch)
-                subject = Subject(simulation, self._locator, lambda one: self._search.would_remap(one), may_be_hidden)
+                subject = Subject(simulation, self._locator, is_remappable, may_be_hidden)
                 at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
                 examined.append(self._examined(simulation))
             findings += sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
@@ -81,12 +87,11 @@ class Examiner:
         is_uncapped = not selection.uncapped.isdisjoint([(None, rule), (kernel, rule)])
         return is_uncapped or any(waives(line, rule) for line in lines)
 
-    @cached_property
-    def _search(self) -> "RemapSearch":
+    def _search(self, launches: Mapping[str, Sequence[Launch]]) -> "RemapSearch":
         """A short form of the search that `--relayout` makes. Most modules never need it loaded."""
         from ldslower.relayout.search import RemapSearch
 
-        return RemapSearch(self._simulator, breadth=2)
+        return RemapSearch(self._simulator, launches, breadth=2)
 
     def _examined(self, simulation: Simulation) -> Examined:
         group, defined = simulation.group, self._locator.function(simulation.kernel).position

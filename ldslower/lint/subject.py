@@ -34,8 +34,8 @@ class Subject:
 
     simulation: Simulation
     locator: Locator
-    remappable: Callable[[Simulation], set[str]]
-    """Names the variables for which `--relayout` would try a remap."""
+    is_remappable: Callable[[Simulation, Holder], bool]
+    """Would `--relayout` try a remap of it?"""
     may_be_hidden: Callable[[str, Site], bool]
     """May a waiver or a baseline hide a finding of this rule at this site?"""
 

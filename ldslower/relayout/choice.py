@@ -10,15 +10,17 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.remaps import Remap
 from ldslower.decisions import Decision, Reason, Relayout, because, kernel_named
 from ldslower.options import Options
+from ldslower.relayout.dynamic import dynamic_names
 from ldslower.relayout.ownership import is_only_in_kernels
 from ldslower.relayout.rewrite import remapped
-from ldslower.relayout.search import LEAST_SHARE_SAVED, Proposal, RemapSearch, described
+from ldslower.relayout.search import Proposal, RemapSearch, described, saves_enough
 from ldslower.relayout.sight import ObstacleError
 from ldslower.simulate.simulator import Simulator
 
 _MOST_FAILURES = 3
 """A variable stays as it is once so many remaps of it have failed."""
 _INSTRUCTION_BYTES = 8
+_TIED = because("a variable tied to it stays")
 
 
 @dataclass(frozen=True)
@@ -40,24 +42,28 @@ class Choice:
         options: Options,
         unshared: Collection[str],
         users: Iterable[tuple[str, str, bool]],
+        static: Collection[str],
     ) -> None:
         """`users` has each variable of the module, a kernel that reaches it, and whether that kernel is in the module.
 
-        See `why_not_owned` for `unshared`.
+        See `why_not_owned` for `unshared`. `static` are those that have a size in any module, if not in this one.
         """
         self.chosen: list[Proposal] = []
         self.relaid = self._given = given
         """The module with the chosen remaps, if there are any."""
         self._machine, self._options, self._unshared = machine, options, unshared
-        self._search = search = RemapSearch(Simulator(given, machine, options), unshared)
-        self._conflicting = {kernel: search.usage(kernel).conflicting for kernel in search.reach}
-        self._cycles: dict[str, int] = {}
+        self._search = search = RemapSearch(Simulator(given, machine, options), dict(options.found_launches), unshared)
+        self._cycles: dict[str, list[int]] = {}
         self._banned: set[Proposal] = set()
         self._failures = Counter[str]()
         self._reasons: dict[str, Reason] = {}
-        self._wanted = list(dict.fromkeys(name for names in self._conflicting.values() for name in names))
+        self._wanted = list(dict.fromkeys(name for kernel in search.reach for name in search.conflicting(kernel)))
+        for name in [name for name in self._wanted if name in search.reach]:
+            if any(one in static for one in dynamic_names(given.module, given.module.functions[name])):
+                self._wanted.remove(name)
+                self._reasons[name] = because("another module defines it")
         for name, kernel, is_here in users:
-            if name not in self._wanted or (is_here and name in search.reach.get(kernel, ())):
+            if name not in self._wanted or name in search.reach or (is_here and name in search.reach.get(kernel, ())):
                 continue
             if not is_only_in_kernels(given, given.module.variables[name]) and search.candidates(name):
                 self._wanted.remove(name)
@@ -83,11 +89,16 @@ class Choice:
         self.relaid = analyses = Analyses(remapped(self._given.module, self._machine, remaps, self._unshared))
         simulator = Simulator(analyses, self._machine, self._options)
         for kernel in dict.fromkeys(kernel for candidate in self.chosen for kernel in candidate.kernels):
-            before = self._search.usage(kernel)
-            self._cycles[kernel] = before.cycles_in(simulator.simulate(analyses.module.functions[kernel]))
-            if self._cycles[kernel] > (1 - LEAST_SHARE_SAVED) * before.cycles:
-                too_little = "the remapped code of {} saves less than a fifth of its LDS cycles"
-                self.reject(kernel, because(too_little, kernel_named(kernel)))
+            usages = self._search.usages(kernel)
+            self._cycles[kernel] = after = [usage.cycles_in(simulator) for usage in usages]
+            saved = [usage.cycles - cycles for usage, cycles in zip(usages, after, strict=True)]
+            if not saves_enough(usages, saved):
+                fault = (
+                    "takes more LDS cycles at a launch"
+                    if min(saved) < 0
+                    else "saves less than a fifth of its LDS cycles"
+                )
+                self.reject(kernel, because("the remapped code of {} {}", kernel_named(kernel), fault))
 
     def reject(self, kernel: str | None, reason: Reason) -> None:
         """Rules out the chosen remaps that reach a kernel, or all of them."""
@@ -113,18 +124,25 @@ class Choice:
         return {name: candidate.remap for candidate in self.chosen for name in candidate.names if name in reached}
 
     def explained(self, name: str) -> Relayout | None:
-        """What became of each conflicting variable of a kernel, and why. None if it has no such variable."""
-        search, remaps = self._search, self.remaps_of(name)
-        decisions = [
-            Decision(name, f"@{one}", True, because("{}", described(remap))) for one, remap in sorted(remaps.items())
-        ]
-        reasons = search.reasons | self._reasons
-        staying = (one for one in self._conflicting.get(name, ()) if one not in remaps)
-        decisions += (
-            Decision(name, f"@{one}", False, reasons.get(one, because("a variable tied to it stays")))
-            for one in staying
-        )
+        """What became of each conflicting variable of a kernel, and why. None if it has no such variable.
+
+        The cycles are those of the launch that loses the most.
+        """
+        if name not in self._search.reach:
+            return None
+        search, remaps, usages = self._search, self.remaps_of(name), self._search.usages(name)
+        holders = {one: (one, _TIED) for one in sorted(remaps) if one != name}
+        holders |= {one: found for usage in reversed(usages) for one, found in usage.with_conflicts.items()}
+        reasons, conflicting, decisions = search.reasons | self._reasons, search.conflicting(name), []
+        for holder, (one, why) in holders.items():
+            subject = f"@{holder}" if holder in self._given.module.variables else holder
+            if one in remaps:
+                decisions.append(Decision(name, subject, True, because("{}", described(remaps[one]))))
+            else:
+                decisions.append(Decision(name, subject, False, reasons.get(one, _TIED if one in conflicting else why)))
         if not decisions:
             return None
-        before = search.usage(name).cycles
-        return Relayout(before, self._cycles.get(name, before), tuple(decisions))
+        worst = max(range(len(usages)), key=lambda index: usages[index].lost)
+        before = usages[worst].cycles
+        after = self._cycles[name][worst] if name in self._cycles else before
+        return Relayout(before, after, tuple(sorted(decisions, key=lambda one: not one.done)))

@@ -16,6 +16,7 @@ from ldslower.analysis.facts import lowest_bit, signed
 from ldslower.analysis.offsets import ADDRESS_BITS, Sum, Terms, Unknown, bounds_of
 from ldslower.analysis.remaps import Padding, Remap, Swizzle
 from ldslower.ir.types import round_up
+from ldslower.relayout.dynamic import ANY_SIZE, MASK
 from ldslower.relayout.sight import ObstacleError, SeenAccess
 
 _SMALL_BITS = 28
@@ -50,11 +51,13 @@ def size_after(remap: Remap, size: int) -> int:
     return round_up(size, remap.granule << remap.bits)
 
 
-def pieces_of(access: SeenAccess, remap: Remap, size: int) -> list[Piece]:
+def pieces_of(access: SeenAccess, remap: Remap, size: int | None) -> list[Piece]:
     """The access's new address, or those of its parts if it must be split. Raises `ObstacleError` if it cannot be.
 
-    `size` is that of the largest variable that the access may touch.
+    `size` is that of the largest variable that the access may touch, or None in dynamic LDS.
     """
+    if size is None and isinstance(remap, Padding):
+        raise ObstacleError("dynamic LDS cannot be padded")
     offset = access.located.offset
     # The offset of a valid access is small, so a small sum with the same low bits is that offset.
     if offset.bounds.fits(_SMALL_BITS):
@@ -86,16 +89,16 @@ def _strides(access: SeenAccess) -> list[int]:
     return [size for size in sizes if least <= size < access.size and access.size % size == 0]
 
 
-def _piece(access: SeenAccess, offset: Sum, length: int, align: int, remap: Remap, size: int) -> Piece | None:
+def _piece(access: SeenAccess, offset: Sum, length: int, align: int, remap: Remap, size: int | None) -> Piece | None:
     chunk = remap.row if isinstance(remap, Padding) else remap.granule
-    division = _Division(offset, chunk, size)
+    division = _Division(offset, chunk, ANY_SIZE if size is None else size)
     if length > math.gcd(align, chunk) and not division.stays_in_chunk(length):
         return None
     back = access.located.anchor_offset.times(-1)
     if isinstance(remap, Padding):
         computed, constant = _padded(offset.plus(back), division, remap)
     else:
-        computed, constant = _swizzled(offset, remap)
+        computed, constant = _swizzled(offset, remap, MASK if size is None else remap.changed)
         computed = _add(computed, total_of(back.terms))
     return Piece(computed, constant, min(align, remap.granule))
 
@@ -166,10 +169,12 @@ def _padded(distance: Sum, division: _Division, padding: Padding) -> tuple[Formu
     return _add(total_of(strided.terms), _multiply(computed, padding.pad)), distance.constant + constant * padding.pad
 
 
-def _swizzled(offset: Sum, swizzle: Swizzle) -> tuple[Formula, int]:
-    """A swizzle reads and changes only bits below `end`, so the terms and the bits from there up are simply added."""
-    field, end = (1 << swizzle.bits) - 1, 1 << swizzle.shift + swizzle.bits
-    changed, read = field * swizzle.granule, field << swizzle.shift
+def _swizzled(offset: Sum, swizzle: Swizzle, mask: Formula) -> tuple[Formula, int]:
+    """A swizzle reads and changes only bits below `end`, so the terms and the bits from there up are simply added.
+
+    `mask` has the bits that it does change. If that is a run-time value, it may lack any of `swizzle.changed`.
+    """
+    changed, distance, end = swizzle.changed, swizzle.distance, 1 << swizzle.shift + swizzle.bits
     low = tuple(term for term in offset.terms if term[1] % end)
     high = total_of(tuple(term for term in offset.terms if term[1] % end == 0))
     inside, ones = total_of(low), bounds_of(low).ones
@@ -178,20 +183,21 @@ def _swizzled(offset: Sum, swizzle: Swizzle) -> tuple[Formula, int]:
         # The constant may carry into the other bits. Its last few bytes cannot, if they fit into their granule.
         last = constant % swizzle.granule
         last = last if (ones & swizzle.granule - 1) + last < swizzle.granule else 0
-        moved = _exclusive_or(_add(inside, constant - last), swizzle)
+        moved = _exclusive_or(_add(inside, constant - last), distance, mask)
         return _add(moved, high), offset.constant - constant + last
     # Without carries a sum is an XOR, over which a swizzle distributes.
-    moved = _exclusive_or(inside, swizzle) if ones & read else inside
-    may_be_set = ones & changed | (ones >> swizzle.shift & field) * swizzle.granule
-    flips = constant & changed ^ (constant >> swizzle.shift & field) * swizzle.granule
+    moved = _exclusive_or(inside, distance, mask) if ones >> distance & changed else inside
+    may_be_set, flips = (ones | ones >> distance) & changed, constant & changed
+    if isinstance(mask, int):
+        flips ^= constant >> distance & mask
+    elif called_for := constant >> distance & changed:
+        moved, may_be_set = Calculation("xor", moved, Calculation("and", mask, called_for)), may_be_set | called_for
     if flips & may_be_set:
         moved = Calculation("xor", moved, flips & may_be_set)
     return _add(moved, high), (offset.constant & ~changed) + (flips & ~may_be_set)
 
 
-def _exclusive_or(offset: Formula, swizzle: Swizzle) -> Formula:
-    distance = swizzle.shift - (swizzle.granule.bit_length() - 1)
-    mask = ((1 << swizzle.bits) - 1) * swizzle.granule
+def _exclusive_or(offset: Formula, distance: int, mask: Formula) -> Formula:
     return Calculation("xor", offset, Calculation("and", Calculation("lshr", offset, distance), mask))
 
 

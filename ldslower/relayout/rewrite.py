@@ -10,7 +10,7 @@ from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.facts import signed
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import ADDRESS_BITS, AT_START, Unknown
-from ldslower.analysis.remaps import Remap
+from ldslower.analysis.remaps import Remap, Swizzle
 from ldslower.formats.records import GUARD
 from ldslower.ir import surgery, types
 from ldslower.ir.builder import FunctionEditor
@@ -21,6 +21,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.names import plain
 from ldslower.ir.values import Value, constant, local, poison, symbol, zero
+from ldslower.relayout.dynamic import MASK, emit_mask
 from ldslower.relayout.formulas import Calculation, Formula, Piece, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.parts import Part, split
 from ldslower.relayout.sight import Family, FamilyVersion, SeenAccess, Sight, View
@@ -37,17 +38,15 @@ def sight_of(module: Module, machine: Machine, unshared: Collection[str] = ()) -
     return Sight(Analyses(module), machine, unshared)
 
 
-def largest_size(module: Module, family: Family) -> int:
-    return max(module.variables[name].tail.type.size for name in family.names)
-
-
 def remapped(module: Module, machine: Machine, remaps: Mapping[str, Remap], unshared: Collection[str] = ()) -> Module:
     """`remaps` must give all variables of a family the same. Raises `ObstacleError` where a proof fails."""
-    for remap in dict.fromkeys(remaps.values()):
-        names = sorted(name for name in remaps if remaps[name] == remap)
+    alike = defaultdict[tuple[Remap, bool], list[str]](list)
+    for name, remap in remaps.items():
+        alike[remap, name in module.functions].append(name)
+    for (remap, _), names in alike.items():
         sight = sight_of(module, machine, unshared)
         family = sight.family_of(names)
-        assert list(family.names) == names, "a family is remapped as a whole"
+        assert list(family.names) == sorted(names), "a family is remapped as a whole"
         module = Module(_rewritten(sight, family, remap))
         module = _without_unused(module, {version.function.name for version in family.views if version.entries})
     return module
@@ -59,9 +58,9 @@ def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
     for version, view in family.views.items():
         body = sight.analyses.bodies[version.function]
         with editor.only_in(version.function, copies.get(version)):
-            writer = _Writer(FunctionEditor(editor, body), version, view)
-            size = largest_size(module, family)
-            moves = [(access, pieces_of(access, remap, size)) for access in view.accesses]
+            moves = [(access, pieces_of(access, remap, family.size)) for access in view.accesses]
+            masked = remap if family.size is None and isinstance(remap, Swizzle) else None
+            writer = _Writer(FunctionEditor(editor, body), version, view, masked)
             writer.share_between_blocks(moves, sight.analyses.flow(version.function))
             for instruction, own in groupby(moves, lambda move: move[0].use.instruction):
                 writer.move(instruction, list(own))
@@ -71,10 +70,11 @@ def _rewritten(sight: Sight, family: Family, remap: Remap) -> str:
             if version.entries:
                 strip_debug_information(editor, body)
             else:
-                forget_pointers(editor, body, view.web.names, family.names)
-    for name in family.names:
-        _redefine(editor, module.variables[name], remap)
-    _align_dynamic_lds(editor)
+                forget_pointers(editor, body, view.web.names, view.variables)
+    if family.size is not None:
+        for name in family.names:
+            _redefine(editor, module.variables[name], remap)
+        _align_dynamic_lds(editor)
     return editor.text()
 
 
@@ -120,7 +120,8 @@ class _Writer:
     one dominates, and moves it out of loops.
     """
 
-    def __init__(self, owner: FunctionEditor, version: FamilyVersion, view: View) -> None:
+    def __init__(self, owner: FunctionEditor, version: FamilyVersion, view: View, masked: Swizzle | None) -> None:
+        """`masked` is the swizzle, if it is one of dynamic LDS."""
         self._owner, self._editor, self._view = owner, owner.editor, view
         self._is_copy = bool(version.entries)
         self._computed: dict[tuple[str, object], tuple[int, Value]] = {}
@@ -134,6 +135,12 @@ class _Writer:
             surgery.drop_attribute(self._editor, parameter, "initializes")
             if align != AT_START:
                 added.append(self._new_offset(parameter.name))
+        self._mask: Value | None = None
+        if masked and self._is_copy:
+            self._mask = local(owner.fresh_name("mask"), types.I32)
+            added.append(self._mask)
+        elif masked:
+            self._mask = emit_mask(owner, masked)
         surgery.add_parameters(self._editor, version.function, added)
 
     def share_between_blocks(self, moves: list[_Move], flow: ControlFlow) -> None:
@@ -174,8 +181,9 @@ class _Writer:
 
     def _part(self, access: SeenAccess, piece: Piece) -> Part:
         # Without a remap, an access through a parameter keeps the alignment that it claims. Raising it here would
-        # change how llc uses registers.
-        return Part(self._address(access, piece), min(piece.align, access.align) if self._is_copy else piece.align)
+        # change how llc uses registers. The start of dynamic LDS may be less aligned than an offset into it.
+        keeps_claim = self._is_copy or self._mask is not None
+        return Part(self._address(access, piece), min(piece.align, access.align) if keeps_claim else piece.align)
 
     def redirect(self, call: Instruction, callee: FamilyVersion, name: str) -> None:
         added = []
@@ -183,7 +191,9 @@ class _Writer:
             surgery.drop_attribute(self._editor, call.operands[position], "initializes")
             if align != AT_START:
                 added.append(self._offset_of(call.operands[position], call))
-        surgery.redirect_call(self._editor, call, symbol(name, types.FLAT), added)
+        surgery.redirect_call(
+            self._editor, call, symbol(name, types.FLAT), added + ([self._mask] if self._mask else [])
+        )
 
     def finish(self) -> None:
         for merge in self._merges:
@@ -247,6 +257,9 @@ class _Writer:
         return value
 
     def _unknown(self, unknown: Unknown, place: Instruction) -> Value:
+        if unknown is MASK:
+            assert self._mask is not None
+            return self._mask
         value = unknown.value
         if value.type.kind == "pointer":
             if value.name not in self._offsets:

@@ -1,7 +1,7 @@
 """Finds the remaps that are worth trying. A mistake here costs speed and nothing else."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -13,23 +13,14 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.relayout.formulas import Calculation, Formula, pieces_of, size_after, steps_in, total_of
-from ldslower.relayout.rewrite import largest_size, sight_of
-from ldslower.relayout.sight import Family, ObstacleError
-from ldslower.simulate.events import Site
-from ldslower.simulate.guessing import SAMPLES
-from ldslower.simulate.lanes import DATA, MADE_UP, STEERED
-from ldslower.simulate.launch import Group
-from ldslower.simulate.remap_costs import RemapCosts, paddings_for, paddings_of_rows, swizzles_for
+from ldslower.relayout.sight import Family, ObstacleError, Sight
+from ldslower.relayout.usage import LEAST_SHARE_OF_ONE, LEAST_SHARE_SAVED, BankUsage, name_of
+from ldslower.simulate.holders import Holder
+from ldslower.simulate.launch import Launch
+from ldslower.simulate.remap_costs import paddings_for, paddings_of_rows, swizzles_for
 from ldslower.simulate.simulator import Simulation, Simulator
-from ldslower.simulate.widths import Transfer
-from ldslower.simulate.world import Sample
 
-LEAST_SHARE_SAVED = 0.2
-"""Of a kernel's LDS cycles. A kernel that would gain less is left as it is."""
-_LEAST_SHARE_OF_ONE = 0.03
-_LEAST_CYCLES = 8
 _MOST_STRIDES = 4
-_SMALL_COUNTS = 32, 8
 _UNSEEN_TRIPS = 16
 """A loop that indexes by loaded data counts so many times more than it was simulated, as long loops are cut short.
 
@@ -39,8 +30,10 @@ A remap cannot help such a loop, and its cost there must not go unseen.
 _SMALL_GAIN = because("no padding or swizzle saves a fifth of the LDS cycles of each kernel that uses it")
 _TOO_DEAR = because("the instructions that a remap adds would cost more than the cycles that it saves")
 _DEAR_SWIZZLE = because("a swizzle would add more instructions than it saves cycles")
+_LOSES = because("each remap that helps one launch would add cycles to another")
 _NO_ROOM = because("a remap would exceed the kernel's budget")
 
+_Usages = Mapping[str, Sequence[BankUsage]]
 _Bases = list[tuple[Instruction, Formula]]
 """Accesses, each with the run-time part of its address."""
 
@@ -51,8 +44,8 @@ class Proposal:
 
     names: tuple[str, ...]
     remap: Remap
-    saved: tuple[tuple[str, int], ...]
-    """Each kernel that reaches the family, with the cycles that it saves."""
+    saved: tuple[tuple[str, tuple[int, ...]], ...]
+    """Each kernel that reaches the family, with the cycles that it saves at each of its launches."""
     worth: float
     """Those cycles, less one for each instruction that a wave executes in addition."""
     instructions: int = 0
@@ -69,105 +62,39 @@ def described(remap: Remap) -> str:
     return f"the byte at offset o moves to o ^ (o >> {remap.shift} & {(1 << remap.bits) - 1}) * {remap.granule}"
 
 
-def _bytes_moved(simulation: Simulation) -> int:
-    return sum(one.count * one.size * len(one.items) for one in simulation.transfers)
-
-
 def _written(bases: _Bases) -> int:
     """How many instructions the code needs to compute these addresses."""
     distinct = {base for _, base in bases}
     return len(distinct) + len({step for base in distinct for step in steps_in(base)})
 
 
-def _straying(simulation: Simulation) -> set[Site]:
-    return {access.site for access in simulation.trace.accesses if access.is_outside and not access.depends & DATA}
-
-
-def _fitted(simulation: Simulation) -> tuple[Simulation, Sample | None]:
-    """A simulation whose accesses stay inside their variables, if one can be found, and the arguments that it used.
-
-    A made-up argument that counts elements may be too large, which hides conflicts. Smaller ones are then tried.
-    """
-    straying = _straying(simulation)
-    hidden = sum(site.cost.lost for site in simulation.sites if site.site in straying)
-    if hidden > LEAST_SHARE_SAVED * simulation.cost.cycles and simulation.trace.depends & MADE_UP:
-        for number in dict.fromkeys((simulation.group.count, *_SMALL_COUNTS)):
-            sample = replace(SAMPLES[0], number=number)
-            other = simulation.under(sample)
-            if not _straying(other) and 2 * other.coverage >= simulation.coverage:
-                return other, sample
-    return simulation, None
-
-
-class BankUsage:
-    """What the search keeps of one kernel's simulation.
-
-    Conflicts count for nothing if the address comes from made-up data, or if the instruction leaves its variable, as it
-    does under a wrong guess at the launch or at a loop's trips.
-    """
-
-    def __init__(self, simulation: Simulation) -> None:
-        simulation, self._sample = _fitted(simulation)
-        self.cycles = simulation.cost.cycles
-        self.group: Group = simulation.group
-        self._bytes = _bytes_moved(simulation)
-        self.transfers: dict[str, list[Transfer]] = {}
-        straying = {access.site for access in simulation.trace.accesses if access.is_outside}
-        for transfer in simulation.transfers if simulation.cost.lost else ():
-            variable = transfer.region.variable or simulation.holder_of(transfer).variable
-            if variable and not transfer.depends & (DATA | STEERED) and transfer.site not in straying:
-                self.transfers.setdefault(variable.name, []).append(transfer)
-        self.accesses = {name: RemapCosts(listed, self.group) for name, listed in self.transfers.items()}
-        self.costs = {name: accesses.cost() for name, accesses in self.accesses.items()}
-        self.executions: dict[int, float] = defaultdict(float)
-        """How often the average wave runs each LDS instruction, by its place in the text."""
-        self.lookups = {access.site[0].start for access in simulation.trace.accesses if access.depends & DATA}
-        """The places of the LDS instructions whose address comes from loaded data."""
-        runs = Counter((access.site[0].start, access.pattern) for access in simulation.trace.accesses)
-        for (place, pattern), count in runs.items():
-            self.executions[place] += count * len(set((pattern.items // self.group.wave).tolist())) / self.group.waves
-
-    def cycles_in(self, relaid: Simulation) -> int:
-        """The cycles of the rewritten kernel, scaled to the same bytes moved, as its run may end elsewhere."""
-        relaid.group = self.group
-        relaid = relaid.under(self._sample) if self._sample else relaid
-        moved = _bytes_moved(relaid)
-        return round(relaid.cost.cycles * self._bytes / moved) if moved else self.cycles
-
-    @property
-    def conflicting(self) -> list[str]:
-        """The variables that lose enough cycles to be looked at."""
-        lost = {name: cost.lost for name, cost in self.costs.items()}
-        if sum(lost.values()) < max(LEAST_SHARE_SAVED * self.cycles, _LEAST_CYCLES):
-            return []
-        return [name for name in lost if lost[name] >= _LEAST_SHARE_OF_ONE * self.cycles]
-
-    def saved(self, names: Iterable[str], remap: Remap, roughly: bool) -> int:
-        cycles_of = RemapCosts.estimate if roughly else lambda accesses, remap: accesses.cost(remap).cycles
-        return sum(
-            self.costs[name].cycles - cycles_of(self.accesses[name], remap) for name in names if name in self.costs
-        )
-
-    def added_by_splitting(self, names: Iterable[str], remap: Remap) -> float:
-        """The instructions that splitting wide accesses adds, over all waves.
-
-        A `ds_read2` or `ds_write2` takes two pieces.
-        """
-        wide = (one for name in names for one in self.transfers.get(name, ()) if one.size > remap.granule)
-        return sum(one.count * (one.size / remap.granule - 1) / 2 * len(one.items) / self.group.wave for one in wide)
+def saves_enough(usages: Sequence[BankUsage], saved: Sequence[int]) -> bool:
+    """Does a kernel save a fifth of its cycles at one of its launches, and lose at none?"""
+    pairs = zip(usages, saved, strict=True)
+    return min(saved) >= 0 and any(cycles >= max(LEAST_SHARE_SAVED * usage.cycles, 1) for usage, cycles in pairs)
 
 
 class RemapSearch:
     """Searches for the remaps of one module, which must not be lowered yet."""
 
-    def __init__(self, simulator: Simulator, unshared: Collection[str] = (), breadth: int = 8) -> None:
-        """See `why_not_owned` for `unshared`. Of each kind of remap, `breadth` have their formulas worked out."""
+    def __init__(
+        self,
+        simulator: Simulator,
+        launches: Mapping[str, Sequence[Launch]],
+        unshared: Collection[str] = (),
+        breadth: int = 8,
+    ) -> None:
+        """`launches` are those that the program makes. See `why_not_owned` for `unshared`.
+
+        Of each kind of remap, `breadth` have their formulas worked out.
+        """
+        self._launches = launches
         self._breadth = breadth
         self.simulator = simulator
         self.reasons: dict[str, Reason] = {}
         """Why a variable with conflicts has no candidate, or none that was chosen."""
-        self._sight = sight_of(simulator.module, simulator.machine, unshared)
-        self._usages: dict[str, BankUsage] = {}
+        self._sight = Sight(simulator.analyses, simulator.machine, unshared)
+        self._usages: dict[str, list[BankUsage]] = {}
         self._candidates: dict[str, list[Proposal]] = {}
         self._against_swizzles: dict[tuple[str, ...], Reason] = {}
 
@@ -177,17 +104,23 @@ class RemapSearch:
         simulator = self.simulator
         return {kernel.name: {one.name for one in simulator.reached_by(kernel)} for kernel in simulator.kernels}
 
-    def usage(self, kernel: str, simulation: Simulation | None = None) -> BankUsage:
-        """The kernel's use of the banks. It is simulated unless `simulation` is given."""
-        if kernel not in self._usages:
-            self._usages[kernel] = BankUsage(
-                simulation or self.simulator.simulate(self.simulator.module.functions[kernel])
-            )
-        return self._usages[kernel]
+    def usages(self, name: str, known: Simulation | None = None) -> list[BankUsage]:
+        """A kernel's use of the banks at each of its launches. `known` spares the simulation of one."""
+        if name not in self._usages:
+            simulator, kernel = self.simulator, self.simulator.module.functions[name]
+            self._usages[name] = [
+                BankUsage(known if known and known.launch == launch else simulator.simulate(kernel, launch))
+                for launch in simulator.launches_of(kernel, self._launches.get(name, ()))
+            ]
+        return self._usages[name]
+
+    def conflicting(self, kernel: str) -> list[str]:
+        return list(dict.fromkeys(name for usage in self.usages(kernel) for name in usage.conflicting))
 
     def added_bytes(self, candidate: Proposal, kernel: str) -> int:
         variables = self.simulator.module.variables
-        sizes = (variables[name].tail.type.size for name in candidate.names if name in self.reach[kernel])
+        static = (name for name in candidate.names if name in variables and name in self.reach[kernel])
+        sizes = (variables[name].tail.type.size for name in static)
         return sum(size_after(candidate.remap, size) - size for size in sizes)
 
     def choose(
@@ -210,12 +143,13 @@ class RemapSearch:
             taken.update(candidate.names)
         return self._with_enough_gain(chosen)
 
-    def would_remap(self, simulation: Simulation) -> set[str]:
-        """The variables of a kernel for which `--relayout` would try a remap, as far as is known without a plan."""
-        names = self.usage(simulation.kernel.name, simulation).conflicting
+    def would_remap(self, simulation: Simulation, holder: Holder) -> bool:
+        """Would `--relayout` try a remap of this, as far as is known without a plan?"""
+        self.usages(simulation.kernel.name, simulation)
+        names = self.conflicting(simulation.kernel.name)
         kernels = {kernel for name in names for candidate in self.candidates(name) for kernel in candidate.kernels}
         chosen = self.choose(names, {kernel: self._room(kernel) for kernel in kernels})
-        return {name for candidate in chosen for name in candidate.names}
+        return any(name_of(holder, simulation) in candidate.names for candidate in chosen)
 
     def _room(self, name: str) -> int:
         """The bytes by which a frame may grow if its variables share none."""
@@ -228,10 +162,11 @@ class RemapSearch:
 
     def _with_enough_gain(self, chosen: list[Proposal]) -> list[Proposal]:
         while True:
-            saved = Counter[str]()
-            for candidate in chosen:
-                saved.update(dict(candidate.saved))
-            poor = {name for name in saved if saved[name] < max(LEAST_SHARE_SAVED * self.usage(name).cycles, 1)}
+            saved: dict[str, list[tuple[int, ...]]] = {}
+            for kernel, cycles in (pair for candidate in chosen for pair in candidate.saved):
+                saved.setdefault(kernel, []).append(cycles)
+            totals = {kernel: list(map(sum, zip(*listed, strict=True))) for kernel, listed in saved.items()}
+            poor = {kernel for kernel in totals if not saves_enough(self.usages(kernel), totals[kernel])}
             if not poor:
                 return chosen
             for candidate in chosen:
@@ -251,8 +186,9 @@ class RemapSearch:
     def _weighed(self, family: Family) -> list[Proposal]:
         """Raises `ObstacleError` if there is none, with the reason against the one that saves most."""
         names = family.names
-        usages = {kernel: self.usage(kernel) for kernel, reached in self.reach.items() if not reached.isdisjoint(names)}
-        least = max(_LEAST_SHARE_OF_ONE * sum(usage.cycles for usage in usages.values()), 1)
+        kernels = names if family.size is None else [one for one in self.reach if not self.reach[one].isdisjoint(names)]
+        usages = {kernel: self.usages(kernel) for kernel in kernels}
+        least = max(LEAST_SHARE_OF_ONE * sum(max(one.cycles for one in listed) for listed in usages.values()), 1)
         paddings, refused_paddings = self._best_of(self._paddings(family), family, usages, least)
         swizzles, refused_swizzles = self._best_of(swizzles_for(), family, usages, least)
         if not any(candidate.worth >= least for candidate in swizzles):
@@ -265,18 +201,21 @@ class RemapSearch:
         raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
 
     def _best_of(
-        self, remaps: Iterable[Remap], family: Family, usages: Mapping[str, BankUsage], least: float
+        self, remaps: Iterable[Remap], family: Family, usages: _Usages, least: float
     ) -> tuple[list[Proposal], Reason | None]:
         """The remaps that save most, and the obstacle to the best one that cannot be proved right."""
-        names = family.names
+        names, every = family.names, [usage for listed in usages.values() for usage in listed]
         gains = {
-            remap: sum(one.saved(names, remap, True) - one.added_by_splitting(names, remap) for one in usages.values())
+            remap: sum(one.roughly_saved(names, remap) - one.added_by_splitting(names, remap) for one in every)
             for remap in remaps
         }
         weighed, refusal = list[Proposal](), None
         for remap in sorted(gains, key=lambda remap: -gains[remap]):
             if gains[remap] < least or len(weighed) == self._breadth:
                 break
+            if len(every) > 1 and any(one.saved(names, remap) < 0 for one in every):
+                refusal = refusal or _LOSES
+                continue
             try:
                 weighed.append(self._candidate(family, remap, usages))
             except ObstacleError as obstacle:
@@ -285,21 +224,25 @@ class RemapSearch:
 
     def _paddings(self, family: Family) -> list[Padding]:
         """The optimiser flattens arrays, so the strides of the indices suggest rows as well as the types do."""
+        if (size := family.size) is None:
+            return []
         strides = Counter(abs(factor) for access in family.accesses for _, factor in access.located.offset.terms)
-        size = largest_size(self.simulator.module, family)
         rows = [stride for stride, _ in strides.most_common() if 8 <= stride < size and stride % 4 == 0]
         declared = (
             one for name in family.names for one in paddings_for(self.simulator.module.variables[name].tail.type)
         )
         return list(dict.fromkeys([*paddings_of_rows(rows[:_MOST_STRIDES]), *declared]))
 
-    def _candidate(self, family: Family, remap: Remap, usages: Mapping[str, BankUsage]) -> Proposal:
+    def _candidate(self, family: Family, remap: Remap, usages: _Usages) -> Proposal:
         bases = self._bases(family, remap)
-        saved = tuple((kernel, usage.saved(family.names, remap, False)) for kernel, usage in usages.items())
+        saved = tuple(
+            (kernel, tuple(one.saved(family.names, remap) for one in listed)) for kernel, listed in usages.items()
+        )
         instructions = sum(max(_written(after) - _written(before), 0) for _, (before, after) in bases)
         candidate, worth = Proposal(family.names, remap, saved, 0, instructions), 0.0
-        for kernel, cycles in saved:
-            usage, steps = usages[kernel], dict[str, float]()
+        each = ((kernel, *pair) for kernel, listed in saved for pair in zip(usages[kernel], listed, strict=True))
+        for kernel, usage, cycles in each:
+            steps = dict[str, float]()
             for function, (before, after) in bases:
                 if function.name in self.reach[kernel]:
                     added = self._executed(function, after, usage) - self._executed(function, before, usage)
@@ -311,7 +254,7 @@ class RemapSearch:
 
     def _bases(self, family: Family, remap: Remap) -> list[tuple[Function, tuple[_Bases, _Bases]]]:
         """For each version of a function, the addresses of its accesses without the remap and with it."""
-        size, found = largest_size(self.simulator.module, family), []
+        size, found = family.size, []
         for version, view in family.views.items():
             before = [(one.use.instruction, total_of(one.located.offset.terms)) for one in view.accesses]
             after = [

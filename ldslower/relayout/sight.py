@@ -14,11 +14,12 @@ from ldslower.analysis.offsets import AT_START, Located, PointerOffsets, Sum
 from ldslower.analysis.pointers import Use, Web
 from ldslower.decisions import Reason, because
 from ldslower.ir import types
-from ldslower.ir.entities import Function
+from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import ACCESSES, Instruction
 from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, base_and_offset
+from ldslower.relayout.dynamic import dynamic_names, lds_parameters, why_not_alone
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
 _COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
@@ -68,6 +69,8 @@ class View:
 
     web: Web
     offsets: PointerOffsets
+    variables: Collection[str]
+    """The globals at which the web starts."""
     accesses: list[SeenAccess] = field(default_factory=list)
     calls: dict[Instruction, FamilyVersion] = field(default_factory=dict)
 
@@ -77,7 +80,10 @@ class Family:
     """Variables that must all get the same remap, and all that is done with them."""
 
     names: tuple[str, ...]
+    """A kernel's name stands for its dynamic LDS and its LDS arguments."""
     views: dict[FamilyVersion, View]
+    size: int | None
+    """That of the largest variable, or None if launches decide it."""
 
     @property
     def accesses(self) -> Iterator[SeenAccess]:
@@ -103,6 +109,8 @@ class Sight:
         """These variables, and those that a pointer into them may be in as well. Raises `ObstacleError`."""
         if self._obstacle_to_all:
             raise ObstacleError(self._obstacle_to_all)
+        if all(name in self.module.functions for name in names):
+            return self._dynamic_family(sorted(names))
         members = set(names)
         while True:
             for name in sorted(members):
@@ -110,33 +118,59 @@ class Sight:
                     tied = because("a pointer may be in it or in @{}, and {}", name, reason)
                     raise ObstacleError(reason if name in names else tied)
             joining: set[str] = set()
-            views = self._views(sorted(members), joining)
+            views = self._views(users_of(self.analyses, members), sorted(members), joining)
             if not joining:
-                return Family(tuple(sorted(members)), views)
+                size = max(self.module.variables[name].tail.type.size for name in members)
+                return Family(tuple(sorted(members)), views, size)
             members |= joining
 
-    def _views(self, names: list[str], joining: set[str]) -> dict[FamilyVersion, View]:
+    @cached_property
+    def _named_by_code(self) -> set[str]:
+        users: list[Function | Variable] = [one for one in self.module.variables.values() if one.is_alias]
+        users += self.module.functions.values()
+        return {found.name for user in users for found in user.references}
+
+    def _dynamic_family(self, names: list[str]) -> Family:
+        kernels, joining = [self.module.functions[name] for name in names], set[str]()
+        for kernel in kernels:
+            if kernel.name in self._named_by_code:
+                raise ObstacleError("the kernel may also be called as a function")
+            if reason := why_not_alone(self.analyses, kernel, self._machine.system):
+                raise ObstacleError(reason)
+        variables = sorted({name for kernel in kernels for name in dynamic_names(self.module, kernel)})
+        views = self._views(kernels, variables, joining, is_dynamic=True)
+        if joining:
+            raise ObstacleError(because("a pointer may be in it or in the static variable @{}", min(joining)))
+        return Family(tuple(names), views, None)
+
+    def _views(
+        self, users: list[Function], names: list[str], joining: set[str], is_dynamic: bool = False
+    ) -> dict[FamilyVersion, View]:
         """Stops early once it has added to `joining`."""
         views: dict[FamilyVersion, View] = {}
-        pending = [FamilyVersion(function) for function in users_of(self.analyses, set(names))]
+        pending = [FamilyVersion(function) for function in users]
         for version in pending:
             if version in views:
                 continue
-            if len(views) > _MOST_VERSIONS:
+            if len(views) > _MOST_VERSIONS + len(users) * is_dynamic:
                 raise ObstacleError(because("too many functions are given its address"))
-            web = self._web(version, names)
+            parameters = version.function.parameters
+            given = {parameters[position].name: align for position, align in version.entries}
+            if is_dynamic and version.function.is_kernel:
+                given = {parameter.name: AT_START for parameter in lds_parameters(version.function)}
+            web = self._web(version.function, names, given)
             joining.update(self._others_in(version.function, web, names))
             if joining:
                 break
-            views[version] = self._view(version, web, names)
+            views[version] = self._view(version, web, names, given)
             pending += views[version].calls.values()
         return views
 
-    def _web(self, version: FamilyVersion, names: list[str]) -> Web:
-        function, pointers = version.function, self.analyses.pointers
+    def _web(self, function: Function, names: list[str], parameters: Collection[str]) -> Web:
+        pointers = self.analyses.pointers
         mentioned = {reference.name for reference in function.references}
         webs = [pointers.of_global(function, name) for name in names if name in mentioned]
-        webs += (pointers.of_local(function, function.parameters[position].name) for position, _ in version.entries)
+        webs += (pointers.of_local(function, name) for name in parameters)
         uses = {(use.instruction.index, use.position): use for web in webs for use in web.uses}
         return Web(frozenset().union(*(web.names for web in webs)), tuple(uses[key] for key in sorted(uses)))
 
@@ -153,12 +187,12 @@ class Sight:
                     raise ObstacleError(because("a pointer in @{} may be in it or in other memory", function.name))
                 yield from others
 
-    def _view(self, version: FamilyVersion, web: Web, names: list[str]) -> View:
+    def _view(self, version: FamilyVersion, web: Web, names: list[str], given: dict[str, int]) -> View:
+        """`given` has the parameters that point into the variables, as `PointerOffsets` takes them."""
         function = version.function
         if function.is_shader:
             raise ObstacleError(because("the graphics shader @{} uses it", function.name))
-        given = {function.parameters[position].name: align for position, align in version.entries}
-        view = View(web, PointerOffsets(self._ranges_of(function), given))
+        view = View(web, PointerOffsets(self._ranges_of(function), given), names)
         integers = {use for use in web.uses if is_conversion(use) or is_constant_address(use.value, names)}
         # A difference from a null pointer would reveal the address itself.
         has_null = any(self._may_be_null(version, use.value) for use in integers if is_conversion(use))

@@ -78,7 +78,9 @@ def _choice(analyses: Analyses, unit: Unit, program: Program, options: Options) 
         for variable in kernel.variables
         if unit in variable.units
     )
-    return Choice(analyses, unit.summary.machine, options, unshared, users)
+    reached = (variable for kernel in program.kernels for variable in kernel.variables)
+    static = {variable.name for variable in reached if unit in variable.units and variable.kind != "dynamic"}
+    return Choice(analyses, unit.summary.machine, options, unshared, users, static)
 
 
 def _loss(old: KernelPlan, new: KernelPlan, added: Growth | None) -> str:

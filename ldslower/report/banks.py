@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ldslower.amdgpu.target import Machine
 from ldslower.formats.report import Banks, LaneReport, WorstAccess
+from ldslower.ir.entities import Function
 from ldslower.ir.names import plain
 from ldslower.options import Options
 from ldslower.report.sources import ModuleSources
@@ -11,10 +12,12 @@ from ldslower.simulate.simulator import Simulator, SiteCost
 
 
 def banks_of(module: ModuleSources, machine: Machine, options: Options) -> Mapping[str, Banks]:
-    """For the kernels of a module that use LDS, by their symbols."""
+    """For the kernels of a module that use LDS, by their symbols. Each is at the launch that loses the most cycles."""
     simulator, banks = Simulator(module.prepared, machine, options), {}
+    found = dict(options.found_launches)
     for kernel in simulator.kernels:
-        simulation = simulator.simulate(kernel)
+        launches = simulator.launches_of(kernel, found.get(kernel.name, ()))
+        simulation = max((simulator.simulate(kernel, one) for one in launches), key=lambda one: one.cost.lost)
         cost, group = simulation.cost, simulation.group
         banks[kernel.name] = Banks(
             cycles=cost.cycles,
@@ -22,15 +25,15 @@ def banks_of(module: ModuleSources, machine: Machine, options: Options) -> Mappi
             coverage=round(simulation.coverage, 3),
             group=group.sizes,
             is_group_guessed=group.is_guess,
-            worst=_worst(simulation.sites[0], module) if cost.lost else None,
+            worst=_worst(simulation.sites[0], kernel, module) if cost.lost else None,
         )
     return banks
 
 
-def _worst(site: SiteCost, module: ModuleSources) -> WorstAccess:
+def _worst(site: SiteCost, kernel: Function, module: ModuleSources) -> WorstAccess:
     picture = site.picture
     return WorstAccess(
-        variable=plain(site.holder.name),
+        variable=plain(site.holder.name_in(kernel)),
         position=str(module.position_of(site.site[0]) or "an unknown place"),
         kind=site.worst.kind,
         size=picture.size,

@@ -27,6 +27,11 @@ class Holder:
     """Its global, if the module still has one."""
     is_dynamic: bool = False
 
+    def name_in(self, kernel: Function) -> str:
+        """`name`, or "argument 2" for a parameter that has only a number."""
+        numbered = (f"%{one.name}" if one.name.isdigit() else None for one in kernel.parameters)
+        return next((f"argument {place}" for place, name in enumerate(numbered, 1) if name == self.name), self.name)
+
 
 class Holders:
     """Finds the holder of each access of one kernel."""

@@ -1,5 +1,6 @@
 """What a variable's accesses would cost if its bytes lay elsewhere, and the search for the best such layout."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -30,10 +31,24 @@ class RemapCosts:
 
     def __init__(self, transfers: Sequence[Transfer], group: Group, base: int = 0) -> None:
         self._transfers, self._group, self._base = transfers, group, base
+        self._costs: dict[Remap | None, Cost] = {}
         self._prepared: dict[int, list[tuple[Batch, Numbers, Numbers]]] = {}
 
     def cost(self, remap: Remap | None = None) -> Cost:
         """An access that is wider than the remap's granule is split, as it would have to be."""
+        if remap not in self._costs:
+            self._costs[remap] = self._counted(remap)
+        return self._costs[remap]
+
+    @cached_property
+    def lanes_by_width(self) -> Counter[int]:
+        """For each size of access, how many times a lane makes one."""
+        lanes = Counter[int]()
+        for transfer in self._transfers:
+            lanes[transfer.size] += transfer.count * len(transfer.items)
+        return lanes
+
+    def _counted(self, remap: Remap | None) -> Cost:
         granule = remap.granule if remap else WIDEST_ACCESS
         if granule not in self._prepared:
             self._prepared[granule] = [

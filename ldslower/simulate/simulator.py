@@ -128,7 +128,7 @@ class Simulator:
         return {axis for function in functions for axis in axes_read_by(function, self.analyses.bodies)}
 
     def stated_launch(self, kernel: Function) -> Launch:
-        """The one launch at which reports and `--relayout` count cycles."""
+        """The first of those that the options and the kernel's attributes give."""
         return self.launches_of(kernel)[0]
 
     def launches_of(self, kernel: Function, found: Sequence[Launch] = ()) -> list[Launch]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ldslower.amdgpu.target import declared_frame
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.types import Type
@@ -31,6 +32,7 @@ from ldslower.simulate.trace import GroupId, SampleName, Trace
 DISPATCH_PACKET, IMPLICIT_ARGUMENTS, ARGUMENTS = 1, 2, 3
 _FIRST_BY_REFERENCE, _FIRST_BUFFER, _LOADED_POINTERS = 0x100, 0x4000, 0x30000
 _BUFFERS_OF_A_PARAMETER = 64
+_USUAL_DYNAMIC_BYTES = 1 << 15
 
 _MOST_NAMED_SAMPLES = 64
 _MOST_TABLE_READS = 64
@@ -126,9 +128,17 @@ class World:
         value = number & ones(type.bits - 1) if type.bits > 8 else int(self.sample.step == 0 < number)
         return self.sampled(Argument(position, offset), self._launch.within_limits(Argument(position, offset), value))
 
+    def _all_lds(self) -> Lanes:
+        """The end of the group's LDS. Only lowered code without LDS arguments has dynamic LDS right after its frame."""
+        has_arguments = any(parameter.type.space == types.LDS for parameter in self.kernel.parameters)
+        frame = () if has_arguments else declared_frame(self.kernel.attributes)[:1]
+        added = _USUAL_DYNAMIC_BYTES if self._launch.dynamic_bytes is None else self._launch.dynamic_bytes
+        return Lanes(sum(frame) + added & ones(32), SAMPLED | UNNAMED)
+
     def _launch_headers(self) -> dict[int, Lanes]:
         """The bytes of the HSA dispatch packet and of the implicit arguments, by address. The others are 0."""
         fields = [(DISPATCH_PACKET, 2, 2, Lanes(3, SAMPLED)), (IMPLICIT_ARGUMENTS, 64, 2, Lanes(3, SAMPLED))]
+        fields.append((DISPATCH_PACKET, 28, 4, self._all_lds()))
         for axis in range(3):
             fields += [
                 (DISPATCH_PACKET, 4 + 2 * axis, 2, self.size(axis)),

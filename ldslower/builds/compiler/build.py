@@ -18,6 +18,7 @@ from ldslower.builds.compiler.jobs import LINKERS, Job
 from ldslower.errors import LowerError, printable
 from ldslower.options import Options
 from ldslower.report.forms import Form
+from ldslower.simulate.launch import Launch
 
 _SAVED = "build.pickle"
 _WARNED = "warned"
@@ -64,8 +65,8 @@ class Build:
     """By the name under which the compiler looks for lld, the program that it would have found."""
     version: int | None
     """clang's major version, if it printed one."""
-    groups: tuple[str, ...] = ()
-    """Those that the host code launches, spelled as for `--assume-launch`."""
+    launches: tuple[tuple[str, tuple[Launch, ...]], ...] = ()
+    """Each kernel's symbol, with the launches that the host code makes."""
 
     @property
     def output(self) -> str:

@@ -216,7 +216,7 @@ def _options(build: Build, module: Optimised, toolchain: _Toolchain) -> Options:
         llc=toolchain.llc,
         mcpu=module.processor or None,
         whole_program=given.whole_program or module.is_whole_program,
-        assume_launch=(*given.assume_launch, *build.groups),
+        found_launches=build.launches,
         ignore_unmatched=True,
     )
 

@@ -11,9 +11,8 @@ from ldslower.builds.compiler.front_end import Source
 from ldslower.builds.compiler.jobs import Job
 from ldslower.builds.host.launches import HostCode, Launches, launches_by_file
 from ldslower.errors import LowerError
-from ldslower.ir.lexer import unquote
 from ldslower.simulate.completing import check_promises
-from ldslower.simulate.launch import spelled
+from ldslower.simulate.launch import Launch
 
 # Earlier versions print such a dump to standard error.
 _FIRST_TO_DUMP = 22
@@ -66,16 +65,16 @@ class Sources:
         return [Job((*words[:2], *flags, *words[2:])) if job is hosts[0] else job for job in jobs]
 
     def advised(self) -> Build:
-        """The build, with the groups at which its reports and `--relayout` should count cycles.
+        """The build, with the launches at which its reports and `--relayout` should count cycles.
 
         It refuses a `--launch` that the host code contradicts.
         """
-        options, groups = self._build.request.options, list[str]()
+        options, joined = self._build.request.options, dict[str, tuple[Launch, ...]]()
         for launches in self.launches:
             check_promises(launches, options)
             for kernel, found in launches.items():
-                groups += (f"{unquote(kernel)}={spelled(launch.group)}" for launch in found if launch.group)
-        return replace(self._build, groups=tuple(dict.fromkeys(groups)))
+                joined[kernel] = tuple(dict.fromkeys([*joined.get(kernel, ()), *found]))
+        return replace(self._build, launches=tuple(joined.items()))
 
     def tell_of_failures(self) -> None:
         """Only once the compiler has ended well, since an error in the source is for it to report."""

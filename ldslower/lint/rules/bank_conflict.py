@@ -98,7 +98,7 @@ def _violation(subject: Subject, sites: list[SiteCost]) -> Violation:
         f"bank; {together} takes {cost.cycles / simulation.cost.cycles:.0%} of the kernel's LDS cycles, "
         f"{cost.cycles} where {cost.ideal} would do; {_remedy(simulation, holder, cost.lost)}"
     )
-    if holder.variable and holder.variable.name in subject.remappable(simulation):
+    if subject.is_remappable(simulation, holder):
         message += "; --relayout can mend it"
     return Violation(worst.site, holder, message, worst.group.is_guess)
 

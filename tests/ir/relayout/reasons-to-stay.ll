@@ -230,9 +230,9 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
 !0 = !{i32 0, i32 1}
 
 ;--- dynamic --dynamic-lds 8192
-; The launch sizes dynamic LDS, and all its names mean the same bytes.
+; Only the kernel works out how much of a swizzle the size of dynamic LDS allows.
 ; CHECK-LABEL: --- dynamic:
-; CHECK: @tile stays: {{.*}}dynamic LDS
+; CHECK: @tile stays: {{.*}}dynamic LDS is named by @columns
 @tile = external addrspace(3) global [0 x i32], align 16
 define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {
   %t = call i32 @columns()
