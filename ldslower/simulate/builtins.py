@@ -45,7 +45,7 @@ _BY_AXIS: dict[str, Callable[[World, int], Lanes]] = {
 }
 LIBRARY = {spelling: name for name in _BY_AXIS for spelling in (f"_Z{len(name)}{name}j", f"__ockl_{name}")}
 """OpenCL's work-item functions, as a module declares them before the device libraries are linked."""
-_AXIS_INTRINSICS = {
+AXIS_INTRINSICS = {
     f"{prefix}.{letter}": (name, axis)
     for prefix, name in (
         ("llvm.amdgcn.workitem.id", "get_local_id"),
@@ -68,7 +68,7 @@ _OF_LAUNCH: dict[str, Callable[[World], Lanes]] = {
 
 def is_builtin(name: str) -> bool:
     """Does a pure intrinsic depend on the launch?"""
-    return name in _AXIS_INTRINSICS or intrinsics.stem_of(name) in _OF_LAUNCH
+    return name in AXIS_INTRINSICS or intrinsics.stem_of(name) in _OF_LAUNCH
 
 
 def axes_read_by(function: Function, bodies: Bodies) -> set[int]:
@@ -94,8 +94,8 @@ class Builtins:
     def call(self, call: Instruction, values: list[Lanes], mask: Mask) -> Lanes | None:
         """The result of a call; None if we do not model its callee."""
         callee = call.callee or ""
-        if callee in _AXIS_INTRINSICS:
-            name, axis = _AXIS_INTRINSICS[callee]
+        if callee in AXIS_INTRINSICS:
+            name, axis = AXIS_INTRINSICS[callee]
             return _BY_AXIS[name](self._world, axis)
         if callee in LIBRARY and values:
             is_axis = isinstance(values[0].bits, int) and values[0].bits < len(_AXES)

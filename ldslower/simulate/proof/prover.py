@@ -1,0 +1,142 @@
+"""The way into the prover.
+
+prover = Prover(simulator)
+doubt = prover.doubt(kernel, launch, group)     # None if the kernel is proved at that launch
+"""
+
+import re
+from functools import cached_property, partial
+
+import numpy as np
+
+from ldslower.ir import types
+from ldslower.ir.entities import Function, Variable
+from ldslower.ir.instructions import Instruction
+from ldslower.ir.values import Value
+from ldslower.simulate.launch import Group, Launch
+from ldslower.simulate.proof.doubts import Budget, UndecidedError
+from ldslower.simulate.proof.slices import Slice
+from ldslower.simulate.proof.steps import Action, action_of
+from ldslower.simulate.proof.surroundings import Surroundings
+from ldslower.simulate.proof.walk import Patience, Walk
+from ldslower.simulate.simulator import Simulator
+
+MOST_WORK = 60_000
+"""For all attempts at one launch together."""
+
+_ATTEMPTS = Patience(10, 0, 600, 1), Patience(300, 12, 3000, 2), Patience(300, 33, 20_000, 6)
+_OLD_CODE_OBJECT = re.compile(r'!"amd(?:hsa|gpu)_code_object_version"\s*,\s*i32\s+[1-4]00\b')
+_MAKES_POINTER = re.compile(r"addrspacecast|inttoptr")
+
+Spaces = frozenset[int]
+
+
+class Prover:
+    """Serves one module."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        self._simulator = simulator
+        self._module = simulator.module
+        self._actions: dict[tuple[Function, Spaces], dict[Instruction, Action]] = {}
+        self._slices: dict[tuple[Function, Spaces, bool], Slice] = {}
+        self._exposing: dict[Function | Variable, bool] = {}
+        self._acting: dict[tuple[Function, Spaces], bool] = {}
+
+    def doubt(self, kernel: Function, launch: Launch, group: Group) -> UndecidedError | None:
+        """What keeps the kernel from being proved. `group` must not be a guess."""
+        is_exposed = any(map(self._exposes_lds, self._simulator.reached_by(kernel)))
+        spaces = frozenset({types.LDS, types.FLAT} if is_exposed else {types.LDS})
+        if group.waves == 1 and not self._may_copy(kernel, spaces):
+            return None
+        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields)
+        budget, doubt = Budget(MOST_WORK), None
+        for patience in _ATTEMPTS:
+            walk = Walk(world, partial(self._slice, spaces), patience, budget)
+            try:
+                with np.errstate(all="ignore"):
+                    walk.run(kernel)
+            except UndecidedError as error:
+                # A pair of accesses says more than the bound on work does.
+                doubt = doubt if doubt and error.cause == "work" else error.with_traceback(None)
+                if not walk.has_widened or error.cause in ("work", "call", "assembly", "copy", "instruction"):
+                    break
+            else:
+                return None
+        return doubt
+
+    @cached_property
+    def _has_launch_fields(self) -> bool:
+        return not _OLD_CODE_OBJECT.search(self._module.text)
+
+    def _may_copy(self, kernel: Function, spaces: Spaces) -> bool:
+        """One wave cannot race, but it can fail to wait for a copy, which may also be in code that is not seen."""
+        functions = (
+            one for one in self._simulator.reached_by(kernel) if isinstance(one, Function) and one.is_definition
+        )
+        return any(action.refusal for function in functions for action in self._actions_of(function, spaces).values())
+
+    def _exposes_lds(self, entity: Function | Variable) -> bool:
+        """May it make a flat pointer into LDS? If nothing that a kernel reaches does, flat accesses are not to LDS."""
+        if entity not in self._exposing:
+            text, found = self._module.text, False
+            if _MAKES_POINTER.search(text, entity.start, entity.end):
+                if isinstance(entity, Variable):
+                    found = entity.tail.initializer is None or _has_exposing_cast([entity.tail.initializer])
+                elif entity.is_definition:
+                    instructions = self._simulator.analyses.bodies[entity].instructions
+                    found = any(
+                        _exposes(one) for one in instructions if _MAKES_POINTER.search(text, one.start, one.end)
+                    )
+            self._exposing[entity] = found
+        return self._exposing[entity]
+
+    def _actions_of(self, function: Function, spaces: Spaces) -> dict[Instruction, Action]:
+        if (function, spaces) not in self._actions:
+            flow = self._simulator.analyses.flow(function)
+            self._actions[function, spaces] = {
+                instruction: action
+                for name in flow.order
+                for instruction in flow.body.blocks[name].instructions
+                if (action := action_of(instruction, flow.body, self._module, spaces))
+            }
+        return self._actions[function, spaces]
+
+    def _acts(self, action: Action, spaces: Spaces) -> bool:
+        """False for a call that leads, however indirectly, to nothing but other calls."""
+        if action.callee is None:
+            return True
+        if (action.callee, spaces) not in self._acting:
+            reached = self._simulator.reached_by(action.callee)
+            functions = (one for one in reached if isinstance(one, Function) and one.is_definition)
+            actions = (inner for one in functions for inner in self._actions_of(one, spaces).values())
+            self._acting[action.callee, spaces] = any(inner.callee is None for inner in actions)
+        return self._acting[action.callee, spaces]
+
+    def _slice(self, spaces: Spaces, function: Function, needs_result: bool) -> Slice:
+        key = function, spaces, needs_result
+        if key not in self._slices:
+            actions = self._actions_of(function, spaces)
+            acting = {instruction: action for instruction, action in actions.items() if self._acts(action, spaces)}
+            program = self._simulator.program(function)
+            self._slices[key] = Slice(program.flow, program.schedule, acting, actions, needs_result)
+        return self._slices[key]
+
+
+def _exposes(instruction: Instruction) -> bool:
+    parts = instruction.parts
+    if not parts.understood or _has_exposing_cast(list(instruction.inputs)):
+        return True
+    if instruction.opcode == "inttoptr":
+        return parts.type.space == types.FLAT
+    is_cast = instruction.opcode == "addrspacecast" or "addrspacecast" in (instruction.callee or "")
+    return is_cast and any(value.type.space == types.LDS for value in parts.operands)
+
+
+def _has_exposing_cast(values: list[Value]) -> bool:
+    return any(
+        (inner.name == "inttoptr" and inner.type.space == types.FLAT)
+        or (inner.name == "addrspacecast" and inner.operands[0].type.space == types.LDS)
+        for value in values
+        for inner in value.walk()
+        if inner.kind == "expression"
+    )
