@@ -32,6 +32,7 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="Default: text.")
 @click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
 @click.option("--update-baseline", is_flag=True, help="First write the findings into the file of --baseline.")
+@click.option("--require-proof", is_flag=True, help="Make it an error if a kernel is not proved free of races.")
 @click.option(
     "--explain",
     type=click.Choice(NAMES),
@@ -52,6 +53,7 @@ def lint(
     form: str,
     baseline: str | None,
     update_baseline: bool,
+    require_proof: bool,
     jobs: int | None,
     verbose: bool,
     **chosen: Any,
@@ -74,6 +76,7 @@ def lint(
     # NumPy would start a thread for each core, for linear algebra that nothing here uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ldslower.lint.baseline import Baseline
+    from ldslower.lint.verdicts import with_proofs_required
 
     known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
     selection = known.widened(selection, update_baseline) if known else selection
@@ -81,6 +84,7 @@ def lint(
     if known and update_baseline:
         known.update(diagnosis, selection, is_whole_project=not inputs)
     diagnosis = known.applied(diagnosis) if known else diagnosis
+    diagnosis = with_proofs_required(diagnosis) if require_proof else diagnosis
     _show(diagnosis, form, verbose)
     if diagnosis.has_errors or diagnosis.failures:
         click.get_current_context().exit(1)
@@ -100,7 +104,7 @@ def _diagnose(
 
 def _show(diagnosis: "Diagnosis", form: str, verbose: bool) -> None:
     """The findings go to standard output. What a person should know besides goes to standard error, in every form."""
-    from ldslower.lint import extent, sarif, text
+    from ldslower.lint import extent, sarif, text, verdicts
 
     if form == "text":
         show_lines(text.finding_lines(diagnosis.findings))
@@ -111,4 +115,7 @@ def _show(diagnosis: "Diagnosis", form: str, verbose: bool) -> None:
     for failure in diagnosis.failures:
         click.echo(f"ldslower: error: {printable(failure)}", err=True)
     show_notes([*extent.assumptions(diagnosis.kernels), *extent.summarised(extent.gaps_in(diagnosis.kernels), verbose)])
+    show_notes(verdicts.notes(diagnosis.kernels) if verbose else [])
+    if summary := verdicts.summary(diagnosis.kernels):
+        click.echo(f"ldslower: {summary}", err=True)
     click.echo(f"ldslower: {text.counts_of(diagnosis)}", err=True)

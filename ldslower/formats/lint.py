@@ -4,7 +4,7 @@ A field has a default if a document of version 1 may lack it.
 """
 
 import json
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -14,6 +14,7 @@ FORMAT = "ldslower-lint"
 VERSION = 2
 
 Content = TypeVar("Content")
+Verdict = Literal["proved", "found", "undecided"]
 
 
 class _Note(msgspec.Struct):
@@ -50,6 +51,24 @@ class BlindSpot(msgspec.Struct, frozen=True, order=True):
     cause: str
 
 
+class Place(msgspec.Struct, frozen=True):
+    """Where an instruction is."""
+
+    file: str
+    line: int
+    column: int
+    source_line: str
+
+
+class Doubt(msgspec.Struct, frozen=True):
+    """Why a kernel is undecided."""
+
+    cause: str
+    message: str
+    places: tuple[Place, ...]
+    """The two accesses that were not told apart, or the one instruction that was not followed."""
+
+
 class Examined(msgspec.Struct, frozen=True):
     """At which launch a kernel was simulated, and how much of it was seen."""
 
@@ -67,6 +86,9 @@ class Examined(msgspec.Struct, frozen=True):
     line: int = 0
     """Where the kernel is defined."""
     blind_spots: tuple[BlindSpot, ...] = ()
+    races: Verdict | None = None
+    """For all launches of the kernel together. None if the rule `race` was not applied."""
+    doubt: Doubt | None = None
 
 
 class _Document(msgspec.Struct):

@@ -6,15 +6,19 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from ldslower.amdgpu.patterns import check_matched, check_options
 from ldslower.amdgpu.target import machine_for
 from ldslower.analysis.module import Analyses
 from ldslower.formats import records
-from ldslower.formats.lint import Examined
+from ldslower.formats.lint import Doubt, Examined, Place, Verdict
 from ldslower.ir.debuginfo import Position
+from ldslower.ir.entities import Function
 from ldslower.ir.labels import labels_of
 from ldslower.ir.module import Module
 from ldslower.ir.names import demangled, plain
+from ldslower.lint import verdicts
 from ldslower.lint.blind_spots import blind_spots_of
 from ldslower.lint.findings import Diagnosis, Finding, Note
 from ldslower.lint.names import kernel_name
@@ -27,7 +31,8 @@ from ldslower.options import Options
 from ldslower.simulate.completing import check_promises
 from ldslower.simulate.events import Access, Site
 from ldslower.simulate.holders import Holder
-from ldslower.simulate.launch import Launch, spelled
+from ldslower.simulate.launch import Group, Launch, spelled
+from ldslower.simulate.proof.prover import Prover
 from ldslower.simulate.simulator import Simulation, Simulator
 
 if TYPE_CHECKING:
@@ -53,6 +58,7 @@ class Examiner:
         """The symbols of all kernels, with LDS or without."""
         self._simulator = Simulator(Analyses(module), machine, options)
         self._name, self._locator = name, Places(self._simulator.analyses, name)
+        self._prover = Prover(self._simulator)
         self._labels = labels_of(demangled(kernel.name) for kernel in self._simulator.kernels)
 
     def examine(self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None) -> Diagnosis:
@@ -72,15 +78,36 @@ class Examiner:
         for kernel in self._simulator.kernels:
             if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
                 continue
-            at_each = []
+            at_each, entries, groups = [], [], dict[Launch, Group]()
             may_be_hidden = cache(partial(self._may_be_hidden, selection, kernel_name(plain(kernel.name))))
             for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
                 simulation = self._simulator.simulate(kernel, launch)
                 subject = Subject(simulation, self._locator, is_remappable, may_be_hidden)
                 at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
-                examined.append(self._examined(simulation))
+                entries.append(self._examined(simulation))
+                groups[launch] = simulation.group
+            if rule_named("race") in rules:
+                has_race = any(finding.rule in verdicts.RULES for found in at_each for finding in found)
+                doubt = None if has_race else self._doubt(kernel, groups)
+                verdict: Verdict = "found" if has_race else "undecided" if doubt else "proved"
+                entries = [msgspec.structs.replace(entry, races=verdict, doubt=doubt) for entry in entries]
+            examined += entries
             findings += sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
         return diagnosis_of(findings, examined, self._locator.source_line)
+
+    def _doubt(self, kernel: Function, groups: Mapping[Launch, Group]) -> Doubt | None:
+        """None if the kernel is proved at each of its launches."""
+        if unknown := [launch for launch, group in groups.items() if group.is_guess]:
+            return self._doubt_at("launch", [unknown[0].site or self._locator.function(kernel).position])
+        for launch, group in groups.items():
+            if failure := self._prover.doubt(kernel, launch, group):
+                return self._doubt_at(failure.cause, [path_of(site, self._locator)[0] for site in failure.sites])
+        return None
+
+    def _doubt_at(self, cause: str, positions: Sequence[Position]) -> Doubt:
+        text_of = self._locator.source_line
+        places = (Place(one.file, one.line, one.column, text_of(one.file, one.line)) for one in positions)
+        return Doubt(cause, verdicts.CAUSES[cause], tuple(places))
 
     def _may_be_hidden(self, selection: Selection, kernel: str, rule: str, site: Site) -> bool:
         lines = (self._locator.source_line(place.file, place.line) for place in path_of(site, self._locator))

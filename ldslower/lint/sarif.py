@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from urllib.parse import quote
 
-from ldslower.lint import extent
+from ldslower.lint import extent, verdicts
 from ldslower.lint.findings import Diagnosis, Finding, Note, folded
 from ldslower.lint.rules import NAMES, rule_named
 from ldslower.version import VERSION
@@ -20,8 +20,12 @@ def encode(diagnosis: Diagnosis) -> str:
     notifications: list[_Object] = [{"level": "error", "message": _message(text)} for text in diagnosis.failures]
     notifications += [{"level": "note", "message": _message(text)} for text in extent.assumptions(diagnosis.kernels)]
     notifications += map(_notification, extent.gaps_in(diagnosis.kernels))
+    notifications += [{"level": "note", "message": _message(text)} for text in verdicts.notes(diagnosis.kernels)]
+    rules = list(map(_rule, NAMES))
+    if any(finding.rule == verdicts.REQUIRED for finding in diagnosis.findings):
+        rules.append({"id": verdicts.REQUIRED, "shortDescription": {"text": "A kernel is not proved free of races."}})
     run = {
-        "tool": {"driver": {"name": "ldslower", "version": VERSION, "rules": list(map(_rule, NAMES))}},
+        "tool": {"driver": {"name": "ldslower", "version": VERSION, "rules": rules}},
         "invocations": [{"executionSuccessful": not diagnosis.failures, "toolExecutionNotifications": notifications}],
         "originalUriBaseIds": {_ROOT: {"description": {"text": "The folder in which ldslower ran."}}},
         "columnKind": "unicodeCodePoints",
