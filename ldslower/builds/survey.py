@@ -14,7 +14,7 @@ from ldslower.errors import LowerError, naming
 from ldslower.formats import lint, triton
 from ldslower.formats.report import FORMAT, Report
 from ldslower.ir.names import valid_text
-from ldslower.lint import extent
+from ldslower.lint import extent, verdicts
 from ldslower.lint.findings import Diagnosis, folded
 from ldslower.lint.text import counts_of, lines_of
 from ldslower.options import Options
@@ -89,16 +89,27 @@ def _format_of(path: str) -> str:
     return found[1].decode() if found else ""
 
 
+def _verdicts(linted: Diagnosis) -> list[str]:
+    return [summary] if (summary := verdicts.summary(linted.kernels)) else []
+
+
 def _render(report: Report, linted: Diagnosis | None, form: Form) -> bytes:
     if form == "text":
         table = [render_survey(report)] if report.modules else []
         findings = (
-            ["".join(f"{line}\n" for line in (*lines_of(linted), f"Lint: {counts_of(linted)}"))] if linted else []
+            ["".join(f"{line}\n" for line in (*lines_of(linted), *_verdicts(linted), f"Lint: {counts_of(linted)}"))]
+            if linted
+            else []
         )
         return "\n".join([*table, *findings]).encode()
     if linted:
         gaps = [*extent.assumptions(linted.kernels), *extent.summarised(extent.gaps_in(linted.kernels))]
-        notes = f"lint: {counts_of(linted)}", *(str(finding) for finding, _ in folded(linted.findings)), *gaps
+        notes = (
+            f"lint: {counts_of(linted)}",
+            *(str(finding) for finding, _ in folded(linted.findings)),
+            *gaps,
+            *_verdicts(linted),
+        )
         report = replace(report, notes=(*report.notes, *notes))
     return reporting.render(report, form, False)
 

@@ -8,6 +8,7 @@ import json
 import msgspec
 
 from ldslower.formats.documents import read_document
+from ldslower.formats.lint import Verdict
 
 FORMAT = "ldslower-baseline"
 VERSION = 2
@@ -32,6 +33,8 @@ class Kernel(msgspec.Struct, frozen=True):
     variables: dict[str, Variable]
     dynamic_lds: int | None = None
     """What the launch adds to `lds`. None if that is not known, as in every baseline of version 1."""
+    races: Verdict | None = None
+    """Lint's verdict. None for a kernel without LDS or without the rule `race`, and in version 1."""
 
 
 class _Baseline(msgspec.Struct):

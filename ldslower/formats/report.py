@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from ldslower.amdgpu.occupancy import Limit
+from ldslower.formats.lint import Verdict
 from ldslower.toolchain.assembly import Figures
 
 FORMAT = "ldslower-report"
@@ -155,6 +156,28 @@ class AllocaReport(DecisionReport):
 
 
 @dataclass(frozen=True)
+class FindingReport:
+    """A finding of lint."""
+
+    rule: str
+    is_error: bool
+    position: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Races:
+    """Lint's verdict on a kernel, and its findings."""
+
+    verdict: Verdict
+    groups: tuple[tuple[int, int, int], ...]
+    """The known work-groups, which are those that a proof is for."""
+    reason: str | None
+    """Why it is undecided."""
+    findings: tuple[FindingReport, ...]
+
+
+@dataclass(frozen=True)
 class KernelReport:
     """One kernel's frame, what bounds it, and what llc made of it."""
 
@@ -189,6 +212,7 @@ class KernelReport:
     relayout: RelayoutReport | None
     variables: tuple[VariableReport, ...]
     allocas: tuple[AllocaReport, ...]
+    races: Races | None = None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from ldslower.layout.plan.planner import Planned
 from ldslower.options import Options
 from ldslower.report.banks import banks_of
 from ldslower.report.measure import Measured
+from ldslower.report.races import races_of
 from ldslower.report.sources import Sources
 from ldslower.report.variables import describe_variables
 from ldslower.toolchain.assembly import Figures
@@ -40,17 +41,19 @@ def build_report(
     outputs: Mapping[str, Measured],
 ) -> Report:
     """`inputs` and `outputs` hold what llc made of the modules that it was asked about, by their names."""
-    program, modules, kernels, banks = planned.program, [], [], {}
+    program, modules, kernels, banks, races = planned.program, [], [], {}, {}
     measured = {unit: (inputs.get(unit.name, Measured()), outputs.get(unit.name, Measured())) for unit in program.units}
     for unit, (before, after) in measured.items():
         errors = before.error and valid_text(before.error), after.error and valid_text(after.error)
         distribution = tuple(_decision(one, sources, unit.name, None) for one in unit.summary.distributed)
         modules.append(ModuleReport(_module_name(unit.name), *errors, distribution))
         banks[unit] = banks_of(sources.modules[unit.name], unit.summary.machine, options)
+        races[unit] = races_of(sources.modules[unit.name], options)
     for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
         before, after = measured[kernel.unit]
         plan = replace(plan, llc_input=before.kernels.get(plan.name), llc_output=after.kernels.get(plan.name))
-        kernels.append(_kernel(program, kernel, plan, options, sources, banks[kernel.unit].get(plan.name)))
+        described = _kernel(program, kernel, plan, options, sources, banks[kernel.unit].get(plan.name))
+        kernels.append(replace(described, races=races[kernel.unit].get(plain(plan.name))))
     notes = tuple(map(valid_text, planned.notes))
     return Report(options.compare, planned.plan.lookups, notes, tuple(modules), tuple(kernels))
 

@@ -334,6 +334,7 @@ function showKernel(kernel) {
     element("p", "", kernel.words.layout),
     errorsOf(report.modules.find((module) => module.name === kernel.module)),
     total(kernel) ? [element("h3", "", "Addresses against barrier phases"), drawFrame(kernel)] : element("h3", "", noFrame),
+    kernel.words.races.length && [element("h3", "", "Races and other faults"), ...kernel.words.races.map((text) => element("p", "", text))],
     banksOf(kernel),
     kernel.variables.length && [element("h3", "", "Variables"), variablesOf(kernel)],
     kernel.allocas.length && [element("h3", "", "Allocas"), decisionsOf(kernel.allocas, "Promoted")]));
@@ -378,7 +379,7 @@ function rowOf(kernel, index) {
   const most = ARE_MIXED && kernel.attained ? ` of ${kernel.words.mostWaves}` : "";
   const standing = kernel.over_limit ? `${number(kernel.over_limit)} over the limit` : `occupancy ${occupancyOf(kernel)}${most}`;
   const size = kernel.dynamic_size === null ? `${number(kernel.size)} + ? bytes` : counted(total(kernel), "byte");
-  const facts = [size, standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`];
+  const facts = [size, standing, slowdown(kernel) >= 1.05 && `banks ${times(kernel)}`, kernel.races?.verdict === "found" && "has a race"];
   const filled = percent(Math.min(total(kernel), kernel.limit), kernel.limit || 1);
   const row = element("div", "row",
     styled(element("div", "name", short(kernel.demangled)), { height: `${NAME_LINES * NAME_HEIGHT}px` }),

@@ -37,6 +37,7 @@ def _words(kernel: KernelReport) -> dict[str, object]:
         "isUpperBound": wording.is_upper_bound(kernel),
         "occupancy": " ".join(wording.occupancy(kernel)),
         "layout": wording.layout(kernel),
+        "races": wording.races(kernel.races) if kernel.races else [],
         "banks": " ".join([*wording.banks(kernel.banks, by_name), *wording.relayout(kernel, by_name)])
         if kernel.banks
         else "",

@@ -24,7 +24,7 @@ class ModuleSources:
     def __init__(self, name: str, text: str, prepared: Analyses) -> None:
         self.name = name
         self.prepared = prepared
-        self._text = text.removeprefix("\ufeff")
+        self.text = text.removeprefix("\ufeff")
         self._locator = Locator(prepared.module, valid_text(display_name(name)))
 
     def defines(self, name: str) -> bool:
@@ -39,7 +39,7 @@ class ModuleSources:
     def variable(self, name: str) -> SourceName | None:
         variable = self.prepared.module.variables.get(name)
         found = _source(self._locator.variable(variable)) if variable else None
-        if found or self._text == self.prepared.module.text:
+        if found or self.text == self.prepared.module.text:
             return found
         # A remapped variable has lost its description.
         module, _, locator = self._given
@@ -64,7 +64,7 @@ class ModuleSources:
         if index >= len(instructions):
             return None
         position = self._locator.position(instructions[index])
-        if position.in_source or self._text == self.prepared.module.text:
+        if position.in_source or self.text == self.prepared.module.text:
             return position
         return self._in_given_text(function, instructions[: index + 1])
 
@@ -79,7 +79,7 @@ class ModuleSources:
 
     @cached_property
     def _given(self) -> tuple[Module, Bodies, Locator]:
-        module = Module(self._text)
+        module = Module(self.text)
         return module, Bodies(), Locator(module, valid_text(display_name(self.name)))
 
     def _in_given_text(self, function: str, leading: list[Instruction]) -> Position | None:

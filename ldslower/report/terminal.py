@@ -170,6 +170,7 @@ def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterato
     if kernel.banks and (banks := " ".join(wording.banks(kernel.banks, by_name))):
         yield _Line(banks, 2)
     yield from (_Line(sentence, 2) for sentence in wording.relayout(kernel, by_name))
+    yield from (_Line(sentence, 2) for sentence in (wording.races(kernel.races) if kernel.races else ()))
     if kernel.variables:
         yield _Line(_COLUMNS.format("Address", "Size", "Addressing", "Variable"), 1, "dim")
     given: set[tuple[str, str]] = set()

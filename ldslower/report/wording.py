@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ldslower.formats.report import Attained, Banks, KernelReport
+from ldslower.formats.report import Attained, Banks, KernelReport, Races
 from ldslower.ir.labels import abbreviated
 from ldslower.ir.names import demangled
+from ldslower.simulate.launch import spelled
 from ldslower.toolchain.assembly import Figures
 
 FIGURES = {
@@ -127,3 +128,18 @@ def relayout(kernel: KernelReport, variables: Mapping[str, str]) -> Iterator[str
     for one in found.variables:
         label = variables.get(one.subject) or abbreviated(demangled(one.subject))
         yield f"'{label}' is {'remapped' if one.done else 'not remapped'}: {one.reason}."
+
+
+def races(found: Races) -> list[str]:
+    """The verdict, and then each finding."""
+    groups = " and ".join(map(spelled, found.groups))
+    verdict = {
+        "proved": f"It is proved free of LDS races in work-groups of {groups}.",
+        "found": "It has a race in LDS.",
+        "undecided": f"Whether it has a race in LDS is undecided: {found.reason}.",
+    }[found.verdict]
+    findings = (
+        f"{one.position}: {'error' if one.is_error else 'warning'}: {one.message} [{one.rule}]"
+        for one in found.findings
+    )
+    return [verdict, *findings]

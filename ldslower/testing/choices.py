@@ -26,6 +26,7 @@ class Choices:
     options: Options
     select: tuple[str, ...]
     ignore: tuple[str, ...]
+    requires_proof: bool
 
     @property
     def names_kernels(self) -> bool:
@@ -38,8 +39,9 @@ class Choices:
 @click.option("--llc")
 @click.option("--select", multiple=True)
 @click.option("--ignore", multiple=True)
-def _command(select: tuple[str, ...], ignore: tuple[str, ...], **chosen: Any) -> Choices:
-    return Choices(Options(**chosen), select, ignore)
+@click.option("--require-proof", is_flag=True)
+def _command(select: tuple[str, ...], ignore: tuple[str, ...], require_proof: bool, **chosen: Any) -> Choices:
+    return Choices(Options(**chosen), select, ignore, require_proof)
 
 
 def _parse(arguments: Sequence[str]) -> Choices:

@@ -22,6 +22,9 @@ def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[st
             lines += [f"  {line}" for line in _figure_lines(old[name], kernel, worse)]
             changes = list(_variable_lines(old[name].variables, kernel.variables))
             lines += [f"  {line}" for line in changes or ["no variable changed"] * (worse != {"dynamic"})]
+        if name in old and old[name].races == "proved" and kernel.races in ("found", "undecided"):
+            now = "has a race" if kernel.races == "found" else "is undecided"
+            lines.append(f"{shown} was proved free of LDS races, and now {now}; `ldslower lint -v` says why")
     return lines
 
 
@@ -32,6 +35,7 @@ def slack(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> str:
     known = {name: replace(kernel, dynamic_lds=kernel.dynamic_lds or 0) for name, kernel in old.items()}
     counts = {
         "better": sum(bool(_worse_figures(kernel, known[name])) for name, kernel in new.items()),
+        "newly proved free of races": sum(old[name].races != kernel.races == "proved" for name, kernel in new.items()),
         "gone": len(old.keys() - new.keys()),
         "not held to any dynamic LDS": unguarded,
     }

@@ -7,25 +7,29 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import msgspec
 
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.driver import pipeline
 from ldslower.driver.checking import audit
 from ldslower.errors import LowerError, naming
 from ldslower.formats import baselines, triton
+from ldslower.formats.lint import Examined
 from ldslower.ir.names import plain
 from ldslower.layout.plan.model import KernelPlan, Placement
+from ldslower.lint import verdicts
+from ldslower.lint.diagnosing import lint_text
+from ldslower.lint.findings import Diagnosis
+from ldslower.lint.rules import NAMES
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
 from ldslower.testing import comparison
 from ldslower.testing.choices import Choices, choices_for
 from ldslower.testing.fixture import Fixture
+from ldslower.testing.linting import failure_of
 from ldslower.toolchain import storage
 from ldslower.toolchain.assembly import Figures
-
-if TYPE_CHECKING:
-    from ldslower.lint.findings import Diagnosis
 
 _UPDATE = "`pytest --ldslower-update`"
 
@@ -35,7 +39,7 @@ def run(
     arguments: Sequence[str],
     is_update: bool,
     lint: str = "none",
-    on_linted: Callable[["Diagnosis"], None] = lambda diagnosis: None,
+    on_linted: Callable[[Diagnosis], None] = lambda diagnosis: None,
 ) -> str:
     """Returns a line for pytest's summary, or nothing. A failure is a `LowerError`.
 
@@ -50,11 +54,11 @@ def run(
         outcome = pipeline.run_in_process({name: text}, options)
         if faults := audit(outcome.modules[name].text, options):
             raise LowerError("\n".join(["the lowered module fails `ldslower check`:", *map(str, faults)]))
-        if lint != "none":
-            _lint(text, name, choices, entry, lint == "all", on_linted)
+        examined = _lint(text, name, choices, entry, lint, on_linted)
         plans = outcome.planned.plan.kernels
         figures = [entry.figures().get(plan.name) for plan in plans] if entry else outcome.figures
     kernels = {plain(plan.name): _kernel(plan, found, options) for plan, found in zip(plans, figures, strict=True)}
+    kernels |= {key: msgspec.structs.replace(kernels[key], races=one.races) for key, one in examined.items()}
     path = fixture.path.with_name(name + baselines.SUFFIX)
     return _update(path, kernels) if is_update else _compare(path, kernels)
 
@@ -64,16 +68,19 @@ def _lint(
     name: str,
     choices: Choices,
     entry: triton.Entry | None,
-    is_strict: bool,
-    on_linted: Callable[["Diagnosis"], None],
-) -> None:
-    from ldslower.lint.diagnosing import lint_text
-    from ldslower.testing.linting import failure_of
-
-    diagnosis = lint_text(text, name, choices.options, Selection.of(choices.select, choices.ignore), entry)
-    on_linted(diagnosis)
-    if failure := failure_of(diagnosis, is_strict, "the module"):
-        raise LowerError(failure)
+    level: str,
+    on_linted: Callable[[Diagnosis], None],
+) -> dict[str, Examined]:
+    """By the kernel's name. Its verdict goes into the baseline even if no finding is to fail the test."""
+    is_asked = level != "none" or choices.requires_proof
+    ignored = (*choices.ignore, *(rule for rule in NAMES if level == "none" and rule not in verdicts.RULES))
+    diagnosis = lint_text(text, name, choices.options, Selection.of(choices.select, ignored), entry)
+    diagnosis = verdicts.with_proofs_required(diagnosis) if choices.requires_proof else diagnosis
+    if is_asked:
+        on_linted(diagnosis)
+        if failure := failure_of(diagnosis, level == "all", "the module"):
+            raise LowerError(failure)
+    return {kernel.kernel: kernel for kernel in diagnosis.kernels}
 
 
 def _kernel(plan: KernelPlan, figures: Figures | None, options: Options) -> baselines.Kernel:

@@ -8,6 +8,7 @@ from ldslower.builds.triton import Listener
 from ldslower.errors import LowerError
 from ldslower.lint.findings import Diagnosis
 from ldslower.lint.selection import Selection
+from ldslower.lint.verdicts import with_proofs_required
 from ldslower.testing import summary
 from ldslower.testing.choices import choices_of_project, lint_level
 from ldslower.testing.linting import failure_of
@@ -21,6 +22,7 @@ class CompiledKernels:
         self._pending = Diagnosis()
         try:
             choices = choices_of_project(config)
+            self._requires_proof = choices.requires_proof
             listener = Listener(self._receive, Selection.of(choices.select, choices.ignore)).start()
         except LowerError as error:
             raise pytest.UsageError(f"ldslower_triton: {error}") from None
@@ -32,7 +34,7 @@ class CompiledKernels:
 
     def _take(self) -> Diagnosis:
         taken, self._pending = self._pending, Diagnosis()
-        return taken
+        return with_proofs_required(taken) if self._requires_proof else taken
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:

@@ -14,8 +14,9 @@ The argument
    run is among those of the walk (`walk`).
 3. Barriers. A path is *together* if every work-item that will ever act on LDS again is on it, at the same trip of each
    loop. A branch keeps it so if its condition is uniform, or if all other sides lead to no access and no barrier. Any
-   other branch sets the work-items *apart* until its post-dominator. A barrier that is reached apart ends the proof.
-   So all waves that still matter pass the same barriers in the same order, and the hardware pairs them as we do.
+   other branch sets the work-items *apart*, until all its paths have come to one block. A barrier that is reached
+   apart ends the proof, and so does one that follows the return of work-items that made an access apart. So all waves
+   that still matter pass the same barriers in the same order, and the hardware pairs them as we do.
 4. Uniform values. Only a value that is computed together can be uniform: from uniform operands, or by a plain load from
    a uniform address. For a load from LDS that holds up to the first race, since a write between two waves' loads would
    be one. The first race is therefore among the pairs of step 5.
@@ -24,7 +25,7 @@ The argument
    order does not matter. If two waves may meet in a byte, the proof ends (`phases`).
 6. Regions. A pointer is an offset into one of a set of regions. Offsets are compared within a region, and two regions
    that may overlap meet everywhere. A pointer of unknown origin may point anywhere (`surroundings`).
-7. Everything else ends the proof where it is reached (`slices`): a call without a body, an unknown instruction or
+7. Everything else ends the proof where it is reached (`steps`): a call without a body, an unknown instruction or
    intrinsic, assembly that may touch LDS, an asynchronous copy, irreducible control flow, and the bound on work.
 
 The assumptions
@@ -32,7 +33,8 @@ The assumptions
 - The launch is the one given, and waves are formed from consecutive work-items, with x running fastest.
 - The kernel has no undefined behaviour of another kind. A pointer into one variable does not reach another, poison
   reaches no address or branch, and no plain load from global memory races with a write.
-- A wave that has ended has finished its accesses, and barriers no longer wait for it. The ISA manuals say so.
-- OpenCL's runtime gives each `local` argument bytes of its own. A flat pointer from the host does not point into LDS.
+- `freeze` gives all work-items the same result if its operand is uniform. A launch that traps is not judged.
+- A wave that has ended has finished its accesses, and barriers no longer wait for it.
+- OpenCL's runtime gives each `local` argument bytes of its own. Only the kernel's own casts make flat pointers to LDS.
 - An explicit wait for LDS just before a barrier does the work of both fences, as `ordering` has it.
 """

@@ -12,7 +12,7 @@ from ldslower.ir.parser import CASTS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, index_steps
 from ldslower.simulate import arithmetic
-from ldslower.simulate.lanes import Lanes, Mask, ones
+from ldslower.simulate.lanes import Bits, Lanes, Mask, Numbers, ones
 from ldslower.simulate.proof import spans
 from ldslower.simulate.proof.facts import (
     ADDRESSED,
@@ -211,7 +211,7 @@ def _of_pointers(name: str, operands: Sequence[Value], type: Type, flags: Sequen
         return lambda facts, mask: replace(facts[0], regions=frozenset({ADDRESSED}))
     if name == "ptrtoint" and source.space == types.LDS and type.bits == OFFSET_BITS:
         return lambda facts, mask: (
-            replace(facts[0], regions=None) if facts[0].regions == {ADDRESSED} else opaque(facts, mask)
+            replace(facts[0], regions=None) if facts[0].regions == frozenset({ADDRESSED}) else opaque(facts, mask)
         )
     if name == "icmp" and source.space == types.LDS and flags[-1] in ("eq", "ne"):
         return lambda facts, mask: (
@@ -241,8 +241,8 @@ def _index(offset: int, strides: list[tuple[int, int, int]], facts: Sequence[Fac
         bits = base.bits + (offset & ones(OFFSET_BITS))
         for position, width, stride in strides:
             half = 1 << width - 1
-            index = (facts[position].bits ^ half) - half & ones(OFFSET_BITS)
-            bits = bits + index * (stride & ones(OFFSET_BITS)) & ones(OFFSET_BITS)
+            known: Bits = facts[position].bits
+            bits = bits + ((known ^ half) - half & ones(OFFSET_BITS)) * (stride & ones(OFFSET_BITS)) & ones(OFFSET_BITS)
         return Fact(bits & ones(OFFSET_BITS), None, is_uniform, True, base.regions)
     span = spans.add(base.values(OFFSET_BITS), spans.between(offset, offset, 0))
     for position, width, stride in strides:
@@ -279,7 +279,7 @@ def _of_vectors(name: str, operands: Sequence[Value], type: Type, flags: Sequenc
     return lambda facts, mask: vector([compute([fact.element(at) for fact in facts], mask) for at in places])
 
 
-def from_some_lane(fact: Fact, width: int, mask: Mask, waves: np.ndarray) -> Fact:  # type: ignore[type-arg]
+def from_some_lane(fact: Fact, width: int, mask: Mask, waves: Numbers) -> Fact:
     """`readfirstlane`, on a path that is together. Which lane is the first that is left may not be known."""
     if fact.is_shared:
         return fact

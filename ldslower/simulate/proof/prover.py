@@ -9,6 +9,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
@@ -79,7 +80,9 @@ class Prover:
         """May it make a flat pointer into LDS? If nothing that a kernel reaches does, flat accesses are not to LDS."""
         if entity not in self._exposing:
             text, found = self._module.text, False
-            if _MAKES_POINTER.search(text, entity.start, entity.end):
+            if isinstance(entity, Function) and not entity.is_definition and not intrinsic_named(entity.name):
+                found = any(parameter.type.space == types.LDS for parameter in entity.parameters)
+            elif _MAKES_POINTER.search(text, entity.start, entity.end):
                 if isinstance(entity, Variable):
                     found = entity.tail.initializer is None or _has_exposing_cast([entity.tail.initializer])
                 elif entity.is_definition:

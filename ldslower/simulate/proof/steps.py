@@ -9,7 +9,6 @@ from ldslower.amdgpu.copies import MARK, WAIT_FOR_MARKS, copy_form
 from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, whole_barrier_at
 from ldslower.analysis.instructions import matches_parameters
 from ldslower.callgraph.local import visible_function
-from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
@@ -85,7 +84,10 @@ def _call(call: Instruction, body: Body, module: Module, spaces: frozenset[int])
     if intrinsic := intrinsics.intrinsic_named(call.callee):
         return _intrinsic(call, intrinsic, body, spaces)
     if function := visible_function(module, call.callee):
-        return Action(callee=function) if matches_parameters(call, function) else Action(refusal="call")
+        is_copied = any("byval" in one.attributes and one.type.space in spaces for one in call.operands)
+        return (
+            Action(callee=function) if matches_parameters(call, function) and not is_copied else Action(refusal="call")
+        )
     code, declaration = call.parts.callee, module.functions.get(call.callee or "")
     if code is not None and code.kind == "assembly":
         is_harmless = all(

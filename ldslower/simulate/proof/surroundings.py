@@ -51,7 +51,7 @@ class Surroundings:
         stated = kernel.attributes.get("uniform-work-group-size")
         self._is_ragged = launch.grid is None and (self._is_opencl if stated is None else stated == "false")
         self._items = np.arange(group.count, dtype=np.uint64)
-        # A smaller group has its waves elsewhere if it has several rows, so any two work-items may be in different waves.
+        # In a smaller group of several rows the waves end elsewhere, so any two work-items may be in different ones.
         self._has_fixed_waves = not self._is_ragged or group.dimensions == 1
         self.waves: Numbers = np.arange(group.count) // (group.wave if self._has_fixed_waves else 1)
         self._constants: dict[Value, Fact] = {}
@@ -122,7 +122,8 @@ class Surroundings:
 
     def load(self, load: Instruction, pointer: Fact) -> Fact:
         """The result of a plain load, on a path that is together."""
-        if load.operands[0].type.space == types.PRIVATE or not pointer.is_shared:
+        space = load.operands[0].type.space
+        if space == types.PRIVATE or (space == types.FLAT and pointer.regions is None) or not pointer.is_shared:
             return UNKNOWN
         type, regions = load.parts.type, pointer.regions or ()
         if isinstance(pointer.bits, int) and len(regions) == 1:
@@ -165,11 +166,12 @@ class Surroundings:
         if stem == "llvm.amdgcn.wavefrontsize":
             return exact(self.group.wave)
         if stem in ("llvm.amdgcn.mbcnt.lo", "llvm.amdgcn.mbcnt.hi"):
-            if not self._has_fixed_waves or any(fact.bits is None for fact in operands):
+            lanes, start = (fact.bits for fact in operands)
+            if not self._has_fixed_waves or lanes is None or start is None:
                 return UNKNOWN
             below = (1 << self._items % self.group.wave) - 1 >> 32 * stem.endswith("hi")
-            counts = np.bitwise_count(operands[0].bits & below).astype(np.uint64)
-            return Fact(counts + operands[1].bits & ones(32), may_be_poison=any(one.may_be_poison for one in operands))
+            counts = np.bitwise_count(lanes & below).astype(np.uint64)
+            return Fact(counts + start & ones(32), may_be_poison=any(one.may_be_poison for one in operands))
         if stem == "llvm.amdgcn.readfirstlane":
             if not is_together or not (self._has_fixed_waves or operands[0].is_shared):
                 return UNKNOWN

@@ -16,7 +16,6 @@ from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
-from ldslower.simulate.builtins import LIBRARY
 from ldslower.simulate.events import Site
 from ldslower.simulate.lanes import Mask
 from ldslower.simulate.proof import facts, operations
@@ -227,9 +226,9 @@ class Walk:
             count = earlier.operands[0].integer if stem and earlier.operands else None
             if stem == "llvm.amdgcn.s.wait.dscnt" and count == 0:
                 return True
-            if stem == intrinsics.WAIT_FOR_COUNTERS and count is not None:
-                if counts_of(count, generation).get("lgkmcnt") == 0:
-                    return True
+            left = counts_of(count, generation) if stem == intrinsics.WAIT_FOR_COUNTERS and count is not None else {}
+            if left.get("lgkmcnt") == 0:
+                return True
         return False
 
     def _result(self, code: Slice, path: Path, instruction: Instruction) -> Fact:
@@ -243,9 +242,8 @@ class Walk:
             # A volatile access to LDS is compared like any other, so a change of its value would be found as a race.
             is_plain = is_plain_load(instruction) or (parts.operands[0].type.space == types.LDS and not parts.ordering)
             return self._world.load(instruction, operands[0]) if is_plain else UNKNOWN
-        if opcode == "call" and (intrinsics.intrinsic_named(instruction.callee) or instruction.callee in LIBRARY):
-            if known := self._world.builtin(instruction, operands, path.mask, not path.is_apart):
-                return known
+        if opcode == "call" and (known := self._world.builtin(instruction, operands, path.mask, not path.is_apart)):
+            return known
         if not is_pure(instruction):
             return UNKNOWN
         name, flags = (intrinsics.stem_of(instruction.callee), ()) if opcode == "call" else (opcode, parts.flags)
@@ -318,7 +316,7 @@ class Walk:
         if target == EXIT:
             priority = 2 * len(schedule.order), 0
             last = code.block(source).last
-            incoming = {_RESULT: value for value in code.inputs(last) if last.opcode == "ret"}
+            incoming = {_RESULT: last.operands[0]} if last.opcode == "ret" and code.inputs(last) else {}
         else:
             is_back = source in schedule.loops.get(target, ())
             priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
