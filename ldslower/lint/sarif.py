@@ -20,7 +20,10 @@ def encode(diagnosis: Diagnosis) -> str:
     notifications: list[_Object] = [{"level": "error", "message": _message(text)} for text in diagnosis.failures]
     notifications += [{"level": "note", "message": _message(text)} for text in extent.assumptions(diagnosis.kernels)]
     notifications += map(_notification, extent.gaps_in(diagnosis.kernels))
-    notifications += [{"level": "note", "message": _message(text)} for text in verdicts.notes(diagnosis.kernels)]
+    notifications += (
+        {"level": "note", "descriptor": {"id": "undecided"}, "message": _message(text)}
+        for text in verdicts.notes(diagnosis.kernels)
+    )
     rules = list(map(_rule, NAMES))
     if any(finding.rule == verdicts.REQUIRED for finding in diagnosis.findings):
         rules.append({"id": verdicts.REQUIRED, "shortDescription": {"text": "A kernel is not proved free of races."}})
