@@ -135,7 +135,7 @@ class Kernel:
     def add_write(self, names, is_write=True):
         index, at = self.index(names), f"%at{next(self.numbers)}"
         self.emit(f"{at} = getelementptr i32, ptr addrspace(3) @lds, i32 {spelled(index)}")
-        access = "store i32 %d," if is_write else "load i32,"
+        access = "store i32 %t," if is_write else "load i32,"
         self.emit(f"{access} ptr addrspace(3) {at}", f"touch(passed, {index} % 2**30, {is_write})")
 
     def add_read(self, names):
