@@ -65,7 +65,9 @@ def mutants(paths, cache):
         for text in (case.text, *(case.text[:start] + new + case.text[end:] for (start, end), new in sample)):
             is_proved = cause_of(text, sizes_of(case.launch), case.processor, kernel=case.kernel) is None
             run = case.emulated(text, cache)
-            races = not run or run[2] > 0 or (is_proved and bool(ldslower.diagnose(text, case.options(), select="race")))
+            races = (
+                not run or run[2] > 0 or (is_proved and bool(ldslower.diagnose(text, case.options(), select="race")))
+            )
             counts["original" if text is case.text else "mutant", "racy" if races else "clean", is_proved] += 1
             if races and is_proved:
                 print(f"{case.name} is proved, and has a race")

@@ -20,11 +20,12 @@ CAUSES = {
     "address": "an address is not known well enough to keep two waves apart",
     "alias": "two pointers may lead to the same bytes, with no barrier between the accesses",
     "bounds": "an access may leave its variable, and meet another wave's access to another variable",
+    "ragged": "the last work-group may be smaller; with -cl-uniform-work-group-size the kernel is proved",
     "fence": "the barrier between two accesses lacks a fence",
     "barrier": "not all work-items may reach a barrier together",
     "call": "a call may access LDS or synchronise, and was not followed",
     "assembly": "assembly may access LDS or synchronise",
-    "copy": "a copy to or from LDS may still be in flight",
+    "copy": "a copy into LDS may still be in flight",
     "instruction": "an instruction or the shape of a loop is not modelled",
     "work": "the proof reached its bound on work",
 }

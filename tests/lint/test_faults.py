@@ -13,21 +13,36 @@ import pytest
 
 import ldslower
 from ldslower import Options
+from ldslower.lint import verdicts
 from ldslower.lint.examine import Examiner
 from ldslower.lint.selection import Selection
 from ldslower.simulate.launch import Launch
+from tests.simulate.proving import cause_of
 from tests.tools import shared, tool
 
 SOURCES = Path(__file__).with_name("kernels")
 
 
 @cache
-def findings_in(name):
+def built(name):
+    """The IR, and the options that state its launch."""
     source = SOURCES / f"{name}.hip"
     processor, level, items = re.search(r"// BUILD: (\w+) (-O\d), groups of (\d+)", source.read_text()).groups()
     flags = ["--cuda-device-only", f"--offload-arch={processor}", "-nogpuinc", "-nogpulib", level, "-gline-tables-only"]
     text = subprocess.check_output([tool("clang-22"), *flags, "-S", "-emit-llvm", "-o", "-", source], text=True)
-    return ldslower.diagnose(text, Options(launch={"*": (int(items), 1, 1)}))
+    return text, Options(launch={"*": (int(items), 1, 1)})
+
+
+@cache
+def findings_in(name):
+    return ldslower.diagnose(*built(name))
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in SOURCES.glob("*.hip")))
+def test_no_kernel_with_a_race_is_proved(name):
+    text, options = built(name)
+    for kernel in {finding.kernel for finding in findings_in(name) if finding.rule in verdicts.RULES}:
+        assert cause_of(text, options.launches[0][1], None, kernel=kernel), kernel
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SOURCES.glob("*.hip")))

@@ -81,8 +81,27 @@ REDUCTION = """W @a %t; B; br label %loop; loop:; %s = phi i32 [64, %entry], [%n
     {}; %next = lshr i32 %s, 1; %end = icmp eq i32 %next, 0; br i1 %end, label %done, label %loop; done:; R @a 0"""
 STEP = when("%in", "%up = add i32 %t, %s; R @a %up; W @a %t")
 FLAT = "%flat = getelementptr i32, ptr addrspacecast (ptr addrspace(3) @a to ptr), i32 %t"
+MARK = "call void @llvm.amdgcn.asyncmark()"
+WAVE = "%start = and i32 %t, 64; %inA = getelementptr i32, ptr addrspace(3) @a, i32 %start; %inB = getelementptr i32, ptr addrspace(3) @b, i32 %start"
+
+
+def copy(to, form="async.lds", offset=0):
+    return f"call void @llvm.amdgcn.global.load.{form}(ptr addrspace(1) %own, ptr addrspace(3) {to}, i32 4, i32 {offset}, i32 0)"
+
+
+def wait(left):
+    return f"call void @llvm.amdgcn.s.waitcnt(i32 {0xF70 | left})"
+
+
+def marks(left):
+    return f"call void @llvm.amdgcn.wait.asyncmark(i16 {left})"
+
+
+BOTH = f"{WAVE}; {copy('%inA')}; {MARK}; {copy('%inB')}; {MARK}"
 
 SAFE = {
+    "counted wait": f"{BOTH}; {wait(1)}; B; R @a %far; {wait(0)}",
+    "marks": f"{BOTH}; {marks(1)}; B; R @a %far; {marks(0)}",
     "barrier": "W @a %t; B; R @a %far",
     "one wave's own bytes": "%near = xor i32 %t, 63; W @a %t; R @a %near",
     "guard": "%in = icmp slt i32 %t, %n;" + when("%in", "W @a %t") + "; B; R @a %far",
@@ -170,7 +189,19 @@ RACY = {
     "indirect call": ("call", "%f = load ptr, ptr addrspace(1) %g; call void %f()"),
     "unknown intrinsic": ("call", "call void @llvm.amdgcn.tensor.load.to.lds(i32 0)"),
     "assembly": ("assembly", 'call void asm sideeffect "ds_write_b32 $0, $0", "v"(i32 %t)'),
-    "copy in flight": ("copy", "call void @llvm.amdgcn.global.load.async.lds(ptr addrspace(1) %own, ptr addrspace(3) @a, i32 4, i32 0, i32 0); B; R @a %t"),
+    "copy in flight": ("copy", f"{WAVE}; {copy('%inA')}; B; R @a %far"),
+    "weak wait": ("copy", f"{BOTH}; {wait(1)}; B; R @b %far; {wait(0)}"),
+    "weak wait for marks": ("copy", f"{BOTH}; {marks(1)}; B; R @b %far; {marks(0)}"),
+    "copy without a mark": ("copy", f"{WAVE}; {copy('%inA')}; {marks(0)}; B; R @a %far; {wait(0)}"),
+    "mark after a plain direct load": ("copy", f"{WAVE}; {copy('%inA', 'lds')}; {MARK}; {marks(0)}; B; R @a %far; {wait(0)}"),
+    "own copy": ("copy", f"{WAVE}; {copy('%inA')}; R @a %t; {wait(0)}"),
+    "wait without a barrier": ("overlap", f"{WAVE}; {copy('%inA')}; B; {wait(0)}; R @a %far"),
+    "wait of one wave": ("copy", f"{WAVE}; {copy('%inA')};" + when("%isFirst", wait(0)) + f"; B; R @a %far; {wait(0)}"),
+    "later copy of one wave": ("copy", f"{WAVE}; {copy('%inA')};" + when("%isFirst", copy("%inB")) + f"; {wait(1)}; B; R @a %far; {wait(0)}"),
+    "later copy for some arguments": ("copy", f"{WAVE}; {copy('%inA')};" + when("%byArgument", copy("%inB")) + f"; {wait(1)}; B; R @a %far; {wait(0)}"),
+    "return before the wait": ("copy", f"{WAVE}; {copy('%inA')}; br i1 %isFirst, label %out, label %on; out:; ret void; on:; {wait(0)}; B; R @a %far"),
+    "copy over what is read": ("overlap", f"{WAVE}; R @a %far; {copy('%inA')}; {wait(0)}"),
+    "copy with an offset": ("overlap", f"{WAVE}; {copy('%inA', offset=4)}; {wait(0)}; R @a %t"),
     "irreducible loop": ("instruction", "br i1 %byData, label %u, label %v; u:; W @a %t; br label %v; v:; br i1 %byArgument, label %u, label %end; end:"),
 }  # fmt: skip
 
@@ -209,7 +240,7 @@ def test_a_smaller_last_group_has_other_sizes_and_other_waves():
     for body, group in ((size, (128, 1, 1)), (rows, (16, 8, 1))):
         whole, ragged = (module(body, one) + "\ndeclare i64 @_Z14get_local_sizej(i32)" for one in (OPENCL, RAGGED))
         assert cause_of(whole, group) is None
-        assert cause_of(ragged, group) is not None
+        assert cause_of(ragged, group) == "ragged"
 
 
 def test_one_wave_must_still_wait_for_its_copies():

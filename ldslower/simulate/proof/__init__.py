@@ -25,8 +25,10 @@ The argument
    order does not matter. If two waves may meet in a byte, the proof ends (`phases`).
 6. Regions. A pointer is an offset into one of a set of regions. Offsets are compared within a region, and two regions
    that may overlap meet everywhere. A pointer of unknown origin may point anywhere (`surroundings`).
-7. Everything else ends the proof where it is reached (`steps`): a call without a body, an unknown instruction or
-   intrinsic, assembly that may touch LDS, an asynchronous copy, irreducible control flow, and the bound on work.
+7. Copies. A direct-to-LDS load is compared with the accesses of its own wave too, and no barrier orders it, until a
+   stated wait that is reached together has covered it (`waits`). No work-item may end before that.
+8. Everything else ends the proof where it is reached (`steps`): a call without a body, an unknown instruction or
+   intrinsic, assembly that may touch LDS, any other copy, irreducible control flow, and the bound on work.
 
 The assumptions
 
@@ -36,5 +38,6 @@ The assumptions
 - `freeze` gives all work-items the same result if its operand is uniform. A launch that traps is not judged.
 - A wave that has ended has finished its accesses, and barriers no longer wait for it.
 - OpenCL's runtime gives each `local` argument bytes of its own. Only the kernel's own casts make flat pointers to LDS.
+- The compiler starts direct-to-LDS loads in the order of the program.
 - An explicit wait for LDS just before a barrier does the work of both fences, as `ordering` has it.
 """

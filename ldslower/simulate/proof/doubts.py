@@ -5,7 +5,18 @@ from typing import Literal
 from ldslower.simulate.events import Site
 
 Cause = Literal[
-    "overlap", "address", "alias", "fence", "barrier", "bounds", "call", "assembly", "copy", "instruction", "work"
+    "overlap",
+    "address",
+    "alias",
+    "fence",
+    "barrier",
+    "bounds",
+    "ragged",
+    "call",
+    "assembly",
+    "copy",
+    "instruction",
+    "work",
 ]
 """docs/proofs.md says what each means."""
 

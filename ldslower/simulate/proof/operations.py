@@ -200,7 +200,7 @@ def _of_pointers(name: str, operands: Sequence[Value], type: Type, flags: Sequen
     if name == "getelementptr" and all(width_of(index.type) for index in operands):
         offset, variable = index_steps(type, tuple(operands[1:]))
         strides = [(operands.index(index), index.type.bits, stride) for index, stride in variable]
-        return partial(_index, offset, strides)
+        return partial(indexed, offset, strides)
     if name in ("addrspacecast", "bitcast", "llvm.amdgcn.addrspacecast.nonnull") and type.kind == "pointer":
         if source.space == types.LDS or (source.space == types.FLAT and type.space != types.LDS):
             return lambda facts, mask: facts[0]
@@ -233,7 +233,7 @@ def _outside(is_one_memory: bool, facts: Sequence[Fact], mask: Mask) -> Fact:
     return Fact(is_uniform=is_one_memory and facts[0].is_shared, regions=frozenset())
 
 
-def _index(offset: int, strides: list[tuple[int, int, int]], facts: Sequence[Fact], mask: Mask) -> Fact:
+def indexed(offset: int, strides: list[tuple[int, int, int]], facts: Sequence[Fact], mask: Mask) -> Fact:
     base, is_uniform = facts[0], all(fact.is_shared for fact in facts)
     if not base.regions or base.is_unknown:
         return Fact(is_uniform=is_uniform, regions=base.regions)

@@ -1,8 +1,9 @@
 """The accesses that no barrier has yet ordered, and whether two waves can meet in them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,9 @@ MADE, RELEASED, CROSSED = range(3)
 
 _ADDRESSES = 1 << OFFSET_BITS
 _MOST_TABLE_BYTES = 1 << 18
+_FIRST_COPIER = 2048
+_MOST_COUNTED = 64
+"""No wait leaves more unfinished."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,22 @@ class Footprint:
     def only_wave(self) -> int | None:
         return int(self.waves[0]) if self.waves[0] == self.waves[-1] else None
 
+    @cached_property
+    def in_flight(self) -> "Footprint":
+        """A copy that has not landed races with its own wave too, so it counts as made by a further one."""
+        return replace(self, waves=self.waves + _FIRST_COPIER)
+
+    @property
+    def is_in_flight(self) -> bool:
+        return bool(self.waves[0] >= _FIRST_COPIER)
+
+
+class Progress(NamedTuple):
+    """What a wave has certainly started after a copy."""
+
+    copies: int = 0
+    marks: int = 0
+
 
 class Phase:
     """Writes and reads are kept apart, since most phases have many reads and nothing to compare them with."""
@@ -55,17 +75,24 @@ class Phase:
     def __init__(self) -> None:
         self.writes: dict[Footprint, int] = {}
         self.reads: dict[Footprint, int] = {}
+        self.flights: dict[Footprint, Progress] = {}
+        """The copies that may not have landed. No barrier orders them."""
 
     def copy(self) -> "Phase":
         other = Phase()
-        other.writes, other.reads = dict(self.writes), dict(self.reads)
+        other.writes, other.reads, other.flights = dict(self.writes), dict(self.reads), dict(self.flights)
         return other
 
     def absorb(self, other: "Phase") -> None:
         for own, others in ((self.writes, other.writes), (self.reads, other.reads)):
             own.update({access: min(stage, own.get(access, stage)) for access, stage in others.items()})
+        for copy, progress in other.flights.items():
+            self.flights[copy] = Progress(*map(min, progress, self.flights.get(copy, progress)))
 
     def covers(self, other: "Phase") -> bool:
+        for copy, progress in other.flights.items():
+            if copy not in self.flights or any(map(int.__gt__, self.flights[copy], progress)):
+                return False
         pairs = (self.writes, other.writes), (self.reads, other.reads)
         return all(own.get(access, CROSSED + 1) <= stage for own, others in pairs for access, stage in others.items())
 
@@ -76,8 +103,18 @@ class Phase:
             for accesses in (self.writes, self.reads)
         )
 
-    def __len__(self) -> int:
-        return len(self.writes) + len(self.reads)
+    def count(self, copies: int = 0, marks: int = 0) -> None:
+        """Every wave has started so many more."""
+        for copy, progress in self.flights.items():
+            self.flights[copy] = Progress(
+                *(min(one, _MOST_COUNTED) for one in (progress.copies + copies, progress.marks + marks))
+            )
+
+    def land(self, has_landed: Callable[[Footprint, Progress], bool]) -> None:
+        """The wait does for a copy what a release does for a store."""
+        for copy in [copy for copy, progress in self.flights.items() if has_landed(copy, progress)]:
+            del self.flights[copy]
+            self.writes[copy] = RELEASED
 
 
 class Comparer:
@@ -89,7 +126,17 @@ class Comparer:
 
     def add(self, access: Footprint, phase: Phase, is_one_value: bool) -> None:
         """`is_one_value` says that all work-items write the same to one address."""
-        rivals = [*phase.writes, *phase.reads, *[access] * (not is_one_value)] if access.is_write else phase.writes
+        self._compare(access, phase, is_one_value)
+        (phase.writes if access.is_write else phase.reads)[access] = MADE
+
+    def start(self, copy: Footprint, phase: Phase) -> None:
+        self._compare(copy.in_flight, phase, is_one_value=False)
+        phase.flights[copy] = Progress()
+
+    def _compare(self, access: Footprint, phase: Phase, is_one_value: bool) -> None:
+        rivals = [*phase.writes, *(copy.in_flight for copy in phase.flights)]
+        if access.is_write:
+            rivals += [*phase.reads, *[access] * (not is_one_value)]
         if rivals:
             self._budget.spend(len(rivals) // 64, access.site)
             apart = self._apart.setdefault(access, set())
@@ -98,7 +145,6 @@ class Comparer:
                     stage = (phase.writes if other.is_write else phase.reads).get(other, MADE)
                     raise UndecidedError(_cause(access, other, stage), access.site, other.site)
                 apart.add(other)
-        (phase.writes if access.is_write else phase.reads)[access] = MADE
 
     def _may_race(self, first: Footprint, second: Footprint) -> bool:
         if (first.is_atomic and second.is_atomic) or (
@@ -146,6 +192,8 @@ def _meet_modulo(first: Footprint, second: Footprint, modulus: int) -> bool:
 
 
 def _cause(access: Footprint, other: Footprint, stage: int) -> Cause:
+    if other.is_in_flight and other is not access:
+        return "copy"
     if stage == CROSSED:
         return "fence"
     if access.region != other.region:

@@ -18,7 +18,7 @@ from ldslower.simulate.launch import Group, Launch
 from ldslower.simulate.proof.doubts import Budget, UndecidedError
 from ldslower.simulate.proof.slices import Slice
 from ldslower.simulate.proof.steps import Action, action_of
-from ldslower.simulate.proof.surroundings import Surroundings
+from ldslower.simulate.proof.surroundings import Surroundings, is_ragged
 from ldslower.simulate.proof.walk import Patience, Walk
 from ldslower.simulate.simulator import Simulator
 
@@ -49,8 +49,19 @@ class Prover:
         spaces = frozenset({types.LDS, types.FLAT} if is_exposed else {types.LDS})
         if group.waves == 1 and not self._may_copy(kernel, spaces):
             return None
-        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields)
-        budget, doubt = Budget(MOST_WORK), None
+        budget = Budget(MOST_WORK)
+        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, is_ragged(kernel, launch))
+        doubt = self._attempts(kernel, spaces, world, budget)
+        if doubt and is_ragged(kernel, launch) and doubt.cause in ("overlap", "address", "bounds", "barrier"):
+            # This proof only chooses the words: the user can promise whole groups.
+            whole = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, is_ragged=False)
+            if not self._attempts(kernel, spaces, whole, budget):
+                return UndecidedError("ragged", *doubt.sites)
+        return doubt
+
+    def _attempts(self, kernel: Function, spaces: Spaces, world: Surroundings, budget: Budget) -> UndecidedError | None:
+        """Most loops need little patience, so more is tried only if a loop was widened before the proof failed."""
+        doubt = None
         for patience in _ATTEMPTS:
             walk = Walk(world, partial(self._slice, spaces), patience, budget)
             try:
@@ -59,7 +70,7 @@ class Prover:
             except UndecidedError as error:
                 # A pair of accesses says more than the bound on work does.
                 doubt = doubt if doubt and error.cause == "work" else error.with_traceback(None)
-                if not walk.has_widened or error.cause in ("work", "call", "assembly", "copy", "instruction"):
+                if not walk.has_widened or error.cause in ("work", "call", "assembly", "instruction"):
                     break
             else:
                 return None
@@ -74,7 +85,9 @@ class Prover:
         functions = (
             one for one in self._simulator.reached_by(kernel) if isinstance(one, Function) and one.is_definition
         )
-        return any(action.refusal for function in functions for action in self._actions_of(function, spaces).values())
+        return any(
+            one.refusal or one.is_copy for function in functions for one in self._actions_of(function, spaces).values()
+        )
 
     def _exposes_lds(self, entity: Function | Variable) -> bool:
         """May it make a flat pointer into LDS? If nothing that a kernel reaches does, flat accesses are not to LDS."""

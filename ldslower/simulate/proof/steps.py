@@ -5,10 +5,12 @@ from typing import Literal
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.assembly import statements_of
+from ldslower.amdgpu.banks import direct_load_stride
 from ldslower.amdgpu.copies import MARK, WAIT_FOR_MARKS, copy_form
 from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, whole_barrier_at
 from ldslower.analysis.instructions import matches_parameters
 from ldslower.callgraph.local import visible_function
+from ldslower.ir import types
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import ACCESSES, Instruction
@@ -51,6 +53,10 @@ class Action:
     orders: tuple[Order, ...] = ()
     callee: Function | None = None
     refusal: Cause | None = None
+    is_copy: bool = False
+    """Is it a direct-to-LDS load? Its one touch has the address of the wave, and not of each lane."""
+    is_wait: bool = False
+    """Is it a wait on a counter or for marks, or a mark?"""
 
     @property
     def inputs(self) -> list[Value]:
@@ -119,10 +125,13 @@ def is_library_call(call: Instruction, module: Module) -> bool:
 
 def _intrinsic(call: Instruction, intrinsic: intrinsics.Intrinsic, body: Body, spaces: frozenset[int]) -> Action | None:
     stem, operands = intrinsics.stem_of(call.callee), call.operands
-    if copy_form(call.callee):
-        return Action(refusal="copy")
+    if form := copy_form(call.callee):
+        size = operands[2].integer if form.lane_bytes is None and len(operands) > 4 else None
+        if size is None or operands[-2].integer is None or operands[1].type.space != types.LDS:
+            return Action(refusal="call")
+        return Action((Touch(operands[1], True, direct_load_stride(size)),), is_copy=True)
     if intrinsic.synchronisation == "counter" or call.callee in (MARK, WAIT_FOR_MARKS):
-        return None
+        return Action(is_wait=True)
     if intrinsic.synchronisation != "none":
         if (halves := whole_barrier_at(body, call.index)) is None:
             return Action(refusal="call")

@@ -24,7 +24,7 @@ from ldslower.simulate.proof.facts import (
     exact,
     width_of,
 )
-from ldslower.simulate.proof.operations import MOST_ELEMENTS, from_some_lane, opaque, operation, vector
+from ldslower.simulate.proof.operations import MOST_ELEMENTS, from_some_lane, indexed, opaque, operation, vector
 
 _PACKET, _IMPLICIT = Region("launch", "llvm.amdgcn.dispatch.ptr"), Region("launch", "llvm.amdgcn.implicitarg.ptr")
 _OUTSIDE = Fact(is_uniform=True, regions=frozenset())
@@ -38,18 +38,27 @@ def _from(low: int, high: int) -> Fact:
     return exact(low) if low == high else Fact(None, spans.between(low, high), True, False)
 
 
+def _is_opencl(kernel: Function) -> bool:
+    return kernel.attachment("kernel_arg_addr_space") is not None
+
+
+def is_ragged(kernel: Function, launch: Launch) -> bool:
+    """May the last group along an axis be smaller? OpenCL 2 allows that, while HIP and Triton launch whole groups."""
+    stated = kernel.attributes.get("uniform-work-group-size")
+    return launch.grid is None and (_is_opencl(kernel) if stated is None else stated == "false")
+
+
 class Surroundings:
     """For one kernel at one launch. `has_launch_fields` says that the implicit arguments are those of version 5."""
 
-    def __init__(self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool) -> None:
+    def __init__(
+        self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool, is_ragged: bool
+    ) -> None:
         self.group = group
         self.everyone: Mask = np.ones(group.count, np.bool_)
         self._module, self._kernel, self._launch = module, kernel, launch
         self._known = dict(launch.arguments)
-        self._is_opencl = kernel.attachment("kernel_arg_addr_space") is not None
-        # OpenCL 2 lets the last group along each axis be smaller. HIP and Triton launch whole groups.
-        stated = kernel.attributes.get("uniform-work-group-size")
-        self._is_ragged = launch.grid is None and (self._is_opencl if stated is None else stated == "false")
+        self._is_opencl, self._is_ragged = _is_opencl(kernel), is_ragged
         self._items = np.arange(group.count, dtype=np.uint64)
         # In a smaller group of several rows the waves end elsewhere, so any two work-items may be in different ones.
         self._has_fixed_waves = not self._is_ragged or group.dimensions == 1
@@ -177,6 +186,14 @@ class Surroundings:
                 return UNKNOWN
             return from_some_lane(operands[0], width_of(call.parts.type), mask, self.waves)
         return None
+
+    def lane_addresses(self, copy: Instruction, base: Fact, stride: int, mask: Mask) -> Fact:
+        """Where a direct-to-LDS load puts each lane's data: at its wave's base, and a stride further for each lane."""
+        if not self._has_fixed_waves:
+            return Fact(regions=base.regions)
+        base = from_some_lane(base, OFFSET_BITS, mask, self.waves)
+        offsets = self._items % self.group.wave * stride + ((copy.operands[-2].integer or 0) & ones(OFFSET_BITS))
+        return indexed(0, [(1, OFFSET_BITS, 1)], [base, exact(offsets & ones(OFFSET_BITS), is_uniform=False)], mask)
 
     def _along(self, name: str, axis: int) -> Fact:
         size, grid = self.group.sizes[axis], self._launch.grid

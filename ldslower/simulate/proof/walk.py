@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ldslower.amdgpu import intrinsics
-from ldslower.amdgpu.counters import counts_of
 from ldslower.amdgpu.target import processor_named
 from ldslower.analysis.control import EXIT
 from ldslower.analysis.instructions import is_plain_load, is_pure
@@ -18,7 +17,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.simulate.events import Site
 from ldslower.simulate.lanes import Mask
-from ldslower.simulate.proof import facts, operations
+from ldslower.simulate.proof import facts, operations, waits
 from ldslower.simulate.proof.doubts import Budget, UndecidedError
 from ldslower.simulate.proof.facts import POISON, UNKNOWN, Fact, width_of
 from ldslower.simulate.proof.footprints import Footprints
@@ -93,6 +92,7 @@ class Walk:
         self.has_widened = False
         self._world, self._slice_of, self._patience, self._budget = world, slice_of, patience, budget
         self._footprints, self._comparer = Footprints(world.waves), Comparer(budget)
+        self._generation = processor_named(world.group.processor).generation
         self._computes: dict[Instruction, operations.Compute] = {}
 
     def run(self, kernel: Function) -> None:
@@ -204,32 +204,25 @@ class Walk:
         if path.is_apart and "barrier" in action.orders:
             raise UndecidedError("barrier", site)
         orders = () if path.is_apart else action.orders
-        if orders == ("barrier",) and self._has_waited(frame.code, site[0]):
+        if orders == ("barrier",) and waits.follows_a_wait(site[0], frame.code, self._generation):
             orders = "release", "barrier", "acquire"
         for order in orders:
             path.phase.advance(order)
+        if action.is_wait and not path.is_apart:
+            waits.apply(site, path.phase, self._generation)
+        if action.is_copy and not path.is_apart:
+            path.phase.count(copies=1)
         for touch in action.touches:
             pointer, path.has_acted = self._fact(path, touch.pointer), path.is_apart
             size = touch.size if isinstance(touch.size, int) else self._fact(path, touch.size)
             is_one_value = bool(touch.stored and pointer.is_shared and self._fact(path, touch.stored).is_shared)
+            if action.is_copy and isinstance(size, int):
+                pointer = self._world.lane_addresses(site[0], pointer, size, path.mask)
             for footprint in self._footprints.of(site, touch, pointer, size, path.mask):
-                self._comparer.add(footprint, path.phase, is_one_value and not path.is_apart)
-
-    def _has_waited(self, code: Slice, barrier: Instruction) -> bool:
-        """Does the wave wait for all its accesses to LDS before it, in its block and after the last of them?"""
-        generation = processor_named(self._world.group.processor).generation
-        block = code.flow.body.blocks[barrier.block].instructions
-        for earlier in reversed(block[: block.index(barrier)]):
-            if (action := code.actions.get(earlier)) and not action.orders:
-                break
-            stem = intrinsics.stem_of(earlier.callee)
-            count = earlier.operands[0].integer if stem and earlier.operands else None
-            if stem == "llvm.amdgcn.s.wait.dscnt" and count == 0:
-                return True
-            left = counts_of(count, generation) if stem == intrinsics.WAIT_FOR_COUNTERS and count is not None else {}
-            if left.get("lgkmcnt") == 0:
-                return True
-        return False
+                if action.is_copy:
+                    self._comparer.start(footprint, path.phase)
+                else:
+                    self._comparer.add(footprint, path.phase, is_one_value and not path.is_apart)
 
     def _result(self, code: Slice, path: Path, instruction: Instruction) -> Fact:
         opcode, parts = instruction.opcode, instruction.parts
@@ -263,6 +256,8 @@ class Walk:
         if len(targets) > 1 and sum(map(np.count_nonzero, targets.values())) > np.count_nonzero(path.mask):
             for header in code.schedule.around[name]:
                 frame.loops[header].is_unknown |= not code.schedule.loops[header].issuperset(targets)
+        if frame.is_last and path.phase.flights and not code.ahead.issuperset(targets):
+            raise UndecidedError("copy", next(iter(path.phase.flights)).site)
         # Work-items that have made an access alone may make it after the others' barriers, so they keep those apart.
         if frame.is_last and not path.has_acted:
             targets = {target: mask for target, mask in targets.items() if target in code.ahead}
