@@ -121,6 +121,7 @@ SAFE = {
     "wait before a bare barrier": f"W @a %t; call void @llvm.amdgcn.s.waitcnt(i32 0); {BARE}; R @a %far",
     "flat pointer": f"{FLAT}; call void @put(ptr %flat, i32 %t); B; R @a %far",
     "pinned variables": "W @low %t; W @high %far",
+    "number of the wave": "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); %w = and i32 %x, 192; W @a %w",
     "frozen id": "%sum = add nuw nsw i32 %t, 1; %i = freeze i32 %sum; W @a %i",
 }
 
@@ -152,6 +153,7 @@ RACY = {
     "frozen overflow": ("address", "%x = add nuw i32 %t, -1; %i = freeze i32 %x; W @dynamic %i"),
     "shift by the width": ("address", "%x = shl i32 %t, 32; %i = add i32 %x, %t; W @a %i"),
     "first lane": ("overlap", "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); %i = sub i32 %t, %x; %j = and i32 %i, 63; W @a %j"),
+    "first lane that is left": ("address", "br i1 %byData, label %out, label %on; out:; ret void; on:; %x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); W @a %x; R @a 5"),
     "barrier of one wave": ("barrier", "W @a %t;" + when("%isFirst", "B") + "; R @a %far"),
     "barrier under data": ("barrier", "W @a %t;" + when("%byData", "B", "B") + "; R @a %far"),
     "trips that differ": ("barrier", loop("W @a %t; B; R @a %far; B", end="%data") + "; R @b %t"),

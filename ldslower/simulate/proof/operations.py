@@ -12,7 +12,7 @@ from ldslower.ir.parser import CASTS
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, index_steps
 from ldslower.simulate import arithmetic
-from ldslower.simulate.lanes import Bits, Lanes, Mask, Numbers, ones
+from ldslower.simulate.lanes import ALL_ONES, Bits, Lanes, Mask, Numbers, ones
 from ldslower.simulate.proof import spans
 from ldslower.simulate.proof.facts import (
     ADDRESSED,
@@ -285,6 +285,8 @@ def from_some_lane(fact: Fact, width: int, mask: Mask, waves: Numbers) -> Fact:
         return fact
     if fact.bits is None or not width or len(fact.regions or ()) > 1:
         return Fact(regions=fact.regions)
-    by_wave = np.zeros(waves[-1] + 1, np.uint64)
-    by_wave[waves[mask]] = fact.bits[mask]
-    return fact if (by_wave[waves] == fact.bits)[mask].all() else Fact(regions=fact.regions)
+    least, most = np.full(waves[-1] + 1, ALL_ONES, np.uint64), np.zeros(waves[-1] + 1, np.uint64)
+    np.minimum.at(least, waves[mask], fact.bits[mask])
+    np.maximum.at(most, waves[mask], fact.bits[mask])
+    span = spans.between(np.minimum(least, most)[waves], most[waves])
+    return Fact(*settled(span, width, mask), False, fact.may_be_poison, fact.regions)

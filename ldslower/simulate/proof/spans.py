@@ -197,6 +197,10 @@ def _bitwise(name: str) -> Callable[[Span, Span, int], Span]:
         found = clipped(Span(bits % step, bits % step + (1 << width) - step, step), least, most)
         if name != "and":
             return found
+        # A mask may keep only high bits, on which all values agree.
+        unit, kept = np.gcd(right.low, _integers(1 << width)), left.low & right.low
+        is_one = (right.low == right.high) & (left.low // unit == left.high // unit)
+        found = chosen(is_one, between(kept, kept, 0), found)
         is_mask = (right.low == right.high) & (right.low & right.low + 1 == 0) & (right.low + 1 < 1 << width)
         return chosen(is_mask, _remainder(left, between(right.low + 1, right.low + 1, 0), width), found)
 
