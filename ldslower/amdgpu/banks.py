@@ -12,6 +12,7 @@ from ldslower.amdgpu.target import BANK_BYTES, processor_named
 WIDEST_ACCESS = 16
 MOST_PHASES = 8
 _LANES = range(64)
+_MEASURED = "gfx942", "gfx950", "gfx1100", "gfx1201"
 
 # The phase of each four adjacent lanes of a half wave, in a read of 16 bytes.
 _INTERLEAVED = (0, 1, 2, 3, 1, 0, 3, 2)
@@ -46,6 +47,13 @@ def phases_of(processor: str, size: int, is_read: bool) -> Phases:
     if is_read and rounded == WIDEST_ACCESS and processor_named(processor).generation < 12:
         return _interleaved(32, _INTERLEAVED)
     return _adjacent(32, rounded)
+
+
+def is_assumed(processor: str, size: int, is_read: bool) -> bool:
+    """Is there no measurement or document for the phases of this access on this processor?"""
+    if is_read:
+        return processor not in _MEASURED or size not in (BANK_BYTES, 8, WIDEST_ACCESS)
+    return processor != "gfx942" or size not in (BANK_BYTES, WIDEST_ACCESS)
 
 
 def next_width(remaining: int, align: int, unaligned: bool) -> int:

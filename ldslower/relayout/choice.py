@@ -70,7 +70,7 @@ class Choice:
                 self._reasons[name] = because("{} reaches it by calls that cannot be evaluated", kernel_named(kernel))
 
     def choose(self, rooms: Mapping[str, int]) -> None:
-        """Takes the best candidates that are left, if the simulator finds their rewritten code to be faster.
+        """Takes the best candidates that are left, and rewrites the module.
 
         `rooms` has the bytes by which each kernel may grow.
         """
@@ -86,8 +86,11 @@ class Choice:
 
     def _rewrite(self) -> None:
         remaps = {name: candidate.remap for candidate in self.chosen for name in candidate.names}
-        self.relaid = analyses = Analyses(remapped(self._given.module, self._machine, remaps, self._unshared))
-        simulator = Simulator(analyses, self._machine, self._options)
+        self.relaid = Analyses(remapped(self._given.module, self._machine, remaps, self._unshared))
+
+    def is_faster(self) -> bool:
+        """Does the simulator confirm the gain in the rewritten code? A kernel that fails loses its remaps."""
+        simulator = Simulator(self.relaid, self._machine, self._options)
         for kernel in dict.fromkeys(kernel for candidate in self.chosen for kernel in candidate.kernels):
             usages = self._search.usages(kernel)
             self._cycles[kernel] = after = [usage.cycles_in(simulator) for usage in usages]
@@ -99,6 +102,7 @@ class Choice:
                     else "saves less than a fifth of its LDS cycles"
                 )
                 self.reject(kernel, because("the remapped code of {} {}", kernel_named(kernel), fault))
+        return self._banned.isdisjoint(self.chosen)
 
     def reject(self, kernel: str | None, reason: Reason) -> None:
         """Rules out the chosen remaps that reach a kernel, or all of them."""
@@ -108,6 +112,13 @@ class Choice:
                 self._failures.update(candidate.names)
                 self._reasons.update((name, self._reasons.get(name, reason)) for name in candidate.names)
         self._wanted = [name for name in self._wanted if self._failures[name] < _MOST_FAILURES]
+
+    def reject_as_large(self, kernel: str) -> None:
+        """Where one remap made too much code by splitting accesses, so would any that splits them as finely."""
+        own = [candidate for candidate in self.chosen if kernel in candidate.kernels]
+        if len(own) == 1 and own[0].parts:
+            others = self._search.candidates(own[0].names[0])
+            self._banned.update(other for other in others if other.parts >= own[0].parts)
 
     def give_up(self, reason: Reason) -> None:
         self.reject(None, reason)

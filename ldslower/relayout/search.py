@@ -12,7 +12,7 @@ from ldslower.decisions import Reason, because
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
-from ldslower.relayout.formulas import Calculation, Formula, pieces_of, size_after, steps_in, total_of
+from ldslower.relayout.formulas import Calculation, Formula, Piece, pieces_of, size_after, steps_in, total_of
 from ldslower.relayout.sight import Family, ObstacleError, Sight
 from ldslower.relayout.usage import LEAST_SHARE_OF_ONE, LEAST_SHARE_SAVED, BankUsage, name_of
 from ldslower.simulate.holders import Holder
@@ -50,6 +50,8 @@ class Proposal:
     """Those cycles, less one for each instruction that a wave executes in addition."""
     instructions: int = 0
     """How many it is expected to add to the code."""
+    parts: int = 0
+    """The accesses that it adds by splitting others."""
 
     @property
     def kernels(self) -> list[str]:
@@ -198,6 +200,9 @@ class RemapSearch:
             )
         if worthwhile := [candidate for candidate in (*paddings, *swizzles) if candidate.worth >= least]:
             return worthwhile
+        functions = self.simulator.module.functions
+        if paddings and not all(functions[kernel].required_sizes for kernel in kernels):
+            raise ObstacleError(because("{}; with --launch, a padding may need fewer", _TOO_DEAR))
         raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
 
     def _best_of(
@@ -239,7 +244,8 @@ class RemapSearch:
             (kernel, tuple(one.saved(family.names, remap) for one in listed)) for kernel, listed in usages.items()
         )
         instructions = sum(max(_written(after) - _written(before), 0) for _, (before, after) in bases)
-        candidate, worth = Proposal(family.names, remap, saved, 0, instructions), 0.0
+        parts = sum(len(after) - len(before) for _, (before, after) in bases)
+        candidate, worth = Proposal(family.names, remap, saved, 0, instructions, parts), 0.0
         each = ((kernel, *pair) for kernel, listed in saved for pair in zip(usages[kernel], listed, strict=True))
         for kernel, usage, cycles in each:
             steps = dict[str, float]()
@@ -257,9 +263,13 @@ class RemapSearch:
         size, found = family.size, []
         for version, view in family.views.items():
             before = [(one.use.instruction, total_of(one.located.offset.terms)) for one in view.accesses]
-            after = [
-                (one.use.instruction, piece.computed) for one in view.accesses for piece in pieces_of(one, remap, size)
-            ]
+            after: _Bases = []
+            # Unrolled code repeats its addresses.
+            known: dict[object, list[Piece]] = {}
+            for one in view.accesses:
+                key = one.located, one.size, one.align, one.is_atomic_or_volatile, one.least_part, one.is_copy
+                known[key] = pieces = known.get(key) or pieces_of(one, remap, size)
+                after += ((one.use.instruction, piece.computed) for piece in pieces)
             found.append((version.function, (before, after)))
         return found
 

@@ -39,22 +39,30 @@ class Trials:
         return {name: choice.relaid for name, choice in self._choices.items() if choice.chosen}
 
     def judge(self, plain: Plan, trial: Plan) -> bool:
-        """Does the trial cost no kernel anything? If it does cost, the remaps that are to blame are ruled out."""
+        """Does the trial save cycles, and cost no kernel anything? If not, the remaps to blame are ruled out."""
         remapped: list[tuple[KernelPlan, Reason]] = []
         bystanders: list[tuple[KernelPlan, Reason]] = []
+        too_large: list[KernelPlan] = []
         for old, new in zip(plain.kernels, trial.kernels, strict=True):
             growth = self._choices[old.module].growth(old.name) if old.module in self._choices else None
             if loss := _loss(old, new, growth):
+                if _has_too_much_code(old, new, growth):
+                    too_large.append(old)
                 (bystanders if growth is None else remapped).append(
                     (old, because("{} {}", kernel_named(old.name), loss))
                 )
         for kernel, cost in remapped:
             self._choices[kernel.module].reject(kernel.name, because("with a remap, {}", cost))
+        for kernel in too_large:
+            self._choices[kernel.module].reject_as_large(kernel.name)
         if bystanders and not remapped:
             # A variable that grows can move the fixed addresses of kernels that do not use it.
             for choice in self._choices.values():
                 choice.reject(None, because("with the remaps, {}", bystanders[0][1]))
-        return not remapped and not bystanders
+        if remapped or bystanders:
+            return False
+        verdicts = [choice.is_faster() for choice in self._choices.values()]
+        return all(verdicts)
 
     def give_up(self, reason: Reason) -> None:
         for choice in self._choices.values():
@@ -90,10 +98,8 @@ def _loss(old: KernelPlan, new: KernelPlan, added: Growth | None) -> str:
         return f"has {losses(before, after)}"
     if added is not None and not (_is_known(before) and _is_known(after)):
         return "has no figures from llc by which to judge it"
-    if added is not None and before and after and before.code_size and after.code_size:
-        growth = after.code_size - before.code_size
-        if growth > max(_MOST_GROWTH * before.code_size, _FREE_CODE_BYTES + added.code):
-            return f"has {after.code_size} bytes of code instead of {before.code_size}"
+    if before and after and _has_too_much_code(old, new, added):
+        return f"has {after.code_size} bytes of code instead of {before.code_size}"
     if new.size > max(old.budget, old.size) or new.occupancy < old.occupancy:
         return f"needs {new.size} bytes, and its budget is {old.budget}"
     if _count(new, "slice") < _count(old, "slice"):
@@ -103,6 +109,13 @@ def _loss(old: KernelPlan, new: KernelPlan, added: Growth | None) -> str:
     if len(new.inserted_barriers) > len(old.inserted_barriers):
         return "needs more barriers"
     return "needs more table lookups" if _count(new, "table") > _count(old, "table") else ""
+
+
+def _has_too_much_code(old: KernelPlan, new: KernelPlan, added: Growth | None) -> bool:
+    before, after = (plan.llc_output and plan.llc_output.code_size for plan in (old, new))
+    return bool(
+        added and before and after and after - before > max(_MOST_GROWTH * before, _FREE_CODE_BYTES + added.code)
+    )
 
 
 def _is_known(figures: Figures | None) -> bool:

@@ -18,7 +18,7 @@ from ldslower.simulate.launch import Group
 from ldslower.simulate.widths import Transfer
 
 _GRANULES = (BANK_BYTES, 8, WIDEST_ACCESS)
-_PLAIN_ROWS = (128, 256, 512, 1024)
+PLAIN_ROWS = (128, 256, 512, 1024)
 _MOST_SEARCHED_LANES = 1 << 12
 _NEARLY_AS_GOOD = 1.05
 
@@ -29,8 +29,9 @@ _Chosen = TypeVar("_Chosen", bound=Remap)
 class RemapCosts:
     """The accesses of one variable, which starts `base` bytes into their region."""
 
-    def __init__(self, transfers: Sequence[Transfer], group: Group, base: int = 0) -> None:
-        self._transfers, self._group, self._base = transfers, group, base
+    def __init__(self, transfers: Sequence[Transfer], group: Group, base: int = 0, splits: bool = True) -> None:
+        """Without `splits`, the caller sees to it that each remap keeps all accesses whole and aligned."""
+        self._transfers, self._group, self._base, self._splits = _distinct(transfers), group, base, splits
         self._costs: dict[Remap | None, Cost] = {}
         self._prepared: dict[int, list[tuple[Batch, Numbers, Numbers]]] = {}
 
@@ -49,7 +50,7 @@ class RemapCosts:
         return lanes
 
     def _counted(self, remap: Remap | None) -> Cost:
-        granule = remap.granule if remap else WIDEST_ACCESS
+        granule = remap.granule if remap and self._splits else WIDEST_ACCESS
         if granule not in self._prepared:
             self._prepared[granule] = [
                 (
@@ -68,7 +69,9 @@ class RemapCosts:
     @cached_property
     def _few(self) -> "RemapCosts":
         step = 1 + sum(len(transfer.items) for transfer in self._transfers) // _MOST_SEARCHED_LANES
-        return self if step == 1 else RemapCosts(_scattered(self._transfers, step), self._group, self._base)
+        return (
+            self if step == 1 else RemapCosts(_scattered(self._transfers, step), self._group, self._base, self._splits)
+        )
 
     @cached_property
     def _scale(self) -> float:
@@ -90,6 +93,15 @@ class RemapCosts:
         chosen = next(remap for remap, count in cycles.items() if count <= enough)
         cost = self.cost(chosen)
         return (chosen, cost) if cost.cycles < self.cost().cycles else None
+
+
+def _distinct(transfers: Iterable[Transfer]) -> list[Transfer]:
+    """Unrolled code repeats the same addresses, which are counted once."""
+    found: dict[object, Transfer] = {}
+    for one in transfers:
+        key = one.pattern, one.start, one.size, one.kind
+        found[key] = replace(one, count=one.count + found[key].count) if key in found else one
+    return list(found.values())
 
 
 def _scattered(transfers: Sequence[Transfer], step: int) -> list[Transfer]:
@@ -118,12 +130,12 @@ def rows_of(type: Type | None) -> list[int]:
 
 def paddings_for(type: Type | None, least_granule: int = BANK_BYTES) -> list[Padding]:
     """The simplest first: those that lengthen a declared row, and those that keep the widest accesses whole."""
-    found = paddings_of_rows(dict.fromkeys([*reversed(rows_of(type)), *_PLAIN_ROWS]))
+    found = paddings_of_rows(dict.fromkeys([*reversed(rows_of(type)), *PLAIN_ROWS]))
     return [padding for padding in found if padding.granule >= least_granule]
 
 
 def paddings_of_rows(rows: Iterable[int]) -> list[Padding]:
-    return [Padding(row, pad) for row in rows for pad in (*_GRANULES, 32) if row >= 2 * pad]
+    return [Padding(row, pad) for row in rows for pad in (*_GRANULES, 32, 64) if row >= 2 * pad]
 
 
 def swizzles_for(least_granule: int = BANK_BYTES) -> list[Swizzle]:

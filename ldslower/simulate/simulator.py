@@ -9,7 +9,7 @@ for kernel in simulator.kernels:
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -27,6 +27,7 @@ from ldslower.formats import records
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import types
 from ldslower.ir.body import Body
+from ldslower.ir.debuginfo import Position
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.options import Options
@@ -75,6 +76,15 @@ class SiteCost:
     def depends_on(self) -> Literal["ids", "samples", "data"]:
         """The least certain input of the address. Loop counters count as ids."""
         return "data" if self.worst.depends & (DATA | STEERED) else "samples" if self.worst.depends & SAMPLED else "ids"
+
+
+def on_worst_line(sites: Sequence[SiteCost], place_of: Callable[[SiteCost], Position | None]) -> list[SiteCost]:
+    """The accesses to one variable, on one line of the source, that together lose the most cycles."""
+    lines: dict[object, list[SiteCost]] = defaultdict(list)
+    for site in sites:
+        place = place_of(site)
+        lines[site.holder, (place.file, place.line) if place else site.site].append(site)
+    return max(lines.values(), key=lambda listed: sum(site.cost.lost for site in listed))
 
 
 class Simulator:

@@ -3,22 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ldslower.amdgpu.banks import is_assumed
 from ldslower.amdgpu.target import BANK_BYTES
-from ldslower.analysis.remaps import Padding
-from ldslower.ir.types import Type
 from ldslower.lint.rules import Rule
+from ldslower.lint.rules._layouts import Advisor
 from ldslower.lint.subject import Subject, Violation
 from ldslower.simulate.cycles import Cost
 from ldslower.simulate.holders import Holder
-from ldslower.simulate.remap_costs import paddings_for, rows_of, swizzles_for
-from ldslower.simulate.simulator import Simulation, SiteCost
+from ldslower.simulate.simulator import Simulation, SiteCost, on_worst_line
 
 _EXPLANATION = """
 Lanes of one wave want different words of one bank, so the access takes several cycles instead of one. The finding
-names the variable's worst access, how many ways it conflicts, and the variable's share of the kernel's LDS cycles. It
-offers the first of these that saves half of the lost cycles: a longer row, another padding, or an XOR swizzle. It adds
-"--relayout can mend it" if a short search finds a remap that is proved and worth its cost. Lint does not compile, so
-the option may still drop that remap for the registers that it takes.
+names the worst access on the variable's worst line, how many ways it conflicts, and the variable's share of the
+kernel's LDS cycles. It says so if the phases of that access are an assumed part of the bank model.
+
+It offers a row of another length, an XOR swizzle, or another padding: the first that saves half of the lost cycles, and
+nine tenths of what the best one does. The padding is the smallest that is within 5% of the best. It keeps each access
+whole and as aligned as it claims, splits nothing that one direct load fills, and fits the processor's LDS. A swizzle
+comes as an index expression, and for Triton's shared memory also as a layout of Gluon's. The finding adds "--relayout
+can mend it" if a short search finds a remap that is proved and worth its cost. Lint does not compile, so the option may
+still drop that remap for the registers or the code that it takes.
 
 A kernel is reported only if avoidable conflicts take a fifth of its LDS cycles, and a variable only if it loses a tenth
 of them, and at least 8. A conflict does not count as avoidable if its address depends on data, if it goes away for
@@ -40,7 +44,6 @@ _LEAST_SHARE_LOST = 0.2
 """A kernel is reported if all its variables together lose this share of its cycles."""
 _LEAST_SHARE_OF_ONE = 0.1
 _LEAST_CYCLES_LOST = 8
-_LEAST_SHARE_MENDED = 0.5
 
 
 def _check(subject: Subject) -> Iterator[Violation]:
@@ -80,7 +83,7 @@ def _may_be_free(site: SiteCost) -> bool:
 
 
 def _violation(subject: Subject, sites: list[SiteCost]) -> Violation:
-    simulation, worst = subject.simulation, sites[0]
+    simulation, worst = subject.simulation, on_worst_line(sites, lambda site: subject.position(site.site))[0]
     picture, holder = worst.picture, worst.holder
     colliding = {
         lane.offset - holder.start: lane.lane
@@ -92,52 +95,17 @@ def _violation(subject: Subject, sites: list[SiteCost]) -> Violation:
     others = len(sites) - 1
     together = f"with {others} more access{'es' * (others > 1)} to it, it" if others else "it"
     article = "an" if picture.ways in (8, 11, 18) else "a"
+    is_read = worst.worst.kind == "read"
+    assumed = ", by an assumed part of the bank model" * is_assumed(worst.group.processor, picture.size, is_read)
     message = (
         f"this {picture.size}-byte {worst.worst.kind} of {subject.quoted(holder)} has {article} {picture.ways}-way "
-        f"bank conflict on {worst.group.processor}: lanes {one} and {other} want bytes {first} and {second} of one "
-        f"bank; {together} takes {cost.cycles / simulation.cost.cycles:.0%} of the kernel's LDS cycles, "
-        f"{cost.cycles} where {cost.ideal} would do; {_remedy(simulation, holder, cost.lost)}"
+        f"bank conflict on {worst.group.processor}{assumed}: lanes {one} and {other} want bytes {first} and {second} "
+        f"of one bank; {together} takes {cost.cycles / simulation.cost.cycles:.0%} of the kernel's LDS cycles, "
+        f"{cost.cycles} where {cost.ideal} would do; {Advisor(simulation, worst, cost.lost).advice()}"
     )
     if subject.is_remappable(simulation, holder):
         message += "; --relayout can mend it"
     return Violation(worst.site, holder, message, worst.group.is_guess)
-
-
-def _remedy(simulation: Simulation, holder: Holder, lost: int) -> str:
-    accesses, type = simulation.accesses_of(holder), holder.variable.tail.type if holder.variable else None
-    before = accesses.cost().cycles
-
-    def saving(after: Cost) -> str:
-        return f"which saves {(before - after.cycles) / simulation.cost.cycles:.0%} of those cycles"
-
-    paddings = paddings_for(type, _scalar_size(type))
-    # A longer row is one edit of the declaration, so it comes before a padding that changes every index.
-    of_rows = [padding for padding in paddings if padding.row in rows_of(type)]
-    for padded in map(accesses.best, (of_rows, [padding for padding in paddings if padding not in of_rows])):
-        if padded and before - padded[1].cycles >= _LEAST_SHARE_MENDED * lost:
-            return f"{_padding_in_words(padded[0], type)}, {saving(padded[1])}"
-    swizzled = accesses.best(swizzles_for(_scalar_size(type)))
-    if swizzled and before - swizzled[1].cycles >= _LEAST_SHARE_MENDED * lost:
-        swizzle = swizzled[0]
-        formula = f"o ^ (o >> {swizzle.shift} & {(1 << swizzle.bits) - 1}) * {swizzle.granule}"
-        return f"no padding mends it, so move the byte at each offset o to {formula}, {saving(swizzled[1])}"
-    return "no padding or swizzle mends it, so let neighbouring lanes take neighbouring elements"
-
-
-def _scalar_size(type: Type | None) -> int:
-    """Padding must keep the elements aligned."""
-    return BANK_BYTES if type is None else min(max(type.align, BANK_BYTES), 16)
-
-
-def _padding_in_words(padding: Padding, type: Type | None) -> str:
-    if padding.row not in rows_of(type):
-        return f"pad it with {padding.pad} bytes after every {padding.row}"
-    while type is not None and type.size != padding.row:
-        type = type.elements[0]
-    if type is None or type.kind != "array" or padding.pad % type.elements[0].size:
-        return f"pad each element of {padding.row} bytes with {padding.pad} more"
-    count = type.count + padding.pad // type.elements[0].size
-    return f"pad each row with {padding.pad} bytes, from {type.count} elements to {count}"
 
 
 RULE = Rule("bank-conflict", "warning", _EXPLANATION, _EXAMPLE, _check)
