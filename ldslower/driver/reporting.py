@@ -13,13 +13,14 @@ from ldslower.driver.steps import Input, Lowered
 from ldslower.errors import LowerError, naming
 from ldslower.formats import triton
 from ldslower.formats.plans import ModulePlan
-from ldslower.formats.report import Report, render_json
+from ldslower.formats.report import Bounded, Report, render_json
 from ldslower.ir.names import valid_text
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints
 from ldslower.options import Options
 from ldslower.report.build import build_report, bytes_over_limit
 from ldslower.report.forms import Form
+from ldslower.report.launch_bounds import tighter_bound, with_bounds
 from ldslower.report.measure import Measured, measure
 from ldslower.report.triton import in_tritons_terms
 from ldslower.toolchain import files, storage, unpacking
@@ -116,7 +117,32 @@ def _describe(
             before[plan.name] = lowered.baseline
         elif options.compare:
             before[plan.name] = inputs[plan.name].measure(plan, options)
-    return build_report(outcome.planned, options, sources_of(inputs.values()), before, after)
+    described = build_report(outcome.planned, options, sources_of(inputs.values()), before, after)
+    texts = {name: one.text for name, one in inputs.items()}
+    return _with_tighter_bounds(described, outcome.planned.plan, texts, options)
+
+
+def _with_tighter_bounds(described: Report, plan: Plan, texts: Mapping[str, str], options: Options) -> Report:
+    """Lowers and compiles once more, with each kernel's bound set to the largest group that it is launched with."""
+    measured = (kernel for kernel, shown in zip(plan.kernels, described.kernels, strict=True) if shown.llc_output)
+    bounds = {(one.module, one.name): items for one in measured if (items := tighter_bound(one, options))}
+    if not bounds:
+        return described
+    bounded = {
+        module: with_bounds(text, {name: items for (home, name), items in bounds.items() if home == module})
+        for module, text in texts.items()
+    }
+    try:
+        outcome = pipeline.run_in_process(bounded, replace(options, verify="llc", min_occupancy=None))
+    except LowerError:
+        # The report is of the code as it is, which does not depend on this.
+        return described
+    figures = {(one.module, one.name): one.llc_output for one in outcome.planned.plan.kernels}
+    kernels = []
+    for kernel, shown in zip(plan.kernels, described.kernels, strict=True):
+        items, found = bounds.get((kernel.module, kernel.name)), figures.get((kernel.module, kernel.name))
+        kernels.append(replace(shown, if_bounded=Bounded(items, found)) if items and found else shown)
+    return replace(described, kernels=tuple(kernels))
 
 
 def render(report: Report, form: Form, for_terminal: bool) -> bytes:

@@ -35,6 +35,8 @@ class Kernel(msgspec.Struct, frozen=True):
     """What the launch adds to `lds`. None if that is not known, as in every baseline of version 1."""
     races: Verdict | None = None
     """Lint's verdict. None for a kernel without LDS or without the rule `race`, and in version 1."""
+    bank_cycles: int | None = None
+    """The predicted LDS cycles of one work-group. None in every baseline of version 1."""
 
 
 class _Baseline(msgspec.Struct):

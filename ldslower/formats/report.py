@@ -178,6 +178,14 @@ class Races:
 
 
 @dataclass(frozen=True)
+class Bounded:
+    """What llc makes of a kernel whose bound is the largest group that it is launched with."""
+
+    work_items: int
+    llc_output: Figures
+
+
+@dataclass(frozen=True)
 class KernelReport:
     """One kernel's frame, what bounds it, and what llc made of it."""
 
@@ -213,6 +221,7 @@ class KernelReport:
     variables: tuple[VariableReport, ...]
     allocas: tuple[AllocaReport, ...]
     races: Races | None = None
+    if_bounded: Bounded | None = None
 
 
 @dataclass(frozen=True)

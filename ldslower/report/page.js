@@ -15,6 +15,7 @@ const lettersInRow = (document.getElementById("list").clientWidth - 40) / LETTER
 const NAME_LINES = Math.max(1, Math.min(Math.ceil(longestName / lettersInRow), 3));
 const ROW_HEIGHT = 38 + NAME_LINES * NAME_HEIGHT;
 const PLOT_HEIGHT = 320;
+const MOST_PHASE_LABELS = 12;
 const LINE_HEIGHT = 13;
 const BANK_BYTES = 4;
 const BANK_HEIGHT = 8;
@@ -169,11 +170,15 @@ function drawFrame(kernel) {
   const marks = marksOf(kernel);
   const end = kernel.size + (kernel.dynamic_size ?? Math.max(kernel.size / 6, 1));
   const height = Math.max(end, ...marks.map((mark) => mark.at));
-  const plot = styled(element("div", "plot"), { minWidth: `${24 * kernel.phases}px` });
+  // The plot never scrolls, since that would hide the labels on its right. Of many phases only some are numbered.
+  const plot = element("div", "plot");
   const isTraced = kernel.variables.some((variable) => variable.phases);
-  for (let phase = 0; phase < kernel.phases; phase++) {
-    const label = !isTraced ? "whole kernel" : kernel.phases > 10 ? String(phase) : `phase ${phase}`;
-    plot.append(styled(element("div", "phase", label), { left: percent(phase, kernel.phases), width: percent(1, kernel.phases) }));
+  const step = Math.ceil(kernel.phases / MOST_PHASE_LABELS);
+  for (let phase = 0; phase < kernel.phases; phase += step) {
+    const count = Math.min(step, kernel.phases - phase);
+    const numbers = count > 1 ? `${phase}\u2013${phase + count - 1}` : String(phase);
+    const label = !isTraced ? "whole kernel" : kernel.phases > 10 ? numbers : `phase ${phase}`;
+    plot.append(styled(element("div", "phase", label), { left: percent(phase, kernel.phases), width: percent(count, kernel.phases) }));
   }
   assignLanes(blocks);
   // Large ones first, so that a struct lies behind its members and a thin box is not covered.

@@ -35,7 +35,7 @@ def _words(kernel: KernelReport) -> dict[str, object]:
         "limits": wording.limits(kernel, kernel.attained) if kernel.attained else "",
         "mostWaves": processor_named(kernel.processor).most_waves,
         "isUpperBound": wording.is_upper_bound(kernel),
-        "occupancy": " ".join(wording.occupancy(kernel)),
+        "occupancy": " ".join([*wording.occupancy(kernel), wording.launch_bounds(kernel)]).strip(),
         "layout": wording.layout(kernel),
         "races": wording.races(kernel.races) if kernel.races else [],
         "banks": " ".join([*wording.banks(kernel.banks, by_name), *wording.relayout(kernel, by_name)])

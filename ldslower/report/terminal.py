@@ -165,6 +165,8 @@ def _kernel(kernel: KernelReport, labels: Labels, names_module: bool) -> Iterato
         yield _Line(f"in full: {kernel.demangled}", 2, "dim")
     yield _Line(" ".join(_frame(kernel)), 2)
     yield _Line(" ".join(wording.occupancy(kernel)), 2, "red" if kernel.over_limit else "")
+    if bounds := wording.launch_bounds(kernel):
+        yield _Line(bounds, 2)
     variable_labels = labels_of_variables(kernel.variables)
     by_name = dict(zip((one.name for one in kernel.variables), variable_labels, strict=True))
     if kernel.banks and (banks := " ".join(wording.banks(kernel.banks, by_name))):

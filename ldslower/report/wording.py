@@ -91,6 +91,25 @@ def _doubts(kernel: KernelReport, attained: Attained) -> Iterator[str]:
         yield "Its registers are not known, so they are not counted."
 
 
+def launch_bounds(kernel: KernelReport) -> str:
+    """What a tighter bound would gain or lose. Empty if it would change neither LDS, scratch nor occupancy."""
+    if kernel.if_bounded is None or kernel.llc_output is None:
+        return ""
+    items, now, then = kernel.if_bounded.work_items, kernel.llc_output, kernel.if_bounded.llc_output
+    figures = (
+        ("LDS", now.lds, then.lds, " bytes"),
+        ("scratch", now.scratch, then.scratch, " bytes"),
+        ("occupancy", now.occupancy, then.occupancy, ""),
+    )
+    changes = [
+        f"{name} from {old} to {new}{unit}" for name, old, new, unit in figures if None not in (old, new) and old != new
+    ]
+    return (
+        f"It allows {kernel.work_items} work-items, but its launches have at most {items}. By llc's figures, "
+        f"__launch_bounds__({items}) would take {' and '.join(changes)}."
+    ) * bool(changes)
+
+
 def layout(kernel: KernelReport) -> str:
     if kernel.departure:
         return f"It departs from LLVM's layout because {kernel.departure}."
@@ -114,7 +133,7 @@ def banks(found: Banks, variables: Mapping[str, str]) -> Iterator[str]:
         variable = variables.get(worst.variable) or abbreviated(demangled(worst.variable))
         yield (
             f"The worst is the {worst.size}-byte {_VERBS[worst.kind]} '{variable}' at {worst.position}, "
-            f"a {worst.ways}-way conflict that takes {worst.cycles / found.cycles:.0%} of the cycles."
+            f"a {worst.ways}-way conflict. That line spends {worst.cycles / found.cycles:.0%} of the cycles on it."
             f"{_DEPENDENCE[worst.depends_on]}"
         )
 

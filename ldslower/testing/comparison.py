@@ -21,7 +21,9 @@ def regressions(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> list[st
             lines.append(f"{shown} is worse than its baseline:")
             lines += [f"  {line}" for line in _figure_lines(old[name], kernel, worse)]
             changes = list(_variable_lines(old[name].variables, kernel.variables))
-            lines += [f"  {line}" for line in changes or ["no variable changed"] * (worse != {"dynamic"})]
+            lines += [
+                f"  {line}" for line in changes or ["no variable changed"] * bool(worse - {"dynamic", "bank cycles"})
+            ]
         if name in old and old[name].races == "proved" and kernel.races in ("found", "undecided"):
             now = "has a race" if kernel.races == "found" else "is undecided"
             lines.append(f"{shown} was proved free of LDS races, and now {now}; `ldslower lint -v` says why")
@@ -32,12 +34,17 @@ def slack(old: Mapping[str, Kernel], new: Mapping[str, Kernel]) -> str:
     """For a test that passes, says how an update would make its baseline stricter. Empty if it would not."""
     # A baseline of version 1 has no dynamic bytes, which matters only for a kernel that has some.
     unguarded = sum(old[name].dynamic_lds is None and bool(kernel.dynamic_lds) for name, kernel in new.items())
-    known = {name: replace(kernel, dynamic_lds=kernel.dynamic_lds or 0) for name, kernel in old.items()}
+    uncounted = sum(old[name].bank_cycles is None and bool(kernel.bank_cycles) for name, kernel in new.items())
+    known = {
+        name: replace(kernel, dynamic_lds=kernel.dynamic_lds or 0, bank_cycles=kernel.bank_cycles or 0)
+        for name, kernel in old.items()
+    }
     counts = {
         "better": sum(bool(_worse_figures(kernel, known[name])) for name, kernel in new.items()),
         "newly proved free of races": sum(old[name].races != kernel.races == "proved" for name, kernel in new.items()),
         "gone": len(old.keys() - new.keys()),
         "not held to any dynamic LDS": unguarded,
+        "not held to any bank cycles": uncounted,
     }
     return " and ".join(
         f"{count} {'kernel is' if count == 1 else 'kernels are'} {what}" for what, count in counts.items() if count
@@ -49,6 +56,7 @@ def _worse_figures(old: Kernel, new: Kernel) -> set[str]:
         "LDS": new.lds > old.lds,
         "dynamic": _has_grown(old.dynamic_lds, new.dynamic_lds),
         "scratch": _has_grown(old.scratch, new.scratch),
+        "bank cycles": _has_grown(old.bank_cycles, new.bank_cycles),
         "occupancy": new.occupancy < old.occupancy,
     }
     return {figure for figure, is_worse in verdicts.items() if is_worse}
@@ -65,6 +73,7 @@ def _figure_lines(old: Kernel, new: Kernel, worse: set[str]) -> Iterator[str]:
         **({"dynamic": (old.dynamic_lds, new.dynamic_lds)} if old.dynamic_lds or new.dynamic_lds != 0 else {}),
         "scratch": (old.scratch, new.scratch),
         "occupancy": (old.occupancy, new.occupancy),
+        **({"bank cycles": (old.bank_cycles, new.bank_cycles)} if "bank cycles" in worse else {}),
     }
     for figure, values in figures.items():
         before, after = ("unknown" if value is None else value for value in values)

@@ -13,6 +13,7 @@ import msgspec
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.driver import pipeline
 from ldslower.driver.checking import audit
+from ldslower.driver.steps import Input
 from ldslower.errors import LowerError, naming
 from ldslower.formats import baselines, triton
 from ldslower.formats.lint import Examined
@@ -24,6 +25,7 @@ from ldslower.lint.findings import Diagnosis
 from ldslower.lint.rules import NAMES
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
+from ldslower.report.banks import cycles_of
 from ldslower.testing import comparison
 from ldslower.testing.choices import Choices, choices_for
 from ldslower.testing.fixture import Fixture
@@ -57,7 +59,12 @@ def run(
         examined = _lint(text, name, choices, entry, lint, on_linted)
         plans = outcome.planned.plan.kernels
         figures = [entry.figures().get(plan.name) for plan in plans] if entry else outcome.figures
-    kernels = {plain(plan.name): _kernel(plan, found, options) for plan, found in zip(plans, figures, strict=True)}
+        prepared = outcome.relaid.get(name) or Input(name, text, options).analyses
+        cycles = cycles_of(prepared, outcome.planned.modules[0].machine, options)
+    kernels = {
+        plain(plan.name): _kernel(plan, found, cycles.get(plan.name, 0), options)
+        for plan, found in zip(plans, figures, strict=True)
+    }
     kernels |= {key: msgspec.structs.replace(kernels[key], races=one.races) for key, one in examined.items()}
     path = fixture.path.with_name(name + baselines.SUFFIX)
     return _update(path, kernels) if is_update else _compare(path, kernels)
@@ -83,7 +90,7 @@ def _lint(
     return {kernel.kernel: kernel for kernel in diagnosis.kernels}
 
 
-def _kernel(plan: KernelPlan, figures: Figures | None, options: Options) -> baselines.Kernel:
+def _kernel(plan: KernelPlan, figures: Figures | None, cycles: int, options: Options) -> baselines.Kernel:
     """llc's occupancy ignores dynamic LDS and the plan's ignores registers, so the lower of the two is recorded."""
     lds, scratch, occupancy = (figures.lds, figures.scratch, figures.occupancy) if figures else (None, None, None)
     return baselines.Kernel(
@@ -93,6 +100,7 @@ def _kernel(plan: KernelPlan, figures: Figures | None, options: Options) -> base
         occupancy=min(plan.occupancy, occupancy or plan.occupancy),
         variables={_label(one): _variable(one, plan) for one in sorted(plan.placements, key=_label)},
         dynamic_lds=setting_for(plan.name, options.dynamic_sizes) if plan.uses_dynamic else 0,
+        bank_cycles=cycles,
     )
 
 

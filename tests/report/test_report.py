@@ -462,3 +462,18 @@ def test_the_page_searches_and_sorts_thousands_of_kernels(module, tmp_path):
     assert found.pop("elements") < 500
     expected = {"worst": "k2000", "charts": 1, "second": "k2", "last": "k2000", "found": ["k1234"]}
     assert found == expected | {"none": "No kernel matches."}
+
+
+def test_the_page_shows_its_labels_beside_many_phases(tmp_path):
+    wait = (
+        'fence syncscope("workgroup") release\ncall void @llvm.amdgcn.s.barrier()\nfence syncscope("workgroup") acquire'
+    )
+    steps = "".join(f"store i32 0, ptr addrspace(3) @{name}\n{wait}\n" for name in "ab" * 40)
+    arrays = "".join(f"@{name} = internal addrspace(3) global [12000 x i8] poison\n" for name in "ab")
+    source, page = tmp_path / "m.ll", tmp_path / "r.html"
+    source.write_text(f"{HEAD}{arrays}define amdgpu_kernel void @k() #0 {{\n{steps}ret void\n}}\n{TAIL}")
+    run("report", source, "--verify", "none", "-o", page)
+    script = "return [all('.chart')[0], ...all('.mark > span')].map((one) => one.getBoundingClientRect().right);"
+    edge, *labels = in_browser(page, script)
+    assert report(source, "--verify", "none")["kernels"][0]["phases"] > 50
+    assert labels and max(labels) <= edge

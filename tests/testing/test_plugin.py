@@ -359,3 +359,14 @@ def test_dynamic_lds_is_held_from_version_2_on(project):
     assert second["first"].dynamic_lds == 256
     now = {name: msgspec.structs.replace(kernel, dynamic_lds=256) for name, kernel in first.items()}
     assert comparison.regressions(first, now) == [] and "dynamic" in comparison.slack(first, now)
+
+
+def test_bank_cycles_are_held_from_version_2_on(project):
+    conflicting = (ROOT / "tests" / "ir" / "relayout" / "every-launch-counts.ll").read_text().replace("RUN:", "")
+    padded, launch = conflicting.replace("[32 x i32]", "[33 x i32]"), "--assume-launch=k=32"
+    judge(project, padded, launch, is_update=True)
+    with pytest.raises(ldslower.LowerError, match=r"bank cycles +2 -> 64 +\(worse\)"):
+        judge(project, conflicting, launch)
+    first = baselines.decode(STORED.read_bytes())
+    now = {name: msgspec.structs.replace(kernel, bank_cycles=64) for name, kernel in first.items()}
+    assert comparison.regressions(first, now) == [] and "bank cycles" in comparison.slack(first, now)
