@@ -117,7 +117,7 @@ class Advisor:
     def _paddings(self, rows: Iterable[int], step: int) -> list[Padding]:
         """Those of all lengths that differ in the banks, the smallest first."""
         period = phases_of(self._worst.group.processor, BANK_BYTES, is_read=True).banks * BANK_BYTES
-        size, found = self._holder.size or int(self._whole.lasts.max()) + 1, []
+        size, found = self._holder.size or int(self._whole.lasts.max()) + 1, list[Padding]()
         for row in rows:
             if np.array_equal(self._whole.firsts // row, self._whole.lasts // row):
                 unit = np.lcm(step, self._element_of(row) or 1).item()
