@@ -30,9 +30,10 @@ Dynamic LDS and a kernel's LDS arguments cannot grow, and only the launch knows 
    above the lowest set bit of a distance `D` between two starts. Then `f(D + o) = D + f(o)`, so all share one map of
    addresses. Arguments that lie side by side keep their own bytes, and those that overlap still meet where they met.
    A start has no known alignment, so no claim of alignment is raised.
-8. Every pointer into those bytes is derived from those starts, in the kernel. No code calls the kernel, and nothing
-   that it reaches is out of sight, names dynamic LDS, asks where the frame ends, loads an LDS pointer or has assembly
-   that may use LDS. The bytes last for one launch, so other kernels do not matter. A copied function is given `m`.
+8. Every pointer into those bytes is derived from those starts, in the kernel. No code calls the kernel, now or after
+   a later link. Nothing that it reaches is out of sight, names dynamic LDS, asks where the frame ends, loads an LDS
+   pointer or has assembly that may use LDS.
+   The bytes last for one launch, so other kernels do not matter. A copied function is given `m`.
 
 Like LLVM, it takes the input at its word: accesses stay inside their variable, and kernels are launched within their
 attributes. Only `usage`, `search` and `choice` import the simulator, and NumPy. `trials` judges their remaps by llc's

@@ -14,8 +14,9 @@ from ldslower.analysis.offsets import AT_START, Located, PointerOffsets, Sum
 from ldslower.analysis.pointers import Use, Web
 from ldslower.decisions import Reason, because
 from ldslower.ir import types
-from ldslower.ir.entities import Function, Variable
+from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
 from ldslower.ir.instructions import ACCESSES, Instruction
+from ldslower.ir.lexer import name_for, unquote
 from ldslower.ir.operations import PASSING, claimed_alignment
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, base_and_offset
@@ -23,6 +24,7 @@ from ldslower.relayout.dynamic import dynamic_names, lds_parameters, why_not_alo
 from ldslower.relayout.ownership import users_of, why_none_is_owned, why_not_owned
 
 _COPIES = (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET)
+_OPENCL_TWIN = "__clang_ocl_kern_imp_"
 _MOST_VERSIONS = 500
 
 
@@ -135,6 +137,8 @@ class Sight:
         for kernel in kernels:
             if kernel.name in self._named_by_code:
                 raise ObstacleError("the kernel may also be called as a function")
+            if lds_parameters(kernel) and self._may_be_called_elsewhere(kernel):
+                raise ObstacleError("another module may call the kernel, and pass it LDS (see --whole-program)")
             if reason := why_not_alone(self.analyses, kernel, self._machine.system):
                 raise ObstacleError(reason)
         variables = sorted({name for kernel in kernels for name in dynamic_names(self.module, kernel)})
@@ -142,6 +146,11 @@ class Sight:
         if joining:
             raise ObstacleError(because("a pointer may be in it or in the static variable @{}", min(joining)))
         return Family(tuple(names), views, None)
+
+    def _may_be_called_elsewhere(self, kernel: Function) -> bool:
+        """Since LLVM 21 no code may call a kernel, and clang gives each OpenCL kernel a function to call instead."""
+        has_twin = name_for(_OPENCL_TWIN + unquote(kernel.name)) in self.module.functions
+        return not (has_twin or kernel.linkage in LOCAL_LINKAGES or kernel.name in self._unshared)
 
     def _views(
         self, users: list[Function], names: list[str], joining: set[str], is_dynamic: bool = False

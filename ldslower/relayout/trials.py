@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from ldslower.analysis.module import Analyses
 from ldslower.decisions import Reason, because, kernel_named
-from ldslower.ir.entities import LOCAL_LINKAGES
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Unit
 from ldslower.layout.plan.model import KernelPlan, Plan
@@ -77,9 +76,9 @@ class Trials:
 
 
 def _choice(analyses: Analyses, unit: Unit, program: Program, options: Options) -> Choice:
-    others = (one for other in program.units if other is not unit for one in other.summary.globals)
-    shared = {one.name for one in others if one.linkage not in LOCAL_LINKAGES}
-    unshared = {one.name for one in unit.summary.globals} - shared if options.whole_program else set()
+    others = (symbol for other in program.units if other is not unit for symbol in other.symbols.values())
+    shared = {symbol.name for symbol in others if not symbol.scope}
+    unshared = set(unit.symbols) - shared if options.whole_program else set()
     users = (
         (variable.name, kernel.name, kernel.unit is unit)
         for kernel in program.kernels

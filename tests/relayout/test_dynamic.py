@@ -115,7 +115,7 @@ def launches(text):
 
 def swizzled(text, swizzle):
     given = Input("module", text, OPTIONS)
-    return rewrite.remapped(given.analyses.module, given.summarize().machine, {"k": swizzle}).text
+    return rewrite.remapped(given.analyses.module, given.summarize().machine, {"k": swizzle}, unshared={"k"}).text
 
 
 def check_on_the_cpu(text, swizzle):
