@@ -86,7 +86,8 @@ def measure(path, states_launches):
     # Without verification, only the modules that have a remap to try are compiled.
     after = Build(path, text, replace(options, relayout=True, verify="none"))
     changed = [name for name, plan in after.plans.items() if is_changed(plan)]
-    yield from (Kernel(path.stem, plan) for name, plan in after.plans.items() if plan.size and name not in changed)
+    unchanged = (plan for name, plan in after.plans.items() if name not in changed)
+    yield from (Kernel(path.stem, plan) for plan in unchanged if plan.size or plan.uses_dynamic)
     if not changed:
         return
     before = Build(path, text, options)
@@ -122,7 +123,7 @@ def print_summary(kernels):
     distinct = {kernel.identity: kernel for kernel in plainest_last}.values()
     changed = [kernel for kernel in distinct if kernel.growth is not None]
     own = sum(kernel.module.startswith(OUR_OWN) for kernel in changed)
-    print(f"\n{len(changed)} of {len(distinct)} distinct kernels with static LDS are changed; {own} are our own.")
+    print(f"\n{len(changed)} of {len(distinct)} distinct kernels with LDS are changed; {own} are our own.")
     ratios = {
         "Predicted cycles": [one.plan.relayout.cycles_after / one.plan.relayout.cycles_before for one in changed],
         "Emulated cycles": [one.emulated for one in changed if one.emulated],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ldslower.amdgpu.banks import is_assumed
 from ldslower.amdgpu.target import BANK_BYTES
+from ldslower.formats.ttgir import ALL_BUFFERS
 from ldslower.lint.rules import Rule
 from ldslower.lint.rules._layouts import Advisor
 from ldslower.lint.subject import Subject, Violation
@@ -103,7 +104,8 @@ def _violation(subject: Subject, sites: list[SiteCost]) -> Violation:
         f"of one bank; {together} takes {cost.cycles / simulation.cost.cycles:.0%} of the kernel's LDS cycles, "
         f"{cost.cycles} where {cost.ideal} would do; {Advisor(simulation, worst, cost.lost).advice()}"
     )
-    if subject.is_remappable(simulation, holder):
+    # Triton compiles its kernels itself, so its users cannot give the option.
+    if holder.name != ALL_BUFFERS and subject.is_remappable(simulation, holder):
         message += "; --relayout can mend it"
     return Violation(worst.site, holder, message, worst.group.is_guess)
 
