@@ -1,7 +1,7 @@
 """Chooses the remaps of one module, and chooses again each time that a trial lowering rules some out."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
@@ -9,6 +9,7 @@ from ldslower.amdgpu.target import Machine
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.remaps import Remap
 from ldslower.decisions import Decision, Reason, Relayout, because, kernel_named
+from ldslower.layout.plan.model import KernelPlan
 from ldslower.options import Options
 from ldslower.relayout.dynamic import dynamic_names
 from ldslower.relayout.ownership import is_only_in_kernels
@@ -69,11 +70,9 @@ class Choice:
                 self._wanted.remove(name)
                 self._reasons[name] = because("{} reaches it by calls that cannot be evaluated", kernel_named(kernel))
 
-    def choose(self, rooms: Mapping[str, int]) -> None:
-        """Takes the best candidates that are left, and rewrites the module.
-
-        `rooms` has the bytes by which each kernel may grow.
-        """
+    def choose(self, kernels: Iterable[KernelPlan]) -> None:
+        """Takes the best candidates that are left, and rewrites the module. `kernels` are planned without remaps."""
+        rooms = {one.name: self._search.room_at_launches(one.name, one.shape, one.size, one.budget) for one in kernels}
         while (chosen := self._search.choose(self._wanted, rooms, self._banned)) != self.chosen:
             self.chosen, self._cycles = chosen, {}
             try:

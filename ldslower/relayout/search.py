@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from ldslower.amdgpu.target import shape_for
+from ldslower.amdgpu.target import Shape, shape_for
 from ldslower.analysis.offsets import Unknown
 from ldslower.analysis.remaps import Padding, Remap
 from ldslower.decisions import Reason, because
@@ -160,7 +160,18 @@ class RemapSearch:
         sizes = [variable.tail.type.size for variable in reached if variable.is_lds and not variable.is_alias]
         shape = shape_for(self.simulator.machine, kernel.attributes, kernel.required_sizes)
         is_dynamic = 0 in sizes or any(parameter.type.space == types.LDS for parameter in kernel.parameters)
-        return 0 if is_dynamic or not shape.processor.is_known else max(shape.budget(sum(sizes)) - sum(sizes), 0)
+        if is_dynamic or not shape.processor.is_known:
+            return 0
+        return self.room_at_launches(name, shape, sum(sizes), shape.budget(sum(sizes)))
+
+    def room_at_launches(self, kernel: str, shape: Shape, size: int, budget: int) -> int:
+        """The bytes that a frame may gain. Its budget is for large groups, and a known launch may have less room."""
+        rooms = [budget - size]
+        for usage in self.usages(kernel) if kernel in self.reach else ():
+            if not usage.group.is_guess:
+                total = size + (usage.launch.dynamic_bytes or 0)
+                rooms.append(shape.launched_with(usage.group.sizes).budget(total) - total)
+        return max(min(rooms), 0)
 
     def _with_enough_gain(self, chosen: list[Proposal]) -> list[Proposal]:
         while True:
@@ -201,7 +212,8 @@ class RemapSearch:
         if worthwhile := [candidate for candidate in (*paddings, *swizzles) if candidate.worth >= least]:
             return worthwhile
         functions = self.simulator.module.functions
-        if paddings and not all(functions[kernel].required_sizes for kernel in kernels):
+        would_serve = any(all(saves_enough(usages[kernel], saved) for kernel, saved in one.saved) for one in paddings)
+        if would_serve and not all(functions[kernel].required_sizes for kernel in kernels):
             raise ObstacleError(because("{}; with --launch, a padding may need fewer", _TOO_DEAR))
         raise ObstacleError(_TOO_DEAR if paddings or swizzles else refused_paddings or refused_swizzles or _SMALL_GAIN)
 

@@ -34,7 +34,7 @@ class Trials:
     def propose(self, plain: Plan) -> dict[str, Analyses]:
         """The modules that have remaps left to try within their kernels' budgets, with those remaps applied."""
         for name, choice in self._choices.items():
-            choice.choose({one.name: max(one.budget - one.size, 0) for one in plain.kernels if one.module == name})
+            choice.choose(one for one in plain.kernels if one.module == name)
         return {name: choice.relaid for name, choice in self._choices.items() if choice.chosen}
 
     def judge(self, plain: Plan, trial: Plan) -> bool:

@@ -65,7 +65,7 @@ class BankUsage:
 
     def __init__(self, given: Simulation) -> None:
         simulation, self._sample = _fitted(given)
-        self._kernel, self._launch = simulation.kernel.name, simulation.launch
+        self._kernel, self.launch = simulation.kernel.name, simulation.launch
         self.cycles, self.lost, self.group = simulation.cost.cycles, simulation.cost.lost, simulation.group
         self._bytes = _bytes_moved(simulation)
         self._transfers: dict[str, list[Transfer]] = {}
@@ -93,7 +93,7 @@ class BankUsage:
 
     def cycles_in(self, simulator: Simulator) -> int:
         """The cycles of the rewritten kernel, scaled to the same bytes moved, as its run may end elsewhere."""
-        relaid = simulator.simulate(simulator.module.functions[self._kernel], self._launch)
+        relaid = simulator.simulate(simulator.module.functions[self._kernel], self.launch)
         relaid.group = self.group
         relaid = relaid.under(self._sample) if self._sample else relaid
         moved = _bytes_moved(relaid)
@@ -111,7 +111,7 @@ class BankUsage:
     def _costed(self, names: Iterable[str], remap: Remap) -> Iterator[tuple[RemapCosts, Remap]]:
         """Dynamic LDS gets as much of a swizzle as its size allows. An unknown size is taken to allow all."""
         for name in (name for name in names if name in self._accesses):
-            size = self._launch.dynamic_bytes if name == self._kernel else None
+            size = self.launch.dynamic_bytes if name == self._kernel else None
             yield self._accesses[name], remap.within(size) if size and isinstance(remap, Swizzle) else remap
 
     def saved(self, names: Iterable[str], remap: Remap) -> int:

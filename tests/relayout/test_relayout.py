@@ -1,5 +1,6 @@
 """Forced, random remaps keep the results of generated programs and of random indices. Planted faults are caught."""
 
+import json
 import math
 import re
 from array import array
@@ -356,3 +357,14 @@ def test_a_counter_stays_within_its_bounds():
         assert all(bounds.low <= one <= bounds.high and not one & ~bounds.ones for one in counted(*loop)), loop
         bounded += bounds.low >= 0
     assert bounded > 100
+
+
+def test_cc_searches_and_advises_at_the_launches_of_the_host_code(tmp_path):
+    """Only the second launch has a conflict, and both have far fewer work-items than the kernel allows."""
+    flags = "-x hip --offload-arch=gfx942 -nogpuinc -nogpulib -O2 -c"
+    compiler = [builds.clang(), *flags.split(), ROOT / "tests/sources/two-launches.hip", "-o", tmp_path / "k.o"]
+    builds.succeed("ldslower", "cc", "--relayout", "--report-dir", tmp_path / "reports", "--", *compiler)
+    (path,) = (tmp_path / "reports").iterdir()
+    (kernel,) = json.loads(path.read_text())["kernels"]
+    assert kernel["relayout"]["cycles_after"] < kernel["relayout"]["cycles_before"] / 10
+    assert kernel["if_bounded"]["work_items"] == 32
