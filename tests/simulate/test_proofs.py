@@ -17,6 +17,7 @@ target triple = "amdgcn-amd-amdhsa"
 @high = internal addrspace(3) global [256 x i32] poison, !absolute_symbol !1
 @twin = internal alias [1024 x i32], ptr addrspace(3) @a
 declare void @unseen()
+declare void @_Z7barrierj(i32) convergent
 define weak void @replaceable() { ret void }
 define void @sync() { fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
@@ -122,6 +123,7 @@ SAFE = {
     "flat pointer": f"{FLAT}; call void @put(ptr %flat, i32 %t); B; R @a %far",
     "pinned variables": "W @low %t; W @high %far",
     "number of the wave": "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); %w = and i32 %x, 192; W @a %w",
+    "OpenCL's barrier": "W @a %t; call void @_Z7barrierj(i32 1); R @a %far",
     "frozen id": "%sum = add nuw nsw i32 %t, 1; %i = freeze i32 %sum; W @a %i",
 }
 
@@ -204,6 +206,15 @@ RACY = {
     "return before the wait": ("copy", f"{WAVE}; {copy('%inA')}; br i1 %isFirst, label %out, label %on; out:; ret void; on:; {wait(0)}; B; R @a %far"),
     "copy over what is read": ("overlap", f"{WAVE}; R @a %far; {copy('%inA')}; {wait(0)}"),
     "copy with an offset": ("overlap", f"{WAVE}; {copy('%inA', offset=4)}; {wait(0)}; R @a %t"),
+    "sum in a divergent loop": ("barrier", loop("%sum = add i32 %k, %n", end="%data") + "; %x = icmp eq i32 %sum, 3;" + when("%x", "B") + "; W @a %t"),
+    "next trip of a loop without a counter": ("overlap", "br label %loop; loop:; R @a %far; B; W @a %t; br i1 %byArgument, label %loop, label %end; end:"),
+    "release of one wave": ("overlap", "W @a %t;" + when("%isFirst", RELEASE) + f"; {BARE}; {ACQUIRE}; R @a %far"),
+    "OpenCL's barrier for global memory": ("overlap", "W @a %t; call void @_Z7barrierj(i32 2); R @a %far"),
+    "bytes that wrap around": ("overlap", "%i = select i1 %isFirst, i32 2147483647, i32 -2147483648; %to = getelementptr i8, ptr addrspace(3) @dynamic, i32 %i; store i32 %t, ptr addrspace(3) %to, align 1"),
+    "flat pointer that may be private": ("barrier", "%f = load ptr, ptr addrspace(1) %g; %c = load i1, ptr %f;" + when("%c", "B") + "; W @a %t"),
+    "first lane under a branch": ("address", when("%byData", "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); W @a %x")),
+    "atomic for one wave": ("overlap", 'atomicrmw add ptr addrspace(3) @a, i32 1 syncscope("wavefront") monotonic'),
+    "assembly that wakes lanes": ("assembly", 'call void asm sideeffect "s_mov_b64 exec, -1", ""()'),
     "irreducible loop": ("instruction", "br i1 %byData, label %u, label %v; u:; W @a %t; br label %v; v:; br i1 %byArgument, label %u, label %end; end:"),
 }  # fmt: skip
 

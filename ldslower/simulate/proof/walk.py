@@ -222,7 +222,7 @@ class Walk:
                 if action.is_copy:
                     self._comparer.start(footprint, path.phase)
                 else:
-                    self._comparer.add(footprint, path.phase, is_one_value and not path.is_apart)
+                    self._comparer.add(footprint, path.phase, is_one_value)
 
     def _result(self, code: Slice, path: Path, instruction: Instruction) -> Fact:
         opcode, parts = instruction.opcode, instruction.parts
