@@ -212,7 +212,7 @@ RACY = {
     "OpenCL's barrier for global memory": ("overlap", "W @a %t; call void @_Z7barrierj(i32 2); R @a %far"),
     "bytes that wrap around": ("overlap", "%i = select i1 %isFirst, i32 2147483647, i32 -2147483648; %to = getelementptr i8, ptr addrspace(3) @dynamic, i32 %i; store i32 %t, ptr addrspace(3) %to, align 1"),
     "flat pointer that may be private": ("barrier", "%f = load ptr, ptr addrspace(1) %g; %c = load i1, ptr %f;" + when("%c", "B") + "; W @a %t"),
-    "first lane under a branch": ("address", when("%byData", "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); W @a %x")),
+    "first lane under a branch": ("address", when("%byData", "%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %t); W @a %x") + "; R @b 0"),
     "atomic for one wave": ("overlap", 'atomicrmw add ptr addrspace(3) @a, i32 1 syncscope("wavefront") monotonic'),
     "assembly that wakes lanes": ("assembly", 'call void asm sideeffect "s_mov_b64 exec, -1", ""()'),
     "irreducible loop": ("instruction", "br i1 %byData, label %u, label %v; u:; W @a %t; br label %v; v:; br i1 %byArgument, label %u, label %end; end:"),

@@ -5,6 +5,7 @@ doubt = prover.doubt(kernel, launch, group)     # None if the kernel is proved a
 """
 
 import re
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from ldslower.simulate.launch import Group, Launch
 from ldslower.simulate.proof.doubts import Budget, UndecidedError
 from ldslower.simulate.proof.slices import Slice
 from ldslower.simulate.proof.steps import Action, action_of
-from ldslower.simulate.proof.surroundings import Surroundings, is_ragged
+from ldslower.simulate.proof.surroundings import Surroundings
 from ldslower.simulate.proof.walk import Patience, Walk
 from ldslower.simulate.simulator import Simulator
 
@@ -26,6 +27,7 @@ MOST_WORK = 60_000
 """For all attempts at one launch together."""
 
 _ATTEMPTS = Patience(10, 0, 600, 1), Patience(300, 12, 3000, 2), Patience(300, 33, 20_000, 6)
+_LARGE_GRID = 1 << 20, 1 << 20, 1 << 20
 _OLD_CODE_OBJECT = re.compile(r'!"amd(?:hsa|gpu)_code_object_version"\s*,\s*i32\s+[1-4]00\b')
 _MAKES_POINTER = re.compile(r"addrspacecast|inttoptr")
 
@@ -50,11 +52,13 @@ class Prover:
         if group.waves == 1 and not self._may_copy(kernel, spaces):
             return None
         budget = Budget(MOST_WORK)
-        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, is_ragged(kernel, launch))
+        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields)
         doubt = self._attempts(kernel, spaces, world, budget)
-        if doubt and is_ragged(kernel, launch) and doubt.cause in ("overlap", "address", "bounds", "barrier"):
-            # This proof only chooses the words: the user can promise whole groups.
-            whole = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, is_ragged=False)
+        if doubt and world.is_ragged and doubt.cause in ("overlap", "address", "bounds", "barrier"):
+            # This proof, for a grid of whole groups, only chooses the words. The user can promise such groups.
+            whole = Surroundings(
+                self._module, kernel, replace(launch, grid=_LARGE_GRID), group, self._has_launch_fields
+            )
             if not self._attempts(kernel, spaces, whole, budget):
                 return UndecidedError("ragged", *doubt.sites)
         return doubt

@@ -42,7 +42,7 @@ def _is_opencl(kernel: Function) -> bool:
     return kernel.attachment("kernel_arg_addr_space") is not None
 
 
-def is_ragged(kernel: Function, launch: Launch) -> bool:
+def _is_ragged(kernel: Function, launch: Launch) -> bool:
     """May the last group along an axis be smaller? OpenCL 2 allows that, while HIP and Triton launch whole groups."""
     stated = kernel.attributes.get("uniform-work-group-size")
     return launch.grid is None and (_is_opencl(kernel) if stated is None else stated == "false")
@@ -51,17 +51,15 @@ def is_ragged(kernel: Function, launch: Launch) -> bool:
 class Surroundings:
     """For one kernel at one launch. `has_launch_fields` says that the implicit arguments are those of version 5."""
 
-    def __init__(
-        self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool, is_ragged: bool
-    ) -> None:
+    def __init__(self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool) -> None:
         self.group = group
         self.everyone: Mask = np.ones(group.count, np.bool_)
         self._module, self._kernel, self._launch = module, kernel, launch
         self._known = dict(launch.arguments)
-        self._is_opencl, self._is_ragged = _is_opencl(kernel), is_ragged
+        self._is_opencl, self.is_ragged = _is_opencl(kernel), _is_ragged(kernel, launch)
         self._items = np.arange(group.count, dtype=np.uint64)
         # In a smaller group of several rows the waves end elsewhere, so any two work-items may be in different ones.
-        self._has_fixed_waves = not self._is_ragged or group.dimensions == 1
+        self._has_fixed_waves = not self.is_ragged or group.dimensions == 1
         self.waves: Numbers = np.arange(group.count) // (group.wave if self._has_fixed_waves else 1)
         self._constants: dict[Value, Fact] = {}
         self._fields: dict[tuple[Region, int], tuple[int, Fact]] = {}
@@ -72,7 +70,7 @@ class Surroundings:
             if has_launch_fields:
                 self._fields[_IMPLICIT, 4 * axis] = 4, exact(launch.grid[axis]) if launch.grid else UNIFORM
                 self._fields[_IMPLICIT, 12 + 2 * axis] = 2, exact(size)
-                self._fields[_IMPLICIT, 18 + 2 * axis] = 2, _from(0, size - 1 if self._is_ragged else 0)
+                self._fields[_IMPLICIT, 18 + 2 * axis] = 2, _from(0, size - 1 if self.is_ragged else 0)
 
     def arguments(self) -> list[Fact]:
         return [self._argument(position, parameter) for position, parameter in enumerate(self._kernel.parameters)]
@@ -204,7 +202,7 @@ class Surroundings:
             case "get_group_id":
                 return _from(0, grid[axis] - 1 if grid else ones(32))
             case "get_local_size":
-                return _from(1 if self._is_ragged else size, size)
+                return _from(1 if self.is_ragged else size, size)
             case "get_enqueued_local_size":
                 return exact(size)
             case "get_num_groups" if grid:
