@@ -206,7 +206,7 @@ RACY = {
     "return before the wait": ("copy", f"{WAVE}; {copy('%inA')}; br i1 %isFirst, label %out, label %on; out:; ret void; on:; {wait(0)}; B; R @a %far"),
     "copy over what is read": ("overlap", f"{WAVE}; R @a %far; {copy('%inA')}; {wait(0)}"),
     "copy with an offset": ("overlap", f"{WAVE}; {copy('%inA', offset=4)}; {wait(0)}; R @a %t"),
-    "sum in a divergent loop": ("barrier", loop("%sum = add i32 %k, %n", end="%data") + "; %x = icmp eq i32 %sum, 3;" + when("%x", "B") + "; W @a %t"),
+    "sum in a divergent loop": ("barrier", "%few = and i32 %data, 3;" + loop("%sum = add i32 %k, %n", end="%few") + "; %x = icmp eq i32 %sum, 3;" + when("%x", "B") + "; W @a %t"),
     "next trip of a loop without a counter": ("overlap", "br label %loop; loop:; R @a %far; B; W @a %t; br i1 %byArgument, label %loop, label %end; end:"),
     "release of one wave": ("overlap", "W @a %t;" + when("%isFirst", RELEASE) + f"; {BARE}; {ACQUIRE}; R @a %far"),
     "OpenCL's barrier for global memory": ("overlap", "W @a %t; call void @_Z7barrierj(i32 2); R @a %far"),
