@@ -4,6 +4,7 @@ from random import Random
 
 _NEARBY = 40
 _HEAD = 'target triple = "amdgcn-amd-amdhsa"\n'
+_RESULT = "@result = addrspace(1) global i32 0, align 4\n"
 _TAIL = """\
 declare void @llvm.amdgcn.s.barrier()
 attributes #0 = { noinline "target-cpu"="gfx90a" "amdgpu-flat-work-group-size"="1,256" }
@@ -102,3 +103,44 @@ def indirect_calls(kernels, variables=8):
     for index in range(kernels):
         lines.append(_kernel(index, _BARRIER.join([_store(f"first{index}"), _store(f"second{index}", "%q"), call])))
     return "".join([*lines, _TAIL])
+
+
+def _load(variable):
+    return (
+        f"  %{variable}.p = getelementptr i32, ptr addrspace(3) @{variable}, i32 %i\n"
+        f"  %{variable} = load i32, ptr addrspace(3) %{variable}.p, align 4\n"
+        f"  store volatile i32 %{variable}, ptr addrspace(1) @result, align 4\n"
+    )
+
+
+def filled_and_read(kernels, each=8, seed=0):
+    """Each kernel fills some variables through shared functions, meets at one barrier, and reads them all back.
+
+    Sharing would save a granule, but all of the variables are live across the barrier.
+    """
+    random = Random(seed)
+    lines = [_HEAD, _RESULT, *(_variable(f"v{index}", random.randint(16, 256)) for index in range(kernels))]
+    lines += (_function(f"f{index}", _store(f"v{index}")) for index in range(kernels))
+    for index in range(kernels):
+        chosen = sorted({(index + step) % kernels for step in random.sample(range(_NEARBY), each)})
+        fills = "".join(f"  call void @f{other}(i32 %i)\n" for other in chosen)
+        lines.append(_kernel(index, fills + _BARRIER + "".join(_load(f"v{other}") for other in chosen)))
+    return "".join([*lines, _TAIL])
+
+
+def one_library(size):
+    """As many kernels as functions. Each kernel calls all of the functions, and each function has a variable."""
+    lines = [_HEAD, *(_variable(f"v{index}", 8) for index in range(size))]
+    for index in range(size):
+        following = f"  call void @f{index + 1}(i32 %i)\n" if (index + 1) % 10 and index + 1 < size else ""
+        lines.append(_function(f"f{index}", _store(f"v{index}") + following))
+    lines.append(_function("library", "".join(f"  call void @f{index}(i32 %i)\n" for index in range(0, size, 10))))
+    lines += (_kernel(index, "  call void @library(i32 %i)\n") for index in range(size))
+    return "".join([*lines, _TAIL])
+
+
+def live_together(variables):
+    """One kernel that writes all of its variables before a barrier, and reads them after it."""
+    names = [f"v{index}" for index in range(variables)]
+    body = "".join(_store(name, f"%{name}.q") for name in names) + _BARRIER + "".join(map(_load, names))
+    return "".join([_HEAD, _RESULT, *(_variable(name, 4) for name in names), _kernel(0, body), _TAIL])
