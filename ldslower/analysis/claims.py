@@ -32,7 +32,7 @@ _HARMLESS_ATTRIBUTES = words(
 
 def metadata_claims(instruction: Instruction) -> frozenset[str]:
     """The kinds of metadata on an access or a call that may be false of shared bytes. Dropping them is always legal."""
-    return frozenset(found.kind for found in instruction.parts.attachments) - _HARMLESS_METADATA
+    return frozenset(found.kind for found in instruction.attachments) - _HARMLESS_METADATA
 
 
 def attribute_claims(pointer: Value) -> frozenset[str]:

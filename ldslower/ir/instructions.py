@@ -1,5 +1,6 @@
 """Instructions, parsed when their operands are first asked for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ldslower.errors import LowerError, ReadError
@@ -135,8 +136,13 @@ class Instruction:
         """An error for the user that names the instruction's line."""
         return LowerError(str(error_at(self.source.text, self.start, message)))
 
+    @property
+    def attachments(self) -> Sequence[Attachment]:
+        # Each starts with an exclamation mark, so an instruction without one need not be parsed.
+        return self.parts.attachments if self.source.text.find("!", self.operands_start, self.end) >= 0 else ()
+
     def attachment(self, kind: str) -> Node | None:
-        return next((found.node for found in self.parts.attachments if found.kind == kind), None)
+        return next((found.node for found in self.attachments if found.kind == kind), None)
 
 
 def _not_understood(tokens: Tokens) -> Parts:

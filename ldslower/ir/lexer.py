@@ -32,6 +32,7 @@ _ESCAPED = re.compile(rb"\\(\\|[0-9A-Fa-f]{2})")
 _NEEDS_ESCAPE = re.compile(rb"[^ !#-\[\]-~]")
 # Python refuses to convert very long digit strings.
 _INTEGER = pattern(r"-?\d{1,99}|([su])0x([0-9A-Fa-f]++)")
+_SMALL_INTEGERS = {str(number): number for number in range(257)}
 _OPENING = frozenset("([{<")
 _CLOSING = frozenset(")]}>")
 
@@ -71,6 +72,8 @@ def canonical(spelling: str) -> str:
 
 def integer_of(token: str) -> int | None:
     """LLVM takes the highest bit that is set after `s0x` for the sign."""
+    if token in _SMALL_INTEGERS:
+        return _SMALL_INTEGERS[token]
     if (found := _INTEGER.fullmatch(token)) is None:
         return None
     number = int(found[2], 16) if found[1] else int(token)

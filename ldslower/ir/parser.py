@@ -20,6 +20,10 @@ _LITERALS = frozenset({"true", "false", "null", "none", "undef", "poison", "zero
 _VALUE_WORDS = _EXPRESSIONS | _LITERALS | {"asm", "blockaddress", "dso_local_equivalent", "no_cfi", "c"}
 _TYPE_WORDS = frozenset({"ptr", "void", "label", "metadata", "token", "x86_amx", "target", *types.FLOAT_BITS})
 _SYMBOLIC_SPACES = {'"A"': types.PRIVATE, '"G"': types.GLOBAL, '"P"': types.FLAT}
+_COMMON_TYPES = {
+    one.spelling: one
+    for one in (types.VOID, types.I1, types.I8, types.I32, types.I64, *map(types.floating, types.FLOAT_BITS))
+}
 _DIGITS = frozenset("0123456789")
 _CLOSERS = {"[": "]", "{": "}", "<": ">"}
 _STRUCT = pattern(rf"{GAP}type{GAP}(?:(?:<{GAP})?\{{(?s:.*)[}}>]|opaque)")
@@ -30,9 +34,9 @@ def starts_type(token: str) -> bool:
 
 
 def _is_attribute(token: str) -> bool:
-    if token[:1] == '"':
-        return True
-    return token.isidentifier() and token not in _VALUE_WORDS and token[:3] not in ("u0x", "s0x", "f0x")
+    if token.isidentifier():
+        return token not in _VALUE_WORDS and token[:3] not in ("u0x", "s0x", "f0x")
+    return token[:1] == '"'
 
 
 def skip_attribute(tokens: Tokens) -> str:
@@ -61,7 +65,7 @@ def address_space(tokens: Tokens) -> int:
     if not tokens.accept("addrspace"):
         return types.FLAT
     tokens.expect("(")
-    space = _SYMBOLIC_SPACES[tokens.take()] if tokens.peek() in _SYMBOLIC_SPACES else tokens.integer()
+    space = _SYMBOLIC_SPACES[tokens.take()] if tokens.items[tokens.index] in _SYMBOLIC_SPACES else tokens.integer()
     tokens.expect(")")
     return space
 
@@ -88,12 +92,12 @@ class Parser:
 
     def type(self, tokens: Tokens, name: str = "") -> Type:
         token = tokens.take()
-        if token == "ptr":
+        if token in _COMMON_TYPES:
+            result = _COMMON_TYPES[token]
+        elif token == "ptr":
             result = types.pointer(address_space(tokens))
         elif token[0] in "ib" and token[1:].isdigit() and token[1] != "0" and len(token) < 9:
             result = types.integer(int(token[1:]), token[0])
-        elif token in types.FLOAT_BITS:
-            result = types.floating(token)
         elif token[0] == "%" or token in _CLOSERS:
             # Named types can nest without any bracket showing it.
             self._depth += 1
@@ -169,7 +173,7 @@ class Parser:
         first = tokens.index
         type = self.type(tokens)
         stop = tokens.index
-        if type == types.METADATA:
+        if type.spelling == "metadata":
             return self._metadata(tokens)
         attributes: tuple[str, ...] = ()
         while _is_attribute(tokens.items[tokens.index]):

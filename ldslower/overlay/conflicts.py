@@ -27,9 +27,11 @@ After a barrier that some waves may skip, the barriers no longer pair up. Everyt
 to be accessed there, all at once.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from operator import or_
 from typing import Literal, NamedTuple
 
 from ldslower.decisions import Reason, because
@@ -38,6 +40,9 @@ from ldslower.graphs import reverse_postorder
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""
+
+_Meeting = tuple[int, int]
+"""Two sets of variables, with a bit for each. Every variable of the one conflicts with every variable of the other."""
 
 _LATE_CALL = f"a call that was not followed, as reuse follows at most {MOST_STEPS:,} steps of a kernel"
 _SKEWED: dict[Extent, str] = {
@@ -130,14 +135,28 @@ def conflict_in(step: Step) -> Conflict:
     return Conflict("together", step.extent)
 
 
-def _mask(indices: Collection[int]) -> int:
-    return sum(1 << index for index in set(indices))
+def _mask(indices: Iterable[int]) -> int:
+    mask = 0
+    for index in indices:
+        mask |= 1 << index
+    return mask
 
 
 def _members(mask: int) -> Iterator[int]:
     while mask:
         yield (mask & -mask).bit_length() - 1
         mask &= mask - 1
+
+
+def _opponents(meetings: Iterable[_Meeting], count: int) -> list[int]:
+    """For each of `count` variables, a bit for each one that it meets."""
+    opponents = [0] * count
+    for accessed, met in set(meetings):
+        for index in _members(accessed if met else 0):
+            opponents[index] |= met
+        for index in _members(met if accessed else 0):
+            opponents[index] |= accessed
+    return opponents
 
 
 def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequence[int]) -> list[int]:
@@ -175,6 +194,8 @@ class Conflicts:
     def touched(self) -> list[int]:
         steps = self.trace.steps
         own = [0 if step.kind == "marker" else _mask(step.reads + step.writes) for step in steps]
+        if all(step.kind != "skew" for step in steps):
+            return own
         later = _spread(self._predecessors, own, [0] * len(steps))
         return [own[index] | (later[index] if step.kind == "skew" else 0) for index, step in enumerate(steps)]
 
@@ -196,47 +217,71 @@ class Conflicts:
             values_of[owner] |= 1 << bit
 
         def values(variables: int) -> int:
-            return sum(values_of[index] for index in _members(variables))
+            return sum(map(values_of.__getitem__, _members(variables)))
 
         read = [values(self.touched[at] if step.kind == "skew" else _mask(step.reads)) for at, step in enumerate(steps)]
         lost = [values(_mask(step.writes)) if step.kind == "marker" else rewritten[at] for at, step in enumerate(steps)]
         held, wanted = _spread(self._successors, written, lost), _spread(self._predecessors, read, lost)
         through = [held[index] & wanted[index] & ~lost[index] for index in range(len(steps))]
-        return [_mask([index for index in range(count) if values_of[index] & bits]) for bits in through]
+        first_values = (1 << count) - 1
+        return [bits & first_values | _mask(owners[count + bit] for bit in _members(bits >> count)) for bits in through]
+
+    @cached_property
+    def _pending_as_written(self) -> list[Pending]:
+        return self._solve_pending(())
 
     def _pending(self, barriers: Collection[int]) -> list[Pending]:
         """The state on the way into each step, with a new barrier before each of the positions `barriers`."""
-        steps, barriers = self.trace.steps, set(barriers)
+        return self._solve_pending(set(barriers)) if barriers else self._pending_as_written
+
+    def _solve_pending(self, barriers: Collection[int]) -> list[Pending]:
+        steps = self.trace.steps
         arriving, queue = [Pending()] * len(steps), dict.fromkeys(reversed(range(len(steps))))
         while queue:
             index, _ = queue.popitem()
             leaving = arriving[index].after(steps[index], self.touched[index])
             for other in steps[index].successors:
                 kept = Pending(leaving.in_flight) if steps[other].position in barriers else leaving
-                merged = Pending(*(old | new for old, new in zip(arriving[other], kept, strict=True)))
+                merged = Pending(*map(or_, arriving[other], kept))
                 if merged != arriving[other]:
                     arriving[other] = merged
                     queue[other] = None
         return arriving
 
-    def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, Conflict]:
-        """Each pair that conflicts. Of several causes it gets the one that is hardest for the user to remove."""
-        found: dict[Conflict, set[tuple[int, int]]] = {conflict: set() for conflict in _HARDEST_FIRST}
+    def _meetings(self, barriers: Collection[int]) -> dict[Conflict, list[_Meeting]]:
+        """All that conflicts, by its cause. The cause that is hardest for the user to remove comes first."""
+        found: dict[Conflict, list[_Meeting]] = {conflict: [] for conflict in _HARDEST_FIRST}
         for step, touched, live, pending in zip(
             self.trace.steps, self.touched, self.live, self._pending(barriers), strict=True
         ):
-            found[conflict_in(step)].add((touched, touched))
-            found[_LIVE].add((touched | pending.in_flight, live))
-            found[_PENDING].add((touched, pending.variables))
+            if touched:
+                found[conflict_in(step)].append((touched, touched))
+                found[_PENDING].append((touched, pending.variables))
+            found[_LIVE].append((touched | pending.in_flight, live))
+        return found
+
+    def _unopposed(self, eligible: Collection[int], meetings: Iterable[_Meeting]) -> Iterator[Pair]:
+        opponents, among = _opponents(meetings, len(self.trace.variables)), _mask(eligible)
+        for first in eligible:
+            for second in _members(among & ~opponents[first] & -(2 << first)):
+                yield first, second
+
+    def compatible(self, eligible: Collection[int], barriers: Collection[int] = ()) -> frozenset[Pair]:
+        """The pairs of the eligible variables that do not conflict."""
+        return frozenset(self._unopposed(eligible, chain.from_iterable(self._meetings(barriers).values())))
+
+    def is_hopeless(self, eligible: Collection[int]) -> bool:
+        """Do all pairs conflict wherever new barriers go? It costs less than `compatible`, and False may be wrong."""
+        meetings = ((touched, touched | live) for touched, live in zip(self.touched, self.live, strict=True))
+        return not any(self._unopposed(eligible, meetings))
+
+    def reasons(self, barriers: Collection[int] = ()) -> dict[Pair, Conflict]:
+        """Each pair that conflicts. Of several causes it gets the one that is hardest for the user to remove."""
         reasons: dict[Pair, Conflict] = {}
-        for reason, meetings in found.items():
-            others = [0] * len(self.trace.variables) if meetings else []
-            for accessed, met in meetings:
-                for index in _members(accessed):
-                    others[index] |= met
-            for first, mask in enumerate(others):
-                for second in _members(mask & ~(1 << first)):
-                    reasons.setdefault((min(first, second), max(first, second)), reason)
+        for reason, meetings in self._meetings(barriers).items():
+            for first, mask in enumerate(_opponents(meetings, len(self.trace.variables))):
+                for second in _members(mask & -(2 << first)):
+                    reasons.setdefault((first, second), reason)
         return reasons
 
     def barrier_positions(self) -> list[int]:

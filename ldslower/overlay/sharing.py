@@ -1,8 +1,8 @@
 """Decides which variables of a kernel may share bytes, and whether new barriers are worth their cost."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 from ldslower.formats.traces import Trace
@@ -17,12 +17,37 @@ class Sharing:
     """What is safe once the `barriers` are inserted."""
 
     barriers: tuple[int, ...]
-    reasons: dict[Pair, Conflict | None]
-    """For each pair of the eligible variables, why they may not share bytes; None if they may."""
+    compatible: frozenset[Pair]
+    """The pairs of the eligible variables that may share bytes."""
+    most_variables: int = 0
+    """If not 0, no new barrier was tried, because the kernel has more variables than this."""
 
-    @property
-    def compatible(self) -> frozenset[Pair]:
-        return frozenset(pair for pair, reason in self.reasons.items() if not reason)
+
+@dataclass(frozen=True)
+class KeptApart:
+    """Yields the names of each pair of variables that share no bytes, with the reason.
+
+    The pairs are many, and only reports and errors ask for them, so they are not worked out before.
+    """
+
+    trace: Trace | None = None
+    names: tuple[tuple[int, str], ...] = ()
+    """Each eligible variable's index in the trace, and its name."""
+    barriers: tuple[int, ...] = ()
+    most_variables: int = 0
+    without_gain: tuple[tuple[str, str], ...] = ()
+    """The pairs that could share bytes, where the planner has found that it does not pay."""
+
+    @cached_property
+    def _conflicts(self) -> dict[Pair, Conflict]:
+        return Conflicts(self.trace).reasons(self.barriers) if self.trace else {}
+
+    def __iter__(self) -> Iterator[tuple[str, str, Conflict]]:
+        pending = Conflict("pending", most_variables=self.most_variables)
+        for (first, first_name), (second, second_name) in combinations(self.names, 2):
+            if conflict := self._conflicts.get((min(first, second), max(first, second))):
+                yield first_name, second_name, pending if conflict.cause == "pending" else conflict
+        yield from ((*pair, Conflict("no gain")) for pair in self.without_gain)
 
 
 def choose_sharing(
@@ -30,22 +55,18 @@ def choose_sharing(
 ) -> Sharing:
     """`merit_of` rates the frame in which just those pairs may share bytes. It gives 0 if that frame does not fit."""
     conflicts, merit = Conflicts(trace), cache(merit_of)
+    if conflicts.is_hopeless(eligible):
+        return Sharing((), frozenset())
 
     def sharing(barriers: Collection[int]) -> Sharing:
-        reasons = conflicts.reasons(barriers)
-        return Sharing(tuple(barriers), {pair: reasons.get(pair) for pair in combinations(eligible, 2)})
+        return Sharing(tuple(barriers), conflicts.compatible(eligible, barriers))
 
     plain = sharing(())
     without = merit(plain.compatible)
     if without >= most_merit or not (positions := conflicts.barrier_positions()):
         return plain
     if len(eligible) > (most := _MOST_VARIABLES_FOR_BARRIERS * (1 if without else 2)):
-        untried = {
-            pair: Conflict("pending", most_variables=most)
-            for pair, why in plain.reasons.items()
-            if why and why.cause == "pending"
-        }
-        return Sharing((), plain.reasons | untried)
+        return Sharing((), plain.compatible, most)
     best = merit(sharing(positions).compatible)
     if best <= without:
         return plain

@@ -187,8 +187,8 @@ class _Walk:
         node.extent = "instruction" if not callee else "late call" if callee.has_order else "call"
         node.place = context.place(instruction)
         node.absorb(event, node.place, context.repeats(instruction))
-        same = _effects(node) == _effects(tail)
-        if node.kind == "access" and (not (node.reads or node.writes) or (same and tail.kind == "access")):
+        is_repeat = node.kind == tail.kind and _effects(node) == _effects(tail)
+        if node.kind == "access" and (is_repeat or not (node.reads or node.writes)):
             return tail
         return self._link(tail, node)
 
@@ -208,6 +208,8 @@ class _Walk:
 
 def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[set[str]]:
     """Sets of blocks that different work-items may be in at the same time."""
+    if not uniformity.divergent_blocks:
+        return ()
     graph: networkx.Graph[str] = networkx.Graph()
     for name in uniformity.divergent_blocks | uniformity.divergent_branches:
         networkx.add_path(graph, [one for one in (name, *flow.successors[name]) if one in uniformity.divergent_blocks])
@@ -245,11 +247,13 @@ def _numbered(entry: _Node, variables: tuple[str, ...], functions: tuple[str, ..
         return function_numbers[place[0]], place[1]
 
     def indices(names: set[str]) -> tuple[int, ...]:
-        return tuple(sorted(index_of[name] for name in names if name in index_of))
+        return tuple(sorted([index_of[name] for name in names if name in index_of])) if names else ()
 
     skipped: dict[_Node, _Node] = {}
 
     def first_that_matters(node: _Node) -> _Node:
+        if node.kind != "point":
+            return node
         passed: dict[_Node, None] = {}
         while node.kind == "point" and node.position is None and len(node.successors) == 1 and node not in passed:
             passed[node] = None

@@ -1,7 +1,7 @@
 """Finds the accesses that make two variables conflict. Only reports and errors ask, and no decision rests on it."""
 
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -33,6 +33,8 @@ class Witnesses:
         self._names = names
         self._barriers = barriers
         self._unordered_at = cache(self._find_unordered)
+        self._next_read = cache(self._find_next_read)
+        self._copied = {variable for step in trace.steps for variable in step.copies}
 
     def explain(self, first: str, second: str, conflict: Conflict) -> Reason:
         """Names the instructions at which two variables conflict. A summary of version 1 does not record them."""
@@ -74,7 +76,11 @@ class Witnesses:
                 continue
             if self._touches(index, accessed):
                 access = self._access(self._next_access(index, accessed), accessed)
-            elif (found := self._unordered_at(accessed).get(index)) and found.state.in_flight:
+            elif (
+                accessed in self._copied
+                and (found := self._unordered_at(accessed).get(index))
+                and found.state.in_flight
+            ):
                 access = because("the asynchronous copy at {}", self._place(found.source, accessed))
             else:
                 continue
@@ -128,24 +134,26 @@ class Witnesses:
     def _touches(self, index: int, variable: int) -> bool:
         return bool(self.conflicts.touched[index] >> variable & 1)
 
-    def _onwards(self, start: int, allowed: Collection[int]) -> Iterator[int]:
-        """The steps from `start` on, nearest first, as far as they are `allowed`."""
-        return breadth_first([start], lambda at: (other for other in self._steps[at].successors if other in allowed))
+    def _onwards(self, start: int, is_allowed: Callable[[int], bool] = lambda at: True) -> Iterator[int]:
+        """The steps from `start` on, nearest first, as far as they are allowed."""
+        return breadth_first([start], lambda at: filter(is_allowed, self._steps[at].successors))
 
     def _next_access(self, start: int, variable: int) -> int:
         """The first step from `start` on that really accesses the variable.
 
         A skew only stands in for those after it.
         """
-        found = (at for at in self._onwards(start, range(len(self._steps))) if variable in self._accesses[at])
+        found = (at for at in self._onwards(start) if variable in self._accesses[at])
         return next(found, start)
 
-    def _next_read(self, start: int, variable: int) -> int:
+    def _find_next_read(self, start: int, variable: int) -> int:
         """A step that reads the value which the variable holds at `start`."""
-        reading = {at for at, step in enumerate(self._steps) if variable in step.reads}
-        reading.update(at for at, step in enumerate(self._steps) if step.kind == "skew" and self._touches(at, variable))
-        holding = {at for at, live in enumerate(self.conflicts.live) if live >> variable & 1}
-        found = (at for at in self._onwards(start, holding | reading) if at in reading)
+        steps, live = self._steps, self.conflicts.live
+
+        def reads(at: int) -> bool:
+            return variable in steps[at].reads or (steps[at].kind == "skew" and self._touches(at, variable))
+
+        found = filter(reads, self._onwards(start, lambda at: bool(live[at] >> variable & 1) or reads(at)))
         return self._next_access(next(found, start), variable)
 
     @cached_property

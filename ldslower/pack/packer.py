@@ -3,7 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple, TypeVar
 
 from ldslower.pack.space import byte_range, lowest_fit
@@ -95,6 +96,7 @@ class _Packer:
             self.partners[second].add(first)
         self.sociable = sorted(self.partners)
         """The items that may share bytes with some other."""
+        self.bytes = [byte_range(0, item.size) for item in self.items]
         self.steps = 0
 
     def solve(self, search: bool) -> Packing:
@@ -115,14 +117,16 @@ class _Packer:
 
     def _lower_bound(self) -> int:
         """No packing ends lower than the total size of some items that all conflict. They are chosen greedily."""
-        by_size = sorted(self.sociable, key=lambda index: -self.items[index].size)
+        sizes = [item.size for item in self.items]
+        by_size = sorted(self.sociable, key=lambda index: -sizes[index])
         heaviest = 0
         for start in by_size:
-            clique = [start]
+            weight, ruled_out = sizes[start], {start, *self.partners[start]}
             for index in by_size:
-                if index != start and self.partners[index].isdisjoint(clique):
-                    clique.append(index)
-            heaviest = max(heaviest, sum(self.items[index].size for index in clique))
+                if index not in ruled_out:
+                    weight += sizes[index]
+                    ruled_out |= self.partners[index]
+            heaviest = max(heaviest, weight)
         alone = sum(item.size for index, item in enumerate(self.items) if index not in self.partners)
         return max(self.taken.bit_length(), self.taken.bit_count() + alone + heaviest)
 
@@ -139,15 +143,10 @@ class _Packer:
         """The bytes that an item may not use. `everything` is all that is taken or placed."""
         if index not in self.partners:
             return everything
-        open_bytes = conflicting = 0
-        for other in self.sociable:
-            if other in placed and other != index:
-                held = byte_range(placed[other], self.items[other].size)
-                if other in self.partners[index]:
-                    open_bytes |= held
-                else:
-                    conflicting |= held
-        return everything & ~open_bytes | conflicting
+        closed = self.taken
+        for other in placed.keys() - self.partners[index]:
+            closed |= self.bytes[other] << placed[other]
+        return closed
 
     def _first_fit(self, order: Sequence[int], bound: int) -> Packing:
         placed: dict[int, int] = {}
@@ -155,7 +154,7 @@ class _Packer:
         for index in order:
             size, align = self.items[index]
             placed[index] = lowest_fit(self._closed_to(index, placed, everything), size, align)
-            everything |= byte_range(placed[index], size)
+            everything |= self.bytes[index] << placed[index]
         return Packing(tuple(placed[index] for index in range(len(order))), everything.bit_length(), bound)
 
     def _search(self, placed: dict[int, int], everything: int, last: tuple[int, int], best: Packing) -> Packing:
@@ -173,7 +172,7 @@ class _Packer:
         for address, index in sorted(choices):
             if self.steps >= SEARCH_STEPS or best.end == best.lower_bound:
                 break
-            held = everything | byte_range(address, self.items[index].size)
+            held = everything | self.bytes[index] << address
             if (address, index) > last and held.bit_length() < best.end:
                 best = self._search({**placed, index: address}, held, (address, index), best)
         return best
@@ -183,9 +182,7 @@ class _Packer:
         ranges = [byte_range(address, item.size) for address, item in zip(packing.addresses, self.items, strict=True)]
         addresses = list(packing.addresses)
         for index in sorted(self.sociable, key=lambda index: self.items[index].size):
-            others = self.taken
-            for held in ranges[:index] + ranges[index + 1 :]:
-                others |= held
+            others = reduce(or_, ranges[:index] + ranges[index + 1 :], self.taken)
             size, align = self.items[index]
             address = lowest_fit(others, size, align)
             if others & ranges[index] and address + size <= packing.end:

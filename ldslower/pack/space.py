@@ -24,7 +24,7 @@ def lowest_fit(taken: int, size: int, align: int) -> int:
         return above
     starts, run = ~taken & ((1 << (top + size)) - 1), 1
     while run < size:
-        step = min(run, size - run)
+        step = run if 2 * run < size else size - run
         starts &= starts >> step
         run += step
     starts &= _multiples(align, 1 << top.bit_length())

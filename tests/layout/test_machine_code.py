@@ -9,7 +9,7 @@ import ldslower
 from benchmarks import execution
 from ldslower.driver import steps
 from ldslower.layout.rewrite import apply
-from ldslower.overlay.conflicts import Conflicts
+from ldslower.overlay import conflicts
 from tests.emulator import MissingWait, Race, compile_modules, processor_of
 from tests.properties import check_machine_seed
 from tests.tools import ROOT, shared
@@ -41,7 +41,7 @@ def test_a_lost_wait_is_caught(monkeypatch):
 def test_a_wrong_reuse_of_bytes_is_caught(monkeypatch):
     launch = "reuse/results.ll", "no_barrier", [np.zeros(128, np.int32)], 128
     assert run_lowered(*launch).races == []
-    monkeypatch.setattr(Conflicts, "reasons", lambda *arguments, **keywords: {})
+    monkeypatch.setattr(conflicts, "_opponents", lambda meetings, count: [0] * count)
     monkeypatch.setattr(steps, "plan_faults", lambda planned: [])
     with pytest.raises(Race):
         run_lowered(*launch)

@@ -12,7 +12,7 @@ from ldslower.driver import steps
 from ldslower.layout.plan import planner, promotion
 from ldslower.layout.plan.tables import Tables
 from ldslower.layout.rewrite import apply, homes
-from ldslower.overlay.conflicts import Conflicts
+from ldslower.overlay import conflicts
 from tests import properties
 from tests.generator import generate
 from tests.harness import Fault, Program
@@ -53,7 +53,7 @@ def wrong_cell(monkeypatch):
 
 
 def no_conflicts(monkeypatch):
-    wrap(monkeypatch, Conflicts, "reasons", lambda reasons: {})
+    wrap(monkeypatch, conflicts, "_opponents", lambda opponents: [0] * len(opponents))
 
 
 def allocas_in_one_place(monkeypatch):

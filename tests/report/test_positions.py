@@ -92,11 +92,11 @@ def test_the_members_of_a_lowered_struct_keep_their_sources():
 def test_debug_information_changes_no_plan():
     texts = [compiled("clang-22", "-O2", *flags).text for flags in ([], ["-g"])]
     plain, described = (lower(text, Options(verify="none")).plan.kernels[0] for text in texts)
-    assert plain.kept_apart and plain.allocas == described.allocas
+    assert list(plain.kept_apart) and plain.allocas == described.allocas
     assert [(one.name, one.address) for one in plain.placements] == [
         (one.name, one.address) for one in described.placements
     ]
-    assert plain.kept_apart == described.kept_apart
+    assert list(plain.kept_apart) == list(described.kept_apart)
 
 
 @pytest.mark.parametrize("arguments", [[], ["--launch=*=256", "--distribute"]], ids=["as given", "prepared"])

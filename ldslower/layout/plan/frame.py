@@ -17,7 +17,7 @@ from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.llvm_layout import llvm_layout
 from ldslower.layout.plan.space import Space
 from ldslower.options import Options
-from ldslower.overlay.conflicts import Conflict
+from ldslower.overlay.sharing import KeptApart
 from ldslower.pack.packer import MOST_SUPER_ALIGN, Item
 from ldslower.pack.space import byte_range
 
@@ -43,7 +43,7 @@ class Reuse:
 
     always_live: Mapping[str, Reason] = field(default_factory=dict)
     """The variables that share bytes with no other."""
-    kept_apart: tuple[tuple[str, str, Conflict], ...] = ()
+    kept_apart: KeptApart = field(default_factory=KeptApart)
     barriers: tuple[int, ...] = ()
 
 

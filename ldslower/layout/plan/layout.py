@@ -1,7 +1,7 @@
 """One kernel's finished layout, as placements for people and as records and cells for the IR."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
@@ -17,7 +17,6 @@ from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.layout.plan.promotion import Candidate, Promoted
 from ldslower.layout.plan.settle import Runs, Settled
 from ldslower.layout.plan.tables import Column
-from ldslower.overlay.conflicts import Conflict
 
 
 def slice_symbol(candidate: Candidate) -> Symbol:
@@ -136,7 +135,7 @@ class Layout:
             is_exact=edit.is_exact,
             inserted_barriers=self.reuse.barriers,
             always_live=tuple(self.reuse.always_live.items()),
-            kept_apart=(*self.reuse.kept_apart, *((*pair, Conflict("no gain")) for pair in unused)),
+            kept_apart=replace(self.reuse.kept_apart, without_gain=tuple(unused)),
             allocas=self.promoted.decisions,
             departure=departure,
         )

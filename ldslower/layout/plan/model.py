@@ -1,12 +1,12 @@
 """The plan: for each kernel a frame, and for each variable a place and a way to address it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision, Reason, Relayout
 from ldslower.formats.report import Addressing
-from ldslower.overlay.conflicts import Conflict
+from ldslower.overlay.sharing import KeptApart
 from ldslower.toolchain.assembly import Figures
 
 
@@ -54,7 +54,7 @@ class KernelPlan:
     """The instructions of the kernel, counted from 0, before which a barrier is added."""
     always_live: tuple[tuple[str, Reason], ...] = ()
     """The variables that share bytes with none, each with the reason."""
-    kept_apart: tuple[tuple[str, str, Conflict], ...] = ()
+    kept_apart: KeptApart = field(default_factory=KeptApart)
     """Each pair of the other variables that may not share bytes, with the reason."""
     allocas: tuple[Decision, ...] = ()
     departure: str = ""

@@ -11,7 +11,7 @@ from ldslower.layout.plan.frame import Frame, Restraint, Reuse
 from ldslower.layout.plan.llvm_layout import llvm_layout
 from ldslower.overlay.conflicts import Pair
 from ldslower.overlay.selection import TURNED_OFF
-from ldslower.overlay.sharing import Sharing, choose_sharing
+from ldslower.overlay.sharing import KeptApart, Sharing, choose_sharing
 from ldslower.settings import Planning
 
 _NOT_TRACED = because("code that was not followed can reach it")
@@ -40,8 +40,8 @@ def find_sharing(frame: Frame, planning: Planning, addressing: Addressing, trace
     if len(eligible) < 2:
         return Reuse(always_live)
     sharing = _pair_up(frame, trace, eligible)
-    apart = tuple((eligible[a].name, eligible[b].name, why) for (a, b), why in sharing.reasons.items() if why)
-    return Reuse(always_live, apart, sharing.barriers)
+    names = tuple((index, variable.name) for index, variable in eligible.items())
+    return Reuse(always_live, KeptApart(trace, names, sharing.barriers, sharing.most_variables), sharing.barriers)
 
 
 def _why_not_weighed(frame: Frame, planning: Planning, addressing: Addressing) -> Reason | None:

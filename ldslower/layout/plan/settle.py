@@ -67,11 +67,15 @@ def settle(frame: Frame, promoted: Promoted, super_align: bool, tightest: bool) 
     aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.space.free.items()}
     block = best.addresses[-1] if stack.stride else 0
     addresses, shares = dict(zip(frame.space.free, best.addresses, strict=False)), dict[Variable, list[Variable]]()
-    for first, second in sorted(frame.space.compatible, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
-        is_free = first in addresses and second in addresses
-        if is_free and -second.size < addresses[second] - addresses[first] < first.size:
-            shares.setdefault(first, []).append(second)
-            shares.setdefault(second, []).append(first)
+    overlapping = [
+        (first, second)
+        for first, second in frame.space.compatible
+        if first in addresses and second in addresses
+        if -second.size < addresses[second] - addresses[first] < first.size
+    ]
+    for first, second in sorted(overlapping, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
+        shares.setdefault(first, []).append(second)
+        shares.setdefault(second, []).append(first)
     return Settled(addresses, aligns, stack, block, size(best), shares)
 
 

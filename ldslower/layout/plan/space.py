@@ -58,7 +58,7 @@ class Space:
         if sharing and self.compatible:
             index = {variable: position for position, variable in enumerate(variables)}
             found = [(index[a], index[b]) for a, b in self.compatible if a in index and b in index]
-            pairs = frozenset((min(pair), max(pair)) for pair in found)
+            pairs = frozenset([(a, b) if a < b else (b, a) for a, b in found])
         return pack(Problem((*items, *([block] if block else [])), taken, pairs), search)
 
     def packed_size(self, block: Item | None = None, *, sharing: bool = True, search: bool = False) -> int:

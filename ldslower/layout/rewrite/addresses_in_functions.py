@@ -5,31 +5,42 @@ llc's instruction selectors accept a number. The function still names the variab
 code, so that LLVM's pass, `check` and a second run can see which kernels must hold it.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.ir import types, values
 from ldslower.ir.body import Body
 from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.editor import Editor
-from ldslower.ir.entities import Function, Reference
+from ldslower.ir.entities import Function, Reference, Variable
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 
 
-def with_numbers_in_functions(lowered: Module, left_alone: Container[str]) -> str:
+def with_numbers_in_functions(lowered: Module, skipped: Container[str], known: Mapping[str, int]) -> str:
+    """`skipped` are functions that must stay as they are. Kernels and shaders do so anyway.
+
+    `known` has the addresses of some of the variables, which then need not be parsed again.
+    """
     editor = Editor(lowered)
+    functions = [function for name, function in lowered.functions.items() if name not in skipped]
+    named = {found.name for function in functions for found in function.references} - {MODULE_STRUCT}
     addresses = {
         name: address
         for name, variable in lowered.variables.items()
-        if variable.is_lds and name != MODULE_STRUCT and (address := variable.address) is not None
-        if variable.tail.type.size and not variable.tail.type.is_named_barrier and not variable.is_constant
+        if name in named and (address := known[name] if name in known else _address_of(variable)) is not None
     }
-    for function in lowered.functions.values():
+    for function in functions:
         mentions = [found for found in function.references if found.name in addresses]
-        if mentions and not function.is_kernel and not function.is_shader and function.name not in left_alone:
+        if mentions and not function.is_kernel and not function.is_shader:
             _replace(editor, function, mentions, addresses)
     return editor.text()
+
+
+def _address_of(variable: Variable) -> int | None:
+    if not variable.is_lds or variable.address is None or variable.is_constant:
+        return None
+    return variable.address if variable.tail.type.size and not variable.tail.type.is_named_barrier else None
 
 
 def _replace(editor: Editor, function: Function, mentions: list[Reference], addresses: dict[str, int]) -> None:

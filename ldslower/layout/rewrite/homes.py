@@ -44,6 +44,15 @@ class Homes:
         self.structs = [self._struct(struct) for struct in plan.structs]
         self._tables = [None if table.is_constant else self._table(table) for table in plan.tables]
 
+    @property
+    def fixed_addresses(self) -> dict[str, int]:
+        """Of the variables that the plan fixes, by their names in the output. Named barriers are left out."""
+        return {
+            self.renamed[fixed.name].name if fixed.name in self.renamed else fixed.name: fixed.address
+            for fixed in self._plan.fixed
+            if fixed.size or not self._module.variables[fixed.name].tail.type.is_named_barrier
+        }
+
     def absolute(self, address: int) -> tuple[str, Node]:
         return "absolute_symbol", self._editor.node(address, address + 1)
 
