@@ -13,7 +13,14 @@ from functools import partial
 from pathlib import Path
 
 import ldslower
-from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_calls
+from benchmarks.synthetic import (
+    call_graph,
+    callees_with_allocas,
+    filled_and_read,
+    indirect_calls,
+    live_together,
+    one_library,
+)
 
 SMALL = Path(__file__).parent.parent / "examples" / "phases.ll"
 GAINING_WORDS = 512
@@ -46,13 +53,22 @@ def unverified(module: Path) -> Command:
     return lowering(module, "--verify=none")
 
 
+def linting(module: Path) -> Command:
+    return [sys.executable, "-m", "ldslower", "lint", str(module)]
+
+
+def reporting(module: Path) -> Command:
+    return [sys.executable, "-m", "ldslower", "report", str(module), "--verify=none", "--format=json"]
+
+
 def opt(module: Path) -> Command:
     return ["opt-22", "-S", "-passes=amdgpu-lower-module-lds", str(module)]
 
 
 def run_once(command: Command, output: Path) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen([*command, "-o", str(output)], stderr=subprocess.DEVNULL)
+    saving = [] if {"lint", "report"}.intersection(command) else ["-o", str(output)]
+    process = subprocess.Popen([*command, *saving], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if process.returncode:
@@ -98,8 +114,14 @@ def generated_rows(folder: Path) -> Iterator[Row]:
         module = written(generate, size)
         return unverified(module), opt(module)
 
-    def beside_a_tenth(generate: Callable[[int], str], size: int) -> tuple[Command, Command]:
-        return unverified(written(generate, size)), unverified(written(generate, size // 10))
+    def beside_a_tenth(
+        generate: Callable[[int], str], size: int, command: Callable[[Path], Command] = unverified
+    ) -> tuple[Command, Command]:
+        return command(written(generate, size)), command(written(generate, size // 10))
+
+    def beside_one_process(generate: Callable[[int], str], size: int) -> tuple[Command, Command]:
+        command = unverified(written(generate, size))
+        return command, [*command, "-j1"]
 
     def library(kernels: int, own_words: int = 0) -> str:
         return call_graph(kernels, 2 * kernels, kernels, own_words=own_words)
@@ -110,7 +132,12 @@ def generated_rows(folder: Path) -> Iterator[Row]:
     gaining = partial(library, own_words=GAINING_WORDS)
     yield "8,000 kernels / opt", partial(beside_opt, library, 8000)
     yield "8,000 kernels / 800", partial(beside_a_tenth, library, 8000)
+    yield "8,000 kernels that fill variables and read them back / opt", partial(beside_opt, filled_and_read, 8000)
     yield "8,000 kernels that all share bytes / opt", partial(beside_opt, gaining, 8000)
+    yield "2,000 kernels that all share bytes / `-j 1`", partial(beside_one_process, gaining, 2000)
+    yield "200 kernels that reach one library of 200 functions / 20 of each", partial(beside_a_tenth, one_library, 200)
+    yield "the same library, `lint` / 20 of each", partial(beside_a_tenth, one_library, 200, linting)
+    yield "500 variables that are live together, `report` / 50", partial(beside_a_tenth, live_together, 500, reporting)
     yield "calls 40 deep / 4 deep", partial(beside_a_tenth, chains, 40)
     yield "2,000 callees with allocas / 200", partial(beside_a_tenth, callees_with_allocas, 2000)
     yield "1,000 kernels with indirect calls / 100", partial(beside_a_tenth, indirect_calls, 1000)
@@ -121,7 +148,9 @@ def generated_rows(folder: Path) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workloads", nargs="?", type=Path, help="the folder that workloads/build.sh filled")
-    parser.add_argument("--only", default="", metavar="TEXT", help="measure the rows whose names hold this text")
+    parser.add_argument(
+        "--only", action="append", metavar="TEXT", help="measure the rows whose names hold this text; repeatable"
+    )
     parser.add_argument("--repeats", type=int, default=3, metavar="N")
     arguments = parser.parse_args()
     # An installed package has its bytecode, and the peer's imports have theirs.
@@ -130,7 +159,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = [*generated_rows(Path(folder)), *(real_rows(arguments.workloads) if arguments.workloads else ())]
         for name, commands in rows:
-            if arguments.only in name:
+            if any(text in name for text in arguments.only or [""]):
                 print(f"| {name} | {compare(*commands(), Path(folder, 'out.ll'), arguments.repeats)} |", flush=True)
 
 

@@ -9,7 +9,6 @@ Run it from a checkout, with ninja, opt-22 and ld.lld-22 on the path: python ben
 
 import compileall
 import gc
-import os
 import shutil
 import subprocess
 import sys
@@ -24,6 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from ldslower import Options
 from ldslower.driver import staged
 from ldslower.ir.types import DATA_LAYOUT
+from ldslower.toolchain import cores
 
 MODULES = 200
 FUNCTIONS = 6
@@ -160,7 +160,7 @@ def build_rows(folder: Path, count: int) -> list[dict[str, str | float]]:
 
     def both(case: str) -> dict[str, str | float]:
         full, thin = (
-            seconds(lambda target=target: run(folder, "ninja", "-j", str(os.cpu_count() or 1), target))
+            seconds(lambda target=target: run(folder, "ninja", "-j", str(cores.usable()), target))
             for target in ("full.hsaco", "thin.hsaco")
         )
         return row(f"{case}, {count} modules", "full LTO", full, "ldslower and ThinLTO", thin)

@@ -1,14 +1,19 @@
-"""The control flow of one function."""
+"""The control flow of one function.
+
+Importing networkx takes longer than linting a small kernel, so only the answers that need it import it.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
-
-import networkx
+from typing import TYPE_CHECKING
 
 from ldslower.analysis.instructions import intrinsic_of
-from ldslower.graphs import reverse_postorder
+from ldslower.graphs import breadth_first, reverse_postorder
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction
+
+if TYPE_CHECKING:
+    import networkx
 
 EXIT = ""
 """Stands for the end of the function. No block has this name."""
@@ -26,11 +31,17 @@ class ControlFlow:
 
     @cached_property
     def _graph(self) -> "networkx.DiGraph[str]":
+        import networkx
+
         return networkx.DiGraph(dict[str, Iterable[str]](self.successors))
 
     @cached_property
     def predecessors(self) -> dict[str, list[str]]:
-        return {name: list(self._graph.predecessors(name)) for name in self.order}
+        predecessors: dict[str, list[str]] = {name: [] for name in self.order}
+        for name, successors in self.successors.items():
+            for successor in successors:
+                predecessors[successor].append(name)
+        return predecessors
 
     def terminator(self, name: str) -> Instruction:
         return self.body.blocks[name].instructions[-1]
@@ -41,6 +52,8 @@ class ControlFlow:
         rank = {name: index for index, name in enumerate(self.order)}
         if all(rank[name] < rank[successor] for name in self.order for successor in self.successors[name]):
             return []
+        import networkx
+
         loops, pending = [], [set(self.order)]
         while pending:
             components = networkx.strongly_connected_components(self._graph.subgraph(pending.pop()))
@@ -69,6 +82,8 @@ class ControlFlow:
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator: where work-items that part at its end meet again."""
+        import networkx
+
         backwards: networkx.DiGraph[str] = networkx.DiGraph()
         backwards.add_edges_from((target, source) for source, target in self._graph.edges)
         backwards.add_node(EXIT)
@@ -83,6 +98,8 @@ class ControlFlow:
     @cached_property
     def _dominators(self) -> dict[str, tuple[int, str]]:
         """Each block's place in `order`, and its immediate dominator, which comes earlier in `order`."""
+        import networkx
+
         above = networkx.immediate_dominators(self._graph, self.entry)
         return {name: (rank, above.get(name, name)) for rank, name in enumerate(self.order)}
 
@@ -97,8 +114,11 @@ class ControlFlow:
 
     def reachable(self, starts: Iterable[str], stop: str = EXIT) -> set[str]:
         """The blocks reached from `starts` without entering `stop`."""
-        graph = networkx.subgraph_view(self._graph, filter_node=lambda name: name != stop)
-        return set().union(*networkx.bfs_layers(graph, [name for name in starts if name != stop]))
+
+        def before_stop(names: Iterable[str]) -> list[str]:
+            return [name for name in names if name != stop]
+
+        return set(breadth_first(before_stop(starts), lambda name: before_stop(self.successors[name])))
 
     def region(self, name: str) -> set[str]:
         """The blocks between a branch and its join."""

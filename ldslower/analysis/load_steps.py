@@ -23,7 +23,8 @@ from ldslower.analysis.instructions import filled_address, has_direct_loads, mat
 from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.regions import EVERYWHERE, Regions, regions_of
-from ldslower.callgraph.local import MOST_CALL_DEPTH, direct_reach
+from ldslower.callgraph.local import MOST_CALL_DEPTH
+from ldslower.callgraph.reach import direct_reach
 from ldslower.graphs import breadth_first
 from ldslower.ir import types
 from ldslower.ir.entities import Function

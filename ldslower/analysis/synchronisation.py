@@ -61,6 +61,7 @@ class Synchronisation:
         self.effects = cache(self._find_effects)
         self._plain_spins = cache(self._find_plain_spins)
         self._hazards_by_block = cache(self._find_hazards_by_block)
+        self._uses_tokens = cache(uses_convergence_tokens)
         self._depth = 0
 
     def _find_effects(self, function: Function) -> dict[Instruction, Effect]:
@@ -219,7 +220,7 @@ class Synchronisation:
         """
         if not uniformity.is_reached_by_all(instruction):
             return because("a branch that only some work-items may take")
-        if uses_convergence_tokens(uniformity.flow.body.function):
+        if self._uses_tokens(uniformity.flow.body.function):
             return because("convergence control tokens")
         index, hazard = self._hazards_by_block(uniformity).get(instruction.block, (instruction.index, None))
         return hazard if index < instruction.index else None

@@ -1,12 +1,8 @@
 """The direct calls within one module, for the analyses that run before modules are linked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
-import networkx
-
-from ldslower.callgraph.reach import Reach
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES, Function, Reference
 from ldslower.ir.instructions import Instruction
@@ -25,14 +21,6 @@ def visible_function(module: Module, name: str | None) -> Function | None:
     if function is None or not function.is_definition or function.linkage in REPLACEABLE_LINKAGES:
         return None
     return function
-
-
-def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
-    """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
-    graph: networkx.DiGraph[str] = networkx.DiGraph()
-    for name, function in module.functions.items():
-        graph.add_edges_from((name, target) for target in (*function.called_names, *marks_of(function)))
-    return Reach(graph, marked)
 
 
 class Callers:

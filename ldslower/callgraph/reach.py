@@ -8,7 +8,7 @@ A whole set for each node would take memory quadratic in the depth of the calls.
 into their callers, and large ones are linked to.
 """
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,8 @@ from typing import Generic, TypeVar
 import networkx
 
 from ldslower.graphs import breadth_first
+from ldslower.ir.entities import Function
+from ldslower.ir.module import Module
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -62,6 +64,11 @@ class Reach(Generic[Node]):
         cycles = (component for component in self._components if len(component) > 1)
         return set(networkx.nodes_with_selfloops(self._graph)).union(*cycles)
 
+    @property
+    def height(self) -> int:
+        """The most nodes on any path. The graph must have no cycle."""
+        return sum(1 for _ in networkx.topological_generations(self._graph))
+
     def _merge(self, own: list[Node], targets: Iterable[Node]) -> _Group[Node]:
         """The set of `own` and all the marked nodes that `targets` reach."""
         below = {self._groups.get(target, self._nothing) for target in targets}
@@ -104,3 +111,14 @@ class Reach(Generic[Node]):
     def parents(self, source: Node) -> dict[Node, Node]:
         """For each node that `source` reaches, the one before it on a shortest path."""
         return dict(networkx.bfs_predecessors(self._graph, source)) if source in self._graph else {}
+
+
+def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
+    """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
+    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    graph.add_edges_from(
+        (name, target)
+        for name, function in module.functions.items()
+        for target in (*function.called_names, *marks_of(function))
+    )
+    return Reach(graph, marked)

@@ -11,6 +11,7 @@ from ldslower.errors import LowerError, printable
 from ldslower.lint.rules import NAMES, rule_named
 from ldslower.lint.selection import Selection
 from ldslower.options import Options
+from ldslower.toolchain import cores
 
 if TYPE_CHECKING:
     from ldslower.lint.findings import Diagnosis
@@ -80,7 +81,7 @@ def lint(
 
     known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
     selection = known.widened(selection, update_baseline) if known else selection
-    diagnosis = _diagnose(inputs, build_dir, Options(**chosen), selection, jobs or os.cpu_count() or 1)
+    diagnosis = _diagnose(inputs, build_dir, Options(**chosen), selection, jobs or cores.usable())
     if known and update_baseline:
         known.update(diagnosis, selection, is_whole_project=not inputs)
     diagnosis = known.applied(diagnosis) if known else diagnosis

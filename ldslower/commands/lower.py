@@ -28,7 +28,7 @@ from ldslower.version import VERSION
 )
 @click.option("--report", metavar="FILE", help="Also save a report, as .txt, .json or .html.")
 @click.option("--compare", is_flag=True, help="Put llc's figures for the input into that report.")
-@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Modules at a time. Default: one for each core.")
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Processes at a time. Default: one for each core.")
 @flags.verbose
 @click.version_option(VERSION, prog_name="ldslower")
 def lower(
@@ -57,13 +57,14 @@ def lower(
         raise click.UsageError("--report and -o name the same file.")
     form = None if report is None else report_form(report)
     from ldslower.driver import lowering
-    from ldslower.toolchain import storage
+    from ldslower.toolchain import cores, storage
 
     options = Options(**chosen)
+    cores.limit_to(jobs)
     if output is not None:
         written = lowering.lower_one(inputs[0], output, as_text, options)
     else:
-        written = lowering.lower_many(inputs, out_dir or ".", as_text, options, jobs or os.cpu_count() or 1)
+        written = lowering.lower_many(inputs, out_dir or ".", as_text, options, jobs or cores.usable())
     contents = written.contents
     if report and form:
         from ldslower.driver import reporting

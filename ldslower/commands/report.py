@@ -10,6 +10,7 @@ from ldslower.commands.base import SETTINGS, Command, report_form
 from ldslower.errors import LowerError
 from ldslower.options import Options
 from ldslower.report.forms import Form
+from ldslower.toolchain import cores
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
@@ -35,7 +36,7 @@ def report(
     if each:
         from ldslower.builds import survey
 
-        survey.survey(inputs, output, form, Options(**chosen), jobs or os.cpu_count() or 1)
+        survey.survey(inputs, output, form, Options(**chosen), jobs or cores.usable())
     else:
         from ldslower.driver import reporting
 

@@ -14,6 +14,7 @@ from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.frame import Restraint
 from ldslower.layout.plan.model import KernelPlan
 from ldslower.layout.plan.planner import Hints, Planned
+from ldslower.layout.plan.weighing import Spread, in_turn
 from ldslower.options import Options
 from ldslower.toolchain.assembly import Figures
 
@@ -73,7 +74,9 @@ class Attempts:
         options: Options,
         apply_all: ApplyAll,
         tracers: Mapping[str, TraceOf] | None = None,
+        spread: Spread = in_turn,
     ) -> None:
+        self._spread = spread
         self._tracers = tracers or {}
         self._summaries = summaries
         self._options = options
@@ -82,7 +85,7 @@ class Attempts:
         self._inputs: dict[str, Mapping[str, Figures]] = {}
 
     def make(self, hints: Hints) -> Outcome:
-        planned = steps.plan(self._summaries, self._options, replace(hints, tracers=self._tracers))
+        planned = steps.plan(self._summaries, self._options, replace(hints, tracers=self._tracers, spread=self._spread))
         modules = self.apply(planned.modules)
         kernels = (self._with_figures(kernel, modules[kernel.module]) for kernel in planned.plan.kernels)
         return Outcome(planned, modules, hints).with_kernels(kernels)

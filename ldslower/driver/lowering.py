@@ -13,7 +13,7 @@ from ldslower.errors import naming
 from ldslower.formats.plans import ModulePlan
 from ldslower.formats.summaries import ModuleSummary
 from ldslower.options import Options
-from ldslower.toolchain import storage
+from ldslower.toolchain import cores, storage
 from ldslower.toolchain.files import display_name
 
 
@@ -36,7 +36,7 @@ def read(path: str, options: Options) -> str:
 def lower_one(path: str, output: str, as_text: bool, options: Options) -> Written:
     with naming(display_name(path)):
         name, source = Path(path).name, storage.read_module(path, options.llc)
-        outcome = pipeline.run_in_process({name: source}, options)
+        outcome = pipeline.run_in_process({name: source}, options, processes=cores.usable())
         data = storage.module_content(outcome.modules[name].text, output, as_text, options.llc)
         return Written(outcome, {output: data}, source)
 

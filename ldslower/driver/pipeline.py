@@ -8,6 +8,7 @@ from ldslower.decisions import because
 from ldslower.driver import steps
 from ldslower.driver.attempts import ApplyAll, Attempts, Outcome, tuned
 from ldslower.driver.locating import locating
+from ldslower.driver.spreading import Spreading
 from ldslower.driver.steps import Input, Lowered
 from ldslower.driver.undoing import concluded, restrained
 from ldslower.errors import LowerError, naming
@@ -16,6 +17,7 @@ from ldslower.formats.summaries import ModuleSummary
 from ldslower.formats.traces import TraceOf
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.planner import Hints
+from ldslower.layout.plan.weighing import Spread, in_turn
 from ldslower.layout.summary.summarize import tracer_for
 from ldslower.options import Options
 from ldslower.settings import Judging
@@ -52,9 +54,12 @@ def lower_modules(texts: Mapping[str, str], options: Options | None = None) -> P
     return ProgramResult(lowered, outcome.planned.plan, outcome.planned.notes)
 
 
-def run_in_process(texts: Mapping[str, str], options: Options, kind: type[Input] = Input) -> Outcome:
+def run_in_process(
+    texts: Mapping[str, str], options: Options, kind: type[Input] = Input, processes: int = 1
+) -> Outcome:
+    """With `processes` above 1 it may fork, which only a command of our own may do."""
     inputs = {name: kind(name, text, options) for name, text in texts.items()}
-    return with_relayout(inputs, _run_inputs(inputs, options), options)
+    return with_relayout(inputs, _run_inputs(inputs, options, processes), options)
 
 
 def with_relayout(inputs: Mapping[str, Input], outcome: Outcome, options: Options) -> Outcome:
@@ -103,7 +108,7 @@ def summaries_of(inputs: Mapping[str, Input], with_traces: bool) -> list[ModuleS
     return summaries
 
 
-def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
+def _run_inputs(inputs: Mapping[str, Input], options: Options, processes: int = 1) -> Outcome:
     summaries = summaries_of(inputs, with_traces=False)
     tracers = {summary.name: tracer_for(inputs[summary.name].analyses, summary) for summary in summaries}
 
@@ -115,7 +120,8 @@ def _run_inputs(inputs: Mapping[str, Input], options: Options) -> Outcome:
         return lowered
 
     with explaining_all(texts_of(inputs), options), locating(inputs.values):
-        return run(summaries, options, apply_all, tracers)
+        spread = Spreading([one.analyses.module for one in inputs.values()], processes)
+        return run(summaries, options, apply_all, tracers, spread)
 
 
 def run(
@@ -123,8 +129,9 @@ def run(
     options: Options,
     apply_all: ApplyAll,
     tracers: Mapping[str, TraceOf] | None = None,
+    spread: Spread = in_turn,
 ) -> Outcome:
-    attempts = Attempts(summaries, options, apply_all, tracers)
+    attempts = Attempts(summaries, options, apply_all, tracers, spread)
     first = attempts.make(Hints())
     outcome, judging = first, Judging.of(options)
     if options.tune:

@@ -35,6 +35,7 @@ from ldslower.layout.summary.summarize import summarize
 from ldslower.options import Options
 from ldslower.report.measure import Measured, measure
 from ldslower.settings import Summarizing
+from ldslower.toolchain import cores
 from ldslower.toolchain.assembly import Compiled
 
 
@@ -145,6 +146,9 @@ class Input:
         departs = self._is_edited or any(edit.departs for edit in plan.kernels)
         wants_figures = options.verify == "llc" and (options.compare or departs)
         if not wants_figures or self._baseline is not None:
+            return self._lower(plan, options)
+        if cores.usable() == 1:
+            self._baseline = self.measure(plan, options)
             return self._lower(plan, options)
         from concurrent.futures import ThreadPoolExecutor
 

@@ -240,10 +240,10 @@ class Bodies(dict[Function, Body]):
 
     def is_debug_only(self, function: Function, name: str) -> bool:
         """Does a function mention a global in debug information alone?"""
-        text = function.source.text
-        places = [reference.start for reference in function.references if reference.name == name]
         if not function.may_wrap_values:
             return False
+        text = function.source.text
+        places = [reference.start for reference in function.references if reference.name == name]
         # One mention on a line of ordinary code settles it without splitting the body.
         for place in places if function.source.is_line_based else ():
             line = max(text.rfind("\n", function.start, place), function.start)

@@ -342,7 +342,7 @@ class Function:
         """Searches the text, to avoid parsing the body. A match may be in a name, a string or a comment."""
         return self.body_start is not None and self.source.text.find(word, self.body_start, self.end) >= 0
 
-    @property
+    @cached_property
     def may_wrap_values(self) -> bool:
         """Might the body mention a value inside metadata, as debug records do? False is certain."""
         return self._may_contain("#dbg") or self._may_contain("metadata")

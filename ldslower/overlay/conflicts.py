@@ -159,9 +159,12 @@ def _opponents(meetings: Iterable[_Meeting], count: int) -> list[int]:
     return opponents
 
 
-def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequence[int]) -> list[int]:
-    """Solves a flow problem: the bits that can reach each step, if a step drops its `losses` and adds its `gains`."""
-    arriving, pending = [0] * len(edges), dict.fromkeys(reversed(range(len(edges))))
+def _spread(edges: Sequence[Sequence[int]], gains: Sequence[int], losses: Sequence[int], order: range) -> list[int]:
+    """Solves a flow problem: the bits that can reach each step, if a step drops its `losses` and adds its `gains`.
+
+    Any `order` of the steps gives the same answer. It comes soonest if most edges follow that order.
+    """
+    arriving, pending = [0] * len(edges), dict.fromkeys(reversed(order))
     while pending:
         index, _ = pending.popitem()
         leaving = arriving[index] & ~losses[index] | gains[index]
@@ -196,7 +199,7 @@ class Conflicts:
         own = [0 if step.kind == "marker" else _mask(step.reads + step.writes) for step in steps]
         if all(step.kind != "skew" for step in steps):
             return own
-        later = _spread(self._predecessors, own, [0] * len(steps))
+        later = _spread(self._predecessors, own, [0] * len(steps), range(len(steps))[::-1])
         return [own[index] | (later[index] if step.kind == "skew" else 0) for index, step in enumerate(steps)]
 
     @cached_property
@@ -221,7 +224,8 @@ class Conflicts:
 
         read = [values(self.touched[at] if step.kind == "skew" else _mask(step.reads)) for at, step in enumerate(steps)]
         lost = [values(_mask(step.writes)) if step.kind == "marker" else rewritten[at] for at, step in enumerate(steps)]
-        held, wanted = _spread(self._successors, written, lost), _spread(self._predecessors, read, lost)
+        held = _spread(self._successors, written, lost, range(len(steps)))
+        wanted = _spread(self._predecessors, read, lost, range(len(steps))[::-1])
         through = [held[index] & wanted[index] & ~lost[index] for index in range(len(steps))]
         first_values = (1 << count) - 1
         return [bits & first_values | _mask(owners[count + bit] for bit in _members(bits >> count)) for bits in through]

@@ -6,8 +6,7 @@ from functools import cached_property
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.target import Shape
 from ldslower.analysis.module import Analyses
-from ldslower.callgraph.local import direct_reach
-from ldslower.callgraph.reach import Reach
+from ldslower.callgraph.reach import Reach, direct_reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import Trace
 from ldslower.ir.entities import Function

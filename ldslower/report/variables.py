@@ -126,12 +126,12 @@ class _Describer:
         if name in self._always_live:
             return (Apart((), worded(self._always_live[name])),)
         reasons, groups = self._reasons[name], defaultdict(list)
-        by_size = sorted(reasons, key=lambda other: (-self._sizes.get(other, 0), other))
-        for rank, other in enumerate(by_size):
+        plainly = {conflict: conflict.reason for conflict in set(reasons.values())}
+        for rank, other in enumerate(sorted(reasons, key=lambda other: (-self._sizes.get(other, 0), other))):
+            reason = plainly[reasons[other]]
             if self._witnesses and rank < _MOST_WITNESSES:
-                groups[self._witnesses.explain(name, other, reasons[other])].append(other)
-            else:
-                groups[reasons[other].reason].append(other)
+                reason = self._witnesses.explain(name, other, reasons[other])
+            groups[reason].append(other)
         for other in () if placement.shares_with else self._phases:
             if other != name and other not in reasons:
                 groups[_NO_GAIN if self._fixed.isdisjoint((name, other)) else _IS_FIXED].append(other)

@@ -1,7 +1,6 @@
 """Asks LLVM: the one inside llvmlite, or the user's own llc."""
 
 import hashlib
-import os
 import re
 import shutil
 import subprocess
@@ -18,7 +17,7 @@ from ldslower.ir import producers
 from ldslower.ir.lexer import GAP, STRING, pattern, quote
 from ldslower.ir.module import Module
 from ldslower.ir.types import DATA_LAYOUT, has_lds_pointers
-from ldslower.toolchain import portions, stopping
+from ldslower.toolchain import cores, portions, stopping
 from ldslower.toolchain.assembly import Compiled, read_assembly
 
 _WORKER = Path(__file__).with_name("worker.py")
@@ -69,9 +68,9 @@ class Llvm:
         return compiled or self._compile_whole(text)
 
     def _compile_in_portions(self, text: str) -> Compiled | None:
-        cores = min(os.cpu_count() or 1, _MOST_GENERATORS)
-        is_large = cores > 1 and len(text) >= 2 * portions.LEAST_CHARACTERS
-        if not (divided := is_large and portions.portions_of(Module(text), cores)):
+        generators = min(cores.usable(), _MOST_GENERATORS)
+        is_large = generators > 1 and len(text) >= 2 * portions.LEAST_CHARACTERS
+        if not (divided := is_large and portions.portions_of(Module(text), generators)):
             return None
         from concurrent.futures import ThreadPoolExecutor
 

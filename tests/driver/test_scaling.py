@@ -5,7 +5,7 @@ import pstats
 
 import pytest
 
-from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_calls
+from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_calls, one_library
 from ldslower import Options, lower
 
 
@@ -24,6 +24,12 @@ def test_four_times_the_module_takes_about_four_times_the_work(generate):
     # The first run also fills caches.
     _, small, large = (calls_to_lower(generate(size)) for size in (5, 50, 200))
     assert large < 4.6 * small
+
+
+def test_a_kernel_does_no_work_for_each_pair_of_the_variables_in_a_library():
+    """Each kernel's plan lists every variable, so twice as many of both may take four times the work, but not eight."""
+    _, small, large = (calls_to_lower(one_library(size)) for size in (5, 30, 60))
+    assert large < 4 * small
 
 
 def test_callees_that_are_never_active_together_have_one_slice():

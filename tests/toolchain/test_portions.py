@@ -18,7 +18,7 @@ LLVM = Llvm("amdgcn-amd-amdhsa", "gfx90a")
 @pytest.fixture(autouse=True)
 def small_portions(monkeypatch):
     monkeypatch.setattr(portions, "LEAST_CHARACTERS", 1)
-    monkeypatch.setattr(llvm.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(llvm.cores, "usable", lambda: 2)
 
 
 def kernels(first, second, names=("j", "k")):

@@ -94,6 +94,11 @@ class Frame:
         is_in_tables = bool(self.kernel.undefined) and summary.kernel_id is not None
         return len(summary.declared_frame) == 2 and (summary.has_fixed_size or is_in_tables)
 
+    @property
+    def room(self) -> int:
+        """The bytes that the limit leaves for the frame, beside those that the launch is known to add."""
+        return self.limit - (self.dynamic_size or 0)
+
     def over_limit(self, size: int, reuse: Reuse) -> LowerError:
         kernel, paths = self.kernel, Paths(self.program, self.kernel)
         added = f" ({size} static and {self.dynamic_size} dynamic)" if self.dynamic_size else ""

@@ -15,18 +15,18 @@ from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.departure import depart_or_conform
-from ldslower.layout.plan.frame import Frame, Restraint, Reuse, open_frame
+from ldslower.layout.plan.frame import Frame, Restraint, open_frame
 from ldslower.layout.plan.launches import late_launches, with_late_launches
 from ldslower.layout.plan.layout import Layout
 from ldslower.layout.plan.model import Plan
 from ldslower.layout.plan.notes import notes_for
 from ldslower.layout.plan.promotion import Promotion
-from ldslower.layout.plan.reuse import find_sharing
 from ldslower.layout.plan.second_run import confirm
 from ldslower.layout.plan.settle import settle
 from ldslower.layout.plan.split.boundary import refuse_unseen_callees
 from ldslower.layout.plan.split.module import split_off
 from ldslower.layout.plan.split.whole import Whole
+from ldslower.layout.plan.weighing import Spread, in_turn, weigh
 from ldslower.options import Options
 from ldslower.settings import Planning
 
@@ -46,6 +46,8 @@ class Hints:
     """For a report: lay out the kernels that do not fit too. Such a plan must not be applied."""
     tracers: Mapping[str, TraceOf] = field(default_factory=dict)
     """For each module, by name, that was summarised without traces."""
+    spread: Spread = in_turn
+    """Runs the work for the kernels that are traced."""
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,11 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
     confirm(program, frames)
     addressing = Addressing(program, frames, planning, hints.addresses)
     addressing.fix_what_must_be()
-    reuse, sizes, bounds, settled = {}, {}, {}, {}
+    weighed, settled = weigh(frames, planning, addressing, hints.tracers, hints.spread), {}
     for frame in frames:
-        reuse[frame] = find_sharing(frame, planning, addressing, hints.tracers.get(frame.kernel.unit.name))
-        sizes[frame], bounds[frame] = _size_and_lower_bound(frame, reuse[frame], is_tightest, hints.may_exceed_limit)
+        if weighed[frame].size > frame.room and not hints.may_exceed_limit:
+            raise frame.over_limit(weighed[frame].size, weighed[frame].reuse)
+    reuse, sizes = {one: weighed[one].reuse for one in frames}, {one: weighed[one].size for one in frames}
     promoted = Promotion(program, frames).choose(sizes, hints.occupancies, planning.promote)
     addressing.fix_within_budgets(promoted)
     for frame in frames:
@@ -87,7 +90,9 @@ def make_plan(summaries: Sequence[ModuleSummary], options: Options, hints: Hints
         settled[frame] = depart_or_conform(frame, reuse[frame], ours, addressing, planning)
         _check_growth(frame, settled[frame].size)
     addressing.fix_where_all_agree(settled)
-    layouts = [Layout(one, bounds[one], reuse[one], promoted[one], settled[one], addressing) for one in frames]
+    layouts = [
+        Layout(one, weighed[one].lower_bound, reuse[one], promoted[one], settled[one], addressing) for one in frames
+    ]
     return _split_up(Whole(program, planning, addressing, layouts, hints.kernel_ids), launches)
 
 
@@ -108,17 +113,6 @@ def _check_initializers(program: Program, options: Options) -> None:
             f"the LDS variable{'s' * (len(zeroed) > 1)} {', '.join(zeroed[:5])} must start as zeros, which the "
             "hardware does not provide; pass --zero-init to have the kernels clear them, or make the initializer poison"
         )
-
-
-def _size_and_lower_bound(frame: Frame, reuse: Reuse, search: bool, may_exceed_limit: bool) -> tuple[int, int]:
-    room = frame.limit - (frame.dynamic_size or 0)
-    packing = frame.space.pack(search=search or bool(frame.space.compatible))
-    if frame.space.size_at(packing.end) > room:
-        packing = frame.space.pack(search=True)
-    size = frame.space.size_at(packing.end)
-    if size > room and not may_exceed_limit:
-        raise frame.over_limit(size, reuse)
-    return size, packing.lower_bound
 
 
 def _check_growth(frame: Frame, size: int) -> None:

@@ -22,21 +22,35 @@ _BY_OTHER_MODULE = because("a function in another module can reach it")
 _BY_LATER_LINK = because("code that a later link adds could reach it (see --whole-program)")
 
 
-def find_sharing(frame: Frame, planning: Planning, addressing: Addressing, trace_of: TraceOf | None) -> Reuse:
+def settled_without_trace(frame: Frame, planning: Planning, addressing: Addressing) -> Reuse | None:
+    """The reasons, if it is plain already that nothing will share bytes."""
+    if len(_static(frame)) < 2:
+        return Reuse()
+    reason = _why_not_weighed(frame, planning, addressing)
+    return _all_apart(frame, reason) if reason else None
+
+
+def _static(frame: Frame) -> list[Variable]:
+    return [variable for variable in frame.kernel.variables if variable.kind == "static"]
+
+
+def _all_apart(frame: Frame, reason: Reason) -> Reuse:
+    static = _static(frame)
+    if reason.kind == "alone" and sum(one in frame.space.free for one in static) < 2:
+        reason = because("the kernel's other variables have addresses already")
+    return Reuse({one.name: reason if one in frame.space.free else _why_placed(one) for one in static})
+
+
+def find_sharing(frame: Frame, addressing: Addressing, trace_of: TraceOf | None) -> Reuse:
     """Tells the frame's space which pairs may share. Without `trace_of`, the trace comes from the kernel's summary."""
     kernel = frame.kernel
-    static = [variable for variable in kernel.variables if variable.kind == "static"]
-    if len(static) < 2:
-        return Reuse()
-    trace = _why_not_weighed(frame, planning, addressing) or (
+    trace = (
         trace_of(kernel.name) if trace_of else kernel.summary.trace or kernel.summary.untraced_because or _NOT_TRACED
     )
     if isinstance(trace, Reason):
-        if trace.kind == "alone" and sum(one in frame.space.free for one in static) < 2:
-            trace = because("the kernel's other variables have addresses already")
-        return Reuse({one.name: trace if one in frame.space.free else _why_placed(one) for one in static})
+        return _all_apart(frame, trace)
     kernel.trace = trace
-    always_live, eligible = _sort_out(frame, trace, static, addressing)
+    always_live, eligible = _sort_out(frame, trace, _static(frame), addressing)
     if len(eligible) < 2:
         return Reuse(always_live)
     sharing = _pair_up(frame, trace, eligible)

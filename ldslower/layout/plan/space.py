@@ -1,6 +1,6 @@
 """The bytes of one kernel's frame while it is planned: what has its place already, and what is still free to move."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from ldslower.ir.types import round_up
@@ -41,6 +41,11 @@ class Space:
     def size_at(self, end: int) -> int:
         return round_up(end, self.end_align)
 
+    def pairs_by_position(self, variables: Iterable[Variable]) -> list[tuple[int, int]]:
+        """The compatible pairs among these variables, by their positions."""
+        index = {variable: position for position, variable in enumerate(variables)} if self.compatible else {}
+        return [(index[a], index[b]) for a, b in self.compatible if a in index and b in index]
+
     def pack(
         self,
         block: Item | None = None,
@@ -54,11 +59,8 @@ class Space:
         variables = [variable for variable in self.free if not moved or variable is not moved[0]]
         items = [self.free[one].super_aligned() if one in super_aligned else self.free[one] for one in variables]
         taken = self.taken | (byte_range(moved[1], moved[0].size) if moved else 0)
-        pairs: frozenset[tuple[int, int]] = frozenset()
-        if sharing and self.compatible:
-            index = {variable: position for position, variable in enumerate(variables)}
-            found = [(index[a], index[b]) for a, b in self.compatible if a in index and b in index]
-            pairs = frozenset([(a, b) if a < b else (b, a) for a, b in found])
+        found = self.pairs_by_position(variables) if sharing else ()
+        pairs = frozenset([(a, b) if a < b else (b, a) for a, b in found])
         return pack(Problem((*items, *([block] if block else [])), taken, pairs), search)
 
     def packed_size(self, block: Item | None = None, *, sharing: bool = True, search: bool = False) -> int:
