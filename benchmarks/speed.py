@@ -148,9 +148,7 @@ def generated_rows(folder: Path) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workloads", nargs="?", type=Path, help="the folder that workloads/build.sh filled")
-    parser.add_argument(
-        "--only", action="append", metavar="TEXT", help="measure the rows whose names hold this text; repeatable"
-    )
+    parser.add_argument("--only", action="append", metavar="TEXT", help="only the rows with this text; repeatable")
     parser.add_argument("--repeats", type=int, default=3, metavar="N")
     arguments = parser.parse_args()
     # An installed package has its bytecode, and the peer's imports have theirs.

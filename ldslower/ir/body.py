@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter, itemgetter
 
 from ldslower.ir import types
@@ -216,6 +217,30 @@ def start_of_statements(text: str, floor: int, offset: int) -> int:
     return offset
 
 
+def instructions_from(function: Function, position: int | None = None) -> Iterator[Instruction]:
+    """Reads instructions one by one, from the start of the body or of a statement. They belong to no block."""
+    assert function.body_start is not None
+    position = position or function.body_start + 1
+    while (found := _STATEMENT.match(function.source.text, position, function.end - 1)) and found.lastgroup:
+        position = found.end()
+        if found["opcode"] and (instruction := _instruction(function, found)).opcode not in ("#dbg", "uselistorder"):
+            yield instruction
+    if found is None:
+        raise error_at(function.source.text, position, "expected an instruction")
+
+
+def holders_of(function: Function, offsets: Iterable[int]) -> Iterator[Instruction | None]:
+    """The instruction that holds each of these rising offsets, if one does. Only the lines near them are read."""
+    assert function.body_start is not None
+    done, last = function.body_start + 1, None
+    for offset in offsets:
+        if offset >= done:
+            start = start_of_statements(function.source.text, done, offset) if function.source.is_line_based else done
+            last = next((one for one in instructions_from(function, start) if one.end > offset), None)
+            done = last.end if last else function.end
+        yield last if last and last.start <= offset else None
+
+
 def _uses(instruction: Instruction, name: str) -> bool:
     for value in instruction.inputs:
         if value.kind == "metadata":
@@ -257,14 +282,7 @@ class Bodies(dict[Function, Body]):
 
     def is_longer_than(self, function: Function, count: int) -> bool:
         """Has it more than `count` instructions? Reading stops once that is known."""
-        assert function.body_start is not None
-        position = function.body_start + 1
-        while count >= 0 and (found := _STATEMENT.match(function.source.text, position, function.end - 1)):
-            if not found.lastgroup:
-                break
-            position = found.end()
-            count -= bool(found["opcode"]) and _instruction(function, found).opcode != "#dbg"
-        return count < 0
+        return any(islice(instructions_from(function), count, None))
 
     def lds_instructions(self, function: Function, is_wanted: Callable[[str, int], bool]) -> Iterator[Instruction]:
         """Yields at least the instructions that use a wanted LDS pointer, in the order of the text.

@@ -18,6 +18,14 @@ BALLAST = ("llvm.amdgcn.wave.barrier",) * 4
 """The calls that `Builder.ballast` emits."""
 
 
+def explicit_use_of(editor: Editor, variable: Value, may_access: bool = False) -> str:
+    """The instruction that `Builder.explicit_use` adds."""
+    editor.declare("llvm.donothing", types.VOID, [])
+    # A bundle alone makes the call clobber all memory, which turns the kernel's scalar loads into vector loads.
+    effects = "" if may_access else " memory(inaccessiblemem: readwrite)"
+    return f'call void @llvm.donothing(){effects} [ "ExplicitUse"({variable}) ]'
+
+
 class FunctionEditor:
     """The insertions into one function. Make one for each function, so that its new names stay distinct."""
 
@@ -136,10 +144,7 @@ class Builder:
 
     def explicit_use(self, variable: Value, may_access: bool = False) -> None:
         """Tells later passes that the function uses `variable`. With `may_access`, no access is moved across it."""
-        self.owner.editor.declare("llvm.donothing", types.VOID, [])
-        # A bundle alone makes the call clobber all memory, which turns the kernel's scalar loads into vector loads.
-        effects = "" if may_access else " memory(inaccessiblemem: readwrite)"
-        self.lines.append(f'call void @llvm.donothing(){effects} [ "ExplicitUse"({variable}) ]')
+        self.lines.append(explicit_use_of(self.owner.editor, variable, may_access))
 
     def fence(self, ordering: str, scope: str = "workgroup") -> None:
         self.lines.append(f"fence syncscope({quote(scope)}) {ordering}")

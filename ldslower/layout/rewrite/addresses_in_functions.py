@@ -5,25 +5,27 @@ llc's instruction selectors accept a number. The function still names the variab
 code, so that LLVM's pass, `check` and a second run can see which kernels must hold it.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT
 from ldslower.ir import types, values
-from ldslower.ir.body import Body
-from ldslower.ir.builder import FunctionEditor
+from ldslower.ir.body import holders_of, instructions_from
+from ldslower.ir.builder import explicit_use_of
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function, Reference, Variable
-from ldslower.ir.instructions import Instruction
 from ldslower.ir.module import Module
 
 
-def with_numbers_in_functions(lowered: Module, skipped: Container[str], known: Mapping[str, int]) -> str:
-    """`skipped` are functions that must stay as they are. Kernels and shaders do so anyway.
-
-    `known` has the addresses of some of the variables, which then need not be parsed again.
-    """
-    editor = Editor(lowered)
-    functions = [function for name, function in lowered.functions.items() if name not in skipped]
+def with_numbers_in_functions(
+    given: Module, lowered: Module, left_alone: Collection[str], known: Mapping[str, int]
+) -> str:
+    """`given` is the input, and `known` has some variables' addresses. What they tell need not be parsed again."""
+    editor, skipped = Editor(lowered), set(left_alone)
+    functions = [
+        function
+        for name, function in lowered.functions.items()
+        if function.references and name not in skipped and not _is_entry(given.functions.get(name, function))
+    ]
     named = {found.name for function in functions for found in function.references} - {MODULE_STRUCT}
     addresses = {
         name: address
@@ -31,10 +33,13 @@ def with_numbers_in_functions(lowered: Module, skipped: Container[str], known: M
         if name in named and (address := known[name] if name in known else _address_of(variable)) is not None
     }
     for function in functions:
-        mentions = [found for found in function.references if found.name in addresses]
-        if mentions and not function.is_kernel and not function.is_shader:
+        if mentions := [found for found in function.references if found.name in addresses]:
             _replace(editor, function, mentions, addresses)
     return editor.text()
+
+
+def _is_entry(function: Function) -> bool:
+    return function.is_kernel or function.is_shader
 
 
 def _address_of(variable: Variable) -> int | None:
@@ -44,19 +49,12 @@ def _address_of(variable: Variable) -> int | None:
 
 
 def _replace(editor: Editor, function: Function, mentions: list[Reference], addresses: dict[str, int]) -> None:
-    body, replaced, declared = Body(function), dict[str, None](), set[str]()
-    for mention in mentions:
-        holder = body.containing(mention.start)
-        if holder is not None and _is_explicit_use(holder):
+    replaced, declared = dict[str, None](), set[str]()
+    for mention, holder in zip(mentions, holders_of(function, (one.start for one in mentions)), strict=True):
+        if holder is not None and holder.callee == "llvm.donothing":
             declared.add(mention.name)
-        elif holder is not None and holder.opcode != "#dbg":
+        elif holder is not None:
             editor.replace(mention, values.lds_address(addresses[mention.name]))
             replaced[mention.name] = None
-    if undeclared := [name for name in replaced if name not in declared]:
-        entry = FunctionEditor(editor, body).at_entry()
-        for name in undeclared:
-            entry.explicit_use(values.symbol(name, types.LDS))
-
-
-def _is_explicit_use(instruction: Instruction) -> bool:
-    return instruction.callee == "llvm.donothing"
+    if uses := [explicit_use_of(editor, values.symbol(name, types.LDS)) for name in replaced if name not in declared]:
+        editor.insert(next(instructions_from(function)).start, "".join(f"{use}{editor.newline}  " for use in uses))

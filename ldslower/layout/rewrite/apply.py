@@ -39,8 +39,7 @@ def apply_plan(analyses: Analyses, plan: ModulePlan, for_full_lto: bool = False)
     application = _Application(analyses, plan, for_full_lto)
     text = application.text()
     if text is not module.text and (plan.fixed or plan.pins or plan.everywhere or plan.in_functions):
-        skipped = {*plan.left_alone, *(edit.name for edit in plan.kernels)}
-        text = with_numbers_in_functions(Module(text), skipped, application.homes.fixed_addresses)
+        text = with_numbers_in_functions(module, Module(text), plan.left_alone, application.homes.fixed_addresses)
     # A module that LLVM or an earlier release has lowered, and that needs nothing more, stays as it is.
     is_finished = text is module.text and is_lowered(module) and records.version_of(module) < records.FORMAT_VERSION
     return text if is_finished or plan.boundary == Boundary() else with_boundary(Module(text), plan.boundary)
