@@ -1,9 +1,13 @@
 """Reads inline assembly, as far as it concerns LDS. What is not recognised is `unknown`, and may do anything."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
+
+from ldslower.amdgpu.counters import Counter, counts_waited_by
 
 Kind = Literal["read", "write", "fill", "memory", "wait", "barrier", "move", "add", "compute", "unknown"]
 """
@@ -17,6 +21,8 @@ compute      It changes no more than its first two operands.
 OPERAND = re.compile(r"\$\{?(\d+)(?::\w+)?\}?")
 _COMMENT = re.compile(r"(?:;|//).*")
 _MODIFIER = re.compile(r"\b(offset[01]?):\s*([^\s,]+(?:\s*[-+*]\s*[^\s,]+)*)")
+_COUNT = re.compile(r"\b(vmcnt|lgkmcnt)(?:_sat)?\s*\(([^)]*)\)")
+_WAIT = re.compile(r"\b(s_waitcnt|s_wait_\w+cnt)\b(.*)")
 _DS = re.compile(
     r"ds_(?:(read|load)|write|store)(2|_2addr)?(st64|_stride64)?(?:_tr\d+)?_[biu](\d+)(?:_tr_b\d+|_d16\w*)?"
 )
@@ -61,14 +67,17 @@ class Statement:
 
 @lru_cache(maxsize=1 << 10)
 def statements_of(code: str) -> tuple[Statement, ...]:
-    lines = (OPERAND.sub(r"$\1", _COMMENT.sub("", line)).strip() for line in code.splitlines())
-    found = tuple(_statement(*[*line.split(maxsplit=1), ""][:2]) for line in lines if line)
+    found = tuple(_statement(*[*line.split(maxsplit=1), ""][:2]) for line in _lines(code) if line)
     changes_lanes = any(
         "exec" in "".join(one.operands[:1]) or re.search("cmpx|saveexec", one.mnemonic) for one in found
     )
     if changes_lanes and any(one.touches_lds for one in found):
         return (Statement("unknown", "", (), code),)
     return found
+
+
+def _lines(code: str) -> list[str]:
+    return [OPERAND.sub(r"$\1", _COMMENT.sub("", line)).strip() for line in code.splitlines()]
 
 
 def _statement(mnemonic: str, text: str) -> Statement:
@@ -103,3 +112,31 @@ def inputs_of(attributes: tuple[str, ...]) -> list[tuple[str, ...]]:
         for number, one in enumerate(constraints)
         if not one.startswith(("=", "~")) or one.startswith("=*")
     ]
+
+
+def number_in(text: str, constants: Mapping[str, int]) -> int | None:
+    """A sum of products of numbers and constant operands; None for anything else."""
+
+    def factor(word: str) -> int:
+        return constants[word] if word in constants else int(word, 0)
+
+    try:
+        return sum(math.prod(factor(word.strip()) for word in term.split("*")) for term in text.split("+"))
+    except ValueError:
+        return None
+
+
+def waits_in(code: str, constants: Mapping[str, int], generation: int) -> list[tuple[Counter, int | None]]:
+    """Each counter that the code waits on, with what it leaves unfinished; None for a count that cannot be read.
+
+    A wait is found after a label too, and among instructions that are not known.
+    """
+    waits: list[tuple[Counter, int | None]] = []
+    for mnemonic, text in (found.groups() for found in map(_WAIT.search, _lines(code)) if found):
+        if "cnt" in text:
+            waits += [(counter, number_in(count, constants)) for counter, count in _COUNT.findall(text)]
+        elif (immediate := number_in(text, constants)) is not None:
+            waits += counts_waited_by(mnemonic, immediate, generation).items()
+        else:
+            waits += [(counter, None) for counter in counts_waited_by(mnemonic, 0, generation)]
+    return waits

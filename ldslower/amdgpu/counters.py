@@ -33,6 +33,13 @@ def counts_of(immediate: int, generation: int) -> dict[Counter, int]:
     return {name: count for name, count in counts.items() if count < (MOST_VMCNT if name == "vmcnt" else most_lgkmcnt)}
 
 
+def counts_waited_by(mnemonic: str, immediate: int, generation: int) -> dict[Counter, int]:
+    """As `counts_of`, but for any instruction."""
+    if mnemonic == "s_waitcnt":
+        return counts_of(immediate, generation)
+    return {WAITS_FOR_ONE[mnemonic]: immediate & 0x3F} if mnemonic in WAITS_FOR_ONE else {}
+
+
 def waits_at_barriers(processor: Processor) -> bool:
     """Does llc wait for all counters before each barrier? It does before gfx90a, the first with 8 waves on a unit."""
     return processor.generation < 10 and processor.most_waves > 8

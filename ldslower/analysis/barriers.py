@@ -1,12 +1,11 @@
 """What one fence, barrier, counter wait or unseen call does to order the work-items of a group."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu import intrinsics
-from ldslower.amdgpu.counters import MOST_VMCNT, vmcnt_of
+from ldslower.amdgpu.counters import vmcnt_of
 from ldslower.amdgpu.target import Processor
 from ldslower.analysis.instructions import is_plain_intrinsic_read, is_volatile
 from ldslower.decisions import Reason, because
@@ -28,7 +27,6 @@ _ORDERINGS: dict[str, Order] = {"release": "release", "acquire": "acquire", "acq
 _WIDE_ENOUGH = frozenset({"", "workgroup", "cluster", "agent"})
 _ADDRESS_SPACE_TAGS = ("amdgpu-synchronize-as", "amdgpu-as")
 _WORK_GROUP_BARRIER = -1
-_WAIT_IN_ASSEMBLY = re.compile(r"^[^;\n]*\bs_waitcnt\b[^;\n]*\bvmcnt\(\s*(\d+|\$\{?\d+[^)]*)\s*\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -76,28 +74,6 @@ def ends_copies(call: Instruction, processor: Processor) -> bool:
     if name == intrinsics.WAIT_FOR_COUNTERS:
         return processor.has_direct_loads and count is not None and not vmcnt_of(count)
     return name == intrinsics.WAIT_FOR_COPIES and count == 0
-
-
-def waited_vmcnt(call: Instruction) -> int | None:
-    """How many memory operations may be unfinished after a call, if it is a wait for them, be it in assembly."""
-    callee = call.parts.callee
-    if intrinsics.stem_of(call.callee) == intrinsics.WAIT_FOR_COUNTERS and call.operands:
-        count = vmcnt_of(call.operands[0].integer or 0)
-        return None if count == MOST_VMCNT else count
-    found = _WAIT_IN_ASSEMBLY.search(callee.name) if callee is not None and callee.kind == "assembly" else None
-    if found is None:
-        return None
-    if found[1].isdecimal():
-        return int(found[1])
-    # The count is an operand. Where several are constants, the largest promises the least.
-    return max((value.integer for value in call.operands if value.integer is not None), default=None)
-
-
-def may_wait_for_vmcnt(call: Instruction) -> bool:
-    """Is it assembly with a wait that is not for other counters alone? Its count may be any expression."""
-    callee = call.parts.callee
-    waits = re.findall(r"s_waitcnt\b([^;\n]*)", callee.name) if callee is not None and callee.kind == "assembly" else ()
-    return any("vmcnt" in operands or "cnt" not in operands for operands in waits)
 
 
 def _intrinsic_order(call: Instruction, intrinsic: intrinsics.Intrinsic | None) -> Order | None:

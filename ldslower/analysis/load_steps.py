@@ -6,18 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ldslower.amdgpu.assembly import inputs_of, waits_in
 from ldslower.amdgpu.banks import direct_load_stride
-from ldslower.amdgpu.counters import MOST_VMCNT
-from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier
+from ldslower.amdgpu.counters import MOST_VMCNT, vmcnt_of
+from ldslower.amdgpu.intrinsics import WAIT_FOR_COUNTERS, intrinsic_named, is_library_barrier, stem_of
 from ldslower.amdgpu.libraries import is_library_function_without_lds
 from ldslower.amdgpu.target import Machine, shape_for
-from ldslower.analysis.barriers import (
-    effect_of_unseen_call,
-    fence_order,
-    may_wait_for_vmcnt,
-    waited_vmcnt,
-    whole_barrier_at,
-)
+from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, whole_barrier_at
 from ldslower.analysis.bounds import Ranges
 from ldslower.analysis.instructions import filled_address, has_direct_loads, matches_parameters
 from ldslower.analysis.invariance import Invariance
@@ -33,6 +28,8 @@ from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
 _MOST_FOLLOWED_CALLS = 200
 """A function whose calls, and their calls, are more than this is not followed into."""
 _WIDEST_WAVE = 64
+_GENERATION = 9
+"""gfx10, the only other one with direct loads, encodes `vmcnt` alike."""
 _NOT_ACCESSED = ("marker", "note", "derive")
 
 
@@ -179,10 +176,8 @@ class StepReader:
     def _call(self, call: Instruction, ranges: Ranges, arguments: Mapping[str, Regions]) -> Iterator[Step]:
         name, callee = call.callee, self._module.functions.get(call.callee or "")
         pointers = {index: value for index, value in enumerate(call.operands) if value.type.space is not None}
-        if (count := waited_vmcnt(call)) is not None:
-            yield OwnWait(count, count)
-        elif may_wait_for_vmcnt(call):
-            yield OwnWait(0, MOST_VMCNT)
+        if wait := _own_wait(call):
+            yield wait
         elif whole_barrier_at(ranges.facts.body, call.index):
             yield Barrier()
         elif intrinsic := intrinsic_named(name):
@@ -207,6 +202,20 @@ class StepReader:
         elif effect_of_unseen_call(call, callee).polls:
             is_harmless = not pointers and name is not None and is_library_function_without_lds(name)
             yield Traffic() if is_harmless else Access(call, EVERYWHERE, is_in_sight=False)
+
+
+def _own_wait(call: Instruction) -> OwnWait | None:
+    """None unless the call may wait on `vmcnt`. Of several waits in one piece of assembly, the strictest counts."""
+    code, counts = call.parts.callee, list[int | None]()
+    if stem_of(call.callee) == WAIT_FOR_COUNTERS and call.operands:
+        counts = [vmcnt_of(call.operands[0].integer or 0)]
+    elif code is not None and code.kind == "assembly":
+        named = zip(inputs_of(code.attributes), call.operands, strict=False)
+        constants = {name: value.integer for names, value in named for name in names if value.integer is not None}
+        counts = [count for counter, count in waits_in(code.name, constants, _GENERATION) if counter == "vmcnt"]
+    most = min([MOST_VMCNT, *(count for count in counts if count is not None)])
+    fewest = 0 if None in counts else most
+    return OwnWait(fewest, most) if fewest < MOST_VMCNT else None
 
 
 def _load(

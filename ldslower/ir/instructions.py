@@ -121,7 +121,8 @@ class Instruction:
 
     @property
     def alloca_align(self) -> int:
-        return self.parts.align or self.parts.type.align
+        """Without `align` LLVM takes the type's preferred alignment, which is at least 8 for a struct."""
+        return self.parts.align or self.parts.type.preferred_align
 
     @property
     def is_volatile(self) -> bool:

@@ -67,7 +67,7 @@ class Candidates:
             return AllocaSummary(name, obstacle=because("it is not a plain alloca in the private address space"))
         if count is None or count < 0 or alloca.block != flow.entry:
             return AllocaSummary(name, obstacle=because("it is allocated at run time"))
-        size, align = parts.type.size * count, alloca_alignment(alloca)
+        size, align = parts.type.size * count, alloca.alloca_align
         usage = self._usages.of(function, name)
         if usage.replaceable_callee and (not function.is_kernel or has_several_lifetimes(flow, web)):
             claims = because(
@@ -98,11 +98,6 @@ class Candidates:
             needs_own_bytes=usage.enters_flat,
             is_compared_with_null=usage.must_not_be_null,
         )
-
-
-def alloca_alignment(alloca: Instruction) -> int:
-    """Without `align` LLVM takes the type's preferred alignment, which is at least 8 for a struct."""
-    return alloca.parts.align or alloca.parts.type.preferred_align
 
 
 def _obstacle_to_all(function: Function, shape: Shape, machine: Machine, promote: bool) -> Reason | None:

@@ -16,7 +16,6 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.lexer import unquote
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
-from ldslower.promote.candidates import alloca_alignment
 from ldslower.promote.claims import drop_claims, has_several_lifetimes, overlaps_another
 from ldslower.promote.versions import Version, Versions
 
@@ -99,7 +98,7 @@ class Rewriter:
             names |= web.names
             for use in web.uses:
                 uses[use.instruction].append(use)
-                if align is not None and align < alloca_alignment(body.definitions[root]) and use.role != "marker":
+                if align is not None and align < body.definitions[root].alloca_align and use.role != "marker":
                     # A flat pointer may point into any of several allocas, so the access gets the least of their
                     # alignments.
                     key = use.instruction, use.position

@@ -1,16 +1,15 @@
 """Carries out the instructions that start copies or wait for them, be they intrinsics or inline assembly."""
 
 import math
-import re
 from itertools import product
 
 import numpy as np
 
 from ldslower.amdgpu import copies, intrinsics
-from ldslower.amdgpu.assembly import Statement, inputs_of, statements_of
+from ldslower.amdgpu.assembly import Statement, inputs_of, number_in, statements_of, waits_in
 from ldslower.amdgpu.banks import direct_load_stride
 from ldslower.amdgpu.copies import CopyForm
-from ldslower.amdgpu.counters import WAITS_FOR_ONE, Counter, counts_of
+from ldslower.amdgpu.counters import Counter, counts_waited_by
 from ldslower.amdgpu.target import processor_named
 from ldslower.ir import types
 from ldslower.ir.instructions import Instruction
@@ -20,7 +19,6 @@ from ldslower.simulate.events import AccessKind, Barrier, Copy, LaneFence, Mark,
 from ldslower.simulate.lanes import ALL_ONES, DATA, NOT_COMPUTED, UNKNOWN, VOLATILE, Lanes, composite, ones
 from ldslower.simulate.state import State
 
-_COUNT = re.compile(r"\b(vmcnt|lgkmcnt)(?:_sat)?\(([^)]*)\)")
 _MOST_ROWS = 4096
 _MOST_ROWS_OF_AN_ITEM = 64
 
@@ -58,16 +56,9 @@ class Copying:
         elif call.callee == copies.WAIT_FOR_MARKS:
             state.trace.add(Wait(*state.here(call), "marks", count))
         else:
-            self._wait(call, (call.callee or "").removeprefix("llvm.amdgcn.").replace(".", "_"), count)
-
-    def _wait(self, call: Instruction, mnemonic: str, immediate: int) -> None:
-        counts: dict[Counter, int] = {}
-        if mnemonic == "s_waitcnt":
-            counts = counts_of(immediate, self._generation)
-        elif mnemonic in WAITS_FOR_ONE:
-            counts = {WAITS_FOR_ONE[mnemonic]: immediate & 0x3F}
-        for counter, left in counts.items():
-            self._state.trace.add(Wait(*self._state.here(call), counter, left))
+            mnemonic = (call.callee or "").removeprefix("llvm.amdgcn.").replace(".", "_")
+            for counter, left in counts_waited_by(mnemonic, count, self._generation).items():
+                state.trace.add(Wait(*state.here(call), counter, left))
 
     def drain(self, instruction: Instruction, counter: Counter = "vmcnt") -> None:
         """llc may wait for all of a counter here."""
@@ -111,10 +102,9 @@ class Copying:
             state.trace.add(Barrier(*state.here(call)))
         elif kind == "wait":
             # A count that cannot be read is taken for 0.
-            for counter, text in (counts := _COUNT.findall(statement.text)):
-                state.trace.add(Wait(*state.here(call), counter, _number(text, registers) or 0))
-            if not counts and "(" not in statement.text:
-                self._wait(call, statement.mnemonic, _number(statement.text, registers) or 0)
+            code = f"{statement.mnemonic} {statement.text}"
+            for counter, left in waits_in(code, _constants(registers), self._generation):
+                state.trace.add(Wait(*state.here(call), counter, left or 0))
         elif kind == "memory" and ("load" in statement.mnemonic or self._generation < 10):
             state.trace.add(Traffic(*state.here(call), "vmcnt", 1))
         elif statement.mnemonic.startswith("ds_"):
@@ -133,7 +123,7 @@ class Copying:
         kind: AccessKind = "read" if statement.kind == "read" else "write"
         accesses = []
         for text, unit in statement.offsets:
-            offset = _number(text, registers)
+            offset = number_in(text, _constants(registers))
             if offset is None or base.depends & UNKNOWN or base.elements:
                 state.unseen(call, "address")
                 continue
@@ -189,18 +179,9 @@ def _signed(bits: int) -> int:
 def _value(operand: str, registers: dict[str, Lanes]) -> Lanes:
     if operand in registers:
         return registers[operand]
-    number = _number(operand, registers)
+    number = number_in(operand, _constants(registers))
     return NOT_COMPUTED if number is None else Lanes(number & ones(32))
 
 
-def _number(text: str, registers: dict[str, Lanes]) -> int | None:
-    """A sum of products of numbers and constant operands; None for anything else."""
-
-    def factor(word: str) -> int:
-        known = registers.get(word.strip())
-        return known.bits if known and isinstance(known.bits, int) and not known.depends else int(word, 0)
-
-    try:
-        return sum(math.prod(map(factor, term.split("*"))) for term in text.split("+"))
-    except ValueError:
-        return None
+def _constants(registers: dict[str, Lanes]) -> dict[str, int]:
+    return {name: one.bits for name, one in registers.items() if isinstance(one.bits, int) and not one.depends}
