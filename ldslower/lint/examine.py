@@ -156,7 +156,7 @@ class Examiner:
             line=position.line,
             column=position.column,
             message=message,
-            is_error=rule.severity == "error" and not violation.rests_on_guess,
+            is_error=rule.severity == "error" and not (violation.rests_on_guess or violation.rests_on_data),
             rests_on_guess=violation.rests_on_guess,
             module=self._name,
             notes=tuple(notes),

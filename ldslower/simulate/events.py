@@ -106,6 +106,8 @@ class Access(Event):
     visit: Visit
     is_copied: bool = False
     """Is it one side of a copy whose bytes pass through no register of the program?"""
+    loaded: Lanes | None = None
+    """What a read gave, if the run needed that."""
 
     @property
     def offsets(self) -> Numbers:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from itertools import pairwise
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
@@ -50,9 +51,24 @@ def guess_group(shape: Shape, axes: Collection[int], run: Callable[[Group, int |
             best, fewest = trace, misfits
     if best is not likeliest and not best.is_complete:
         best = run(best.group, None)
+    if 1 in axes and _rows_collide(best):
+        column = replace(best.group, sizes=(1, best.group.count, 1))
+        if not _misfits(trace := run(column, None)) and not _rows_collide(trace):
+            best = trace
     rest = [group for group in dict.fromkeys([*usual, *_groups(shape, _rarer_sizes(axes))]) if group != best.group]
     best = _within_bounds(best, rest, run)
     return best.group, best
+
+
+def _rows_collide(trace: Trace) -> bool:
+    """Do several waves write different values to one address? They do if a kernel for one column is run as a row."""
+    return any(
+        access.kind == "write"
+        and access.pattern.lowest == access.pattern.highest
+        and len(access.items) > trace.group.wave
+        and access.differs_at_one_address()
+        for access in trace.accesses[:_JUDGED_ACCESSES]
+    )
 
 
 def _within_bounds(best: Trace, others: list[Group], run: Callable[[Group, int | None], Trace]) -> Trace:

@@ -1,9 +1,10 @@
 """A value as every work-item of the group holds it, and what that value depends on."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,9 +51,11 @@ ALL_ONES = (1 << 64) - 1
 MOST_ELEMENTS = 256
 
 
-@dataclass(slots=True)
-class Lanes:
-    """One value, which is never changed. A vector or an aggregate has `elements`, and its `bits` mean nothing."""
+class Lanes(msgspec.Struct, gc=False):
+    """One value, which is never changed. A vector or an aggregate has `elements`, and its `bits` mean nothing.
+
+    A run makes one for each instruction, and a `Struct` is made several times faster than a dataclass.
+    """
 
     bits: Bits
     depends: int = 0
@@ -95,6 +98,7 @@ def of_lane_test(depends: int) -> int:
     return depends | BOUNDING if depends & SAMPLED and not is_of_grid else depends
 
 
+@cache
 def ones(width: int) -> int:
     return (1 << width) - 1 if 0 < width < 64 else ALL_ONES
 

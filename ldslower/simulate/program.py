@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
+import msgspec
+
 from ldslower.amdgpu.assembly import Statement, statements_of
 from ldslower.amdgpu.copies import copy_form
 from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier, stem_of
@@ -27,8 +29,7 @@ _MOST_FLOAT_STEPS = 3
 _MOST_CONDITION_STEPS = 12
 
 
-@dataclass(frozen=True, slots=True)
-class PreparedInstruction:
+class PreparedInstruction(msgspec.Struct, frozen=True):
     """One instruction that is run."""
 
     instruction: Instruction

@@ -207,7 +207,9 @@ class State:
             if inner == types.LDS:
                 accesses = self._record(instruction, "read", pointer, mask, space, type.store_size, align)
             if is_used:
-                value = self._read(inner, address, mask, type, accesses)
+                value = self._read(inner, address, mask, type, accesses).tainted(pointer.depends)
+                for access in accesses:
+                    access.loaded = value
                 result = value if result is NOT_COMPUTED else blend(mask, value, result)
                 if inner != types.PRIVATE and (instruction.parts.ordering or is_volatile(instruction)):
                     result = result.tainted(POLLED if instruction.parts.ordering else VOLATILE)

@@ -157,3 +157,29 @@ def test_the_global_id_is_judged_in_the_last_group_of_a_known_grid(grid, rules):
     examiner = Examiner(KERNEL.format("\n".join(lines)), "k.ll", Options())
     diagnosis = examiner.examine(Selection(), {"k": [Launch((128, 1, 1), grid)]})
     assert [finding.rule for finding in diagnosis.findings] == rules
+
+
+def test_a_race_at_an_address_from_data_is_only_a_warning():
+    assert {finding.is_error for finding in findings_in("addresses-from-data")} == {False}
+
+
+@pytest.mark.parametrize(("stored", "rules"), [("%old", []), ("%new", ["race"])])
+def test_putting_back_what_was_read_is_no_race(stored, rules):
+    lines = (
+        STEPS["write"],
+        SYNC,
+        "%old = load i32, ptr addrspace(3) @tile",
+        "%new = add i32 %old, 1",
+        f"store i32 {stored}, ptr addrspace(3) @tile",
+    )
+    assert [finding.rule for finding in ldslower.diagnose(KERNEL.format("\n".join(lines)))] == rules
+
+
+def test_a_kernel_that_indexes_by_y_alone_is_guessed_to_be_a_column():
+    lines = (
+        "%y = call i32 @llvm.amdgcn.workitem.id.y()",
+        "%row = getelementptr i32, ptr addrspace(3) @tile, i32 %y",
+        "store i32 %t, ptr addrspace(3) %row",
+    )
+    diagnosis = Examiner(KERNEL.format("\n".join(lines)), "k.ll", Options()).examine(Selection())
+    assert ([kernel.launch for kernel in diagnosis.kernels], diagnosis.findings) == ([(1, 128, 1)], ())

@@ -58,9 +58,11 @@ class Guards:
         return operation_of(self._flow.body, value)
 
     def _is_narrowed(self, value: Value) -> bool:
-        """Is it a loop's counter, a choice, a remainder or the like, which takes only some values?"""
+        """Is it a loop's counter, a choice, a remainder, a multiple or the like, which takes only some values?"""
         while (operation := self._operation(value)).opcode in CASTS:
             value = operation.operands[0]
+        if operation.opcode in ("mul", "shl") and operation.operands[1].integer is not None:
+            return True
         return operation.opcode in _NARROWING or operation.callee.startswith(("llvm.smin", "llvm.umin"))
 
     def _sources(self, value: Value) -> set[str]:

@@ -1,17 +1,19 @@
 """Finds the races between waves, for the rules that report them or that must not repeat them.
 
 Made-up values must not lead to a race that no real run has. So an address may not depend on data, and one that depends
-on a sample must race for both a large and a small value, unless the large one cannot be real.
+on a sample must race for both a large and a small value, unless the large one cannot be real. `_lookups` has the
+one exception for data.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ldslower.lint.rules._lookups import meetings
 from ldslower.lint.subject import Subject
 from ldslower.simulate.events import Access, Site
 from ldslower.simulate.lanes import DATA, LATE, REREAD, STEERED, UNKNOWN, UNRELIABLE, Numbers
@@ -36,6 +38,8 @@ class Race:
     overlap: Overlap
     place: int
     """The index into the overlap of the byte to show."""
+    rests_on_data: bool = False
+    """Does one of the addresses come from data?"""
 
     @property
     def offset(self) -> int:
@@ -74,7 +78,7 @@ def races_of(subject: Subject) -> list[Race]:
 
 def _distinct(subject: Subject) -> Iterator[Race]:
     seen: dict[object, int] = defaultdict(int)
-    for race in sorted(_confirmed(subject.simulation), key=_NEEDS_NARROW_WAVES):
+    for race in (*sorted(_confirmed(subject.simulation), key=_NEEDS_NARROW_WAVES), *_on_data(subject.simulation)):
         # Unrolling makes many instructions of one line, and one missing barrier makes many pairs race.
         places = frozenset(subject.path(access.site) for access in (race.earlier, race.later))
         holder = subject.simulation.holder_at(race.later.region, race.offset)
@@ -95,7 +99,7 @@ def where_used(simulation: Simulation, race: Race) -> Race | None:
     # The data that lets the write happen may be what makes the reader drop its value.
     doubts = overlap.write.control & ~overlap.other.control & DATA
     users = simulation.uses_in(race.trace).users(overlap.other, overlap.others, doubts)
-    return Race(race.trace, race.earlier, race.later, overlap, int(users.argmax())) if users.any() else None
+    return replace(race, place=int(users.argmax())) if users.any() else None
 
 
 def _confirmed(simulation: Simulation) -> Iterator[Race]:
@@ -114,6 +118,18 @@ def _confirmed(simulation: Simulation) -> Iterator[Race]:
                 is_sampled = any(trace.rests_on_samples(access.depends) for access in (race.earlier, race.later))
                 if not is_sampled or is_in_both or (trace is traces[1] and _is_a_halo(race, traces[0])):
                     yield race
+
+
+def _on_data(simulation: Simulation) -> Iterator[Race]:
+    """The first instance for each pair of instructions."""
+    seen = set[tuple[Site, Site]]()
+    for trace in simulation.varied_traces:
+        for overlap, order in meetings(trace):
+            sites = overlap.write.site, overlap.other.site
+            if sites not in seen and _harmful_place(overlap, order, trace.group.wave) is not None:
+                seen.add(sites)
+                earlier, later = sorted((overlap.write, overlap.other), key=order.__getitem__)
+                yield Race(trace, earlier, later, overlap, int(overlap.offsets.argmin()), rests_on_data=True)
 
 
 def _is_a_halo(race: Race, large: Trace) -> bool:
@@ -145,12 +161,23 @@ def _races(trace: Trace) -> Iterator[Race]:
         if not writes or (signature := tuple(distinct)) in seen:
             continue
         seen.add(signature)
+        if _change_nothing(writes, distinct.values()):
+            continue
         order = {access: index for index, access in enumerate(distinct.values())}
         for overlap in overlaps(writes, list(distinct.values()), trace.group.wave):
             place = _harmful_place(overlap, order, trace.group.wave)
             if place is not None:
                 earlier, later = sorted((overlap.write, overlap.other), key=order.__getitem__)
                 yield Race(trace, earlier, later, overlap, place)
+
+
+def _change_nothing(writes: list[Access], accesses: Iterable[Access]) -> bool:
+    """Does each write only put back what its work-items have just read there, as `a[0] = a[0]` does?"""
+    reads = {id(access.loaded): access for access in accesses if access.loaded}
+    return all(
+        len(write.stored) == 1 and (read := reads.get(id(write.stored[0][2]))) and write.updates(read)
+        for write in writes
+    )
 
 
 def is_trusted(access: Access) -> bool:

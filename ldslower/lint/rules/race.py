@@ -15,7 +15,10 @@ on data that the whole group takes together. A variable gets at most three findi
 
 - two atomics, or the plain read that a compare-and-swap starts from;
 - writes of the same value, or of one instruction whose value comes from more than three floating-point operations;
-- an access whose address depends on loaded data, or on the counter of a loop that each work-item's data ends;
+- writes that all put back what was just read, as in `a[0] = a[0]`;
+- an access whose address depends on the counter of a loop that each work-item's data ends, or on loaded data. But a
+  table or a histogram gets a warning: there the address comes from data alone, and the whole variable is filled or read
+  by id with no barrier between;
 - two accesses that both lie under branches on data, unless they are the read and the write of one counter, as in
   `count += 1`, and that data is not in LDS;
 - an address that depends on an argument or on a later group's id, unless it races for both a large and a small value,
@@ -49,7 +52,9 @@ def _violation(subject: Subject, race: Race) -> Violation:
         f"this {later.noun} of {subject.quoted(holder)} races with {rival}: {second} {later.kind}s "
         f"byte {race.offset - holder.start}, which {first} {earlier.kind}s{samples}; {_remedy(race)}"
     )
-    return Violation(later.site, holder, message, group.is_guess, others)
+    if race.rests_on_data:
+        message += " (the address comes from data, which may keep the waves apart)"
+    return Violation(later.site, holder, message, group.is_guess, others, race.rests_on_data)
 
 
 def _depends(subject: Subject, race: Race) -> int:
