@@ -19,7 +19,7 @@ compute      It changes no more than its first two operands.
 """
 
 OPERAND = re.compile(r"\$\{?(\d+)(?::\w+)?\}?")
-_COMMENT = re.compile(r"(?:;|//).*")
+_COMMENT = re.compile(r"(?:;|//)[^\n]*|/\*.*?\*/", re.DOTALL)
 _MODIFIER = re.compile(r"\b(offset[01]?):\s*([^\s,]+(?:\s*[-+*]\s*[^\s,]+)*)")
 _COUNT = re.compile(r"\b(vmcnt|lgkmcnt)(?:_sat)?\s*\(([^)]*)\)")
 _WAIT = re.compile(r"\b(s_waitcnt|s_wait_\w+cnt)\b(.*)")
@@ -67,7 +67,7 @@ class Statement:
 
 @lru_cache(maxsize=1 << 10)
 def statements_of(code: str) -> tuple[Statement, ...]:
-    found = tuple(_statement(*[*line.split(maxsplit=1), ""][:2]) for line in _lines(code) if line)
+    found = tuple(_statement(*[*line.split(maxsplit=1), ""][:2]) for line in lines_of(code) if line)
     changes_lanes = any(
         "exec" in "".join(one.operands[:1]) or re.search("cmpx|saveexec", one.mnemonic) for one in found
     )
@@ -76,8 +76,9 @@ def statements_of(code: str) -> tuple[Statement, ...]:
     return found
 
 
-def _lines(code: str) -> list[str]:
-    return [OPERAND.sub(r"$\1", _COMMENT.sub("", line)).strip() for line in code.splitlines()]
+def lines_of(code: str) -> list[str]:
+    """Without comments."""
+    return [OPERAND.sub(r"$\1", line).strip() for line in _COMMENT.sub(" ", code).splitlines()]
 
 
 def _statement(mnemonic: str, text: str) -> Statement:
@@ -132,7 +133,7 @@ def waits_in(code: str, constants: Mapping[str, int], generation: int) -> list[t
     A wait is found after a label too, and among instructions that are not known.
     """
     waits: list[tuple[Counter, int | None]] = []
-    for mnemonic, text in (found.groups() for found in map(_WAIT.search, _lines(code)) if found):
+    for mnemonic, text in (found.groups() for found in map(_WAIT.search, lines_of(code)) if found):
         if "cnt" in text:
             waits += [(counter, number_in(count, constants)) for counter, count in _COUNT.findall(text)]
         elif (immediate := number_in(text, constants)) is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ldslower.amdgpu import intrinsics
+from ldslower.amdgpu.assembly import lines_of
 from ldslower.amdgpu.counters import vmcnt_of
 from ldslower.amdgpu.target import Processor
 from ldslower.analysis.instructions import is_plain_intrinsic_read, is_volatile
@@ -147,7 +148,7 @@ def effect_of_unseen_call(call: Instruction, declaration: Function | None) -> Ef
 
 def _effect_of_assembly(assembly: Value, call: Instruction) -> Effect:
     """Assembly that is only a comment does nothing. ROCm's device library uses such to keep values from being moved."""
-    code = "".join(line.partition(";")[0].strip() for line in assembly.name.splitlines())
+    code = "".join(lines_of(assembly.name))
     has_effects = "~{memory}" in assembly.attributes or (code and "sideeffect" in assembly.attributes)
     if has_effects or "ds_" in code or "barrier" in code:
         return Effect("unknown", True, may_wait=because("inline assembly, which may wait for other work-items"))

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from pathlib import Path
 from shutil import which
 
@@ -84,8 +84,10 @@ def lint_project(build_dir: str, files: Sequence[str], options: Options, selecti
             raise LowerError(f"{'none of these files' if files else f'no file of {build_dir}'} has AMDGPU device code")
         names = {_identifier(kernel) for one in compiled if one.modules for kernel in one.kernels}
         compiled = run_all(partial(_with_host, names), compiled, jobs, "Reading launches")
-        others = run_all(partial(compile_in, False), _possible_callers(entries, compiled), jobs, "Listing")
-        others = run_all(partial(_with_host, None), others, jobs, "Reading launches")
+        exported = _exported(compiled)
+        unchosen = list(filterfalse(set(chosen).__contains__, entries)) if exported else []
+        others = run_all(partial(compile_in, False), unchosen, jobs, "Listing")
+        others = run_all(partial(_with_host, None if _lacks_sites(compiled) else exported), others, jobs, "Searching")
         launches = launches_by_file([one.host for one in (*compiled, *others)])[: len(compiled)]
         for found in launches:
             check_promises(found, options)
@@ -95,7 +97,7 @@ def lint_project(build_dir: str, files: Sequence[str], options: Options, selecti
         unread = tuple(
             f"the launches in {_from_here(one.entry.file, one.entry)} were not read: {one.failure}"
             for one in others
-            if one.failure and mentions([str(one.entry.path)], _exported(compiled))
+            if one.failure and mentions([str(one.entry.path)], exported)
         )
         return _joined(
             [*run_all(partial(_lint, options, selection), work, jobs, "Linting"), Diagnosis(failures=unread)]
@@ -141,16 +143,14 @@ def _chosen(entries: Sequence[_Entry], files: Sequence[str]) -> list[_Entry]:
     return list(chosen)
 
 
-def _possible_callers(entries: Sequence[_Entry], compiled: Sequence[_Compiled]) -> list[_Entry]:
-    """The entries that were not chosen and whose source names a chosen kernel, or all while a kernel has no site."""
-    chosen, names = {one.entry for one in compiled}, _exported(compiled)
+def _lacks_sites(compiled: Sequence[_Compiled]) -> bool:
+    """Has some kernel none in these files? Then a macro in another file may paste its name together."""
     launches = launches_by_file([one.host for one in compiled])
-    lacks_sites = any(
+    return any(
         not stub.is_local and stub.kernel not in found
         for one, found in zip(compiled, launches, strict=True)
         for stub in (one.host.stubs if one.modules else ())
     )
-    return [one for one in entries if one not in chosen and (lacks_sites or mentions([str(one.path)], names))]
 
 
 def _exported(compiled: Sequence[_Compiled]) -> set[str]:

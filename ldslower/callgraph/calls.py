@@ -3,9 +3,13 @@
 from typing import NamedTuple
 
 from ldslower.amdgpu.intrinsics import UNKNOWN, intrinsic_named
+from ldslower.amdgpu.libraries import HIP_MARK, is_library_function_without_lds
+from ldslower.callgraph.local import visible_function
+from ldslower.graphs import reverse_postorder
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import Instruction
+from ldslower.ir.module import Module
 from ldslower.ir.operations import operation_of
 from ldslower.ir.values import Value, base_and_offset
 
@@ -75,3 +79,26 @@ def _flowing(body: Body, callee: Value) -> list[str] | None:
         elif value.kind != "local" and not value.is_null and not value.is_undefined:
             return None
     return names
+
+
+def is_complete(module: Module, bodies: Bodies, kernel: Function) -> bool:
+    """Is all the code that it runs in this module and final, but for library functions that use no LDS?"""
+
+    def is_supplied(name: str) -> bool:
+        if intrinsic_named(name):
+            return True
+        if name not in module.functions or module.functions[name].is_definition:
+            return False
+        return is_library_function_without_lds(name, any(one.startswith(HIP_MARK) for one in module.variables))
+
+    def callees(name: str) -> list[str]:
+        called = module.functions[name].called_names if name in module.functions else ()
+        return [callee for callee in called if not is_supplied(callee)]
+
+    def calls_a_pointer(function: Function) -> bool:
+        computed = computed_calls(function, bodies)
+        targets = (module.variables.get(name) for name in computed.targets)
+        return computed.has_unknown or not all(one and one.is_lds for one in targets)
+
+    reached = (visible_function(module, name) for name in reverse_postorder(kernel.name, callees))
+    return all(one and not calls_a_pointer(one) for one in reached)

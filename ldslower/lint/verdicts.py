@@ -21,6 +21,7 @@ CAUSES = {
     "alias": "two pointers may lead to the same bytes, with no barrier between the accesses",
     "bounds": "an access may leave its variable, and meet another wave's access to another variable",
     "ragged": "the last work-group may be smaller; if it never is, compile with -cl-uniform-work-group-size",
+    "processor": "it is proved for waves of 64 only, and the module names no processor; give --mcpu",
     "fence": "the barrier between two accesses lacks a fence",
     "barrier": "not all work-items may reach a barrier together",
     "call": "a call may access LDS or synchronise, and was not followed",

@@ -12,6 +12,7 @@ from ldslower.analysis.bounds import Bounds
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.offsets import ADDRESS_BITS, Unknown
 from ldslower.analysis.remaps import Swizzle
+from ldslower.callgraph.calls import is_complete
 from ldslower.decisions import Mention, Reason, because
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import surgery, types
@@ -21,7 +22,6 @@ from ldslower.ir.builder import FunctionEditor
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value, local, poison, symbol
-from ldslower.relayout.ownership import is_complete
 
 MASK = Unknown(-1, "mask", poison(types.I32), Bounds.any(ADDRESS_BITS))
 """In a formula, the bits that a swizzle may change at this launch."""
@@ -59,7 +59,7 @@ def why_not_alone(analyses: Analyses, kernel: Function, system: str) -> Reason |
         return because("an argument is a vector of LDS pointers")
     if any(module.variables[name].attachment("absolute_symbol") for name in dynamic_names(module, kernel)):
         return because("it is pinned to an address")
-    if not is_complete(analyses, kernel):
+    if not is_complete(analyses.module, analyses.bodies, kernel):
         return because("the kernel may run code that is out of sight, which could use dynamic LDS too")
 
     def entity_of(name: str) -> Function | Variable | None:

@@ -2,13 +2,9 @@
 
 from collections.abc import Collection
 
-from ldslower.amdgpu.intrinsics import intrinsic_named
-from ldslower.amdgpu.libraries import HIP_MARK, is_library_function_without_lds
 from ldslower.analysis.module import Analyses
-from ldslower.callgraph.calls import computed_calls
-from ldslower.callgraph.local import visible_function
+from ldslower.callgraph.calls import is_complete
 from ldslower.decisions import Mention, Reason, because
-from ldslower.graphs import reverse_postorder
 from ldslower.ir.entities import LOCAL_LINKAGES, Function, Variable
 from ldslower.promote.absolute import addresses_lds_by_number, tables_of_numbers
 
@@ -59,31 +55,11 @@ def is_only_in_kernels(analyses: Analyses, variable: Variable) -> bool:
     name it here, and that they run no code which a link supplies.
     """
     users = users_of(analyses, {variable.name})
-    return variable.linkage == "linkonce_odr" and all(one.is_kernel and is_complete(analyses, one) for one in users)
+    return variable.linkage == "linkonce_odr" and all(
+        one.is_kernel and is_complete(analyses.module, analyses.bodies, one) for one in users
+    )
 
 
 def users_of(analyses: Analyses, names: Collection[str]) -> list[Function]:
     functions = analyses.module.functions.values()
     return [one for one in functions if one.is_definition and any(found.name in names for found in one.references)]
-
-
-def is_complete(analyses: Analyses, kernel: Function) -> bool:
-    """Is all the code that it runs in this module and final, but for library functions that use no LDS?"""
-    module = analyses.module
-    is_hip = any(name.startswith(HIP_MARK) for name in module.variables)
-
-    def is_supplied(name: str) -> bool:
-        is_defined = name not in module.functions or module.functions[name].is_definition
-        return bool(intrinsic_named(name)) or (not is_defined and is_library_function_without_lds(name, is_hip))
-
-    def callees(name: str) -> list[str]:
-        called = module.functions[name].called_names if name in module.functions else ()
-        return [callee for callee in called if not is_supplied(callee)]
-
-    def calls_a_pointer(function: Function) -> bool:
-        computed = computed_calls(function, analyses.bodies)
-        targets = (module.variables.get(name) for name in computed.targets)
-        return computed.has_unknown or not all(one and one.is_lds for one in targets)
-
-    reached = (visible_function(module, name) for name in reverse_postorder(kernel.name, callees))
-    return all(one and not calls_a_pointer(one) for one in reached)

@@ -23,6 +23,7 @@ from ldslower.amdgpu.launch import check_launch
 from ldslower.amdgpu.patterns import setting_for
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Machine, Shape, declared_frame, shape_for
 from ldslower.analysis.module import Analyses
+from ldslower.callgraph.calls import is_complete
 from ldslower.formats import records
 from ldslower.graphs import reverse_postorder
 from ldslower.ir import types
@@ -100,17 +101,18 @@ class Simulator:
 
     @cached_property
     def kernels(self) -> list[Function]:
-        """The kernels that may use LDS."""
+        """The kernels that may use LDS, if only in code that is not in sight."""
         defined = (function for function in self.module.functions.values() if function.is_definition)
         return [function for function in defined if function.is_kernel and self._uses_lds(function)]
 
     def _uses_lds(self, kernel: Function) -> bool:
         if any(declared_frame(kernel.attributes)[:1]) or kernel.attachment(records.FRAME):
             return True
-        return any(parameter.type.space == types.LDS for parameter in kernel.parameters) or any(
+        is_in_sight = any(parameter.type.space == types.LDS for parameter in kernel.parameters) or any(
             entity.is_lds if isinstance(entity, Variable) else entity.name == intrinsics.DYNAMIC_MARKER
             for entity in self.reached_by(kernel)
         )
+        return is_in_sight or not is_complete(self.module, self.analyses.bodies, kernel)
 
     def reached_by(self, kernel: Function) -> list[Function | Variable]:
         """The kernel, and all that it mentions, however indirectly."""

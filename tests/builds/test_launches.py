@@ -131,6 +131,16 @@ def test_a_named_file_with_a_site_of_its_own_is_also_judged_at_those_of_others(i
     assert (diagnosis.has_errors, ["b.hip" in one for one in diagnosis.failures]) == (not is_broken, [True] * is_broken)
 
 
+def test_a_named_file_is_judged_at_a_site_that_another_file_gets_from_a_header():
+    Path("more.h").write_text(
+        "__global__ void reverse(float *, int);\n"
+        "template <int N> void more(float *data) { reverse<<<1, N>>>(data, 100); }"
+    )
+    files = {"a.hip": REVERSE + launching("reverse<<<1, 64>>>(data, 1);")}
+    files["b.hip"] = '#include "more.h"\n' + launching("more<128>(data);")
+    assert project(files, named=["a.hip"]).has_errors
+
+
 def test_a_launch_in_hips_header_is_noted_at_the_users_call():
     Path("hip/amd_detail").mkdir(parents=True)
     template = "template <class Kernel> void run(Kernel kernel, float *data) { kernel<<<1, 128>>>(data, 100); }"

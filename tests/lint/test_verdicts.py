@@ -105,3 +105,16 @@ def test_a_fixture_that_loses_its_proof_fails():
     for verdict in ("found", "undecided"):
         with pytest.raises(LowerError, match="was proved"):
             test(verdict)
+
+
+@pytest.mark.parametrize(("callee", "races"), [("%code", ["undecided"]), ("@elsewhere", ["undecided"]), ("@abort", [])])
+def test_a_kernel_whose_lds_may_be_out_of_sight_has_a_verdict(callee, races):
+    text = f"""target triple = "amdgcn-amd-amdhsa"
+declare void @elsewhere()
+declare void @abort()
+define amdgpu_kernel void @k(ptr %code) {{
+  call void {callee}()
+  ret void
+}}"""
+    diagnosis = Examiner(text, "k.ll", Options()).examine(Selection(), {"k": [Launch((128, 1, 1))]})
+    assert [one.races for one in diagnosis.kernels] == races

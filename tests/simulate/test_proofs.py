@@ -82,6 +82,8 @@ REDUCTION = """W @a %t; B; br label %loop; loop:; %s = phi i32 [64, %entry], [%n
     {}; %next = lshr i32 %s, 1; %end = icmp eq i32 %next, 0; br i1 %end, label %done, label %loop; done:; R @a 0"""
 STEP = when("%in", "%up = add i32 %t, %s; R @a %up; W @a %t")
 FLAT = "%flat = getelementptr i32, ptr addrspacecast (ptr addrspace(3) @a to ptr), i32 %t"
+TICKET = "%ticket = atomicrmw add ptr addrspace(1) %own, i32 1 acq_rel"
+FLAG = "%flag = load i32, ptr addrspace(1) %g; %set = icmp eq i32 %flag, 0;"
 MARK = "call void @llvm.amdgcn.asyncmark()"
 WAVE = "%start = and i32 %t, 64; %inA = getelementptr i32, ptr addrspace(3) @a, i32 %start; %inB = getelementptr i32, ptr addrspace(3) @b, i32 %start"
 
@@ -117,6 +119,7 @@ SAFE = {
     "bounded data": "%i = and i32 %data, 127; %up = add i32 %t, 128; R @a %i; W @a %up",
     "tested data": "%in = icmp ult i32 %data, 128; %up = add i32 %t, 128; W @a %up;" + when("%in", "R @a %data"),
     "uniform flag": "R @b 0 %flag; %set = icmp eq i32 %flag, 0;" + when("%set", "W @a %t; B; R @a %far"),
+    "unused atomic beside a flag": f"{TICKET}; {FLAG}" + when("%set", "B") + "; W @a %t",
     "same constant": "W @a %data 1",
     "same argument": "store i32 %n, ptr addrspace(3) @a",
     "wait before a bare barrier": f"W @a %t; call void @llvm.amdgcn.s.waitcnt(i32 0); {BARE}; R @a %far",
@@ -162,6 +165,8 @@ RACY = {
     "phi after a divergent branch": ("barrier", when("%byData", "") + "; %x = phi i1 [true, %then], [false, %else]; br i1 %x, label %u, label %v; u:; B; br label %v; v:; W @a %t"),
     "counter of a divergent loop": ("barrier", loop("", end="%data") + "; %x = icmp eq i32 %k, 3;" + when("%x", "B") + "; W @a %t"),
     "atomic load": ("barrier", "%x = load atomic i32, ptr addrspace(3) @b monotonic, align 4; %c = icmp eq i32 %x, 0;" + when("%c", "B") + "; W @a %t"),
+    "flag under a lock": ("barrier", f"{TICKET}; store i32 %ticket, ptr addrspace(1) %own; {FLAG}" + when("%set", "B") + "; W @a %t"),
+    "assembly after a comment": ("assembly", 'call void asm sideeffect "/* // */ ds_write_b32 $0, $0", "v"(i32 %t)'),
     "private memory": ("barrier", "store i32 %t, ptr addrspace(5) null; %x = load i32, ptr addrspace(5) null; %c = icmp eq i32 %x, 0;" + when("%c", "B") + "; W @a %t"),
     "access before a return": ("barrier", "br i1 %byData, label %out, label %on; out:; W @a %t; ret void; on:; B; R @a %far"),
     "access before a return, on the other side": ("barrier", "br i1 %byData, label %on, label %out; out:; W @a %t; br label %end; on:; B; R @a %far; br label %end; end:"),
@@ -240,6 +245,13 @@ def test_opencl_keeps_arguments_apart_but_not_from_dynamic_lds():
 def test_the_wave_size_is_the_processors():
     text = module(SAFE["one wave's own bytes"])
     assert (cause_of(text, processor="gfx90a"), cause_of(text, processor="gfx1100")) == (None, "overlap")
+
+
+def test_without_a_processor_both_sizes_of_wave_are_proved():
+    assert [cause_of(module(SAFE[name]), processor=None) for name in ("barrier", "one wave's own bytes")] == [
+        None,
+        "processor",
+    ]
 
 
 def test_an_argument_that_the_host_fixes_is_used():

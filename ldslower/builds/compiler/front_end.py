@@ -62,8 +62,10 @@ class Source:
         return _emitted(job, self.folder, "-header-include-file", str(self.folder / _HEADERS))
 
     def may_mention(self, names: Collection[str]) -> bool:
-        """Is one of these words in the source, or in a header of its own that `device_module` has seen?"""
+        """Is one of these words in the source, or in a header of its own?"""
         listed = self.folder / _HEADERS
+        if names and self.host and self.is_hip and not listed.exists():
+            _run(_stripped(self.host, "-Eonly", "-header-include-file", str(listed)), self.folder)
         paths = {self.path, *(os.fsdecode(listed.read_bytes()).splitlines() if listed.exists() else ())}
         return mentions(paths, names) or (bool(names) and not all(Path(path).is_file() for path in paths))
 

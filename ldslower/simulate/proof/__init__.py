@@ -19,7 +19,8 @@ The argument
    that still matter pass the same barriers in the same order, and the hardware pairs them as we do.
 4. Uniform values. Only a value that is computed together can be uniform: from uniform operands, or by a plain load from
    a uniform address. For a load from LDS that holds up to the first race, since a write between two waves' loads would
-   be one. The first race is therefore among the pairs of step 5.
+   be one. The first race is therefore among the pairs of step 5. A load from global memory is uniform only in a
+   kernel that polls nothing, for only there would a write between two waves' loads be a race.
 5. Phases. An access stays in its path's `Phase` until a release, a barrier and an acquire have followed it together.
    Each new access is compared with all of the phase, and with itself. Paths that are apart share one phase, so their
    order does not matter. If two waves may meet in a byte, the proof ends (`phases`).

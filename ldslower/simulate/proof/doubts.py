@@ -12,6 +12,7 @@ Cause = Literal[
     "barrier",
     "bounds",
     "ragged",
+    "processor",
     "call",
     "assembly",
     "copy",

@@ -11,6 +11,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
+from ldslower.amdgpu.target import features_of
+from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.ir import types
 from ldslower.ir.entities import Function, Variable
 from ldslower.ir.instructions import Instruction
@@ -18,7 +20,7 @@ from ldslower.ir.values import Value
 from ldslower.simulate.launch import Group, Launch
 from ldslower.simulate.proof.doubts import Budget, UndecidedError
 from ldslower.simulate.proof.slices import Slice
-from ldslower.simulate.proof.steps import Action, action_of
+from ldslower.simulate.proof.steps import Action, action_of, is_compared_like_a_plain_load
 from ldslower.simulate.proof.surroundings import Surroundings
 from ldslower.simulate.proof.walk import Patience, Walk
 from ldslower.simulate.simulator import Simulator
@@ -40,6 +42,7 @@ class Prover:
     def __init__(self, simulator: Simulator) -> None:
         self._simulator = simulator
         self._module = simulator.module
+        self._synchronisation = Synchronisation(simulator.analyses)
         self._actions: dict[tuple[Function, Spaces], dict[Instruction, Action]] = {}
         self._slices: dict[tuple[Function, Spaces, bool], Slice] = {}
         self._exposing: dict[Function | Variable, bool] = {}
@@ -47,17 +50,26 @@ class Prover:
 
     def doubt(self, kernel: Function, launch: Launch, group: Group) -> UndecidedError | None:
         """What keeps the kernel from being proved. `group` must not be a guess."""
+        doubt = self._doubt(kernel, launch, group)
+        machine = self._simulator.machine
+        is_stated = "target-cpu" in kernel.attributes or features_of(machine, kernel.attributes).get("wavefrontsize64")
+        may_be_narrow = machine.is_guess and not is_stated
+        if not doubt and may_be_narrow and (narrow := self._doubt(kernel, launch, replace(group, wave=32))):
+            return UndecidedError("processor", *narrow.sites)
+        return doubt
+
+    def _doubt(self, kernel: Function, launch: Launch, group: Group) -> UndecidedError | None:
         is_exposed = any(map(self._exposes_lds, self._simulator.reached_by(kernel)))
         spaces = frozenset({types.LDS, types.FLAT} if is_exposed else {types.LDS})
         if group.waves == 1 and not self._may_copy(kernel, spaces):
             return None
-        budget = Budget(MOST_WORK)
-        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields)
+        budget, polls = Budget(MOST_WORK), any(map(self._polls, self._functions_of(kernel)))
+        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, polls)
         doubt = self._attempts(kernel, spaces, world, budget)
         if doubt and world.is_ragged and doubt.cause in ("overlap", "address", "bounds", "barrier"):
             # This proof, for a grid of whole groups, only chooses the words. The user can promise such groups.
             whole = Surroundings(
-                self._module, kernel, replace(launch, grid=_LARGE_GRID), group, self._has_launch_fields
+                self._module, kernel, replace(launch, grid=_LARGE_GRID), group, self._has_launch_fields, polls
             )
             if not self._attempts(kernel, spaces, whole, budget):
                 return UndecidedError("ragged", *doubt.sites)
@@ -84,11 +96,18 @@ class Prover:
     def _has_launch_fields(self) -> bool:
         return not _OLD_CODE_OBJECT.search(self._module.text)
 
+    def _functions_of(self, first: Function) -> list[Function]:
+        return [one for one in self._simulator.reached_by(first) if isinstance(one, Function) and one.is_definition]
+
+    def _polls(self, function: Function) -> bool:
+        return any(
+            effect.polls and not (one.opcode == "load" and is_compared_like_a_plain_load(one))
+            for one, effect in self._synchronisation.effects(function).items()
+        )
+
     def _may_copy(self, kernel: Function, spaces: Spaces) -> bool:
         """One wave cannot race, but it can fail to wait for a copy, which may also be in code that is not seen."""
-        functions = (
-            one for one in self._simulator.reached_by(kernel) if isinstance(one, Function) and one.is_definition
-        )
+        functions = self._functions_of(kernel)
         return any(
             one.refusal or one.is_copy for function in functions for one in self._actions_of(function, spaces).values()
         )
@@ -126,8 +145,7 @@ class Prover:
         if action.callee is None:
             return True
         if (action.callee, spaces) not in self._acting:
-            reached = self._simulator.reached_by(action.callee)
-            functions = (one for one in reached if isinstance(one, Function) and one.is_definition)
+            functions = self._functions_of(action.callee)
             actions = (inner for one in functions for inner in self._actions_of(one, spaces).values())
             self._acting[action.callee, spaces] = any(inner.callee is None for inner in actions)
         return self._acting[action.callee, spaces]

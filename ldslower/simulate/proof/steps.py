@@ -8,7 +8,7 @@ from ldslower.amdgpu.assembly import statements_of
 from ldslower.amdgpu.banks import direct_load_stride
 from ldslower.amdgpu.copies import MARK, WAIT_FOR_MARKS, copy_form
 from ldslower.analysis.barriers import effect_of_unseen_call, fence_order, whole_barrier_at
-from ldslower.analysis.instructions import matches_parameters
+from ldslower.analysis.instructions import is_plain_load, matches_parameters
 from ldslower.callgraph.local import visible_function
 from ldslower.ir import types
 from ldslower.ir.body import Body
@@ -84,6 +84,14 @@ def action_of(instruction: Instruction, body: Body, module: Module, spaces: froz
     is_atomic = bool(instruction.parts.ordering) and instruction.parts.scope not in _NARROW_SCOPES
     stored = instruction.operands[0] if opcode == "store" else None
     return Action((Touch(pointer, opcode != "load", instruction.accessed_type.store_size, is_atomic, stored),))
+
+
+def is_compared_like_a_plain_load(load: Instruction) -> bool:
+    """A volatile load from LDS is, so a change of its value would be found as a race."""
+    parts = load.parts
+    return is_plain_load(load) or (
+        parts.understood and parts.operands[0].type.space == types.LDS and not parts.ordering
+    )
 
 
 def _call(call: Instruction, body: Body, module: Module, spaces: frozenset[int]) -> Action | None:

@@ -49,10 +49,15 @@ def _is_ragged(kernel: Function, launch: Launch) -> bool:
 
 
 class Surroundings:
-    """For one kernel at one launch. `has_launch_fields` says that the implicit arguments are those of version 5."""
+    """For one kernel at one launch. `has_launch_fields` says that the implicit arguments are those of version 5.
 
-    def __init__(self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool) -> None:
-        self.group = group
+    `polls` says that the kernel may order its waves by other means than barriers, such as a lock.
+    """
+
+    def __init__(
+        self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool, polls: bool
+    ) -> None:
+        self.group, self._polls = group, polls
         self.everyone: Mask = np.ones(group.count, np.bool_)
         self._module, self._kernel, self._launch = module, kernel, launch
         self._known = dict(launch.arguments)
@@ -131,6 +136,9 @@ class Surroundings:
         """The result of a plain load, on a path that is together."""
         space = load.operands[0].type.space
         if space == types.PRIVATE or (space == types.FLAT and pointer.regions is None) or not pointer.is_shared:
+            return UNKNOWN
+        if self._polls and space not in (types.LDS, types.CONSTANT) and not load.attachment("invariant.load"):
+            # Under a lock, memory may change between the loads of two waves with no race.
             return UNKNOWN
         type, regions = load.parts.type, pointer.regions or ()
         if isinstance(pointer.bits, int) and len(regions) == 1:

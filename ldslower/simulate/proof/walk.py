@@ -9,7 +9,7 @@ import numpy as np
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import processor_named
 from ldslower.analysis.control import EXIT
-from ldslower.analysis.instructions import is_plain_load, is_pure
+from ldslower.analysis.instructions import is_pure
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
 from ldslower.ir.entities import Function
@@ -23,7 +23,7 @@ from ldslower.simulate.proof.facts import POISON, UNKNOWN, Fact, width_of
 from ldslower.simulate.proof.footprints import Footprints
 from ldslower.simulate.proof.phases import Comparer, Phase
 from ldslower.simulate.proof.slices import Slice
-from ldslower.simulate.proof.steps import Action
+from ldslower.simulate.proof.steps import Action, is_compared_like_a_plain_load
 from ldslower.simulate.proof.surroundings import Surroundings
 
 _RESULT = ""
@@ -232,8 +232,7 @@ class Walk:
         if not parts.understood:
             return UNKNOWN
         if opcode == "load":
-            # A volatile access to LDS is compared like any other, so a change of its value would be found as a race.
-            is_plain = is_plain_load(instruction) or (parts.operands[0].type.space == types.LDS and not parts.ordering)
+            is_plain = is_compared_like_a_plain_load(instruction)
             return self._world.load(instruction, operands[0]) if is_plain else UNKNOWN
         if opcode == "call" and (known := self._world.builtin(instruction, operands, path.mask, not path.is_apart)):
             return known
