@@ -9,7 +9,7 @@ Version = tuple[int, int]
 OWN_VERSION: Version = (22, 1)
 """Of the LLVM inside llvmlite."""
 
-_MARK = "; Read from bitcode of LLVM "
+_MARK = "\n; Read from bitcode of LLVM "
 _MARKED = re.compile(rf"{_MARK}(\d{{1,4}})\.(\d{{1,4}})")
 _COMPILER = re.compile(r"lang version (\d{1,4})\.(\d{1,4})")
 _WRAPPER_MAGIC = b"\xde\xc0\x17\x0b"
@@ -25,7 +25,7 @@ def older_producer(text: str) -> Version | None:
 
     In text, only the compiler versions in the metadata tell. The newest counts, since linked libraries may be older.
     """
-    found = [marked] if (marked := _MARKED.match(text)) else _compilers(text)
+    found = [marked] if (marked := _MARKED.search(text)) else _compilers(text)
     newest = max(((int(one[1]), int(one[2])) for one in found), default=OWN_VERSION)
     return newest if newest < OWN_VERSION else None
 
@@ -35,11 +35,11 @@ def _compilers(text: str) -> list[re.Match[str]]:
 
 
 def with_producer(text: str, bitcode: bytes) -> str:
-    """Adds a comment to a disassembly whose metadata would mislead `older_producer`. No line changes its number."""
+    """Adds a comment at the end of a disassembly whose metadata would mislead `older_producer`."""
     version = version_of(bitcode)
     if version is None or older_producer(text) == (version if version < OWN_VERSION else None):
         return text
-    return f"{_MARK}{version[0]}.{version[1]} {text}"
+    return f"{text}{_MARK}{version[0]}.{version[1]}\n"
 
 
 def version_of(bitcode: bytes) -> Version | None:

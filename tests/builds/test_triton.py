@@ -16,8 +16,8 @@ from ldslower.cli import main
 from ldslower.formats.ttgir import Names
 from ldslower.testing import lowering
 from ldslower.testing.fixture import Fixture
-from tests.test_docs import blocks
-from tests.testing.test_plugin import configure, run_pytest
+from tests.manual import blocks
+from tests.testing.projects import configure, run_pytest
 from tests.tools import ROOT
 
 KERNELS = ROOT / "tests" / "sources" / "triton_kernels.py"

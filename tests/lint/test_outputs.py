@@ -18,7 +18,7 @@ from ldslower.formats import lint as schema
 from ldslower.lint.findings import Diagnosis
 from ldslower.lint.names import kernel_name, parameters_in
 from tests.support import kernel, lds, module
-from tests.testing.test_plugin import RACE, configure, run_pytest
+from tests.testing.projects import RACE, configure, run_pytest
 from tests.tools import ROOT, tool
 
 FORMATS = ROOT / "tests" / "formats"

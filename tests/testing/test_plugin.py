@@ -8,7 +8,6 @@ import subprocess
 import sys
 import sysconfig
 import venv
-import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import msgspec
@@ -21,6 +20,7 @@ from ldslower.testing.conditions import conditions_of
 from ldslower.testing.fixture import Fixture, MissingToolError
 from tests.manual import blocks
 from tests.support import kernel, lds, module, touch
+from tests.testing.projects import RACE, configure, environment, run_pytest
 from tests.tools import ROOT, tool
 
 MANUAL = ROOT / "docs" / "pytest.md"
@@ -33,31 +33,6 @@ def project(tmp_path):
     folder = tmp_path / "l'été dernier"
     (folder / "kernels").mkdir(parents=True)
     return folder
-
-
-def environment(**settings):
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "LDSLOWER_"))}
-    return kept | settings
-
-
-def run_pytest(project, *arguments, **settings):
-    """Returns what it printed, and for each test by its file's stem the outcome and the message."""
-    command = [sys.executable, "-m", "pytest", "-p", "ldslower.testing", "--junit-xml=results.xml", *arguments]
-    settings |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    (project / "results.xml").write_text("<none/>")
-    command.append(f"--basetemp={project} scratch")
-    done = subprocess.run(command, cwd=project, env=environment(**settings), capture_output=True, text=True)
-    outcomes = {}
-    for case in ElementTree.parse(project / "results.xml").iter("testcase"):
-        verdicts = [(one.tag, one.get("message")) for one in case if one.tag != "properties"]
-        stem = case.get("classname").removesuffix(".ll").rpartition(".")[2]
-        assert stem not in outcomes
-        outcomes[stem] = verdicts[0] if verdicts else ("passed", "")
-    return done.stdout + done.stderr, outcomes
-
-
-def configure(project, *lines):
-    (project / "pytest.ini").write_text("\n".join(["[pytest]", *lines]))
 
 
 def test_it_is_inert_until_asked(project):
@@ -200,11 +175,6 @@ def test_the_fixtures_options_follow_the_projects(project):
         judge(project, f"; LDSLOWER: --fast\n{SMALL}")
     with pytest.raises(MissingToolError, match="llc-1 "):
         judge(project, SMALL, "--llc=llc-1")
-
-
-RACE = module(
-    lds("a", 4) + kernel("k", "%id = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %id, ptr addrspace(3) @a")
-)
 
 
 def test_findings_of_lint_fail_a_fixture_when_asked(project):

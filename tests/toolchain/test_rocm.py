@@ -110,6 +110,8 @@ def test_a_module_of_clang_19_goes_back_readable_or_is_refused(form):
     assert re.search("LLVM 19.1.*--llc", refusal("in"))
     succeed("in", "-o", "out.bc", "--llc", tool("llc-19"))
     assert b"amdgpu-lds-size" in through(Path("out.bc").read_bytes(), tool("llvm-dis-19"))
+    succeed("in", "-o", "out.ll")
+    assert re.search('^source_filename = ".*containers.hip"', Path("out.ll").read_text(), re.MULTILINE)
     Path("rewritten.bc").write_bytes(through(Path("in").read_bytes(), tool("opt-22")))
     succeed("rewritten.bc", "-o", "out.bc")
 
