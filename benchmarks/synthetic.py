@@ -144,3 +144,22 @@ def live_together(variables):
     names = [f"v{index}" for index in range(variables)]
     body = "".join(_store(name, f"%{name}.q") for name in names) + _BARRIER + "".join(map(_load, names))
     return "".join([_HEAD, _RESULT, *(_variable(name, 4) for name in names), _kernel(0, body), _TAIL])
+
+
+def many_copies(copies):
+    """Each of 1,024 work-items copies 64 bytes to its own row of one tile, again and again, between barriers."""
+    start = (
+        "  %id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+        "  %other = xor i32 %id, 65\n"
+        "  %row = getelementptr inbounds [16 x i32], ptr addrspace(3) @tile, i32 %id\n"
+    )
+    operands = "ptr addrspace(3) align 16 %row, ptr addrspace(1) align 16 %out, i32 64, i1 false"
+    end = (
+        "  %p = getelementptr inbounds i32, ptr addrspace(3) @tile, i32 %other\n"
+        "  %x = load i32, ptr addrspace(3) %p, align 4\n"
+        "  store volatile i32 %x, ptr addrspace(1) %out, align 4\n"
+    )
+    body = start + f"  call void @llvm.memcpy.p3.p1.i32({operands})\n{_BARRIER}" * copies + end
+    kernel = f"define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {{\n{body}  ret void\n}}\n"
+    attributes = 'attributes #0 = { "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="1024,1024" }\n'
+    return "".join([_HEAD, _variable("tile", 16384), kernel, attributes])
