@@ -4,10 +4,10 @@ Importing networkx takes longer than linting a small kernel, so only the answers
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ldslower.analysis.instructions import intrinsic_of
+from ldslower.caching import cached_property
 from ldslower.graphs import breadth_first, reverse_postorder
 from ldslower.ir.body import Body
 from ldslower.ir.instructions import Instruction

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from ldslower.amdgpu.assembly import inputs_of, waits_in
@@ -18,6 +17,7 @@ from ldslower.analysis.instructions import filled_address, has_direct_loads, mat
 from ldslower.analysis.invariance import Invariance
 from ldslower.analysis.module import Analyses
 from ldslower.analysis.regions import EVERYWHERE, Regions, regions_of
+from ldslower.caching import cached_property
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.callgraph.reach import direct_reach
 from ldslower.graphs import breadth_first

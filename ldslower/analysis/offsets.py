@@ -5,11 +5,11 @@ An offset is a `Sum`: a constant, plus multiples of run-time values that cannot 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.analysis.bounds import Bounds, Ranges
 from ldslower.analysis.facts import alignment_of, lowest_bit
+from ldslower.caching import cached_property
 from ldslower.ir.operations import Operation
 from ldslower.ir.values import Value, index_steps, local
 

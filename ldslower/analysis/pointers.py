@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ldslower.amdgpu import intrinsics
 from ldslower.analysis.instructions import is_volatile, matches_parameters
+from ldslower.caching import cached_property
 from ldslower.callgraph.local import MOST_CALL_DEPTH, visible_function
 from ldslower.decisions import Mention, Reason, because
 from ldslower.ir.body import Bodies, Body
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import CALLS, Instruction
+from ldslower.ir.instructions import ACCESSES, CALLS, Instruction
 from ldslower.ir.module import Module
 from ldslower.ir.operations import PASSING
 from ldslower.ir.values import Value
@@ -98,11 +98,11 @@ class Pointers:
 
     def _web(self, function: Function, name: str, is_global: bool) -> Web:
         key = function, name, is_global
-        if key not in self._webs:
+        if (web := self._webs.get(key)) is None:
             self._open.add(function)
-            self._webs[key] = self._follow(self.bodies[function], name, is_global)
+            web = self._webs[key] = self._follow(self.bodies[function], name, is_global)
             self._open.discard(function)
-        return self._webs[key]
+        return web
 
     def _follow(self, body: Body, root: str, is_global: bool) -> Web:
         uses = self._uses_of_global(body, root) if is_global else self._uses_of_local(body, root)
@@ -117,13 +117,13 @@ class Pointers:
     def _uses_of_local(self, body: Body, name: str) -> list[Use]:
         return [
             Use(self._role(instruction, position), instruction, value, position)
-            for instruction in body.users(name)
+            for instruction in body.mentioning(name)
             for position, value in enumerate(instruction.inputs)
             if value.kind == "local" and value.name == name
         ]
 
     def _uses_of_global(self, body: Body, name: str) -> list[Use]:
-        holders = (body.containing(found.start) for found in body.function.references if found.name == name)
+        holders = {body.containing(start): None for start in body.function.offsets_of.get(name, ())}
         return [
             Use(
                 self._role(instruction, position) if _points_into(value, name) else "escape",
@@ -131,7 +131,7 @@ class Pointers:
                 value,
                 position,
             )
-            for instruction in dict.fromkeys(holders)
+            for instruction in holders
             if instruction is not None and instruction.opcode != "#dbg"
             for position, value in enumerate(instruction.inputs)
             if value.kind != "metadata" and name in value.globals()
@@ -148,12 +148,12 @@ class Pointers:
         return any(inner.role == "return" for inner in self.of_local(callee, callee.parameters[use.position].name).uses)
 
     def _role(self, instruction: Instruction, position: int) -> Role:
-        opcode = instruction.opcode
-        if not instruction.parts.understood:
+        opcode, parts = instruction.opcode, instruction.parts
+        if not parts.understood:
             return "escape"
         if opcode in CALLS:
             return self._role_in_call(instruction, position)
-        if instruction.pointer is instruction.inputs[position]:
+        if opcode in ACCESSES and instruction.pointer is parts.operands[position]:
             return "read" if opcode == "load" else "write" if opcode == "store" else "update"
         if opcode in PASSING or (opcode in ("getelementptr", "extractelement") and position == 0):
             return "derive"

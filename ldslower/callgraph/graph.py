@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
-from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import networkx
 
+from ldslower.caching import cached_property
 from ldslower.callgraph.reach import Reach
 
 Node = TypeVar("Node", bound=Hashable)

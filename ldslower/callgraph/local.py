@@ -1,8 +1,8 @@
 """The direct calls within one module, for the analyses that run before modules are linked."""
 
 from collections import defaultdict
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.ir.body import Bodies
 from ldslower.ir.entities import LOCAL_LINKAGES, REPLACEABLE_LINKAGES, Function, Reference
 from ldslower.ir.instructions import Instruction

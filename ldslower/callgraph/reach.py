@@ -10,12 +10,12 @@ into their callers, and large ones are linked to.
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Generic, TypeVar
 
 import networkx
 
+from ldslower.caching import cached_property
 from ldslower.graphs import breadth_first
 from ldslower.ir.entities import Function
 from ldslower.ir.module import Module

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.formats import records
 from ldslower.ir import types
 from ldslower.ir.body import Body

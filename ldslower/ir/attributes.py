@@ -83,7 +83,7 @@ class AttributeGroups:
 
     def resolve(self, listed: AttributeList) -> dict[str, str]:
         """Every attribute that a list gives, by key. The result is shared, so it must not be changed."""
-        identity = tuple((item.key, item.value) for item in listed.items)
+        identity = tuple([item[:2] for item in listed.items])
         if identity not in self._merged:
             merged = {key: value for key, value in identity if not key.startswith("#")}
             for key, _ in identity:

@@ -5,10 +5,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 from operator import attrgetter, itemgetter
+from sys import intern
 
+from ldslower.caching import cached_property
 from ldslower.ir import types
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
@@ -37,7 +38,9 @@ def _one_of(choices: frozenset[str]) -> str:
 _CONSTANT_FLAGS = rf"(?:{GAP}(?:inbounds|nuw|nusw|nsw|exact|inrange|eq|ne|[uso](?:gt|ge|lt|le|eq|ne))\b)*+"
 _OPCODE = rf"{_one_of(_ONLY_INSTRUCTIONS)}|{_one_of(_ALSO_CONSTANTS)}(?!{_CONSTANT_FLAGS}{GAP}\()"
 # One piece of an instruction: anything but the start of the next instruction or a label.
+# The first line takes some common runs of pieces in one step, which only saves time.
 _PIECE = (
+    r"ptr addrspace\(\d\)|, align \d++(?![-\w$.:])|, !\w++ ![-\w$.\\]++|i32(?![-\w$.:])|"
     rf"[,(]{GAP}\w++:|[,()\[\]<>{{}}*=|+]{{1,16}}+(?!\s*+(?:\w++:|[;/]))|%{NAME}(?!{GAP}=)"
     rf"|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++|nofpclass{GAP}\((?:{GAP}\w++)*+{GAP}\)"
     rf"|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
@@ -76,13 +79,14 @@ class Block:
 
 def _instruction(function: Function, found: re.Match[str]) -> Instruction:
     start, end = found.span("all")
-    if found["record"]:
+    name, opcode = found.group("name", "opcode")
+    if opcode is None:
         return Instruction(function.source, None, "#dbg", start, found.end("record"), end)
-    name = found["name"]
+    after = found.end("opcode")
     # LLVM before 19 writes debug records as calls. No analysis may see them in either form.
-    if not name and found["opcode"] == "call" and (callee := _DEBUG_CALLEE.match(found.string, found.end("opcode"))):
+    if not name and opcode == "call" and (callee := _DEBUG_CALLEE.match(found.string, after)):
         return Instruction(function.source, None, "#dbg", start, callee.end(), end)
-    return Instruction(function.source, name and canonical(name), found["opcode"], start, found.end("opcode"), end)
+    return Instruction(function.source, name and canonical(name), intern(opcode), start, after, end)
 
 
 class Body:
@@ -98,30 +102,38 @@ class Body:
         self._records: dict[tuple[int, int], list[Instruction]] = {}
         self.use_list_orders: list[Instruction] = []
         self.definitions: dict[str, Instruction] = {}
-        self._number = max((int(found.name) + 1 for found in function.parameters if found.name.isdigit()), default=0)
+        self._number = max([0, *[int(found.name) + 1 for found in function.parameters if found.name.isdigit()]])
         """The number for the next unnamed value. Parameters, blocks and results share one sequence."""
         self._split(function.body_start + 1, function.end - 1)
 
     def _split(self, position: int, end: int) -> None:
-        function, text = self.function, self.function.source.text
+        function, text, instructions = self.function, self.function.source.text, self.instructions
         block: Block | None = None
-        while (found := _STATEMENT.match(text, position, end)) and found.lastgroup:
+        while (found := _STATEMENT.match(text, position, end)) and (kind := found.lastgroup):
             position = found.end()
-            if found.lastgroup == "records":
+            if kind == "records":
                 self._record_runs.append(found.span("records"))
-            elif found.lastgroup == "label":
+            elif kind == "label":
                 if block is not None:
                     break
                 block = self._start_block(canonical(found["label"]))
-            elif (instruction := _instruction(function, found)).opcode == "#dbg":
+            elif (opcode := (instruction := _instruction(function, found)).opcode) == "#dbg":
                 self._record_runs.append(found.span("all"))
                 self._records[found.span("all")] = [instruction]
-            elif instruction.opcode == "uselistorder":
+            elif opcode == "uselistorder":
                 self.use_list_orders.append(instruction)
             else:
                 block = block or self._start_block(str(self._number))
-                self._append(block, instruction)
-                block = None if instruction.opcode in TERMINATORS else block
+                if instruction.name or not (opcode in _NO_RESULT or self._returns_nothing(instruction)):
+                    name = instruction.name = instruction.name or str(self._number)
+                    self.definitions[name] = instruction
+                    if name.isdigit():
+                        self._number = int(name) + 1
+                instruction.block, instruction.index = block.name, len(instructions)
+                block.instructions.append(instruction)
+                instructions.append(instruction)
+                if opcode in TERMINATORS:
+                    block = None
         if found is None or block is not None or not self.blocks:
             raise error_at(text, position, "expected an instruction")
 
@@ -130,18 +142,6 @@ class Body:
         if name.isdigit():
             self._number = int(name) + 1
         return block
-
-    def _append(self, block: Block, instruction: Instruction) -> None:
-        name = instruction.name
-        if name is None and instruction.opcode not in _NO_RESULT and not self._returns_nothing(instruction):
-            name = instruction.name = str(self._number)
-        if name is not None:
-            self.definitions[name] = instruction
-            if name.isdigit():
-                self._number = int(name) + 1
-        instruction.block, instruction.index = block.name, len(self.instructions)
-        block.instructions.append(instruction)
-        self.instructions.append(instruction)
 
     @staticmethod
     def _returns_nothing(instruction: Instruction) -> bool:
@@ -195,10 +195,13 @@ class Body:
                     mentions[canonical(name)].append(instruction)
         return mentions
 
+    def mentioning(self, name: str) -> Iterable[Instruction]:
+        """The `users`, and any instruction that has a type or a block of that name. None is parsed to find them."""
+        return dict.fromkeys(self._mentions.get(name, ()))
+
     def users(self, name: str) -> list[Instruction]:
         """The instructions that have the local value `name` among their inputs, or wrapped in metadata."""
-        candidates = dict.fromkeys(self._mentions.get(name, ()))
-        return [instruction for instruction in candidates if _uses(instruction, name)]
+        return [instruction for instruction in self.mentioning(name) if _uses(instruction, name)]
 
     def records_of(self, names: set[str]) -> list[Instruction]:
         """The debug records that mention one of these local values."""
@@ -267,8 +270,7 @@ class Bodies(dict[Function, Body]):
         """Does a function mention a global in debug information alone?"""
         if not function.may_wrap_values:
             return False
-        text = function.source.text
-        places = [reference.start for reference in function.references if reference.name == name]
+        text, places = function.source.text, function.offsets_of.get(name, ())
         # One mention on a line of ordinary code settles it without splitting the body.
         for place in places if function.source.is_line_based else ():
             line = max(text.rfind("\n", function.start, place), function.start)
@@ -295,29 +297,37 @@ class Bodies(dict[Function, Body]):
         if not function.source.is_line_based or function.source.parser.has_type_aliases:
             yield from self[function].instructions
             return
-        text, done = function.source.text, function.body_start + 1
+        text, done, body = function.source.text, function.body_start + 1, self.get(function)
         for at, name, align in self._mentions_of_lds(function):
             if at < done or not is_wanted(name, align):
                 continue
-            done, covering = start_of_statements(text, done, at), None
-            while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
-                done, covering = found.end(), found
+            instruction = body.containing(at) if body else None
+            # An instruction that is read alone does not know the number of an unnamed result.
+            if (
+                instruction
+                and instruction.opcode != "#dbg"
+                and (not instruction.name or text[instruction.start] == "%")
+            ):
+                done = instruction.end
+            else:
+                done, instruction = self._read_at(function, start_of_statements(text, done, at), at)
             if done <= at:
                 return
-            # If the mention was in a comment, this is the next statement. Yield it, since its mentions are now skipped.
-            if covering and covering["opcode"]:
-                instruction = self._only_copy(function, _instruction(function, covering))
+            if instruction:
                 if text.find("addrspacecast", instruction.start, done) >= 0 and _makes_flat_pointer(instruction):
                     yield from (each for each in self[function].instructions if each.end > at)
                     return
                 yield instruction
 
-    def _only_copy(self, function: Function, instruction: Instruction) -> Instruction:
-        """The same instruction as it was read before, if it was, so that it is parsed only once."""
-        known = self[function].containing(instruction.start) if function in self else None
-        if known and (known.start, known.name) == (instruction.start, instruction.name):
-            return known
-        return self._read_alone.setdefault((function, instruction.start), instruction)
+    def _read_at(self, function: Function, done: int, at: int) -> tuple[int, Instruction | None]:
+        """Reads on from `done` to the statement that holds `at`, or to the next if a comment does. Gives its end too."""
+        text, covering = function.source.text, None
+        while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
+            done, covering = found.end(), found
+        if done <= at or not covering or not covering["opcode"]:
+            return done, None
+        instruction = _instruction(function, covering)
+        return done, self._read_alone.setdefault((function, instruction.start), instruction)
 
     def _mentions_of_lds(self, function: Function) -> list[tuple[int, str, int]]:
         """Each named LDS pointer among the operands: its offset, its name, and the `align` that follows it or 0."""

@@ -8,8 +8,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.ir.body import Body
 from ldslower.ir.editor import Editor
 from ldslower.ir.entities import Function, Variable

@@ -298,7 +298,7 @@ class Editor:
 
     def attach(self, item: Instruction | Variable | Function, kind: str, node: Node) -> None:
         if isinstance(item, Instruction):
-            existing, offset, text = tuple(item.parts.attachments), item.end, f", !{kind} {node.spelling}"
+            existing, offset, text = item.parts.attachments, item.end, f", !{kind} {node.spelling}"
         elif isinstance(item, Variable):
             existing, offset, text = item.tail.attachments, item.tail.properties_end, f", !{kind} {node.spelling}"
         else:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ldslower.caching import cached_property
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeGroups, AttributeList, read_attributes
 from ldslower.ir.lexer import COMMENT, GAP, NAME, STRING, TOKEN, Tokens, error_at, pattern, unquote
 from ldslower.ir.lexer import canonical as canonical_name
-from ldslower.ir.metadata import Attachment, Metadata, Node, read_attachment
+from ldslower.ir.metadata import Attachment, Metadata, Node, node_of, read_attachment
 from ldslower.ir.parser import Parser, address_space, skip_attribute, starts_type
+from ldslower.ir.parts import Templates
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value, local
 
@@ -49,6 +51,7 @@ class Source(NamedTuple):
     parser: Parser
     groups: AttributeGroups
     metadata: Metadata
+    templates: Templates
     is_line_based: bool
     """Does every string and comment end on the line that it starts on? Then a line can be read alone."""
 
@@ -58,6 +61,7 @@ def _keyword(word: str) -> re.Pattern[str]:
     return pattern(rf"{word}(?<![-\w$.%@!#]{word})(?![-\w$.:])")
 
 
+@lru_cache(maxsize=256)
 def _linkage(words: tuple[str, ...]) -> str:
     return next((word for word in words if word in LINKAGES), "external")
 
@@ -123,9 +127,9 @@ class Variable:
 
     @property
     def is_definition(self) -> bool:
-        return self.is_alias or not {"external", "extern_weak"}.intersection(self.head.words)
+        return {"external", "extern_weak"}.isdisjoint(self.head.words) or self.is_alias
 
-    @property
+    @cached_property
     def is_lds(self) -> bool:
         return self.head.space == types.LDS and not self.is_alias
 
@@ -196,10 +200,9 @@ class Variable:
         return max(self.tail.type.preferred_align, 16 if self.tail.type.size > 16 else 1)
 
     def attachment(self, kind: str) -> Node | None:
-        attachments = self.tail.attachments if self._may_spell(kind) else ()
-        return next((found.node for found in attachments if found.kind == kind), None)
+        return node_of(kind, self.tail.attachments) if self._may_contain("!") and self._may_spell(kind) else None
 
-    @property
+    @cached_property
     def address(self) -> int | None:
         """The one address that `!absolute_symbol` allows, if there is just one."""
         bounds = self.source.metadata.integers(self.attachment("absolute_symbol"))
@@ -265,7 +268,7 @@ class Function:
         flags = "comdat" in others, "personality" in others
         return Header(tuple(words), result, tokens, name_token, attributes, tuple(attachments), *flags)
 
-    @property
+    @cached_property
     def linkage(self) -> str:
         return _linkage(self.header.words)
 
@@ -287,7 +290,7 @@ class Function:
         return self.source.groups.resolve(self.header.attributes)
 
     def attachment(self, kind: str) -> Node | None:
-        return next((found.node for found in self.header.attachments if found.kind == kind), None)
+        return node_of(kind, self.header.attachments)
 
     @property
     def required_sizes(self) -> list[int]:
@@ -315,18 +318,27 @@ class Function:
     @cached_property
     def called_names(self) -> tuple[str, ...]:
         """The globals that it calls by name, each once. An intrinsic among them need not be declared."""
-        return tuple(dict.fromkeys(found.name for found in self.references if found.called))
+        return tuple({found.name: None for found in self.references if found.called})
+
+    @cached_property
+    def offsets_of(self) -> dict[str, list[int]]:
+        """Where it mentions each global, in the order of their first mentions."""
+        offsets: dict[str, list[int]] = {}
+        for found in self.references:
+            offsets.setdefault(found.name, []).append(found.start)
+        return offsets
 
     def has_keyword(self, word: str) -> bool:
         """Does the body have this keyword, such as `alloca`, outside names, strings and comments? It is not parsed."""
         return next(self.keyword_offsets(word), None) is not None
 
     def keyword_offsets(self, word: str) -> Iterator[int]:
-        if self.body_start is None:
-            return
-        text, checked = self.source.text, self.body_start
-        position = text.find(word, checked, self.end)
-        while position >= 0 and (found := _keyword(word).search(text, position, self.end)):
+        position = -1 if self.body_start is None else self.source.text.find(word, self.body_start, self.end)
+        return iter(()) if position < 0 else self._keyword_offsets(word, position)
+
+    def _keyword_offsets(self, word: str, position: int) -> Iterator[int]:
+        text, checked = self.source.text, self.body_start or 0
+        while found := _keyword(word).search(text, position, self.end):
             start = found.start()
             if self.source.is_line_based:
                 checked = max(checked, text.rfind("\n", checked, start))
@@ -364,10 +376,10 @@ class Function:
     def _other_calls(self) -> int:
         """An upper bound on the number of calls whose callee is not a global."""
         assert self.body_start is not None
-        text, direct = self.source.text, sum(reference.called for reference in self.references)
+        text, direct = self.source.text, sum([reference.called for reference in self.references])
         # Only a function with a personality can hold an `invoke`.
-        keywords = ("call", "invoke") if self.header.has_personality else ("call",)
-        return sum(text.count(keyword, self.body_start, self.end) for keyword in keywords) - direct
+        invokes = text.count("invoke", self.body_start, self.end) if self.header.has_personality else 0
+        return text.count("call", self.body_start, self.end) + invokes - direct
 
     @property
     def calls_only_globals(self) -> bool:

@@ -1,15 +1,15 @@
 """Instructions, parsed when their operands are first asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from ldslower.errors import LowerError, ReadError
 from ldslower.ir import types
-from ldslower.ir.attributes import AttributeList, read_attributes
+from ldslower.ir.attributes import read_attributes
 from ldslower.ir.entities import Source
 from ldslower.ir.lexer import Tokens, canonical, error_at, unquote
-from ldslower.ir.metadata import Attachment, Node, read_attachment
+from ldslower.ir.metadata import Attachment, Node, node_of, read_attachment
 from ldslower.ir.parser import BINARY, CASTS, COMPARISONS, LISTS, Parser, address_space, words_before_type
+from ldslower.ir.parts import Parts
 from ldslower.ir.types import Type
 from ldslower.ir.values import Value
 
@@ -17,35 +17,6 @@ CALLS = frozenset({"call", "invoke", "callbr"})
 ACCESSES = frozenset({"load", "store", "atomicrmw", "cmpxchg"})
 _ORDERINGS = frozenset({"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"})
 _OPERAND_LISTS = LISTS | {"store", "atomicrmw", "cmpxchg", "extractvalue", "insertvalue"}
-
-
-@dataclass(slots=True)
-class Parts:
-    """What an instruction is made of."""
-
-    tokens: Tokens
-    understood: bool = True
-    """Could it be parsed? If not, `operands` holds every name that it mentions, and it may do anything to them."""
-    flags: tuple[str, ...] = ()
-    """The words before the first type: `volatile`, `inbounds`, a predicate, an atomicrmw's operation."""
-    type: Type = types.UNKNOWN
-    """What is loaded, allocated, indexed or returned by a call; a cast's or a phi's result."""
-    type_tokens: tuple[int, int] = (0, 0)
-    operands: tuple[Value, ...] = ()
-    """In the order written. A call's are its arguments; a phi's are its incoming values."""
-    labels: tuple[Value, ...] = ()
-    """A terminator's successors, or a phi's incoming blocks."""
-    indices: tuple[int, ...] = ()
-    """The path of an extractvalue or insertvalue."""
-    callee: Value | None = None
-    attributes: AttributeList | None = None
-    bundles: tuple[tuple[str, tuple[Value, ...]], ...] = ()
-    ordering: str = ""
-    scope: str = ""
-    space: int = types.FLAT
-    align: int | None = None
-    align_token: int = 0
-    attachments: list[Attachment] = field(default_factory=list)
 
 
 class Instruction:
@@ -71,21 +42,20 @@ class Instruction:
     @property
     def parts(self) -> Parts:
         if self._parts is None:
-            tokens = Tokens(self.source.text, self.operands_start, self.end)
             try:
-                self._parts = _parse(self.opcode, self.source.parser, tokens)
+                self._parts = self.source.templates.parts(self.opcode, self.operands_start, self.end, _parse)
             except ReadError:
-                self._parts = _not_understood(tokens)
+                self._parts = _not_understood(Tokens(self.source.text, self.operands_start, self.end))
         return self._parts
 
     @property
     def operands(self) -> tuple[Value, ...]:
-        return self.parts.operands
+        return (self._parts or self.parts).operands
 
     @property
     def inputs(self) -> tuple[Value, ...]:
         """Every value that it mentions, a callee and operand bundles included."""
-        parts = self.parts
+        parts = self._parts or self.parts
         if parts.callee is None:
             return parts.operands
         return (*parts.operands, parts.callee, *(value for _, values in parts.bundles for value in values))
@@ -106,9 +76,9 @@ class Instruction:
     @property
     def pointer(self) -> Value | None:
         """The address of a load, a store or an atomic."""
-        if self.opcode not in ACCESSES or not self.parts.understood:
+        if self.opcode not in ACCESSES or not (parts := self._parts or self.parts).understood:
             return None
-        return self.parts.operands[self.opcode == "store"]
+        return parts.operands[self.opcode == "store"]
 
     @property
     def access_align(self) -> int:
@@ -143,7 +113,7 @@ class Instruction:
         return self.parts.attachments if self.source.text.find("!", self.operands_start, self.end) >= 0 else ()
 
     def attachment(self, kind: str) -> Node | None:
-        return next((found.node for found in self.attachments if found.kind == kind), None)
+        return node_of(kind, self.attachments)
 
 
 def _not_understood(tokens: Tokens) -> Parts:
@@ -280,7 +250,7 @@ def _trailers(parts: Parts, tokens: Tokens) -> None:
         if token == ",":
             tokens.index += 1
         elif token[0] == "!":
-            parts.attachments.append(read_attachment(tokens))
+            parts.attachments += (read_attachment(tokens),)
         elif tokens.accept("align"):
             parts.align_token, parts.align = tokens.index, tokens.integer()
         elif token == "addrspace":

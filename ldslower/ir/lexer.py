@@ -5,8 +5,8 @@ equal strings and any of them can be written back safely.
 """
 
 import re
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.errors import ReadError
 
 STRING = r'"[^"]*+"'
@@ -61,6 +61,8 @@ def name_for(text: str) -> str:
 
 def canonical(spelling: str) -> str:
     """The one spelling of a name that was read without its sigil."""
+    if spelling >= "1" and len(spelling) <= 20:
+        return spelling
     if spelling[0] == '"':
         return name_for(unquote(spelling))
     if spelling.isdigit():
@@ -143,3 +145,17 @@ class Tokens:
 
     def error(self, message: str) -> ReadError:
         return error_at(self.text, self.spans[self.index][0], message)
+
+
+class UnreadTokens(Tokens):
+    """Tokens whose meaning is known already, so that they are split only if something looks at them."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.text = text
+        self.start = start
+        self.end = end
+        self.index = 0
+
+    @cached_property
+    def items(self) -> list[str]:  # type: ignore[override]
+        return _NEXT_TOKEN.findall(self.text, self.start, self.end)

@@ -1,11 +1,12 @@
 """Reads metadata nodes and attachments."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
+from ldslower.caching import cached_property
 from ldslower.ir.lexer import Tokens, pattern, unquote
 from ldslower.ir.parser import Parser, skip_metadata
 from ldslower.ir.values import Value
@@ -62,6 +63,13 @@ def read_attachment(tokens: Tokens) -> Attachment:
     kind = unquote(f'"{tokens.take()[1:]}"')
     skip_metadata(tokens)
     return Attachment(kind, tokens, first, tokens.index)
+
+
+def node_of(kind: str, attachments: Iterable[Attachment]) -> Node | None:
+    for found in attachments:
+        if found.kind == kind:
+            return found.node
+    return None
 
 
 class Metadata:

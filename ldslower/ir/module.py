@@ -1,8 +1,8 @@
 """One fast scan of a module: its top-level entities, and the `@names` that each mentions."""
 
 import re
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.errors import LowerError
 from ldslower.ir import limits
 from ldslower.ir.attributes import AttributeGroups
@@ -10,6 +10,7 @@ from ldslower.ir.entities import Function, Reference, Source, Variable
 from ldslower.ir.lexer import COMMENT, GAP, NAME, STRING, TOKEN, canonical, error_at, pattern, unquote
 from ldslower.ir.metadata import Metadata
 from ldslower.ir.parser import Parser
+from ldslower.ir.parts import Templates
 
 _START = (
     rf"(?P<sigil>[@%$!^])(?P<name>[-\w$.\\]++|{STRING}){GAP}=|attributes{GAP}(?P<group>#\d{{1,20}}+){GAP}="
@@ -23,7 +24,9 @@ _ANY_START = (
 _SHORT_FUNCTION = 4096
 _ENTITY = pattern(rf"{GAP}(?P<head>{_START}|\Z)")
 _SKIP = pattern(GAP)
-_REST = pattern(rf"(?:{GAP}(?!{_ANY_START})(?:{TOKEN}))*+")
+# After a blank, one step takes the tokens that are too plain to start an entity. That only saves time.
+_PLAIN_TOKENS = r"(?: (?:ptr|i\d++|x|align|internal|global|poison|\d++|addrspace\(\d\)|\[\d++)(?=[ ,\]])[,\]]?)++"
+_REST = pattern(rf"(?:{_PLAIN_TOKENS}|{GAP}(?!{_ANY_START})(?:{TOKEN}))*+")
 _AT_ENTITY = pattern(rf"{GAP}(?:{_ANY_START}|\Z)")
 # Debug information is most of a large module, so one match skips a whole run of one-line nodes that name no global.
 _PLAIN_NODES = pattern(r'(?:\n!\d++ = [^\n"@=;/]*+(?:"[^"\n]*+"[^\n"@=;/]*+)*+(?=\n!\d++ = ))++')
@@ -59,7 +62,9 @@ class Module:
         self.stale_spans: list[tuple[int, int]] = []
         """ThinLTO summary entries and use-list orders, which any edit makes untrue."""
         self.first_entity = 0
-        self._source = Source(text, self.parser, self.groups, self.metadata, is_line_based)
+        self._source = Source(
+            text, self.parser, self.groups, self.metadata, Templates(text, self.parser), is_line_based
+        )
         self._scan()
 
     @property
@@ -82,16 +87,17 @@ class Module:
             found = _ENTITY.match(text, position)
             if found is None:
                 raise error_at(text, _end(_SKIP.match(text, position)), "expected a top-level entity")
-            if not found["head"]:
+            head, sigil, name, group, setting, string, word = found.groups()
+            if not head:
                 return
             start, position = found.span("head")
-            if found["word"] == "define":
+            if word == "define":
                 position = self._definition(start)
-            elif found["string"]:
-                self.settings[found["setting"] or "source"] = found.span("string")
+            elif string:
+                self.settings[setting or "source"] = found.span("string")
             else:
                 after, position = position, _end(_REST.match(text, position))
-                self._entity(found["sigil"] or found["word"], found["name"] or found["group"], start, after, position)
+                self._entity(sigil or word, name or group, start, after, position)
 
     def _entity(self, kind: str | None, name: str, start: int, after: int, end: int) -> None:
         if kind == "@":
@@ -131,12 +137,14 @@ class Module:
             text, self._skip_plain_lines(position) if position > skips_after else position
         ):
             position = found.end()
-            if found[1]:
-                references.append(Reference(canonical(found[1]), found.start(1) - 1, found.end(1), bool(found[2])))
-            elif found[3] == "{":
+            name, parenthesis, brace = found.groups()
+            if name:
+                first, last = found.span(1)
+                references.append(Reference(canonical(name), first - 1, last, parenthesis is not None))
+            elif brace == "{":
                 body_start = body_start if depth else position - 1
                 depth += 1
-            elif found[3] == "}":
+            elif brace == "}":
                 depth -= 1
                 if depth == 0 and _AT_ENTITY.match(text, position):
                     self._add_function(start, position, body_start, references)

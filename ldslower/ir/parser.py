@@ -1,8 +1,8 @@
 """Parses types and operands."""
 
 from dataclasses import replace
-from functools import cached_property
 
+from ldslower.caching import cached_property
 from ldslower.ir import limits, types
 from ldslower.ir.lexer import GAP, Tokens, canonical, pattern, quote, unquote, words
 from ldslower.ir.types import Type

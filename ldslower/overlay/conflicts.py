@@ -29,11 +29,11 @@ to be accessed there, all at once.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from operator import or_
 from typing import Literal, NamedTuple
 
+from ldslower.caching import cached_property
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Step, Trace
 from ldslower.graphs import reverse_postorder

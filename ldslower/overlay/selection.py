@@ -1,11 +1,11 @@
 """Decides which kernels are worth tracing for reuse, and traces them."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.target import Shape
 from ldslower.analysis.module import Analyses
+from ldslower.caching import cached_property
 from ldslower.callgraph.reach import Reach, direct_reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import Trace

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import combinations
 
+from ldslower.caching import cached_property
 from ldslower.formats.traces import Trace
 from ldslower.overlay.conflicts import Conflict, Conflicts, Pair
 

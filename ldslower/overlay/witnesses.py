@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
+from ldslower.caching import cached_property
 from ldslower.decisions import Mention, Reason, because
 from ldslower.formats.traces import Site, Step, Trace
 from ldslower.graphs import breadth_first

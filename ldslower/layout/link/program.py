@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.amdgpu.libraries import HIP_MARK, is_library_function_without_lds
 from ldslower.amdgpu.patterns import matches
 from ldslower.amdgpu.reserved import CONSTRUCTOR_LISTS
+from ldslower.caching import cached_property
 from ldslower.callgraph.graph import CallGraph
 from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because

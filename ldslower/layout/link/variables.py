@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Literal
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.caching import cached_property
 from ldslower.errors import LOWER_THE_ORIGINALS, LowerError
 from ldslower.formats.records import Record, tag_of
 from ldslower.formats.summaries import Storage

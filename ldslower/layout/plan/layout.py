@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from operator import attrgetter
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT, kernel_struct
+from ldslower.caching import cached_property
 from ldslower.formats.plans import KernelEdit
 from ldslower.formats.records import Record
 from ldslower.formats.report import Addressing as How

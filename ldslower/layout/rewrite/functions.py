@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Container, Mapping
-from functools import cached_property
 from operator import attrgetter
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
+from ldslower.caching import cached_property
 from ldslower.errors import LowerError
 from ldslower.formats import records
 from ldslower.formats.plans import Place

@@ -1,12 +1,11 @@
 """Gives a kernel its frame: the size, the id, the records, and what must happen at its entry."""
 
-from functools import cached_property
-
 from ldslower.amdgpu import reserved, target
 from ldslower.amdgpu.launch import signature_of
 from ldslower.amdgpu.target import Machine, Shape
 from ldslower.analysis.instructions import is_lifetime_marker
 from ldslower.analysis.synchronisation import uses_convergence_tokens
+from ldslower.caching import cached_property
 from ldslower.distribute.clear import emit_clear
 from ldslower.errors import LowerError
 from ldslower.formats import records

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT
+from ldslower.caching import cached_property
 from ldslower.formats.allocas import Slot
 from ldslower.layout.link.program import Program
 from ldslower.layout.link.symbols import Symbol, Unit
