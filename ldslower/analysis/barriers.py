@@ -1,8 +1,7 @@
 """What one fence, barrier, counter wait or unseen call does to order the work-items of a group."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.assembly import lines_of
@@ -30,8 +29,7 @@ _ADDRESS_SPACE_TAGS = ("amdgpu-synchronize-as", "amdgpu-as")
 _WORK_GROUP_BARRIER = -1
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """What one instruction does to synchronise."""
 
     order: Order | None = None

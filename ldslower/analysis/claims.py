@@ -32,7 +32,7 @@ _HARMLESS_ATTRIBUTES = words(
 
 def metadata_claims(instruction: Instruction) -> frozenset[str]:
     """The kinds of metadata on an access or a call that may be false of shared bytes. Dropping them is always legal."""
-    return frozenset(found.kind for found in instruction.attachments) - _HARMLESS_METADATA
+    return frozenset([found.kind for found in instruction.attachments if found.kind not in _HARMLESS_METADATA])
 
 
 def attribute_claims(pointer: Value) -> frozenset[str]:
@@ -46,7 +46,7 @@ def claims_against_sharing(instruction: Instruction) -> frozenset[str]:
 
     `!noalias` is left out. It speaks only of accesses that have an `!alias.scope`, and that is listed here itself.
     """
-    return metadata_claims(instruction) - {"noalias"}
+    return metadata_claims(instruction) - {"noalias"} if instruction.attachments else frozenset()
 
 
 def claims_to_drop_from_call(call: Instruction) -> frozenset[str]:

@@ -11,7 +11,6 @@ read counts only in a loop that looks like a spin.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
@@ -61,6 +60,7 @@ class Synchronisation:
         self.effects = cache(self._find_effects)
         self._plain_spins = cache(self._find_plain_spins)
         self._hazards_by_block = cache(self._find_hazards_by_block)
+        self._visible_callees = cache(self._find_visible_callees)
         self._uses_tokens = cache(uses_convergence_tokens)
         self._depth = 0
 
@@ -91,7 +91,7 @@ class Synchronisation:
             else:
                 yield call, effect_of_unseen_call(call, module.functions.get(name or ""))
 
-    def _visible_callees(self, function: Function) -> list[Function]:
+    def _find_visible_callees(self, function: Function) -> list[Function]:
         names = (name for name in function.called_names if not intrinsic_named(name))
         return [callee for name in names if (callee := visible_function(self._analyses.module, name))]
 
@@ -111,6 +111,8 @@ class Synchronisation:
 
     def _anywhere(self, holds: Callable[[Function], bool], function: Function) -> bool:
         """Does it hold for the function, or for one that it calls?"""
+        if isinstance(known := self._answers.get((holds, function)), bool):
+            return known
 
         def answer() -> bool:
             return holds(function) or any(self._anywhere(holds, callee) for callee in self._visible_callees(function))
@@ -166,8 +168,10 @@ class Synchronisation:
 
         Such a loop waits by a data race. Programs do that all the same, with a fence to keep the read inside.
         """
-        flow = self._analyses.flow(function)
-        effects = self.effects(function).items() if flow.loops else ()
+        # No branch leads to the entry, so a loop needs a second block.
+        if len(self._analyses.bodies[function].blocks) < 2 or not (flow := self._analyses.flow(function)).loops:
+            return []
+        effects = self.effects(function).items()
         with_barriers = {instruction.block for instruction, effect in effects if self.has_barrier(effect)}
         loops = filter(with_barriers.isdisjoint, flow.loops)
         return [read for loop in loops for read in self._repeated_reads(function, loop)]
@@ -240,7 +244,7 @@ class Synchronisation:
         function = flow.body.function
         effects = dict(self.effects(function))
         for read in self._plain_spins(function):
-            effects[read] = replace(effects.get(read, _NO_EFFECT), polls=True)
+            effects[read] = effects.get(read, _NO_EFFECT)._replace(polls=True)
         for instruction in sorted(effects, key=lambda found: found.index):
             if instruction.block in flow.successors and (hazard := self._hazard(uniformity, instruction, effects)):
                 yield instruction, hazard

@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from typing import Generic, Literal, TypeVar
 
-import networkx
-
 from ldslower.caching import cached_property
-from ldslower.callgraph.reach import Reach
+from ldslower.callgraph.reach import Reach, graph_of
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -23,7 +21,7 @@ class CallGraph(Generic[Node]):
 
     def __init__(self, any_function: Node, has_every_user_of_lds: bool, has_every_caller: bool) -> None:
         """`any_function` is the node that stands between an unknown call and all functions whose address is taken."""
-        self.graph: networkx.DiGraph[Node] = networkx.DiGraph()
+        self._targets: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.taken: dict[Node, None] = {}
         """The functions whose address is taken."""
         self._any_function = any_function
@@ -32,11 +30,10 @@ class CallGraph(Generic[Node]):
         self._entries: dict[Entry, list[Node]] = defaultdict(list)
 
     def add_edges(self, source: Node, targets: Iterable[Node]) -> None:
-        self.graph.add_node(source)
-        self.graph.add_edges_from((source, target) for target in targets)
+        self._targets[source].update(dict.fromkeys(targets))
 
     def add_unknown_call(self, source: Node) -> None:
-        self.graph.add_edge(source, self._any_function)
+        self.add_edges(source, [self._any_function])
 
     def take_address(self, function: Node) -> None:
         self.taken[function] = None
@@ -47,11 +44,12 @@ class CallGraph(Generic[Node]):
     def finish(self, marked: Collection[Node]) -> None:
         """`marked` are the nodes that `reach.of` is to report."""
         self.add_edges(self._any_function, self.taken)
+        self.graph = graph_of(self._targets)
         self.reach = Reach(self.graph, marked)
 
     def targets_of(self, source: Node) -> list[Node]:
         """What it calls or uses directly, in the order in which the edges were added."""
-        return list(self.graph.successors(source)) if source in self.graph else []
+        return list(self._targets.get(source, ()))
 
     @cached_property
     def reached(self) -> set[Node]:

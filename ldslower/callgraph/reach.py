@@ -8,7 +8,7 @@ A whole set for each node would take memory quadratic in the depth of the calls.
 into their callers, and large ones are linked to.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import Generic, TypeVar
@@ -31,6 +31,13 @@ class _Group(Generic[Node]):
 
     members: frozenset[Node]
     links: "frozenset[_Group[Node]]"
+
+
+def graph_of(targets: Mapping[Node, Iterable[Node]]) -> "networkx.DiGraph[Node]":
+    graph: networkx.DiGraph[Node] = networkx.DiGraph()
+    graph.add_nodes_from(targets)
+    graph.add_edges_from([(source, target) for source, its_targets in targets.items() for target in its_targets])
+    return graph
 
 
 def reachable(graph: "networkx.DiGraph[Node]", starts: Iterable[Node]) -> set[Node]:
@@ -84,11 +91,13 @@ class Reach(Generic[Node]):
             links |= group.links
         else:
             if len(members) + len(links) <= _SMALL:
-                return self._intern(frozenset(members), frozenset(links))
+                return self._intern(frozenset(members), frozenset(links) or self._nothing.links)
         return self._intern(frozenset(own), frozenset(below))
 
     def _intern(self, members: frozenset[Node], links: frozenset[_Group[Node]]) -> _Group[Node]:
-        return self._interned.setdefault((members, links), _Group(members, links))
+        if (group := self._interned.get((members, links))) is None:
+            group = self._interned[members, links] = _Group(members, links)
+        return group
 
     def of(self, nodes: Iterable[Node]) -> frozenset[Node]:
         """The marked nodes among `nodes` and all that they reach."""
@@ -97,7 +106,7 @@ class Reach(Generic[Node]):
             return start.members
         if start not in self._expanded:
             groups = breadth_first([start], lambda group: group.links)
-            self._expanded[start] = frozenset[Node]().union(*(group.members for group in groups))
+            self._expanded[start] = self._nothing.members.union(*[group.members for group in groups])
         return self._expanded[start]
 
     def below(self, nodes: Iterable[Node]) -> set[Node]:
@@ -115,10 +124,5 @@ class Reach(Generic[Node]):
 
 def direct_reach(module: Module, marked: Collection[str], marks_of: Callable[[Function], Iterable[str]]) -> Reach[str]:
     """Which of the `marked` names each function reaches by direct calls. `marks_of` gives those that it has itself."""
-    graph: networkx.DiGraph[str] = networkx.DiGraph()
-    graph.add_edges_from(
-        (name, target)
-        for name, function in module.functions.items()
-        for target in (*function.called_names, *marks_of(function))
-    )
-    return Reach(graph, marked)
+    targets = {name: (*function.called_names, *marks_of(function)) for name, function in module.functions.items()}
+    return Reach(graph_of(targets), marked)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from typing import TypeAlias
 
 from ldslower.amdgpu.intrinsics import LIFETIME_MARKER, intrinsic_named
@@ -26,21 +28,21 @@ EVERY_VARIABLE = ""
 """A key of `always_live` that stands for all variables."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Event:
-    """What one instruction does."""
+    """What one instruction does. Most of its sets are empty or equal to another's, so they are frozen and shared."""
 
     kind: StepKind = "access"
-    reads: set[str] = field(default_factory=set)
-    writes: set[str] = field(default_factory=set)
-    copies: set[str] = field(default_factory=set)
-    arguments: set[tuple[int, str]] = field(default_factory=set)
+    reads: frozenset[str] = frozenset()
+    writes: frozenset[str] = frozenset()
+    copies: frozenset[str] = frozenset()
+    arguments: Bindings = frozenset()
     callee: "Activation | None" = None
     has_barrier: bool = False
     """Might it be a barrier, or call a function that has one?"""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Activation:
     """A function, as it runs when certain of its parameters point into certain variables."""
 
@@ -48,6 +50,8 @@ class Activation:
     events: dict[Instruction, Event] = field(default_factory=dict)
     total: Event = field(default_factory=Event)
     """All that it and its callees access."""
+    callees: "list[Activation]" = field(default_factory=list)
+    """Those of its events, in order."""
     always_live: dict[str, Reason] = field(default_factory=dict)
     unfollowed: set[str] = field(default_factory=set)
     too_deep: set[str] = field(default_factory=set)
@@ -69,11 +73,11 @@ class Activations:
 
     def of(self, function: Function, bindings: Bindings, processor: Processor) -> Activation:
         key = function, bindings, processor
-        if key not in self._known:
+        if (activation := self._known.get(key)) is None:
             self._open.add(function)
-            self._known[key] = self._activate(function, bindings, processor)
+            activation = self._known[key] = self._activate(function, bindings, processor)
             self._open.discard(function)
-        return self._known[key]
+        return activation
 
     def _activate(self, function: Function, bindings: Bindings, processor: Processor) -> Activation:
         activation = Activation(function)
@@ -85,17 +89,17 @@ class Activations:
                     variable, because("@{} takes it as a {} argument", function.name, min(claims))
                 )
             self._record(activation, events, variable, self._pointers.of_local(function, parameter.name), True)
-        for name in dict.fromkeys(found.name for found in function.references if found.name in self._variables):
+        for name in filter(self._variables.__contains__, function.offsets_of):
             self._record(activation, events, self._variables[name], self._pointers.of_global(function, name), False)
         for instruction, effect in self._synchronisation.effects(function).items():
             self._synchronise(activation, events, instruction, effect, processor)
-        followed = {event.callee.function.name for event in events.values() if event.callee}
-        activation.unfollowed.update(
-            name for name in function.called_names if name not in followed and not intrinsic_named(name)
-        )
-        activation.events = dict(sorted(events.items(), key=lambda pair: pair[0].index))
-        for event in events.values():
-            self._add_up(activation, event)
+        activation.events = {one: events[one] for one in sorted(events, key=attrgetter("index"))}
+        activation.callees = [event.callee for event in activation.events.values() if event.callee]
+        followed = {callee.function.name for callee in activation.callees}
+        for name in function.called_names:
+            if name not in followed and not intrinsic_named(name):
+                activation.unfollowed.add(name)
+        _add_up(activation)
         return activation
 
     def _synchronise(
@@ -127,20 +131,21 @@ class Activations:
     def _record(
         self, activation: Activation, events: dict[Instruction, Event], variable: str, web: Web, is_parameter: bool
     ) -> None:
+        alone = frozenset([variable])
         for use in web.uses:
             if reason := _hides_accesses(use, web, is_parameter):
                 where = Mention(activation.function.name, use.instruction.index)
                 activation.always_live.setdefault(variable, because("{} at {}", reason, where))
             if use.role in ("read", "update", "copy"):
-                events[use.instruction].reads.add(variable)
+                events[use.instruction].reads |= alone
             if use.role in ("write", "update", "copy"):
-                events[use.instruction].writes.add(variable)
+                events[use.instruction].writes |= alone
             if use.role == "copy":
-                events[use.instruction].copies.add(variable)
+                events[use.instruction].copies |= alone
             elif use.role == "argument":
-                events[use.instruction].arguments.add((use.position, variable))
+                events[use.instruction].arguments |= {(use.position, variable)}
             elif use.role == "marker" and self._is_whole(activation.function, use, variable):
-                events[use.instruction] = Event("marker", writes={variable})
+                events[use.instruction] = Event("marker", writes=alone)
 
     def _is_whole(self, function: Function, use: Use, variable: str) -> bool:
         """Is the use one of our lifetime markers, and does it certainly name this variable from its start?"""
@@ -152,10 +157,10 @@ class Activations:
         return is_ours and base.kind == "global" and base.name == variable and offset == 0
 
     def _call(self, caller: Activation, event: Event, call: Instruction, effect: Effect, processor: Processor) -> None:
-        callee, where = effect.callee, Mention(caller.function.name, call.index)
+        callee, where = effect.callee, partial(Mention, caller.function.name, call.index)
         if callee is None:
             if call.parts.callee is not None and call.parts.callee.kind == "assembly":
-                caller.always_live.setdefault(EVERY_VARIABLE, because("there is inline assembly at {}", where))
+                caller.always_live.setdefault(EVERY_VARIABLE, because("there is inline assembly at {}", where()))
         elif callee in self._open or len(self._open) >= MOST_CALL_DEPTH:
             caller.unfollowed.add(callee.name)
             if callee not in self._open:
@@ -163,25 +168,26 @@ class Activations:
             event.kind = "skew" if event.has_barrier else "access"
             for _, variable in sorted(event.arguments):
                 trouble = "recursive" if callee in self._open else f"more than {MOST_CALL_DEPTH} calls deep"
-                reason = because("at {} it is given to @{}, which is {}", where, callee.name, trouble)
+                reason = because("at {} it is given to @{}, which is {}", where(), callee.name, trouble)
                 caller.always_live.setdefault(variable, reason)
         else:
-            event.callee = self.of(callee, frozenset(event.arguments), processor)
+            event.callee = self.of(callee, event.arguments, processor)
             # Inlining spreads a call's metadata over the callee's accesses.
             if claims := claims_against_sharing(call):
                 for variable in sorted(event.callee.total.reads | event.callee.total.writes):
                     caller.always_live.setdefault(
-                        variable, because("the call at {} accesses it and carries !{}", where, min(claims))
+                        variable, because("the call at {} accesses it and carries !{}", where(), min(claims))
                     )
 
-    @staticmethod
-    def _add_up(activation: Activation, event: Event) -> None:
-        callee, total = event.callee, activation.total
-        for source in (event, callee.total) if callee else (event,):
-            total.reads |= source.reads
-            total.writes |= source.writes if source.kind != "marker" else set()
-            total.copies |= source.copies
-        activation.has_order |= event.kind != "access" or bool(callee and callee.has_order)
+
+def _add_up(activation: Activation) -> None:
+    total, events = activation.total, activation.events.values()
+    sources = [*events, *[callee.total for callee in activation.callees]]
+    total.reads = total.reads.union(*[one.reads for one in sources])
+    total.writes = total.writes.union(*[one.writes for one in sources if one.kind != "marker"])
+    total.copies = total.copies.union(*[one.copies for one in sources])
+    orders = [one.kind != "access" for one in events] + [callee.has_order for callee in activation.callees]
+    activation.has_order = any(orders)
 
 
 def _hides_accesses(use: Use, web: Web, is_parameter: bool) -> Reason | None:

@@ -27,8 +27,9 @@ After a barrier that some waves may skip, the barriers no longer pair up. Everyt
 to be accessed there, all at once.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from operator import or_
 from typing import Literal, NamedTuple
@@ -40,6 +41,9 @@ from ldslower.graphs import reverse_postorder
 
 Pair = tuple[int, int]
 """Two of a trace's variables, the lower index first."""
+
+Compatible = tuple[int, ...]
+"""For each of a trace's variables, a bit for each other one with which it may share bytes."""
 
 _Meeting = tuple[int, int]
 """Two sets of variables, with a bit for each. Every variable of the one conflicts with every variable of the other."""
@@ -142,10 +146,13 @@ def _mask(indices: Iterable[int]) -> int:
     return mask
 
 
-def _members(mask: int) -> Iterator[int]:
+@lru_cache(maxsize=1 << 10)
+def _members(mask: int) -> tuple[int, ...]:
+    members = []
     while mask:
-        yield (mask & -mask).bit_length() - 1
+        members.append((mask & -mask).bit_length() - 1)
         mask &= mask - 1
+    return tuple(members)
 
 
 def _opponents(meetings: Iterable[_Meeting], count: int) -> list[int]:
@@ -208,27 +215,28 @@ class Conflicts:
         steps, count = self.trace.steps, len(self.trace.variables)
         # Liveness is tracked per value. Each step that rewrites a variable gives it a value with a bit of its own, and
         # all its other writes share one bit.
-        owners = list(range(count))
-        written, rewritten = [], []
-        for step, touched in zip(steps, self.touched, strict=True):
-            rewritten.append(_mask(range(len(owners), len(owners) + len(step.rewrites))))
-            owners += step.rewrites
-            written.append(rewritten[-1] | (touched if step.kind == "skew" else _mask(step.writes) & touched))
-            written[-1] &= ~_mask(step.rewrites)
-        values_of = [0] * count
-        for bit, owner in enumerate(owners):
-            values_of[owner] |= 1 << bit
-
-        def values(variables: int) -> int:
-            return sum(map(values_of.__getitem__, _members(variables)))
-
-        read = [values(self.touched[at] if step.kind == "skew" else _mask(step.reads)) for at, step in enumerate(steps)]
-        lost = [values(_mask(step.writes)) if step.kind == "marker" else rewritten[at] for at, step in enumerate(steps)]
+        owners, values_of = list(range(count)), [1 << variable for variable in range(count)]
+        written, lost = [0] * len(steps), [0] * len(steps)
+        for at, (step, touched) in enumerate(zip(steps, self.touched, strict=True)):
+            if step.writes or step.kind == "skew":
+                written[at] = touched if step.kind == "skew" else _mask(step.writes) & touched
+            for variable in step.rewrites:
+                value = 1 << len(owners)
+                owners.append(variable)
+                values_of[variable] |= value
+                written[at] = written[at] & ~(1 << variable) | value
+                lost[at] |= value
+        read = [0] * len(steps)
+        for at, step in enumerate(steps):
+            for variable in _members(self.touched[at]) if step.kind == "skew" else step.reads:
+                read[at] |= values_of[variable]
+            if step.kind == "marker":
+                lost[at] = sum(map(values_of.__getitem__, set(step.writes)))
         held = _spread(self._successors, written, lost, range(len(steps)))
         wanted = _spread(self._predecessors, read, lost, range(len(steps))[::-1])
-        through = [held[index] & wanted[index] & ~lost[index] for index in range(len(steps))]
-        first_values = (1 << count) - 1
-        return [bits & first_values | _mask(owners[count + bit] for bit in _members(bits >> count)) for bits in through]
+        through = [has & wants & ~loses for has, wants, loses in zip(held, wanted, lost, strict=True)]
+        variables = {bits: _mask(map(owners.__getitem__, _members(bits))) for bits in set(through)}
+        return list(map(variables.__getitem__, through))
 
     @cached_property
     def _pending_as_written(self) -> list[Pending]:
@@ -246,7 +254,7 @@ class Conflicts:
             leaving = arriving[index].after(steps[index], self.touched[index])
             for other in steps[index].successors:
                 kept = Pending(leaving.in_flight) if steps[other].position in barriers else leaving
-                merged = Pending(*map(or_, arriving[other], kept))
+                merged = Pending._make(map(or_, arriving[other], kept)) if any(arriving[other]) else kept
                 if merged != arriving[other]:
                     arriving[other] = merged
                     queue[other] = None
@@ -264,15 +272,13 @@ class Conflicts:
             found[_LIVE].append((touched | pending.in_flight, live))
         return found
 
-    def _unopposed(self, eligible: Collection[int], meetings: Iterable[_Meeting]) -> Iterator[Pair]:
+    def _unopposed(self, eligible: Collection[int], meetings: Iterable[_Meeting]) -> Compatible:
         opponents, among = _opponents(meetings, len(self.trace.variables)), _mask(eligible)
-        for first in eligible:
-            for second in _members(among & ~opponents[first] & -(2 << first)):
-                yield first, second
+        return tuple([among & ~(met | 1 << at) if among >> at & 1 else 0 for at, met in enumerate(opponents)])
 
-    def compatible(self, eligible: Collection[int], barriers: Collection[int] = ()) -> frozenset[Pair]:
-        """The pairs of the eligible variables that do not conflict."""
-        return frozenset(self._unopposed(eligible, chain.from_iterable(self._meetings(barriers).values())))
+    def compatible(self, eligible: Collection[int], barriers: Collection[int] = ()) -> Compatible:
+        """Which of the eligible variables do not conflict."""
+        return self._unopposed(eligible, chain.from_iterable(self._meetings(barriers).values()))
 
     def is_hopeless(self, eligible: Collection[int]) -> bool:
         """Do all pairs conflict wherever new barriers go? It costs less than `compatible`, and False may be wrong."""

@@ -55,7 +55,7 @@ class TraceSelection:
         return direct_reach(self._analyses.module, {*self._free, _SEPARATOR}, self._marks_of)
 
     def _marks_of(self, function: Function) -> Iterator[str]:
-        names = dict.fromkeys(found.name for found in function.references if found.name in self._free)
+        names = filter(self._free.__contains__, function.offsets_of)
         yield from (name for name in names if not self._analyses.bodies.is_debug_only(function, name))
         if _has_separator(function):
             yield _SEPARATOR

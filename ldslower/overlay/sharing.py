@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ldslower.caching import cached_property
 from ldslower.formats.traces import Trace
-from ldslower.overlay.conflicts import Conflict, Conflicts, Pair
+from ldslower.overlay.conflicts import Compatible, Conflict, Conflicts, Pair
 
 _MOST_VARIABLES_FOR_BARRIERS = 32
 """Each barrier that is tried costs a packing of the frame. The bound doubles for a kernel that does not fit yet."""
@@ -18,8 +18,7 @@ class Sharing:
     """What is safe once the `barriers` are inserted."""
 
     barriers: tuple[int, ...]
-    compatible: frozenset[Pair]
-    """The pairs of the eligible variables that may share bytes."""
+    compatible: Compatible
     most_variables: int = 0
     """If not 0, no new barrier was tried, because the kernel has more variables than this."""
 
@@ -52,12 +51,12 @@ class KeptApart:
 
 
 def choose_sharing(
-    trace: Trace, eligible: Sequence[int], merit_of: Callable[[frozenset[Pair]], int], most_merit: int
+    trace: Trace, eligible: Sequence[int], merit_of: Callable[[Compatible], int], most_merit: int
 ) -> Sharing:
-    """`merit_of` rates the frame in which just those pairs may share bytes. It gives 0 if that frame does not fit."""
+    """`merit_of` rates the frame in which just those variables may share bytes. It gives 0 if that frame does not fit."""
     conflicts, merit = Conflicts(trace), cache(merit_of)
     if conflicts.is_hopeless(eligible):
-        return Sharing((), frozenset())
+        return Sharing((), ())
 
     def sharing(barriers: Collection[int]) -> Sharing:
         return Sharing(tuple(barriers), conflicts.compatible(eligible, barriers))

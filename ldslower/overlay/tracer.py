@@ -27,17 +27,17 @@ _Place = tuple[str, int]
 """A function's name and an instruction's index in it."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Node:
     """A step while the trace is being built."""
 
     kind: StepKind = "point"
     position: int | None = None
-    reads: set[str] = field(default_factory=set)
-    writes: set[str] = field(default_factory=set)
-    varying: set[str] = field(default_factory=set)
+    reads: frozenset[str] = frozenset()
+    writes: frozenset[str] = frozenset()
+    varying: frozenset[str] = frozenset()
     """Those of `writes` that are not known to hit the same bytes each time."""
-    copies: set[str] = field(default_factory=set)
+    copies: frozenset[str] = frozenset()
     successors: list["_Node"] = field(default_factory=list)
     extent: Extent = ""
     place: _Place | None = None
@@ -45,12 +45,15 @@ class _Node:
 
     def absorb(self, event: Event, place: _Place, repeats: bool) -> None:
         source = event.callee.total if event.callee else event
-        for name in (source.reads - self.reads) | (source.writes - self.accesses.keys()):
-            self.accesses[name] = place
-        self.reads |= source.reads
-        self.writes |= source.writes
-        self.copies |= source.copies
-        if not repeats:
+        if not source.writes <= self.writes:
+            self.accesses.update(dict.fromkeys(source.writes.difference(self.accesses), place))
+            self.writes |= source.writes
+        if not source.reads <= self.reads:
+            self.accesses.update(dict.fromkeys(source.reads - self.reads, place))
+            self.reads |= source.reads
+        if source.copies:
+            self.copies |= source.copies
+        if not repeats and not source.writes <= self.varying:
             self.varying |= source.writes
 
 
@@ -69,21 +72,21 @@ class Tracer:
     def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int, reach: Reach[str]) -> Trace:
         """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones a function can name."""
         root = self._activations.of(kernel, frozenset(), shape.processor)
-        activations = list(
-            breadth_first([root], lambda one: (event.callee for event in one.events.values() if event.callee))
-        )
+        activations = list(breadth_first([root], attrgetter("callees")))
         reasons: dict[str, Reason] = {}
         for activation in activations:
             for name, reason in activation.always_live.items():
                 reasons.setdefault(name, reason)
         for name in reach.of(callee for activation in activations for callee in activation.too_deep):
             reasons.setdefault(name, _TOO_DEEP)
-        always_live = {name: why for name in sizes if (why := reasons.get(name, reasons.get(EVERY_VARIABLE)))}
-        by_size = sorted(sizes.keys() - always_live.keys(), key=lambda name: (-sizes[name], name))
-        always_live.update(
-            dict.fromkeys(by_size[most:], because("reuse weighs only the {} largest variables of a kernel", most))
-        )
-        variables = tuple(sorted(by_size[:most]))
+        everywhere = reasons.get(EVERY_VARIABLE)
+        always_live = {name: why for name in sizes if (why := reasons.get(name, everywhere))}
+        variables = tuple(sorted(sizes.keys() - always_live.keys()))
+        if len(variables) > most:
+            by_size = sorted(variables, key=lambda name: -sizes[name])
+            reason = because("reuse weighs only the {} largest variables of a kernel", most)
+            always_live.update(dict.fromkeys(by_size[most:], reason))
+            variables = tuple(sorted(by_size[:most]))
         functions = list(dict.fromkeys(activation.function for activation in activations))
         followed = sorted(function.name for function in functions[1:])
         steps: tuple[Step, ...] = (Step("point"),)
@@ -187,9 +190,10 @@ class _Walk:
         node.extent = "instruction" if not callee else "late call" if callee.has_order else "call"
         node.place = context.place(instruction)
         node.absorb(event, node.place, context.repeats(instruction))
-        is_repeat = node.kind == tail.kind and _effects(node) == _effects(tail)
-        if node.kind == "access" and (is_repeat or not (node.reads or node.writes)):
-            return tail
+        if node.kind == "access":
+            is_repeat = tail.kind == "access" and _effects(node) == _effects(tail)
+            if is_repeat or not (node.reads or node.writes):
+                return tail
         return self._link(tail, node)
 
     @staticmethod
@@ -246,14 +250,12 @@ def _numbered(entry: _Node, variables: tuple[str, ...], functions: tuple[str, ..
     def site(place: _Place) -> Site:
         return function_numbers[place[0]], place[1]
 
-    def indices(names: set[str]) -> tuple[int, ...]:
+    def indices(names: frozenset[str]) -> tuple[int, ...]:
         return tuple(sorted([index_of[name] for name in names if name in index_of])) if names else ()
 
     skipped: dict[_Node, _Node] = {}
 
     def first_that_matters(node: _Node) -> _Node:
-        if node.kind != "point":
-            return node
         passed: dict[_Node, None] = {}
         while node.kind == "point" and node.position is None and len(node.successors) == 1 and node not in passed:
             passed[node] = None
@@ -263,25 +265,31 @@ def _numbered(entry: _Node, variables: tuple[str, ...], functions: tuple[str, ..
 
     order, numbers, steps = [entry], {entry: 0}, []
     for node in order:
-        successors = dict.fromkeys(map(first_that_matters, node.successors))
-        for successor in successors:
+        successors: dict[int, None] = {}
+        for successor in node.successors:
+            successor = first_that_matters(successor) if successor.kind == "point" else successor
             if successor not in numbers:
                 numbers[successor] = len(order)
                 order.append(successor)
-        rewrites = node.writes - node.varying if node.kind == "access" else set()
-        accesses = {index_of[name]: site(place) for name, place in node.accesses.items() if name in index_of}
+            successors[numbers[successor]] = None
+        kind, where = node.kind, node.place and site(node.place)
+        if not (node.reads or node.writes):
+            steps.append(Step(kind, tuple(successors), position=node.position, extent=node.extent, site=where))
+            continue
+        rewrites = indices(node.writes - node.varying) if kind == "access" else ()
+        accesses = [(index_of[name], site(place)) for name, place in node.accesses.items() if name in index_of]
         steps.append(
             Step(
-                node.kind,
-                successors=tuple(map(numbers.__getitem__, successors)),
+                kind,
+                successors=tuple(successors),
                 reads=indices(node.reads),
                 writes=indices(node.writes),
-                rewrites=indices(rewrites),
+                rewrites=rewrites,
                 copies=indices(node.copies),
                 position=node.position,
                 extent=node.extent,
-                site=node.place and site(node.place),
-                accesses=() if node.kind == "marker" else tuple(sorted(accesses.items())),
+                site=where,
+                accesses=() if kind == "marker" else tuple(sorted(accesses)),
             )
         )
     return tuple(steps)

@@ -2,12 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
+from itertools import accumulate
 from operator import or_
 from typing import NamedTuple, TypeVar
 
-from ldslower.pack.space import byte_range, lowest_fit
+from ldslower.pack.space import lowest_fit
 
 MOST_SUPER_ALIGN = 16
 """The widest LDS access."""
@@ -29,22 +29,34 @@ class Item(NamedTuple):
 
     def super_aligned(self) -> "Item":
         """Aligned for the widest access that could cover it."""
-        return Item(self.size, max(self.align, min(1 << (self.size - 1).bit_length(), MOST_SUPER_ALIGN)))
+        return _super_aligned(self)
 
 
-@dataclass(frozen=True)
-class Problem:
+@lru_cache(maxsize=1 << 12)
+def _super_aligned(item: Item) -> Item:
+    return Item(item.size, max(item.align, min(1 << (item.size - 1).bit_length(), MOST_SUPER_ALIGN)))
+
+
+class Partners(NamedTuple):
+    """Says with which others an item may share bytes. If it may with another, that one may with it."""
+
+    own: int = 0
+    """One bit, which stands for the item."""
+    others: int = 0
+    """The bits of those others. Some may belong to no item of the problem."""
+
+
+class Problem(NamedTuple):
     """Items to place around the bytes that are taken."""
 
     items: tuple[Item, ...]
     taken: int = 0
     """The bytes that no item may use, as a set in the form that `space` describes."""
-    compatible: frozenset[tuple[int, int]] = frozenset()
-    """The pairs of items, lower index first, that may share bytes. Every other pair conflicts."""
+    partners: tuple[Partners, ...] = ()
+    """For each item. It is empty if none may share bytes."""
 
 
-@dataclass(frozen=True)
-class Packing:
+class Packing(NamedTuple):
     """An address for each item of a problem, in the same order."""
 
     addresses: tuple[int, ...]
@@ -58,13 +70,15 @@ class Packing:
 @lru_cache(maxsize=8)
 def pack(problem: Problem, search: bool = False) -> Packing:
     """Packs by first fit. With `search`, a small problem also gets `SEARCH_STEPS` steps of a search for the optimum."""
-    if not problem.compatible:
-        return _Packer(problem).solve(search)
-    best = _Packer(replace(problem, compatible=frozenset())).solve(search=False)
     packer = _Packer(problem)
     sharing = packer.solve(search)
-    if sharing.end >= best.end:
-        return replace(best, lower_bound=sharing.lower_bound)
+    if not packer.sociable:
+        return sharing
+    # Without sharing, no packing ends lower than the sum of the sizes.
+    if sharing.end >= problem.taken.bit_count() + sum(item.size for item in problem.items):
+        apart = _Packer(problem._replace(partners=())).solve(search=False)
+        if sharing.end >= apart.end:
+            return apart._replace(lower_bound=sharing.lower_bound)
     return packer.without_needless_sharing(sharing)
 
 
@@ -90,13 +104,14 @@ class _Packer:
     def __init__(self, problem: Problem) -> None:
         self.items = problem.items
         self.taken = problem.taken
-        self.partners: dict[int, set[int]] = defaultdict(set)
-        for first, second in problem.compatible:
-            self.partners[first].add(second)
-            self.partners[second].add(first)
-        self.sociable = sorted(self.partners)
+        present = sum([one.own for one in problem.partners])
+        self.partners = {
+            index: (own, others & present) for index, (own, others) in enumerate(problem.partners) if others & present
+        }
+        self.own = [one.own for one in problem.partners]
+        self.sociable = list(self.partners)
         """The items that may share bytes with some other."""
-        self.bytes = [byte_range(0, item.size) for item in self.items]
+        self.bytes = [(1 << item.size) - 1 for item in self.items]
         self.steps = 0
 
     def solve(self, search: bool) -> Packing:
@@ -112,40 +127,40 @@ class _Packer:
         if search and best.end > bound and len(self.items) <= SEARCH_ITEMS:
             best = self._search({}, self.taken, (0, -1), best)
             if self.steps < SEARCH_STEPS:
-                best = replace(best, lower_bound=best.end)
+                best = best._replace(lower_bound=best.end)
         return best
 
     def _lower_bound(self) -> int:
         """No packing ends lower than the total size of some items that all conflict. They are chosen greedily."""
         sizes = [item.size for item in self.items]
-        by_size = sorted(self.sociable, key=lambda index: -sizes[index])
-        heaviest = 0
-        for start in by_size:
-            weight, ruled_out = sizes[start], {start, *self.partners[start]}
-            for index in by_size:
-                if index not in ruled_out:
-                    weight += sizes[index]
-                    ruled_out |= self.partners[index]
+        by_size = [(sizes[at], *self.partners[at]) for at in sorted(self.sociable, key=lambda at: -sizes[at])]
+        heaviest, sociable = 0, sum([own for _, own, _ in by_size])
+        for weight, start, its_partners in by_size:
+            left = sociable & ~(start | its_partners)
+            for size, own, others in by_size:
+                if not left:
+                    break
+                if left & own:
+                    weight += size
+                    left &= ~(own | others)
             heaviest = max(heaviest, weight)
-        alone = sum(item.size for index, item in enumerate(self.items) if index not in self.partners)
+        alone = sum(sizes) - sum([size for size, _, _ in by_size])
         return max(self.taken.bit_length(), self.taken.bit_count() + alone + heaviest)
 
     def _orders(self) -> Iterator[Sequence[int]]:
         items, indices = self.items, range(len(self.items))
-        by_align = sorted(
-            indices, key=lambda at: (-items[at].align, items[at].size < items[at].padded, -items[at].size)
-        )
+        keys = [(-align, size % align > 0, -size) for size, align in items]
+        by_align = sorted(indices, key=keys.__getitem__)
         yield by_align
         yield sorted(indices, key=lambda index: (-items[index].size, -items[index].align))
         yield list(least_padding_first({index: items[index] for index in by_align}, self.taken.bit_length()))
 
-    def _closed_to(self, index: int, placed: dict[int, int], everything: int) -> int:
-        """The bytes that an item may not use. `everything` is all that is taken or placed."""
-        if index not in self.partners:
-            return everything
-        closed = self.taken
-        for other in placed.keys() - self.partners[index]:
-            closed |= self.bytes[other] << placed[other]
+    def _closed_to(self, index: int, placed: dict[int, int]) -> int:
+        """The bytes that an item may not use."""
+        closed, others = self.taken, self.partners[index][1]
+        for other, address in placed.items():
+            if not others & self.own[other]:
+                closed |= self.bytes[other] << address
         return closed
 
     def _first_fit(self, order: Sequence[int], bound: int) -> Packing:
@@ -153,9 +168,10 @@ class _Packer:
         everything = self.taken
         for index in order:
             size, align = self.items[index]
-            placed[index] = lowest_fit(self._closed_to(index, placed, everything), size, align)
-            everything |= self.bytes[index] << placed[index]
-        return Packing(tuple(placed[index] for index in range(len(order))), everything.bit_length(), bound)
+            closed = self._closed_to(index, placed) if index in self.partners else everything
+            address = placed[index] = lowest_fit(closed, size, align)
+            everything |= self.bytes[index] << address
+        return Packing(tuple(map(placed.__getitem__, range(len(order)))), everything.bit_length(), bound)
 
     def _search(self, placed: dict[int, int], everything: int, last: tuple[int, int], best: Packing) -> Packing:
         """Some optimum has every item as low as it will go, so it is enough to place items in order of address."""
@@ -165,7 +181,8 @@ class _Packer:
         for index, (size, align) in enumerate(self.items):
             if index not in placed:
                 self.steps += 1
-                address = lowest_fit(self._closed_to(index, placed, everything), size, align)
+                closed = self._closed_to(index, placed) if index in self.partners else everything
+                address = lowest_fit(closed, size, align)
                 if max(address, last[0]) + size >= best.end:
                     return best
                 choices.append((address, index))
@@ -179,12 +196,15 @@ class _Packer:
 
     def without_needless_sharing(self, packing: Packing) -> Packing:
         """Moves items into bytes of their own where the frame has room for that."""
-        ranges = [byte_range(address, item.size) for address, item in zip(packing.addresses, self.items, strict=True)]
         addresses = list(packing.addresses)
-        for index in sorted(self.sociable, key=lambda index: self.items[index].size):
-            others = reduce(or_, ranges[:index] + ranges[index + 1 :], self.taken)
-            size, align = self.items[index]
-            address = lowest_fit(others, size, align)
-            if others & ranges[index] and address + size <= packing.end:
-                addresses[index], ranges[index] = address, byte_range(address, size)
-        return replace(packing, addresses=tuple(addresses))
+        ranges = [held << address for held, address in zip(self.bytes, addresses, strict=True)]
+        order = sorted(self.sociable, key=lambda index: self.items[index].size)
+        done = reduce(or_, (held for index, held in enumerate(ranges) if index not in self.partners), self.taken)
+        # The last of these has the bytes of the items that are still to come.
+        to_come = list(accumulate(map(ranges.__getitem__, reversed(order[1:])), or_, initial=0))
+        for index in order:
+            others, (size, align) = done | to_come.pop(), self.items[index]
+            if others & ranges[index] and (address := lowest_fit(others, size, align)) + size <= packing.end:
+                addresses[index] = address
+            done |= self.bytes[index] << addresses[index]
+        return packing._replace(addresses=tuple(addresses))

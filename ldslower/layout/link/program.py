@@ -199,17 +199,19 @@ class Program:
     def _add_function(self, unit: Unit, function: FunctionSummary, symbol: Symbol) -> None:
         calls, names = self.calls, self.names[unit]
         called = [unit.symbols[name] for name in function.calls if name in unit.symbols and name not in names]
-        calls.add_edges(symbol, (callee for callee in called if callee not in self._kernels_named))
+        calls.add_edges(symbol, [callee for callee in called if callee not in self._kernels_named])
         for callee in called:
             for base in self._bases(callee):
-                self._called_kernels.update(dict.fromkeys(self._kernels_named.get(base, ()), symbol))
-        used = [*function.mentions, *(name for name in function.calls if name == FRAME_SIZE)]
+                for kernel in self._kernels_named.get(base, ()):
+                    self._called_kernels[kernel] = symbol
+        used = [*function.mentions, *[FRAME_SIZE] * (FRAME_SIZE in function.calls)]
         handed_out = [found for name in used if (found := self._mention(unit, symbol, name))]
         if handed_out and any(self.copies.get(callee) == [] for callee in called):
             calls.add_edges(symbol, handed_out)
         if function.calls_unknown:
             calls.add_unknown_call(symbol)
-        calls.add_edges(symbol, (self._columns[unit, table][index] for table, index in function.columns))
+        for table, index in function.columns:
+            calls.add_edges(symbol, [self._columns[unit, table][index]])
         for name in used if function.kernel is None else ():
             if name in names:
                 self.users[names[name][0]].append(symbol)
@@ -228,15 +230,15 @@ class Program:
         looked_up = {self._columns[kernel.unit, table][index] for table, index in kernel.function.columns}
         kernel.direct = [self.variables[edge] for edge in edges if edge in self.variables and edge not in looked_up]
         starts = (edge for edge in edges if edge not in self.variables or edge in looked_up)
-        for symbol in sorted(self.calls.reach.of(starts)):
-            if symbol in self.variables:
-                kernel.indirect.append(self.variables[symbol])
+        reached = self.calls.reach.of(starts)
+        for symbol in sorted(reached):
+            if variable := self.variables.get(symbol):
+                kernel.indirect.append(variable)
             elif symbol in self._notable:
                 (kernel.callees if self.copies[symbol] else kernel.undefined).append(symbol)
-            kernel.may_call_outside |= symbol == ANY_FUNCTION or symbol in self._weak
-            kernel.may_fill_lds |= symbol in self._filling
-            kernel.unseen += [symbol] * (symbol in self._unseen)
-        kernel.may_fill_lds |= kernel.function.may_fill_lds
+        kernel.may_call_outside = ANY_FUNCTION in reached or not reached.isdisjoint(self._weak)
+        kernel.may_fill_lds = kernel.function.may_fill_lds or not reached.isdisjoint(self._filling)
+        kernel.unseen = sorted(reached & self._unseen)
         # We promote nothing in two cases. The LDS of missing code could overlap the slices. And if no processor is
         # named, a kernel without LDS could be meant for tgsplit mode, in which it may have none.
         is_target_unknown = kernel.unit.summary.machine.is_guess and not kernel.unit.summary.processors

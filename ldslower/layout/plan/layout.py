@@ -120,7 +120,7 @@ class Layout:
             placements.append(
                 Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function)
             )
-        unused = sorted((a.name, b.name) for a, b in frame.space.compatible) if self.settled.is_llvms else []
+        unused = sorted((a.name, b.name) for a, b in frame.space.compatible_pairs()) if self.settled.is_llvms else []
         return KernelPlan(
             name=kernel.name,
             module=kernel.unit.name,

@@ -216,7 +216,7 @@ def _is_open_to_llc(frame: Frame, budget: int) -> bool:
 
 
 def _room_without_sharing(frame: Frame, size: int) -> int:
-    unshared = frame.space.packed_size(sharing=False) if frame.space.compatible else size
+    unshared = frame.space.packed_size(sharing=False) if frame.space.partners else size
     return frame.budget_at(unshared if unshared <= frame.limit else size, granules_only=True)
 
 

@@ -9,12 +9,14 @@ from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.frame import Frame, Restraint, Reuse
 from ldslower.layout.plan.llvm_layout import llvm_layout
-from ldslower.overlay.conflicts import Pair
+from ldslower.overlay.conflicts import Compatible
 from ldslower.overlay.selection import TURNED_OFF
 from ldslower.overlay.sharing import KeptApart, Sharing, choose_sharing
+from ldslower.pack.packer import Partners
 from ldslower.settings import Planning
 
 _NOT_TRACED = because("code that was not followed can reach it")
+_NO_GAIN = because("sharing could not save the kernel a granule")
 _BY_POINTER = because("a function that is called through a pointer can reach it")
 _BY_RECURSION = because("a recursive function can reach it")
 _BY_COPIES = because("a function that several modules define can reach it")
@@ -35,10 +37,10 @@ def _static(frame: Frame) -> list[Variable]:
 
 
 def _all_apart(frame: Frame, reason: Reason) -> Reuse:
-    static = _static(frame)
-    if reason.kind == "alone" and sum(one in frame.space.free for one in static) < 2:
+    static, free = _static(frame), frame.space.free
+    if reason.kind == "alone" and sum(one in free for one in static) < 2:
         reason = because("the kernel's other variables have addresses already")
-    return Reuse({one.name: reason if one in frame.space.free else _why_placed(one) for one in static})
+    return Reuse({one.name: reason if one in free else _why_placed(one) for one in static})
 
 
 def find_sharing(frame: Frame, addressing: Addressing, trace_of: TraceOf | None) -> Reuse:
@@ -64,7 +66,7 @@ def _why_not_weighed(frame: Frame, planning: Planning, addressing: Addressing) -
     if not planning.overlay:
         return TURNED_OFF
     if planning.allows_llvms_layout and not _might_gain(frame, addressing):
-        return because("sharing could not save the kernel a granule")
+        return _NO_GAIN
     return None
 
 
@@ -77,8 +79,7 @@ def _might_gain(frame: Frame, addressing: Addressing) -> bool:
     # Even a few saved bytes might make room for an alloca.
     if any(not alloca.obstacle for function in (kernel.function, *callees) for alloca in function.allocas):
         return True
-    least = max(item.size for item in frame.space.free.values())
-    unshared = sum(item.padded for item in frame.space.free.values())
+    least, unshared = max(frame.space.free.values()).size, frame.space.padded_total
     if not any(map(addressing.is_in_table, frame.space.free)):
         unshared = max(unshared, llvm_layout(frame.space.free).size)
     most = frame.space.size_at(unshared) + added
@@ -105,11 +106,11 @@ def _sort_out(
 
 
 def _pair_up(frame: Frame, trace: Trace, eligible: dict[int, Variable]) -> Sharing:
-    def allow(pairs: frozenset[Pair]) -> None:
-        frame.space.compatible = {(eligible[first], eligible[second]) for first, second in pairs}
+    def allow(compatible: Compatible) -> None:
+        frame.space.partners = {eligible[at]: Partners(1 << at, bits) for at, bits in enumerate(compatible) if bits}
 
-    def merit(pairs: frozenset[Pair]) -> int:
-        allow(pairs)
+    def merit(compatible: Compatible) -> int:
+        allow(compatible)
         return _merit(frame, frame.space.packed_size(search=True))
 
     sharing = choose_sharing(trace, list(eligible), merit, _merit(frame, 0))
@@ -142,7 +143,7 @@ def _hidden_variables(frame: Frame, trace: Trace) -> dict[Variable, Reason]:
     program, kernel = frame.program, frame.kernel
     hidden: dict[Variable, Reason] = {}
     unseen = _unseen_code(frame, trace)
-    for reason in (_BY_OTHER_MODULE, _BY_POINTER, _BY_COPIES, _BY_RECURSION, _NOT_TRACED):
+    for reason in (_BY_OTHER_MODULE, _BY_POINTER, _BY_COPIES, _BY_RECURSION, _NOT_TRACED) if unseen else ():
         for symbol in program.calls.reach.of(unseen[reason]):
             if symbol in program.variables:
                 hidden.setdefault(program.variables[symbol], reason)

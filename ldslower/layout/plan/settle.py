@@ -44,7 +44,7 @@ def settle(frame: Frame, promoted: Promoted, super_align: bool, tightest: bool) 
 
     def packed(stack: Stack, raised: set[Variable], search: bool = False) -> Packing:
         return frame.space.pack(
-            stack.block(frame.items), super_aligned=raised, search=search or bool(frame.space.compatible)
+            stack.block(frame.items), super_aligned=raised, search=search or bool(frame.space.partners)
         )
 
     def size(packing: Packing) -> int:
@@ -66,17 +66,25 @@ def settle(frame: Frame, promoted: Promoted, super_align: bool, tightest: bool) 
         best, stack = trial, spread
     aligns = {one: (item.super_aligned() if one in raised else item).align for one, item in frame.space.free.items()}
     block = best.addresses[-1] if stack.stride else 0
-    addresses, shares = dict(zip(frame.space.free, best.addresses, strict=False)), dict[Variable, list[Variable]]()
-    overlapping = [
-        (first, second)
-        for first, second in frame.space.compatible
-        if first in addresses and second in addresses
-        if -second.size < addresses[second] - addresses[first] < first.size
-    ]
+    addresses = dict(zip(frame.space.free, best.addresses, strict=False))
+    return Settled(addresses, aligns, stack, block, size(best), _shares(frame, addresses))
+
+
+def _shares(frame: Frame, addresses: dict[Variable, int]) -> dict[Variable, list[Variable]]:
+    partners, overlapping = frame.space.partners, []
+    earlier: list[Variable] = []
+    for variable in sorted(filter(addresses.__contains__, partners), key=addresses.__getitem__):
+        earlier = [other for other in earlier if addresses[other] + other.size > addresses[variable]]
+        own, others = partners[variable]
+        for other in earlier:
+            if others & partners[other].own:
+                overlapping.append((other, variable) if partners[other].own < own else (variable, other))
+        earlier.append(variable)
+    shares: dict[Variable, list[Variable]] = {}
     for first, second in sorted(overlapping, key=lambda pair: (pair[0].symbol, pair[1].symbol)):
         shares.setdefault(first, []).append(second)
         shares.setdefault(second, []).append(first)
-    return Settled(addresses, aligns, stack, block, size(best), shares)
+    return shares
 
 
 class Runs:

@@ -1,14 +1,16 @@
 """The bytes of one kernel's frame while it is planned: what has its place already, and what is still free to move."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from ldslower.ir.types import round_up
 from ldslower.layout.link.variables import Variable
-from ldslower.pack.packer import Item, Packing, Problem, pack
+from ldslower.pack.packer import Item, Packing, Partners, Problem, pack
 from ldslower.pack.space import byte_range
 
 MOST_ITEMS_REPACKED = 48
+_ALONE = Partners()
 
 
 @dataclass(eq=False)
@@ -22,29 +24,32 @@ class Space:
     placed: dict[Variable, int] = field(default_factory=dict)
     """Variables with a symbol and an address of their own, or in the module struct."""
     free: dict[Variable, Item] = field(default_factory=dict)
-    compatible: set[tuple[Variable, Variable]] = field(default_factory=set)
-    """The pairs of variables that may share bytes."""
-    _padded_total: int = 0
+    partners: dict[Variable, Partners] = field(default_factory=dict)
+    """Of the variables that may share bytes with some other."""
+    padded_total: int = 0
+    """The sizes of the free variables, each rounded up to its alignment."""
     _most_align: int = 1
 
     def add_free(self, variable: Variable, item: Item) -> None:
         self.free[variable] = item
-        self._padded_total += item.padded
-        self._most_align = max(self._most_align, item.align)
+        self.padded_total += item.padded
+        if item.align > self._most_align:
+            self._most_align = item.align
 
     def place(self, variable: Variable, address: int) -> None:
         if item := self.free.pop(variable, None):
-            self._padded_total -= item.padded
+            self.padded_total -= item.padded
         self.placed[variable] = address
         self.taken |= byte_range(address, variable.size)
 
     def size_at(self, end: int) -> int:
         return round_up(end, self.end_align)
 
-    def pairs_by_position(self, variables: Iterable[Variable]) -> list[tuple[int, int]]:
-        """The compatible pairs among these variables, by their positions."""
-        index = {variable: position for position, variable in enumerate(variables)} if self.compatible else {}
-        return [(index[a], index[b]) for a, b in self.compatible if a in index and b in index]
+    def compatible_pairs(self) -> Iterator[tuple[Variable, Variable]]:
+        """Those that may share bytes. The one with the lower bit comes first."""
+        for first, second in combinations(sorted(self.partners, key=self.partners.__getitem__), 2):
+            if self.partners[first].others & self.partners[second].own:
+                yield first, second
 
     def pack(
         self,
@@ -56,19 +61,26 @@ class Space:
         search: bool = False,
     ) -> Packing:
         """Packs the free variables in their order, then the block. `moved` is one of them at a trial address."""
-        variables = [variable for variable in self.free if not moved or variable is not moved[0]]
-        items = [self.free[one].super_aligned() if one in super_aligned else self.free[one] for one in variables]
-        taken = self.taken | (byte_range(moved[1], moved[0].size) if moved else 0)
-        found = self.pairs_by_position(variables) if sharing else ()
-        pairs = frozenset([(a, b) if a < b else (b, a) for a, b in found])
-        return pack(Problem((*items, *([block] if block else [])), taken, pairs), search)
+        free, taken = self.free, self.taken
+        if moved:
+            free, taken = dict(free), taken | byte_range(moved[1], moved[0].size)
+            free.pop(moved[0], None)
+        if super_aligned:
+            free = {one: item.super_aligned() if one in super_aligned else item for one, item in free.items()}
+        items = (*free.values(), block) if block else tuple(free.values())
+        partners = (
+            [self.partners.get(one, _ALONE) for one in free] + [_ALONE] * bool(block)
+            if sharing and self.partners
+            else ()
+        )
+        return pack(Problem(items, taken, tuple(partners)), search)
 
     def packed_size(self, block: Item | None = None, *, sharing: bool = True, search: bool = False) -> int:
         return self.size_at(self.pack(block, sharing=sharing, search=search).end)
 
     def fits(self, budget: int, block: Item | None, moved: tuple[Variable, int] | None = None) -> bool:
         """Can the frame stay within the budget with this block of slices, and with `moved` at its trial address?"""
-        top, rest, align = self.taken.bit_length(), self._padded_total, self._most_align
+        top, rest, align = self.taken.bit_length(), self.padded_total, self._most_align
         if moved and not block and max(top, moved[1] + moved[0].size) + rest + align + self.end_align <= budget:
             return True
         if moved:

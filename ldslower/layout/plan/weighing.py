@@ -7,6 +7,7 @@ from ldslower.formats.traces import Trace, TraceOf
 from ldslower.layout.plan.addressing import Addressing
 from ldslower.layout.plan.frame import Frame, Reuse
 from ldslower.layout.plan.reuse import find_sharing, settled_without_trace
+from ldslower.pack.packer import Partners
 from ldslower.settings import Planning
 
 
@@ -17,8 +18,8 @@ class Weighed(NamedTuple):
     size: int
     lower_bound: int
     trace: Trace | None
-    compatible: list[tuple[int, int]]
-    """The pairs that may share bytes, by their positions among the frame's free variables."""
+    partners: dict[int, Partners]
+    """Those of the frame's space, by the positions of its free variables."""
 
 
 Spread: TypeAlias = Callable[[Callable[[Frame], Weighed], Sequence[Frame]], list[Weighed]]
@@ -36,7 +37,7 @@ def weigh(
     tracers: Mapping[str, TraceOf],
     spread: Spread,
 ) -> dict[Frame, Weighed]:
-    """Also gives each frame's space its pairs, and each kernel its trace."""
+    """Also gives each frame's space its partners, and each kernel its trace."""
     is_tightest = planning.strategy == "table"
 
     def traced(frame: Frame) -> Weighed:
@@ -50,15 +51,15 @@ def weigh(
     others = [frame for frame in frames if frame not in weighed]
     for frame, found in zip(others, spread(traced, others), strict=True):
         free = list(frame.space.free)
-        frame.space.compatible = {(free[first], free[second]) for first, second in found.compatible}
+        frame.space.partners = {free[position]: one for position, one in found.partners.items()}
         frame.kernel.trace, weighed[frame] = found.trace, found
     return weighed
 
 
 def _packed(frame: Frame, reuse: Reuse, search: bool) -> Weighed:
     space = frame.space
-    packing = space.pack(search=search or bool(space.compatible))
+    packing = space.pack(search=search or bool(space.partners))
     if space.size_at(packing.end) > frame.room:
         packing = space.pack(search=True)
-    pairs = space.pairs_by_position(space.free)
-    return Weighed(reuse, space.size_at(packing.end), packing.lower_bound, frame.kernel.trace, pairs)
+    partners = {position: space.partners[one] for position, one in enumerate(space.free) if one in space.partners}
+    return Weighed(reuse, space.size_at(packing.end), packing.lower_bound, frame.kernel.trace, partners)
