@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from functools import cached_property
 else:
 
-    class cached_property:  # noqa: N801
+    class cached_property:
         """Two threads may both work the value out, as they may from Python 3.12 on."""
 
         def __init__(self, compute):

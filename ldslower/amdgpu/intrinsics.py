@@ -216,6 +216,7 @@ def _row_name(name: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=1 << 12)
 def intrinsic_named(name: str | None) -> Intrinsic | None:
     """None if the name is that of an ordinary function."""
     if name is None or not name.startswith(("llvm.", "ldslower.", '"llvm.', '"ldslower.')):

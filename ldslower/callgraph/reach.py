@@ -71,11 +71,6 @@ class Reach(Generic[Node]):
         cycles = (component for component in self._components if len(component) > 1)
         return set(networkx.nodes_with_selfloops(self._graph)).union(*cycles)
 
-    @property
-    def height(self) -> int:
-        """The most nodes on any path. The graph must have no cycle."""
-        return sum(1 for _ in networkx.topological_generations(self._graph))
-
     def _merge(self, own: list[Node], targets: Iterable[Node]) -> _Group[Node]:
         """The set of `own` and all the marked nodes that `targets` reach."""
         below = {self._groups.get(target, self._nothing) for target in targets}

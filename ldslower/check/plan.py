@@ -31,10 +31,11 @@ def plan_faults(planned: Planned) -> list[Fault]:
                 columns[Symbol(column.scope, column.name)].append((table, index))
         for one in module.fixed:
             fixed[unit.symbols[one.name]].add(one.address)
+    agreed = {symbol: min(addresses) for symbol, addresses in fixed.items() if len(addresses) == 1}
     faults = []
     for kernel, plan in zip(program.kernels, planned.plan.kernels, strict=True):
         paths = Paths(program, kernel)
-        faults += judge(_layout(kernel, plan, paths, columns, fixed))
+        faults += judge(_layout(kernel, plan, paths, columns, agreed))
         faults += _sharing_faults(kernel, plan)
         faults += _slice_faults(planned, kernel, plan)
     return faults
@@ -45,7 +46,7 @@ def _layout(
     plan: KernelPlan,
     paths: Paths,
     columns: dict[Symbol, list[tuple[Table, int]]],
-    fixed: dict[Symbol, set[int]],
+    fixed: dict[Symbol, int],
 ) -> FrameContents:
     placed = {(one.scope, one.name): one for one in plan.placements}
     kinds: dict[str, list[Region]] = defaultdict(list)
@@ -58,13 +59,13 @@ def _layout(
         if variable.kind in ("static", "dynamic", "barrier") and not (found and found.addressing == "earlier"):
             if found and found.addressing in ("fixed", "barrier") and not found.holder and variable.address is None:
                 # What counts is the address that the modules will be given.
-                address = min(fixed[symbol]) if len(fixed[symbol]) == 1 else None
+                address = fixed.get(symbol)
             holder, may_share = (found.holder, bool(found.shares_with)) if found else ("", False)
             kinds[variable.kind].append(
                 Region(variable.name, address, variable.size, variable.align, path, holder, may_share)
             )
-        if variable in reached_by_functions and variable.kind != "slice":
-            for table, index in columns.get(symbol, ()):
+        if symbol in columns and variable in reached_by_functions and variable.kind != "slice":
+            for table, index in columns[symbol]:
                 lookups.append(Lookup(variable.name, _cell(table, index, plan.kernel_id), address, path))
     slices = [one for one in plan.placements if one.addressing == "slice"]
     for one in slices:

@@ -6,6 +6,7 @@ finding those bytes gives the same answer. Ranges are half-open.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from ldslower.amdgpu.target import FIRST_BARRIER_ADDRESS, MOST_BARRIERS
@@ -91,7 +92,7 @@ def _placed(region: Region, address: int) -> str:
 
 def _with_addresses(regions: tuple[Region, ...]) -> list[tuple[int, Region]]:
     placed = [(region.address, region) for region in regions if region.address is not None]
-    return sorted(placed, key=lambda pair: pair[0])
+    return sorted(placed, key=itemgetter(0))
 
 
 def _placement(layout: FrameContents) -> Iterator[tuple[str, str]]:
@@ -103,7 +104,7 @@ def _placement(layout: FrameContents) -> Iterator[tuple[str, str]]:
         if region.address is None:
             yield "address", f"{_named(region)} has no address"
     for address, region in _with_addresses(layout.regions + layout.dynamic):
-        if address % max(region.align, 1):
+        if region.align > 1 and address % region.align:
             yield "alignment", f"{_placed(region, address)} is not aligned to {region.align}"
     for address, region in _with_addresses(layout.regions):
         if address < 0 or address + region.size > layout.frame:

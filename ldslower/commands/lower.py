@@ -28,7 +28,7 @@ from ldslower.version import VERSION
 )
 @click.option("--report", metavar="FILE", help="Also save a report, as .txt, .json or .html.")
 @click.option("--compare", is_flag=True, help="Put llc's figures for the input into that report.")
-@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Processes at a time. Default: one for each core.")
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="The most cores to use. Default: all.")
 @flags.verbose
 @click.version_option(VERSION, prog_name="ldslower")
 def lower(
@@ -64,7 +64,7 @@ def lower(
     if output is not None:
         written = lowering.lower_one(inputs[0], output, as_text, options)
     else:
-        written = lowering.lower_many(inputs, out_dir or ".", as_text, options, jobs or cores.usable())
+        written = lowering.lower_many(inputs, out_dir or ".", as_text, options, cores.usable())
     contents = written.contents
     if report and form:
         from ldslower.driver import reporting

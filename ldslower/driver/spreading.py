@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ldslower.callgraph.local import MOST_CALL_DEPTH
-from ldslower.callgraph.reach import direct_reach
 from ldslower.ir.module import Module
 
 Job = TypeVar("Job")
@@ -36,5 +35,7 @@ def _has_shallow_calls(module: Module) -> bool:
 
     Where they do, an answer depends on which kernels came before, and so the output would depend on `-j`.
     """
-    calls = direct_reach(module, (), lambda function: ())
-    return not calls.recursive and calls.height < MOST_CALL_DEPTH
+    names: Collection[str] = module.functions
+    for _ in range(MOST_CALL_DEPTH - 1):
+        names = {callee for name in names if name in module.functions for callee in module.functions[name].called_names}
+    return not names

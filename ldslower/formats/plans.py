@@ -94,6 +94,10 @@ class Place:
     align: int = 1
     """The alignment that the variable's address is known to have."""
 
+    def named(self, name: str, offset: int) -> "Place":
+        """The same place, for a name that points so far into the variable."""
+        return Place(name, self.home, self.index, self.start, offset, self.base, self.align)
+
 
 @dataclass(frozen=True)
 class Slices:

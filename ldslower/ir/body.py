@@ -320,7 +320,7 @@ class Bodies(dict[Function, Body]):
                 yield instruction
 
     def _read_at(self, function: Function, done: int, at: int) -> tuple[int, Instruction | None]:
-        """Reads on from `done` to the statement that holds `at`, or to the next if a comment does. Gives its end too."""
+        """Reads from `done` to the statement that holds `at`, or the next if a comment does. Gives its end too."""
         text, covering = function.source.text, None
         while done <= at and (found := _STATEMENT.match(text, done, function.end - 1)) and found.lastgroup:
             done, covering = found.end(), found

@@ -19,7 +19,10 @@ def is_must_tail(call: Instruction) -> bool:
 
 def with_numeric_lds_pointers(bodies: Bodies, function: Function) -> list[Instruction]:
     """At least the instructions that hold a null LDS pointer, or that make an LDS pointer from an integer."""
-    holders = dict.fromkeys(bodies[function].containing(at) for at in _near_lds_types(function, _NUMERIC_POINTERS))
+    places = [place for word in _NUMERIC_POINTERS for place in function.keyword_offsets(word)]
+    if not places:
+        return []
+    holders = dict.fromkeys(bodies[function].containing(at) for at in _near_lds_types(function, places))
     return [one for one in holders if one and one.opcode != "#dbg" and _may_have_lds_type(function, one.start, one.end)]
 
 
@@ -27,10 +30,10 @@ def _may_have_lds_type(function: Function, start: int, stop: int) -> bool:
     return function.source.parser.has_type_aliases or bool(_LDS_TYPE.search(function.source.text, start, stop))
 
 
-def _near_lds_types(function: Function, keywords: Iterable[str]) -> Iterator[int]:
-    """The offsets of these keywords in every statement that has an LDS pointer too, and maybe in others."""
+def _near_lds_types(function: Function, places: Iterable[int]) -> Iterator[int]:
+    """Those of the offsets that lie in a statement with an LDS pointer, and maybe others."""
     stop, has_lds = 0, False
-    for place in sorted(place for word in keywords for place in function.keyword_offsets(word)):
+    for place in sorted(places):
         if place >= stop:
             start, stop = _statements_around(function, place)
             has_lds = _may_have_lds_type(function, start, stop)

@@ -1,6 +1,6 @@
 """Decides which kernels are worth tracing for reuse, and traces them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ldslower.amdgpu.intrinsics import intrinsic_named
 from ldslower.amdgpu.target import Shape
@@ -9,6 +9,7 @@ from ldslower.caching import cached_property
 from ldslower.callgraph.reach import Reach, direct_reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import Trace
+from ldslower.graphs import breadth_first
 from ldslower.ir.entities import Function
 from ldslower.overlay.tracer import Tracer
 
@@ -34,12 +35,14 @@ class TraceSelection:
         self._analyses = analyses
         self._free = free
         self._tracer = Tracer(analyses, {name: base for name, (base, _) in free.items()})
+        self._visits_left = len(analyses.module.functions) // 4
+        """How many more functions `_reached` may visit by plain searches."""
 
     def trace(self, kernel: Function, shape: Shape) -> Trace | Reason:
         """Traces a kernel where bytes could be saved; otherwise says why not."""
         if len(self._free) < 2:
             return _ALONE
-        reached = self._reach.of([kernel.name])
+        reached = self._reached([kernel.name])
         sizes = dict(self._free[name] for name in reached if name in self._free)
         if len(sizes) < 2:
             return _ALONE
@@ -48,7 +51,17 @@ class TraceSelection:
         saves_little = shape.is_same_cost(max(sizes.values()), sum(sizes.values()))
         if saves_little and self._analyses.bodies.is_longer_than(kernel, _MANY_INSTRUCTIONS):
             return because("the kernel is large, and sharing could not save it a granule")
-        return self._tracer.trace(kernel, shape, sizes, _MOST_VARIABLES, self._reach)
+        return self._tracer.trace(kernel, shape, sizes, _MOST_VARIABLES, self._reached)
+
+    def _reached(self, names: Iterable[str]) -> Collection[str]:
+        """The marks of these functions and their callees. A search is cheaper than `_reach`, until there are many."""
+        if self._visits_left <= 0:
+            return self._reach.of(names)
+        functions = self._analyses.module.functions
+        found = list(breadth_first(names, lambda name: functions[name].called_names if name in functions else ()))
+        self._visits_left -= len(found)
+        marks = {mark for name in found if name in functions for mark in self._marks_of(functions[name])}
+        return marks.union(filter(self._free.__contains__, found))
 
     @cached_property
     def _reach(self) -> Reach[str]:

@@ -53,7 +53,7 @@ class KeptApart:
 def choose_sharing(
     trace: Trace, eligible: Sequence[int], merit_of: Callable[[Compatible], int], most_merit: int
 ) -> Sharing:
-    """`merit_of` rates the frame in which just those variables may share bytes. It gives 0 if that frame does not fit."""
+    """`merit_of` rates the frame with just that sharing. It gives 0 if that frame does not fit."""
     conflicts, merit = Conflicts(trace), cache(merit_of)
     if conflicts.is_hopeless(eligible):
         return Sharing((), ())

@@ -1,6 +1,6 @@
 """Builds a kernel's trace: the steps that all its work-items take alike."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -13,7 +13,6 @@ from ldslower.analysis.module import Analyses
 from ldslower.analysis.synchronisation import Synchronisation
 from ldslower.analysis.uniformity import Uniformity
 from ldslower.callgraph.local import MOST_CALL_DEPTH
-from ldslower.callgraph.reach import Reach
 from ldslower.decisions import Reason, because
 from ldslower.formats.traces import MOST_STEPS, Extent, Site, Step, StepKind, Trace
 from ldslower.graphs import breadth_first
@@ -69,15 +68,22 @@ class Tracer:
         self._synchronisation = Synchronisation(analyses)
         self._activations = Activations(analyses, self._synchronisation, variables)
 
-    def trace(self, kernel: Function, shape: Shape, sizes: Mapping[str, int], most: int, reach: Reach[str]) -> Trace:
-        """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones a function can name."""
+    def trace(
+        self,
+        kernel: Function,
+        shape: Shape,
+        sizes: Mapping[str, int],
+        most: int,
+        reach: Callable[[Iterable[str]], Iterable[str]],
+    ) -> Trace:
+        """Of the variables in `sizes`, the `most` largest are traced. `reach` tells which ones functions can name."""
         root = self._activations.of(kernel, frozenset(), shape.processor)
         activations = list(breadth_first([root], attrgetter("callees")))
         reasons: dict[str, Reason] = {}
         for activation in activations:
             for name, reason in activation.always_live.items():
                 reasons.setdefault(name, reason)
-        for name in reach.of(callee for activation in activations for callee in activation.too_deep):
+        for name in reach(callee for activation in activations for callee in activation.too_deep):
             reasons.setdefault(name, _TOO_DEEP)
         everywhere = reasons.get(EVERY_VARIABLE)
         always_live = {name: why for name in sizes if (why := reasons.get(name, everywhere))}

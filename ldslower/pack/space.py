@@ -22,10 +22,10 @@ def lowest_fit(taken: int, size: int, align: int) -> int:
     above = -(-top // align) * align
     if top - taken.bit_count() < size:
         return above
-    starts, run = ~taken & ((1 << (top + size)) - 1), 1
+    starts, run = taken ^ ((1 << (top + size)) - 1), 1
     while run < size:
         step = run if 2 * run < size else size - run
         starts &= starts >> step
         run += step
     starts &= _multiples(align, 1 << top.bit_length())
-    return (starts & -starts).bit_length() - 1 if starts else above
+    return (starts ^ (starts - 1)).bit_length() - 1 if starts else above

@@ -1,12 +1,15 @@
 """Runs jobs in worker processes."""
 
 import gc
+import mmap
 import multiprocessing
+import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from typing import Any, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 import click
 
@@ -16,51 +19,75 @@ from ldslower.toolchain import cores, stopping
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-_BATCHES_PER_PROCESS = 4
-"""So that a process which draws the slow jobs does not leave the others idle for long."""
+_BATCHES_PER_PROCESS = 64
+"""So that the process which takes the last batch does not leave the others idle for long."""
 
-_inherited: list[Callable[[int], Any]] = []
+_inherited: list[Callable[[], dict[int, bytes]]] = []
 """The work of the `run_forked` that is under way. Its workers find it here, in their copy of this process."""
 
 
 def run_all(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int, label: str) -> list[Done]:
     """The results come in the order of the jobs, and so does the first error. A terminal shows a progress bar."""
-    if min(processes, len(jobs)) <= 1:
+    processes = min(processes, len(jobs), cores.usable())
+    if processes <= 1:
         return _collect(map(work, jobs), len(jobs), label)
-    return _run_in(work, jobs, min(processes, len(jobs)), label)
+    with _workers(processes) as pool:
+        with stopping.uninterrupted():
+            futures = [pool.submit(_do, work, job) for job in jobs]
+        return _collect((future.result() for future in futures), len(jobs), label)
 
 
 def run_forked(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int) -> list[Done]:
     """As `run_all`, for many small jobs on data that is too large to send. Only the results are pickled.
 
-    Outside Linux, where forking is unsafe or impossible, this process does all the work.
+    This process is one of the `processes`. It takes batches from the front, and its copies take them from the back,
+    until they meet. Outside Linux, where forking is unsafe or impossible, it does all the work.
     """
-    if sys.platform != "linux":
+    if sys.platform != "linux" or min(processes, len(jobs)) <= 1:
         return list(map(work, jobs))
     length = -(-len(jobs) // (processes * _BATCHES_PER_PROCESS))
-    batches = [range(len(jobs))[start : start + length] for start in range(0, len(jobs), length)]
-    _inherited.append(lambda index: work(jobs[index]))
+    batches = [jobs[start : start + length] for start in range(0, len(jobs), length)]
+    # All processes share these flags. They need no lock, since it does no harm if two take the same batch.
+    is_taken = mmap.mmap(-1, len(batches))
+
+    def from_the_back() -> dict[int, bytes]:
+        pickled = {}
+        for index in reversed(range(len(batches))):
+            if not is_taken[index]:
+                is_taken[index] = True
+                # A batch that fails is left to the parent, which then meets the same error as it would alone.
+                with suppress(Exception):
+                    pickled[index] = pickle.dumps(list(map(work, batches[index])))
+        return pickled
+
+    done: list[Done] = []
+    _inherited.append(from_the_back)
     try:
-        return [done for batch in _run_in(_do_inherited, batches, processes, "", "fork") for done in batch]
+        with is_taken, _workers(processes - 1, "fork") as pool:
+            with stopping.uninterrupted():
+                futures = [pool.submit(_do_inherited) for _ in range(processes - 1)]
+            for index, batch in enumerate(batches):
+                found = [future.result().get(index) for future in futures] if is_taken[index] else []
+                is_taken[index] = True
+                pickled = next(filter(None, found), None)
+                done += pickle.loads(pickled) if pickled else map(work, batch)
     finally:
         _inherited.pop()
+    return done
 
 
-def _do_inherited(batch: range) -> list[Any]:
+def _do_inherited() -> dict[int, bytes]:
     # As in the parent, little of what the jobs make is garbage.
     gc.disable()
-    return list(map(_inherited[-1], batch))
+    return _inherited[-1]()
 
 
-def _run_in(
-    work: Callable[[Job], Done], jobs: Sequence[Job], processes: int, label: str, start: str | None = None
-) -> list[Done]:
-    others, share = set(multiprocessing.active_children()), max(cores.usable() // processes, 1)
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context(start), _start_worker, (share,))
+@contextmanager
+def _workers(count: int, start: str | None = None) -> Iterator[ProcessPoolExecutor]:
+    others, share = set(multiprocessing.active_children()), max(cores.usable() // count, 1)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start_worker, (share,))
     try:
-        with stopping.uninterrupted():
-            futures = [pool.submit(_do, work, job) for job in jobs]
-        return _collect((future.result() for future in futures), len(jobs), label)
+        yield pool
     except BrokenExecutor:
         raise LowerError("a worker process was killed, perhaps for lack of memory; try a lower -j") from None
     except BaseException:
@@ -93,6 +120,6 @@ def _do(work: Callable[[Job], Done], job: Job) -> Done:
 
 
 def _collect(results: Iterable[Done], count: int, label: str) -> list[Done]:
-    is_hidden = count < 2 or not label or not sys.stderr.isatty()
+    is_hidden = count < 2 or not sys.stderr.isatty()
     with click.progressbar(results, count, label, hidden=is_hidden, file=sys.stderr) as progress:
         return list(progress)

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from ldslower.amdgpu.reserved import MODULE_STRUCT, kernel_struct
 from ldslower.caching import cached_property
 from ldslower.formats.plans import KernelEdit
 from ldslower.formats.records import Record
-from ldslower.formats.report import Addressing as How
 from ldslower.layout.link.symbols import Symbol
 from ldslower.layout.link.variables import Variable
 from ldslower.layout.plan.addressing import Addressing
@@ -18,6 +17,9 @@ from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.layout.plan.promotion import Candidate, Promoted
 from ldslower.layout.plan.settle import Runs, Settled
 from ldslower.layout.plan.tables import Column
+
+if TYPE_CHECKING:
+    from ldslower.formats.report import Addressing as How
 
 
 def slice_symbol(candidate: Candidate) -> Symbol:
@@ -101,17 +103,20 @@ class Layout:
         cells.update((Column(one.symbol), self.settled.size) for one in self.looked_up if one.kind == "dynamic")
         return cells
 
-    def plan(self, edit: KernelEdit, constants: Collection[Column], departure: str) -> KernelPlan:
+    def plan(
+        self, edit: KernelEdit, constants: Collection[Column], departure: str, common: dict[Variable, Placement]
+    ) -> KernelPlan:
+        """`common` collects the placements that are the same in all kernels, of which there may be thousands."""
         frame, kernel = self.frame, self.frame.kernel
         looked_up = {variable for variable in self.looked_up if Column(variable.symbol) not in constants}
-        fixed = self.addressing.fixed
-        placements = [
-            _fixed(one.name, one.symbol.scope, address, one.size, one.align, "" if one in fixed else MODULE_STRUCT)
-            for one, address in frame.space.placed.items()
-            if one.address is None
-        ]
+        placed, fixed = frame.space.placed, self.addressing.fixed
+        for one in placed:
+            if one not in common and one.address is None:
+                holder = "" if one in fixed else MODULE_STRUCT
+                common[one] = Placement(one.name, one.symbol.scope, placed[one], one.size, one.align, "fixed", holder)
+        placements = [common[one] for one in placed if one.address is None]
         for variable in kernel.variables:
-            if variable not in frame.space.placed or variable.address is not None:
+            if variable not in placed or variable.address is not None:
                 placements += self._placements(variable, variable in looked_up)
         for candidate, slot in self.promoted.slots:
             holder = self.struct_name(self.runs.index_at(self.settled.block))
@@ -120,6 +125,7 @@ class Layout:
             placements.append(
                 Placement(f"%{slot.alloca}", candidate.unit.scope, *place, "slice", holder, (), stride, function)
             )
+        kept_apart = self.reuse.kept_apart
         unused = sorted((a.name, b.name) for a, b in frame.space.compatible_pairs()) if self.settled.is_llvms else []
         return KernelPlan(
             name=kernel.name,
@@ -136,7 +142,7 @@ class Layout:
             is_exact=edit.is_exact,
             inserted_barriers=self.reuse.barriers,
             always_live=tuple(self.reuse.always_live.items()),
-            kept_apart=replace(self.reuse.kept_apart, without_gain=tuple(unused)),
+            kept_apart=replace(kept_apart, without_gain=tuple(unused)) if unused else kept_apart,
             allocas=self.promoted.decisions,
             departure=departure,
         )
@@ -166,12 +172,6 @@ class Layout:
                 *(_earlier(one, members, name) for one in members),
             ]
         return []
-
-
-@lru_cache(maxsize=1 << 16)
-def _fixed(name: str, scope: str, address: int, size: int, align: int, holder: str) -> Placement:
-    """Cached to save memory, since thousands of kernels may reach one variable."""
-    return Placement(name, scope, address, size, align, "fixed", holder)
 
 
 def _earlier(record: Record, members: list[Record], holder: str) -> Placement:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ldslower.amdgpu.target import Shape
 from ldslower.decisions import Decision, Reason, Relayout
-from ldslower.formats.report import Addressing
 from ldslower.overlay.sharing import KeptApart
 from ldslower.toolchain.assembly import Figures
+
+if TYPE_CHECKING:
+    from ldslower.formats.report import Addressing
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,7 @@ class Placement:
     address: int
     size: int
     align: int
-    addressing: Addressing
+    addressing: "Addressing"
     holder: str = ""
     """The struct that it lies in."""
     shares_with: tuple[str, ...] = ()

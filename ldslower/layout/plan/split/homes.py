@@ -65,9 +65,9 @@ class HomePlanner:
         """None for a variable that keeps a symbol of its own."""
         variable, offset = self._names[name]
         if self._addressing.module and variable in self._addressing.module.offsets:
-            return replace(self.in_module_struct(name, variable), offset=offset)
+            return self.in_module_struct(name, variable).named(name, offset)
         if variable in self._in_struct:
-            return replace(self._in_struct[variable], name=name, offset=offset)
+            return self._in_struct[variable].named(name, offset)
         if not self._whole.is_in_table(variable):
             return None
         if variable not in self._table_of:

@@ -1,7 +1,6 @@
 """Makes the edit of each kernel of one module."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from ldslower.amdgpu.intrinsics import FRAME_SIZE
 from ldslower.formats.plans import KernelEdit, Place
@@ -38,7 +37,7 @@ class KernelPlanner:
             structs.append(self._homes.in_module_struct("", in_module_struct[0]).index)
         named = [(name, *self._names[name]) for name in kernel.function.mentions if name in self._names]
         replaced = tuple(
-            replace(place, name=name, offset=offset)
+            place.named(name, offset)
             for name, variable, offset in named
             if variable.kind == "static" and (place := self._homes.in_kernel(layout, places, variable))
         )

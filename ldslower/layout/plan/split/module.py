@@ -7,7 +7,8 @@ from ldslower.formats.plans import ModulePlan, Place
 from ldslower.formats.records import tag_of
 from ldslower.formats.summaries import FunctionSummary
 from ldslower.layout.link.symbols import Symbol, Unit
-from ldslower.layout.plan.model import KernelPlan
+from ldslower.layout.link.variables import Variable
+from ldslower.layout.plan.model import KernelPlan, Placement
 from ldslower.layout.plan.split.boundary import boundary_of
 from ldslower.layout.plan.split.fixed import FixedPlanner
 from ldslower.layout.plan.split.homes import HomePlanner
@@ -20,10 +21,11 @@ def split_off(whole: Whole, unit: Unit, late_launches: Launches) -> tuple[Module
     program, summary = whole.program, unit.summary
     homes, symbols = HomePlanner(whole, unit), FixedPlanner(whole, unit)
     kernels, edits, frames = KernelPlanner(whole, unit, homes), [], []
+    common: dict[Variable, Placement] = {}
     for layout in whole.layouts[unit]:
         edit, departure = kernels.edit(layout)
         edits.append(edit)
-        frames.append(layout.plan(edit, whole.tables.constants, departure))
+        frames.append(layout.plan(edit, whole.tables.constants, departure, common))
     functions = [one for one in summary.functions if one.is_definition and not one.kernel]
     left_alone = [one.name for one in functions if unit.symbols[one.name] in program.calls.reached_by_shaders]
     replaced = tuple(one.name for one in functions if one.name in unit.overridden)
