@@ -86,13 +86,13 @@ def _intrinsic_order(call: Instruction, intrinsic: intrinsics.Intrinsic | None) 
 def whole_barrier_at(body: Body, index: int) -> tuple[Instruction, Instruction] | None:
     """The first and last instruction of a work-group barrier, if `index` is one or one of its adjacent halves."""
 
-    def order(instruction: Instruction) -> Order | None:
+    def order(instruction: Instruction) -> "Order | None":
         return _intrinsic_order(instruction, intrinsics.intrinsic_named(body.calls.get(instruction)))
 
     instruction = body.instructions[index]
-    if order(instruction) == "barrier":
+    if (own := order(instruction)) == "barrier":
         return instruction, instruction
-    first = max(index - (order(instruction) == "wait"), 0)
+    first = max(index - (own == "wait"), 0)
     halves = body.instructions[first : first + 2]
     return (halves[0], halves[1]) if list(map(order, halves)) == ["signal", "wait"] else None
 

@@ -10,7 +10,6 @@ into their callers, and large ones are linked to.
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain
 from typing import Generic, TypeVar
 
 import networkx
@@ -42,8 +41,7 @@ def graph_of(targets: Mapping[Node, Iterable[Node]]) -> "networkx.DiGraph[Node]"
 
 def reachable(graph: "networkx.DiGraph[Node]", starts: Iterable[Node]) -> set[Node]:
     """`starts`, which need not be in the graph, and every node that they lead to."""
-    found = set(starts)
-    return found.union(chain.from_iterable(networkx.bfs_layers(graph, [node for node in found if node in graph])))
+    return set(breadth_first(starts, lambda node: graph.successors(node) if node in graph else ()))
 
 
 class Reach(Generic[Node]):

@@ -38,12 +38,15 @@ def _one_of(choices: frozenset[str]) -> str:
 _CONSTANT_FLAGS = rf"(?:{GAP}(?:inbounds|nuw|nusw|nsw|exact|inrange|eq|ne|[uso](?:gt|ge|lt|le|eq|ne))\b)*+"
 _OPCODE = rf"{_one_of(_ONLY_INSTRUCTIONS)}|{_one_of(_ALSO_CONSTANTS)}(?!{_CONSTANT_FLAGS}{GAP}\()"
 # One piece of an instruction: anything but the start of the next instruction or a label.
-# The first line takes some common runs of pieces in one step, which only saves time.
 _PIECE = (
-    r"ptr addrspace\(\d\)|, align \d++(?![-\w$.:])|, !\w++ ![-\w$.\\]++|i32(?![-\w$.:])|"
     rf"[,(]{GAP}\w++:|[,()\[\]<>{{}}*=|+]{{1,16}}+(?!\s*+(?:\w++:|[;/]))|%{NAME}(?!{GAP}=)"
     rf"|[!@][-\w$.\\]++|[!@c]?{STRING}(?!:)|#\d++|nofpclass{GAP}\((?:{GAP}\w++)*+{GAP}\)"
     rf"|(?!{_OPCODE})[-\w$.]++(?!:)|[,()\[\]<>{{}}*=|+!]"
+)
+# The commonest runs of pieces. Taking each in one step only saves time.
+_PIECES = (
+    r",? (?:i\d++|ptr|float|void)(?: addrspace\(\d\))?(?: [%@][-\w$.]++(?=[,(])|(?=[ ,]))"
+    r"|, align \d++(?![-\w$.:])|, !\w++ ![-\w$.\\]++"
 )
 # Debug records can outnumber the instructions, and few are ever read, so one match skips a whole run of simple ones.
 _PLAIN = r'[^()";/]*+'
@@ -53,7 +56,7 @@ _STATEMENT = pattern(
     rf"{GAP}(?:(?P<label>{NAME}):|(?P<records>{_PLAIN_RECORDS})"
     rf"|(?P<all>(?P<record>#dbg_\w++)(?:{GAP}(?:{_PIECE}))*+"
     rf"|(?:%(?P<name>{NAME}){GAP}={GAP})?(?:(?:tail|musttail|notail)\b{GAP})?(?P<opcode>[a-z_]\w*+)"
-    rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{GAP}(?:{_PIECE}))*+)|\Z)"
+    rf"(?:(?<=atomicrmw){GAP}(?:volatile\b{GAP})?\w++)?(?:{_PIECES}|{GAP}(?:{_PIECE}))*+)|\Z)"
 )
 _LOCAL = pattern(rf"%({NAME})|{STRING}|{COMMENT}")
 # The star is that of a typed pointer.

@@ -5,7 +5,14 @@ import pstats
 
 import pytest
 
-from benchmarks.synthetic import call_graph, callees_with_allocas, indirect_calls, one_library
+from benchmarks.synthetic import (
+    call_graph,
+    callees_with_allocas,
+    filled_and_read,
+    indirect_calls,
+    live_together,
+    one_library,
+)
 from ldslower import Options, lower
 
 
@@ -17,8 +24,13 @@ def calls_to_lower(text):
 
 @pytest.mark.parametrize(
     "generate",
-    [callees_with_allocas, indirect_calls, lambda size: call_graph(size // 2, 4 * size, size)],
-    ids=["callees with allocas", "indirect calls", "shared functions"],
+    [
+        callees_with_allocas,
+        indirect_calls,
+        lambda size: call_graph(size // 2, 4 * size, size),
+        filled_and_read,
+    ],
+    ids=["callees with allocas", "indirect calls", "shared functions", "filled and read"],
 )
 def test_four_times_the_module_takes_about_four_times_the_work(generate):
     # The first run also fills caches.
@@ -30,6 +42,11 @@ def test_a_kernel_does_no_work_for_each_pair_of_the_variables_in_a_library():
     """Each kernel's plan lists every variable, so twice as many of both may take four times the work, but not eight."""
     _, small, large = (calls_to_lower(one_library(size)) for size in (5, 30, 60))
     assert large < 4 * small
+
+
+def test_a_kernel_with_more_variables_than_reuse_weighs_does_no_work_for_each_pair():
+    _, small, large = (calls_to_lower(live_together(size)) for size in (5, 300, 600))
+    assert large < 2 * small
 
 
 def test_callees_that_are_never_active_together_have_one_slice():

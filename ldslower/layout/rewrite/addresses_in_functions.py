@@ -49,7 +49,8 @@ def _address_of(variable: Variable) -> int | None:
 
 
 def _replace(editor: Editor, function: Function, mentions: list[Reference], addresses: dict[str, int]) -> None:
-    replaced, declared = dict[str, None](), set[str]()
+    replaced: dict[str, None] = {}
+    declared: set[str] = set()
     for mention, holder in zip(mentions, holders_of(function, (one.start for one in mentions)), strict=True):
         if holder is not None and holder.callee == "llvm.donothing":
             declared.add(mention.name)
