@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.target import BANK_BYTES
 from ldslower.analysis.remaps import Padding, Remap, Swizzle
+from ldslower.caching import cached_property
 from ldslower.ir.types import Type
 from ldslower.simulate.cycles import Batch, Cost, batches_of
 from ldslower.simulate.lanes import Numbers
@@ -52,18 +52,14 @@ class RemapCosts:
     def _counted(self, remap: Remap | None) -> Cost:
         granule = remap.granule if remap and self._splits else WIDEST_ACCESS
         if granule not in self._prepared:
+            batches = batches_of(_no_wider_than(self._transfers, granule), self._group)
             self._prepared[granule] = [
-                (
-                    batch,
-                    np.concatenate([one.offsets for one in part]) - self._base,
-                    np.array([one.count for one in part]),
-                )
-                for part, batch in batches_of(_no_wider_than(self._transfers, granule), self._group)
+                (batch, batch.offsets - self._base, np.array([one.count for one in part])) for part, batch in batches
             ]
         total = Cost()
         for batch, offsets, counts in self._prepared[granule]:
-            cycles, ideal = batch.cycles(remap.moved(offsets) if remap else offsets)
-            total += Cost(int(cycles @ counts), int(ideal @ counts))
+            cycles = batch.cycles(remap.moved(offsets) if remap else offsets)
+            total += Cost(int(cycles @ counts), int(batch.ideal @ counts))
         return total
 
     @cached_property
@@ -115,8 +111,10 @@ def _no_wider_than(transfers: Iterable[Transfer], granule: int) -> Iterator[Tran
         if transfer.size <= granule:
             yield transfer
             continue
+        whose = transfer.site, transfer.kind, transfer.region, transfer.pattern
         for done in range(0, transfer.size, granule):
-            yield replace(transfer, start=transfer.start + done, size=min(granule, transfer.size - done))
+            size = min(granule, transfer.size - done)
+            yield Transfer(*whose, transfer.start + done, size, transfer.depends, transfer.count)
 
 
 def rows_of(type: Type | None) -> list[int]:
