@@ -72,6 +72,7 @@ class Facts:
         self.parameters = {parameter.name: parameter for parameter in body.function.parameters}
         self._raisable = raisable
         self._constants: dict[str, int | None] = {}
+        self._alignments: dict[bool, dict[str, int]] = {False: {}, True: {}}
 
     def operation(self, value: Value) -> Operation:
         return operation_of(self.body, value)
@@ -177,11 +178,14 @@ class Facts:
         """
         known: dict[str, int] = {}
         seen: list[Value] = []
+        settled = self._alignments[raised]
 
         def look_up(operand: Value) -> int:
             operand = self.resolve(operand)
             if operand.kind != "local":
                 return self._alignment(operand, look_up, raised)
+            if operand.name in settled:
+                return settled[operand.name]
             if operand.name not in known:
                 known[operand.name] = WIDEST
                 seen.append(operand)
@@ -195,6 +199,7 @@ class Facts:
                 lower = self._alignment(local, look_up, raised)
                 if lower < known[local.name]:
                     known[local.name], changed = lower, True
+        settled.update(known)
         return max(look_up(value), min(claimed_alignment(value) or 1, WIDEST))
 
     def _alignment(self, value: Value, look_up: Callable[[Value], int], raised: bool) -> int:

@@ -58,7 +58,7 @@ class Sum:
         """The bounds of the sum. They bound the number itself only if `is_exact`."""
         return bounds_of(self.terms).plus(Bounds.exactly(self.constant))
 
-    @property
+    @cached_property
     def alignment(self) -> int:
         """The power of two that is proved to divide it, up to the width of the widest access."""
         return alignment_of(bounds_of(self.terms).ones | self.constant)

@@ -59,10 +59,10 @@ def pieces_of(access: SeenAccess, remap: Remap, size: int | None) -> list[Piece]
     if size is None and isinstance(remap, Padding):
         raise ObstacleError("dynamic LDS cannot be padded")
     offset = access.located.offset
-    # The offset of a valid access is small, so a small sum with the same low bits is that offset.
-    if offset.bounds.fits(_SMALL_BITS):
-        offset = replace(offset, is_exact=True)
     align = offset.alignment
+    # The offset of a valid access is small, so a small sum with the same low bits is that offset.
+    if not offset.is_exact and offset.bounds.fits(_SMALL_BITS):
+        offset = replace(offset, is_exact=True)
     if access.is_atomic_or_volatile:
         if align < min(access.size, access.align, WIDEST_ACCESS):
             raise ObstacleError("an atomic or volatile access is not proved to be as aligned as it claims")

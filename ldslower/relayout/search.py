@@ -98,6 +98,7 @@ class RemapSearch:
         self._sight = Sight(simulator.analyses, simulator.machine, unshared)
         self._usages: dict[str, list[BankUsage]] = {}
         self._candidates: dict[str, list[Proposal]] = {}
+        self._foreseen: dict[tuple[str, ...], list[Proposal]] = {}
         self._against_swizzles: dict[tuple[str, ...], Reason] = {}
 
     @cached_property
@@ -148,10 +149,11 @@ class RemapSearch:
     def would_remap(self, simulation: Simulation, holder: Holder) -> bool:
         """Would `--relayout` try a remap of this, as far as is known without a plan?"""
         self.usages(simulation.kernel.name, simulation)
-        names = self.conflicting(simulation.kernel.name)
-        kernels = {kernel for name in names for candidate in self.candidates(name) for kernel in candidate.kernels}
-        chosen = self.choose(names, {kernel: self._room(kernel) for kernel in kernels})
-        return any(name_of(holder, simulation) in candidate.names for candidate in chosen)
+        names = tuple(self.conflicting(simulation.kernel.name))
+        if names not in self._foreseen:
+            kernels = {kernel for name in names for candidate in self.candidates(name) for kernel in candidate.kernels}
+            self._foreseen[names] = self.choose(names, {kernel: self._room(kernel) for kernel in kernels})
+        return any(name_of(holder, simulation) in candidate.names for candidate in self._foreseen[names])
 
     def _room(self, name: str) -> int:
         """The bytes by which a frame may grow if its variables share none."""
