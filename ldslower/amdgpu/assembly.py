@@ -105,6 +105,7 @@ def _statement(mnemonic: str, text: str) -> Statement:
     return Statement(kind, mnemonic, operands, text)
 
 
+@lru_cache(maxsize=1 << 10)
 def inputs_of(attributes: tuple[str, ...]) -> list[tuple[str, ...]]:
     """For each argument of the call, its names in the code. One that is tied to an output has that name too."""
     constraints = [one for one in attributes if one not in ("sideeffect", "alignstack", "inteldialect", "unwind", "")]

@@ -15,15 +15,16 @@ Arrival = tuple[str, Mask, list[Lanes]]
 
 
 class Values(dict[Key, Lanes]):
-    """The locals of one call. Constants are added as they are asked for."""
+    """The locals of one call. Constants are added as they are asked for, and kept in `constants` for later calls."""
 
-    def __init__(self, address_map: AddressMap) -> None:
-        self._address_map = address_map
+    def __init__(self, address_map: AddressMap, constants: dict[Key, Lanes]) -> None:
+        self.update(constants)
+        self._address_map, self._constants = address_map, constants
 
     def __missing__(self, key: Key) -> Lanes:
         if key is None or isinstance(key, str):
             return NOT_COMPUTED
-        value = self[key] = self._address_map.constant(key)
+        value = self[key] = self._constants[key] = self._address_map.constant(key)
         return value
 
 

@@ -14,6 +14,7 @@ from ldslower.ir.lexer import unquote
 from ldslower.ir.module import Module
 from ldslower.ir.values import Value
 from ldslower.simulate.arithmetic import operation
+from ldslower.simulate.events import Region
 from ldslower.simulate.lanes import NOT_COMPUTED, Lanes, composite, ones
 
 ADDRESSED, DYNAMIC, FIRST_PARAMETER = 0, 1, 2
@@ -29,16 +30,21 @@ class AddressMap:
     def __init__(self, module: Module) -> None:
         self._module = module
         variables = [variable for variable in module.variables.values() if variable.is_lds]
-        self.variables = dict(enumerate(variables, FIRST_PARAMETER + MOST_PARAMETERS))
-        """The LDS variables, by the numbers of their regions."""
+        numbered = dict(enumerate(variables, FIRST_PARAMETER + MOST_PARAMETERS))
+        self._variables, self._regions = numbered, dict[int, Region]()
         self.region_bits = min(24, 31 - (FIRST_PARAMETER + MOST_PARAMETERS + len(variables)).bit_length())
         self.globals: dict[int, Variable | Function] = dict(
             enumerate([*module.variables.values(), *module.functions.values()], FIRST_GLOBAL)
         )
-        self._numbers = {
-            found.name: number for listed in (self.globals, self.variables) for number, found in listed.items()
-        }
+        self._numbers = {found.name: number for listed in (self.globals, numbered) for number, found in listed.items()}
         self._constants: dict[Value, Lanes] = {}
+
+    def region(self, number: int) -> Region | None:
+        """That of the LDS variable with this number."""
+        if number not in self._regions and (variable := self._variables.get(number)):
+            size = variable.tail.type.size if variable.is_definition else None
+            self._regions[number] = Region(variable.name, size, variable)
+        return self._regions.get(number)
 
     def constant(self, value: Value) -> Lanes:
         if value not in self._constants:

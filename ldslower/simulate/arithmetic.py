@@ -135,18 +135,14 @@ def _each(type: Type, compute: Compute) -> Compute:
 
 
 @cache
-def _integer(name: str, width: int, result_width: int) -> Compute:
-    function, mask = _INTEGER[name], ones(result_width)
-
-    def compute(*values: Lanes) -> Lanes:
-        if len(values) == 1:
-            return Lanes(function(width, values[0].bits) & mask, values[0].depends)
-        if len(values) == 2:
-            left, right = values
-            return Lanes(function(width, left.bits, right.bits) & mask, left.depends | right.depends)
-        return Lanes(function(width, *[value.bits for value in values]) & mask, composite(values).depends)
-
-    return compute
+def _integer(name: str, width: int, result_width: int, count: int) -> Compute:
+    """For so many operands."""
+    function, mask = partial(_INTEGER[name], width), ones(result_width)
+    if count == 1:
+        return lambda value: Lanes(function(value.bits) & mask, value.depends)
+    if count == 2:
+        return lambda left, right: Lanes(function(left.bits, right.bits) & mask, left.depends | right.depends)
+    return lambda *values: Lanes(function(*[value.bits for value in values]) & mask, composite(values).depends)
 
 
 @cache
@@ -191,14 +187,24 @@ def _indexing(element: Type, operands: Sequence[Value]) -> Compute:
         (operands.index(index), _scalar(index.type).bits, stride & ALL_ONES) for index, stride in variable if stride
     ]
     width, offset = _scalar(operands[0].type).bits, offset & ALL_ONES
+    mask = ones(width)
 
     def compute(*values: Lanes) -> Lanes:
-        bits, depends = values[0].bits + offset & ALL_ONES if offset else values[0].bits, values[0].depends
+        # Arrays wrap by themselves, so only an integer must be kept within 64 bits.
+        bits, depends = values[0].bits, values[0].depends
+        shared, varying = (bits + offset, None) if isinstance(bits, int) else (offset, bits)
         for position, index_width, stride in strides:
             index = values[position]
             steps = index.bits if index_width >= width else _extended(index.bits, index_width)
-            bits, depends = bits + (steps * stride & ALL_ONES) & ALL_ONES, depends | index.depends
-        return Lanes(bits & ones(width), depends)
+            depends |= index.depends
+            if isinstance(steps, int):
+                shared += steps * stride
+            else:
+                varying = steps * stride if varying is None else varying + steps * stride
+        if varying is None:
+            return Lanes(shared & mask, depends)
+        bits = varying + (shared & mask) if shared else varying
+        return Lanes(bits if mask == ALL_ONES else bits & mask, depends)
 
     return _each(next((value.type for value in operands if value.type.kind == "vector"), types.UNKNOWN), compute)
 
@@ -264,7 +270,7 @@ def operation(
     name, first = stem_of(name) or name, operands[0].type if operands else types.UNKNOWN
     result, count = first if type == types.UNKNOWN else type, min(first.count, MOST_ELEMENTS)
     if name in _INTEGER and 0 < _scalar(first).bits <= 64 and _scalar(result).bits <= 64:
-        return _each(result, _integer(name, _scalar(first).bits, _scalar(result).bits))
+        return _each(result, _integer(name, _scalar(first).bits, _scalar(result).bits, len(operands)))
     if name in _UNCHANGED:
         return lambda value, *_: value
     match name:

@@ -7,10 +7,9 @@ from ldslower.amdgpu.banks import WIDEST_ACCESS
 from ldslower.amdgpu.copies import MARK, WAIT_FOR_MARKS, copy_form
 from ldslower.amdgpu.counters import waits_at_barriers
 from ldslower.amdgpu.target import processor_named
-from ldslower.analysis.barriers import Order, effect_of_intrinsic, effect_of_unseen_call, fence_order
+from ldslower.analysis.barriers import Order, effect_of_unseen_call
 from ldslower.callgraph.local import MOST_CALL_DEPTH
 from ldslower.ir import types
-from ldslower.ir.body import Body
 from ldslower.ir.entities import Function
 from ldslower.ir.instructions import CALLS, Instruction
 from ldslower.ir.operations import claimed_alignment
@@ -45,7 +44,7 @@ class Effects:
         self._copying = Copying(state, self._builtins)
         self._processor = processor_named(state.trace.group.processor)
 
-    def perform(self, step: PreparedInstruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
+    def perform(self, step: PreparedInstruction, operands: list[Lanes], call_function: Caller) -> Lanes:
         state, instruction = self._state, step.instruction
         opcode, parts = instruction.opcode, instruction.parts
         if step.is_traffic:
@@ -58,28 +57,30 @@ class Effects:
             value, pointer = parts.operands
             state.store(instruction, operands[1], pointer.type.space, value.type, instruction.access_align, operands[0])
         elif opcode in CALLS:
-            return self._any_call(instruction, operands, body, call_function)
+            if intrinsic := intrinsics.intrinsic_named(instruction.callee):
+                return self._intrinsic(instruction, intrinsic, operands, step.order)
+            return self._call(instruction, operands, call_function)
         elif opcode == "alloca":
             count = operands[0].bits if operands and isinstance(operands[0].bits, int) else 1
             return Lanes(state.private.allocate(parts.type.size * count, instruction.alloca_align))
         elif opcode == "fence":
-            self._fence(instruction)
+            self._fence(step)
         else:
             return state.update(instruction, operands[0], operands[1])
         return NOT_COMPUTED
 
-    def _fence(self, fence: Instruction) -> None:
-        is_wide = fence.parts.scope not in _WITHIN_A_GROUP or self._processor.generation >= 10
-        if is_wide and fence_order(fence, frozenset({"global"})):
+    def _fence(self, step: PreparedInstruction) -> None:
+        fence = step.instruction
+        if step.orders_global_memory and (fence.parts.scope not in _WITHIN_A_GROUP or self._processor.generation >= 10):
             self._copying.drain(fence)
-        if order := fence_order(fence):
-            self._synchronise(fence, order)
+        if step.order:
+            self._synchronise(fence, step.order)
         else:
             self._state.trace.add(LaneFence(*self._state.here(fence)))
 
-    def _synchronise(self, instruction: Instruction, order: Order | None) -> None:
+    def _synchronise(self, instruction: Instruction, order: Order | None, is_fenced: bool = False) -> None:
         state, here = self._state, self._state.here(instruction)
-        has_fences = order in ("fence", "unknown") or _is_fenced_library_barrier(instruction)
+        has_fences = is_fenced or order in ("fence", "unknown")
         events: list[Fence | Barrier] = []
         if order == "barrier" and waits_at_barriers(self._processor):
             self._copying.drain(instruction)
@@ -95,10 +96,8 @@ class Effects:
         if order == "unknown":
             state.unseen(instruction, "synchronisation")
 
-    def _any_call(self, call: Instruction, operands: list[Lanes], body: Body, call_function: Caller) -> Lanes:
+    def _call(self, call: Instruction, operands: list[Lanes], call_function: Caller) -> Lanes:
         state = self._state
-        if intrinsic := intrinsics.intrinsic_named(call.callee):
-            return self._intrinsic(call, intrinsic, operands, body)
         *arguments, address = operands
         if call.callee in LIBRARY and (answer := self._builtins.call(call, arguments, state.mask)):
             return answer
@@ -120,22 +119,23 @@ class Effects:
         else:
             self._copying.drain(call)
         effect = effect_of_unseen_call(call, function)
-        self._synchronise(call, effect.order)
+        self._synchronise(call, effect.order, _is_fenced_library_barrier(call))
         if effect.polls:
             state.unseen(call, "call")
         return self._unmodelled(call, arguments, is_pure=not effect.polls)
 
     def _intrinsic(
-        self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes], body: Body
+        self, call: Instruction, intrinsic: intrinsics.Intrinsic, operands: list[Lanes], order: Order | None
     ) -> Lanes:
-        state, stem = self._state, intrinsics.stem_of(call.callee)
-        if (form := copy_form(call.callee)) and len(operands) > 3:
+        state, callee = self._state, call.callee or ""
+        stem = intrinsics.stem_of(callee)
+        if (form := copy_form(callee)) and len(operands) > 3:
             self._copying.copy(call, form, operands)
             return NOT_COMPUTED
-        if intrinsic.synchronisation == "counter" or call.callee in (MARK, WAIT_FOR_MARKS):
+        if intrinsic.synchronisation == "counter" or callee in (MARK, WAIT_FOR_MARKS):
             self._copying.wait(call, operands)
         elif intrinsic.synchronisation != "none":
-            self._synchronise(call, effect_of_intrinsic(body, call, intrinsic).order)
+            self._synchronise(call, order)
         elif stem in (*intrinsics.MEMCPY, *intrinsics.MEMMOVE, *intrinsics.MEMSET):
             self._copy(call, operands, is_fill=stem in intrinsics.MEMSET)
             return NOT_COMPUTED
@@ -151,7 +151,7 @@ class Effects:
         has_pointer = any(value.type.space in (types.LDS, types.FLAT) for value in call.operands)
         # The copies of gfx1250's tensor unit take their LDS address in a descriptor.
         if (
-            (has_pointer or ".lds" in (call.callee or ""))
+            (has_pointer or ".lds" in callee)
             and intrinsic.memory != "none"
             and not {"marker", "note"}.issuperset(intrinsic.pointers)
         ):

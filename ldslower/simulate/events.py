@@ -1,12 +1,12 @@
 """The events of a run: all that the ordering, the rules and the count of bank cycles get to see of it."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ldslower.amdgpu.counters import Counter
+from ldslower.caching import cached_property
 from ldslower.ir.body import Body
 from ldslower.ir.entities import Variable
 from ldslower.ir.instructions import Instruction

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 
 from ldslower.amdgpu.target import MOST_WORK_ITEMS, Shape
@@ -40,6 +41,7 @@ def guess_group(shape: Shape, axes: Collection[int], run: Callable[[Group, int |
     `axes` are those whose ids the kernel reads. `run` runs a group under the first sample, up to a number of accesses.
     The chosen group's whole trace is returned too.
     """
+    run = cache(run)
     first, *others = usual = _groups(shape, _usual_sizes(shape, axes))
     best = likeliest = run(first, None)
     fewest = _misfits(best) if others else 0

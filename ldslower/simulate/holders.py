@@ -1,7 +1,8 @@
 """Says which variable an access means, in modules that are lowered and in those that are not."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+import msgspec
 
 from ldslower.amdgpu.target import declared_frame
 from ldslower.formats import records
@@ -13,8 +14,7 @@ DYNAMIC_NAME = "dynamic LDS"
 """What users are shown where no variable stands for it."""
 
 
-@dataclass(frozen=True)
-class Holder:
+class Holder(msgspec.Struct, frozen=True):
     """A variable, or what stands for one: a pointer parameter, dynamic LDS, or the slices of a promoted alloca."""
 
     name: str

@@ -11,12 +11,11 @@ from operator import or_
 import numpy as np
 
 from ldslower.ir.entities import Function
-from ldslower.ir.instructions import Instruction
 from ldslower.simulate.activation import Arrival, Call, Loop, Targets, Values
 from ldslower.simulate.effects import Effects
 from ldslower.simulate.events import Abort, DataBranch, Visit
 from ldslower.simulate.lanes import DATA, LATE, NOT_COMPUTED, POLLED, UNKNOWN, VOLATILE, Lanes, Mask, blend
-from ldslower.simulate.program import PreparedBlock, PreparedFunction, PreparedInstruction, key_of
+from ldslower.simulate.program import PreparedBlock, PreparedFunction, PreparedInstruction
 from ldslower.simulate.state import State
 from ldslower.simulate.steering import LostError, Steering
 
@@ -49,7 +48,7 @@ class Interpreter:
 
     def _call(self, function: Function, arguments: list[Lanes]) -> Lanes:
         state, program = self._state, self._program_of(function)
-        call = Call(program, Values(state.world.address_map), state.control)
+        call = Call(program, Values(state.world.address_map, program.constants), state.control)
         call.values.update(zip(program.parameters, arguments, strict=False))
         call.waiting[0, 0] = program.flow.entry, [("", state.mask, [])]
         mask, top, was_optimised = state.mask, state.private.top, state.is_optimised
@@ -61,7 +60,7 @@ class Interpreter:
             block = program.block(name)
             self._enter(call, name, block, arrivals, is_next_trip=priority[0] % 2 == 1)
             self._steps(call, block)
-            self._leave(call, name, block.last)
+            self._leave(call, name, block)
         state.private.release(top)
         state.enter(mask)
         state.control, state.is_optimised = call.outer_control, was_optimised
@@ -75,15 +74,16 @@ class Interpreter:
         if trace.work > MOST_WORK or len(trace.accesses) > self._most_accesses:
             state.unseen(block.last, "work")
             raise _OutOfWorkError
-        (_, mask, values), *others = arrivals
-        for _, other, incoming in others:
+        source, mask, values = arrivals[0]
+        sources = [(source, mask)]
+        for source, other, incoming in arrivals[1:]:
             mask, values = mask | other, [blend(other, *pair) for pair in zip(incoming, values, strict=True)]
+            sources.append((source, other))
         state.enter(mask)
         state.is_optimised = call.program.is_optimised
         depends = call.branches.pop(name, 0) & ~UNKNOWN
         state.own_control = reduce(or_, call.branches.values(), 0)
-        state.control = state.own_control | call.outer_control
-        sources, now = [arrival[:2] for arrival in arrivals], len(trace.events)
+        state.control, now = state.own_control | call.outer_control, len(trace.events)
         state.visit = Visit(call.program.flow.body, name, mask, sources, state.control, depends, now, now)
         if call.visit:
             call.visit.following = state.visit
@@ -104,32 +104,33 @@ class Interpreter:
         call.values[name] = value
 
     def _steps(self, call: Call, block: PreparedBlock) -> None:
-        values, body, perform = call.values, call.program.flow.body, self._effects.perform
+        values, perform = call.values, self._effects.perform
+        value_of = values.__getitem__
         for step in block.steps:
-            operands = [values[key] for key in step.keys]
-            value = step.compute(*operands) if step.compute else perform(step, operands, body, self._call)
+            operands = map(value_of, step.keys)
+            value = step.compute(*operands) if step.compute else perform(step, [*operands], self._call)
             if step.leaves:
                 self._define(call, step, value)
             elif step.is_used:
                 values[step.instruction.name] = value
         visit = self._state.visit
         visit.stop = len(self._state.trace.events)
-        visit.conditions = {choice: values[key] for choice, key in block.conditions}
+        if block.conditions:
+            visit.conditions = {choice: values[key] for choice, key in block.conditions}
 
-    def _leave(self, call: Call, name: str, last: Instruction) -> None:
-        state, schedule = self._state, call.program.schedule
-        successors = call.program.flow.successors[name]
-        if last.opcode == "ret" and last.operands:
-            value = call.values[key_of(last.operands[0])].tainted(reduce(or_, call.branches.values(), 0))
-            call.result = value if call.result is None else blend(state.mask, value, call.result)
-        if last.opcode == "unreachable":
-            state.trace.add(Abort(*state.here(last)))
-        if len(successors) < 2 or last.opcode not in ("br", "switch") or not last.parts.understood:
-            for successor in successors[:1]:
+    def _leave(self, call: Call, name: str, block: PreparedBlock) -> None:
+        state, last = self._state, block.last
+        if not block.labels:
+            if last.opcode == "ret" and block.keys:
+                value = call.values[block.keys[0]].tainted(reduce(or_, call.branches.values(), 0))
+                call.result = value if call.result is None else blend(state.mask, value, call.result)
+            if last.opcode == "unreachable":
+                state.trace.add(Abort(*state.here(last)))
+            for successor in call.program.flow.successors[name][:1]:
                 self._go(call, name, successor, state.mask)
             return
-        condition = call.values[key_of(last.operands[0])]
-        depends, targets = condition.depends, self._targets(call, last, condition)
+        condition = call.values[block.keys[0]]
+        depends, targets = condition.depends, self._targets(call, block, condition)
         state.trace.depends |= depends
         if depends & DATA:
             state.trace.add(DataBranch(*state.here(last)))
@@ -137,14 +138,14 @@ class Interpreter:
             state.poll(last)
         targets, depends = self._steering.branch(call, last, condition, targets)
         if depends:
-            join = schedule.join[name]
+            join = call.program.schedule.join[name]
             call.branches[join] = call.branches.get(join, 0) | depends & ~(POLLED | VOLATILE)
         for target, mask in targets:
             self._go(call, name, target, mask)
 
-    def _targets(self, call: Call, last: Instruction, condition: Lanes) -> Targets:
-        labels, mask, bits = [label.name for label in last.parts.labels], self._state.mask, condition.bits
-        cases = [0] if last.opcode == "br" else [call.values[key_of(case)].bits for case in last.operands[1:]]
+    def _targets(self, call: Call, block: PreparedBlock, condition: Lanes) -> Targets:
+        labels, mask, bits = block.labels, self._state.mask, condition.bits
+        cases = [0] if block.last.opcode == "br" else [call.values[key].bits for key in block.keys[1:]]
         if isinstance(bits, int):
             return [(labels[cases.index(bits) + 1 if bits in cases else 0], mask)]
         targets: Targets = []
@@ -155,13 +156,10 @@ class Interpreter:
                 return [*targets, (label, mask)]
             if count:
                 targets.append((label, taken))
-                mask, left = mask & ~taken, left - count
+                mask, left = mask ^ taken, left - count
         return [*targets, (labels[0], mask)]
 
     def _go(self, call: Call, source: str, target: str, mask: Mask) -> None:
-        schedule = call.program.schedule
-        is_back = source in schedule.loops.get(target, ())
-        # Of loops that end at the same block, the inner one goes round first.
-        priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
-        values = [call.values[incoming.get(source)] for _, incoming in call.program.block(target).phis]
+        priority, keys = call.program.edge(source, target)
+        values = [*map(call.values.__getitem__, keys)]
         call.waiting.setdefault(priority, (target, []))[1].append((source, mask, values))

@@ -145,9 +145,9 @@ def build(type: Type, leaf: Callable[[int, Type], Lanes], offset: int = 0) -> La
 
 def scalars(value: Lanes, type: Type, offset: int = 0) -> list[tuple[int, int, Lanes]]:
     """The offset, the size and the value of each scalar in a value."""
-    listed = members(type)
-    if not listed:
-        return [(offset, type.store_size, value if type.store_size <= 8 else NOT_COMPUTED)]
+    if not type.elements or not (listed := members(type)):
+        size = type.store_size
+        return [(offset, size, value if size <= 8 else NOT_COMPUTED)]
     return [
         found
         for index, (start, inner) in enumerate(listed)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ldslower.caching import cached_property
 from ldslower.ir.debuginfo import Position
 
 Sizes = tuple[int, int, int]
@@ -49,11 +50,11 @@ class Group:
     processor: str
     is_guess: bool
 
-    @property
+    @cached_property
     def waves(self) -> int:
         return -(-self.count // self.wave)
 
-    @property
+    @cached_property
     def count(self) -> int:
         return self.sizes[0] * self.sizes[1] * self.sizes[2]
 

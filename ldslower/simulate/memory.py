@@ -1,5 +1,7 @@
 """What the group has stored: in each work-item's private memory, and in LDS."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,7 @@ from ldslower.simulate.lanes import NOT_COMPUTED, Bits, Lanes, Mask, Numbers, bl
 _MOST_ADDRESSES = 32
 _MOST_KEPT_BYTES = 1 << 18
 _MOST_FORGOTTEN_BYTES = 1 << 12
+_SCALARS = [np.dtype(f"u{size}") for size in (1, 2, 4, 8)]
 
 
 class PrivateMemory:
@@ -25,8 +28,9 @@ class PrivateMemory:
         return address & ones(32)
 
     def release(self, top: int) -> None:
-        self.forget(top, self.top - top)
-        self.top = top
+        if top != self.top:
+            self.forget(top, self.top - top)
+            self.top = top
 
     def forget(self, address: int, size: int) -> None:
         is_short = size <= _MOST_FORGOTTEN_BYTES
@@ -79,8 +83,12 @@ class PrivateMemory:
 
 
 def _bytes(first: int, last: int) -> int:
-    start, stop = (min(max(offset, 0), _MOST_KEPT_BYTES) for offset in (first, last + 1))
-    return (1 << stop) - (1 << start)
+    return (1 << min(max(last + 1, 0), _MOST_KEPT_BYTES)) - (1 << min(max(first, 0), _MOST_KEPT_BYTES))
+
+
+@cache
+def _noise(words: int) -> NDArray[np.uint8]:
+    return np.asarray(scramble(np.arange(words, dtype=np.uint64))).view(np.uint8)
 
 
 class SharedMemory:
@@ -95,20 +103,20 @@ class SharedMemory:
         self._foreign[region] = self._foreign.get(region, 0) | _bytes(first, last)
 
     def has_foreign(self, region: Region, first: int, last: int) -> bool:
-        return bool(self._foreign.get(region, 0) & _bytes(first, last))
+        return region in self._foreign and bool(self._foreign[region] & _bytes(first, last))
 
     def _cells(self, region: Region, offsets: Numbers, size: int) -> tuple[NDArray[np.unsignedinteger], Numbers]:
         """The region as an array of scalars, and the index of each. An unaligned offset is rounded down."""
         if region not in self._regions:
             words = 1 << (min(region.size or _MOST_KEPT_BYTES, _MOST_KEPT_BYTES) // 8).bit_length()
-            self._regions[region] = scramble(np.arange(words, dtype=np.uint64)).view(np.uint8)
+            self._regions[region] = _noise(words).copy()
         shift = min(max(size, 1).bit_length() - 1, 3)
-        cells = self._regions[region].view(f"u{1 << shift}")
+        cells = self._regions[region].view(_SCALARS[shift])
         return cells, offsets >> shift & len(cells) - 1
 
     def load(self, region: Region, offsets: Numbers, size: int) -> NDArray[np.uint64]:
         cells, places = self._cells(region, offsets, size)
-        return cells[places].astype(np.uint64)
+        return cells.take(places).astype(np.uint64)
 
     def store(self, region: Region, offsets: Numbers, size: int, bits: Bits) -> None:
         cells, places = self._cells(region, offsets, size)

@@ -39,6 +39,8 @@ from ldslower.simulate.flights import Flight, Flights, Moment
 from ldslower.simulate.lanes import UNRELIABLE, Numbers
 from ldslower.simulate.launch import Group
 
+_KEEPING_LANES_IN_ORDER = Barrier, Fence, LaneFence, Wait, Unseen, CutLoop
+
 
 @dataclass(frozen=True, eq=False)
 class Epoch:
@@ -97,7 +99,7 @@ class Ordering:
             self.epochs[event] = self._now
             self._has_waited &= event.is_copied
             return
-        if isinstance(event, Barrier | Fence | LaneFence | Wait | Unseen | CutLoop):
+        if isinstance(event, _KEEPING_LANES_IN_ORDER):
             self._lane_fences.append(len(self.accesses))
         match event:
             case Wait(counter="lgkmcnt", is_stated=True):
@@ -122,10 +124,13 @@ class Ordering:
 
     def _cross(self, barrier: Barrier) -> None:
         """A wave takes part if any of its lanes does. The hardware counts arrivals, whichever barrier they are at."""
-        counts = self._now.barriers.copy()
-        counts[barrier.items // self._group.wave] += 1
-        self._now = Epoch(counts, barrier.site, self._now.stretch)
-        self._has_polled, self._are_apart = False, bool((counts != counts[0]).any())
+        if len(barrier.items) == self._group.count:
+            counts = self._now.barriers + 1
+        else:
+            counts = self._now.barriers.copy()
+            counts[barrier.items // self._group.wave] += 1
+            self._are_apart = bool((counts != counts[0]).any())
+        self._now, self._has_polled = Epoch(counts, barrier.site, self._now.stretch), False
         self._is_out_of_step |= self._are_apart and bool(barrier.control & UNRELIABLE)
         position = len(self.accesses)
         if self._has_waited:

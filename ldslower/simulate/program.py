@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
+from typing import NamedTuple
 
 import msgspec
 
 from ldslower.amdgpu.assembly import Statement, statements_of
 from ldslower.amdgpu.copies import copy_form
 from ldslower.amdgpu.intrinsics import intrinsic_named, is_library_barrier, stem_of
+from ldslower.analysis.barriers import Order, effect_of_intrinsic, fence_order
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.instructions import intrinsic_of, is_pure, reads_constant_memory
 from ldslower.ir import types
@@ -17,6 +19,7 @@ from ldslower.ir.parser import BINARY
 from ldslower.ir.values import Value
 from ldslower.simulate.arithmetic import Compute, operation
 from ldslower.simulate.builtins import LIBRARY, is_builtin
+from ldslower.simulate.lanes import Lanes
 from ldslower.simulate.schedule import Schedule
 
 Key = str | Value | None
@@ -41,6 +44,9 @@ class PreparedInstruction(msgspec.Struct, frozen=True):
     """The header of the outermost loop after which its result is still used."""
     is_traffic: bool = False
     """Does the step only count an access to global memory, among the wave's copies?"""
+    order: Order | None = None
+    """How a fence or an intrinsic orders accesses to LDS."""
+    orders_global_memory: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,19 @@ class PreparedBlock:
     last: Instruction
     conditions: list[tuple[Instruction, Key]]
     """See `Visit.conditions`."""
+    labels: list[str]
+    """The targets of a `br` or a `switch` that has a choice, as it lists them. Empty for any other `last`."""
+    keys: list[Key]
+    """The operands of `last`."""
+
+
+class Edge(NamedTuple):
+    """The way from one block to another."""
+
+    priority: tuple[int, int]
+    """That of the target among the blocks that wait."""
+    keys: list[Key]
+    """The operands of the target's phis."""
 
 
 def key_of(value: Value) -> Key:
@@ -99,7 +118,10 @@ class PreparedFunction:
         self.is_optimised = "optnone" not in flow.body.function.attributes
         self.lds_instructions: list[Instruction] = []
         """The instructions that access memory through an LDS pointer. Flat accesses show only in a run."""
+        self.constants: dict[Key, Lanes] = {}
+        """Those that its calls have needed so far."""
         self._blocks: dict[str, PreparedBlock] = {}
+        self._edges: dict[tuple[str, str], Edge] = {}
         self._inputs: dict[Instruction, tuple[Value | None, ...]] = {}
         self._regions: dict[str, set[str]] = {}
         self._used: set[Instruction] = set()
@@ -317,17 +339,34 @@ class PreparedFunction:
                 ]
                 steps.sort(key=lambda step: step.instruction.index)
             conditions = [(one, key_of(self._conditions[one])) for one in instructions if one in self._conditions]
-            self._blocks[name] = PreparedBlock(phis, steps, instructions[-1], conditions)
+            last = instructions[-1]
+            chooses = len(self.flow.successors[name]) > 1 and last.opcode in ("br", "switch") and last.parts.understood
+            labels = [label.name for label in last.parts.labels] if chooses else []
+            self._blocks[name] = PreparedBlock(phis, steps, last, conditions, labels, list(map(key_of, last.operands)))
         return self._blocks[name]
 
+    def edge(self, source: str, target: str) -> Edge:
+        if (edge := self._edges.get((source, target))) is None:
+            rank, is_back = self.schedule.rank[target], source in self.schedule.loops.get(target, ())
+            # Of loops that end at the same block, the inner one goes round first.
+            priority = (self.schedule.next_trip[target], -rank) if is_back else (rank, 0)
+            keys = [incoming.get(source) for _, incoming in self.block(target).phis]
+            edge = self._edges[source, target] = Edge(priority, keys)
+        return edge
+
     def _step(self, instruction: Instruction) -> PreparedInstruction:
-        parts, compute = instruction.parts, None
-        if instruction.opcode in CALLS:
+        parts, compute, order, is_global = instruction.parts, None, None, False
+        if instruction.opcode == "fence":
+            order, is_global = fence_order(instruction), bool(fence_order(instruction, frozenset({"global"})))
+        elif instruction.opcode in CALLS:
             intrinsic = intrinsic_named(instruction.callee)
+            if intrinsic and intrinsic.synchronisation != "none":
+                order = effect_of_intrinsic(self.flow.body, instruction, intrinsic).order
             is_computed = intrinsic and (intrinsic.is_pure or "derive" in intrinsic.pointers)
             if instruction.callee and is_computed and not is_builtin(instruction.callee):
                 compute = operation(instruction.callee, parts.operands, parts.type)
         elif instruction.opcode not in _ACTING and instruction.opcode != "phi":
             compute = operation(instruction.opcode, parts.operands, parts.type, parts.flags, parts.indices)
         keys = tuple(value and key_of(value) for value in self._inputs[instruction])
-        return PreparedInstruction(instruction, keys, compute, instruction in self._used, self._leaves.get(instruction))
+        is_used, leaves = instruction in self._used, self._leaves.get(instruction)
+        return PreparedInstruction(instruction, keys, compute, is_used, leaves, False, order, is_global)

@@ -4,9 +4,8 @@ Unlike those of `ControlFlow`, these loops are known by their headers, and these
 They are exact where control flow is reducible, and good enough for advice elsewhere.
 """
 
-from functools import cached_property
-
 from ldslower.analysis.control import EXIT, ControlFlow
+from ldslower.caching import cached_property
 
 
 class Schedule:

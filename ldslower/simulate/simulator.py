@@ -11,7 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 from typing import Literal
 
@@ -98,6 +98,8 @@ class Simulator:
         self.options = options
         self.address_map = AddressMap(self.module)
         self._programs: dict[Function, PreparedFunction] = {}
+        self._reached: dict[Function, list[Function | Variable]] = {}
+        self._axes_read_by = cache(partial(axes_read_by, bodies=analyses.bodies))
 
     @cached_property
     def kernels(self) -> list[Function]:
@@ -116,15 +118,21 @@ class Simulator:
 
     def reached_by(self, kernel: Function) -> list[Function | Variable]:
         """The kernel, and all that it mentions, however indirectly."""
+        if kernel not in self._reached:
+            self._reached[kernel] = reverse_postorder(kernel, self._mentions.__getitem__)
+        return self._reached[kernel]
 
-        def mentioned(name: str) -> list[str]:
-            entity = self._entity(name)
-            return [reference.name for reference in entity.references] if entity else []
+    def functions_of(self, kernel: Function) -> list[Function]:
+        """The definitions among those."""
+        return [one for one in self.reached_by(kernel) if isinstance(one, Function) and one.is_definition]
 
-        return [entity for name in reverse_postorder(kernel.name, mentioned) if (entity := self._entity(name))]
-
-    def _entity(self, name: str) -> Function | Variable | None:
-        return self.module.functions.get(name) or self.module.variables.get(name)
+    @cached_property
+    def _mentions(self) -> dict[Function | Variable, list[Function | Variable]]:
+        entities: dict[str, Function | Variable] = {**self.module.variables, **self.module.functions}
+        return {
+            entity: [entities[one.name] for one in entity.references if one.name in entities]
+            for entity in entities.values()
+        }
 
     def program(self, function: Function) -> PreparedFunction:
         if function not in self._programs:
@@ -136,8 +144,7 @@ class Simulator:
 
     def axes_of(self, kernel: Function) -> set[int]:
         """The axes whose work-item ids the kernel or its callees read."""
-        functions = (one for one in self.reached_by(kernel) if isinstance(one, Function) and one.is_definition)
-        return {axis for function in functions for axis in axes_read_by(function, self.analyses.bodies)}
+        return set[int]().union(*map(self._axes_read_by, self.functions_of(kernel)))
 
     def stated_launch(self, kernel: Function) -> Launch:
         """The first of those that the options and the kernel's attributes give."""
@@ -171,9 +178,8 @@ class Simulation:
         self.launch = launch
         self.kernel = kernel
         self._simulator = simulator
-        reached = simulator.reached_by(kernel)
-        self._functions = [entity for entity in reached if isinstance(entity, Function) and entity.is_definition]
-        variables = [found for found in reached if isinstance(found, Variable) and found.is_lds]
+        self._functions = simulator.functions_of(kernel)
+        variables = [found for found in simulator.reached_by(kernel) if isinstance(found, Variable) and found.is_lds]
         self._regions = self._first_regions([found for found in variables if found.name != records.GUARD])
         self._holders = Holders(simulator.module, kernel, variables, self._regions[ADDRESSED])
         self._traces: dict[Sample, Trace] = {}

@@ -1,6 +1,6 @@
 """The state of the running group, and its loads and stores. Only the interpreter and its parts see it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,8 @@ from ldslower.simulate.lanes import (
     Numbers,
     blend,
     build,
+    composite,
+    members,
     ones,
     scalars,
     scramble,
@@ -68,6 +70,7 @@ class State:
         self._regions = regions
         self._shared = SharedMemory()
         self._unstored: list[Access] = []
+        self._no_steps = np.zeros(trace.group.count, np.int32)
         self._noise = scramble(world.items)
 
     def enter(self, mask: Mask) -> None:
@@ -110,39 +113,40 @@ class State:
             yield types.GLOBAL, bits, rest
 
     def _region(self, number: int) -> Region | None:
+        if region := self.world.address_map.region(number):
+            return region
         if number not in self._regions:
             parameters = [found for found in self.world.kernel.parameters if found.type.space == types.LDS]
-            if variable := self.world.address_map.variables.get(number):
-                size = variable.tail.type.size if variable.is_definition else None
-                self._regions[number] = Region(variable.name, size, variable)
-            elif number not in (ADDRESSED, DYNAMIC) and 0 <= number - FIRST_PARAMETER < len(parameters):
+            if number not in (ADDRESSED, DYNAMIC) and 0 <= number - FIRST_PARAMETER < len(parameters):
                 self._regions[number] = Region(f"%{parameters[number - FIRST_PARAMETER].name}", None)
         return self._regions.get(number)
 
-    def _places(self, address: Bits, depends: int, mask: Mask) -> Iterator[tuple[int, Pattern, int]]:
+    def _places(self, address: Bits, depends: int, items: Numbers) -> Iterator[tuple[int, Pattern, int]]:
         """Each region that the work-items point into, by its number, with their pattern and the first one's offset."""
-        items = self.items if mask is self.mask else mask.nonzero()[0]
-        if isinstance(address, int):
-            addresses = np.full(len(items), address, np.uint32).view(np.int32)
-        else:
-            addresses = (address if len(items) == len(address) else address[items]).astype(np.int32)
         shift = self.world.address_map.region_bits
-        half, start = 1 << shift - 1, int(addresses[0])
-        pattern, number = self._pattern(items, addresses), start + half >> shift
+        half = 1 << shift - 1
+        if isinstance(address, int):
+            start = (address & ones(32) ^ 1 << 31) - (1 << 31)
+            number = start + half >> shift
+            yield number, self._pattern(items, self._no_steps[: len(items)]), start - (number << shift)
+            return
+        addresses = (address if len(items) == len(address) else address[items]).astype(np.int32)
+        start = addresses.item(0)
+        pattern, number = self._pattern(items, addresses - start), start + half >> shift
         if start + pattern.lowest + half >> shift == start + pattern.highest + half >> shift:
             yield number, pattern, start - (number << shift)
         elif not depends & DATA:
             numbers = addresses + half >> shift
             for number in sorted(set(numbers.tolist())):
                 inside = addresses[numbers == number]
-                yield number, self._pattern(items[numbers == number], inside), int(inside[0]) - (number << shift)
+                pattern = self._pattern(items[numbers == number], inside - inside[0])
+                yield number, pattern, int(inside[0]) - (number << shift)
 
-    def _pattern(self, items: Numbers, addresses: NDArray[np.int32]) -> Pattern:
-        steps = addresses - addresses[0]
+    def _pattern(self, items: Numbers, steps: NDArray[np.int32]) -> Pattern:
         key = b"" if len(items) == len(self.mask) else items.tobytes(), steps.tobytes()
-        if key not in self._patterns:
-            self._patterns[key] = Pattern(items, steps.astype(np.int64), int(steps.min()), int(steps.max()))
-        return self._patterns[key]
+        if (pattern := self._patterns.get(key)) is None:
+            pattern = self._patterns[key] = Pattern(items, steps.astype(np.int64), int(steps.min()), int(steps.max()))
+        return pattern
 
     def _record(
         self,
@@ -161,42 +165,34 @@ class State:
         self.trace.depends |= pointer.depends
         site, is_flat = (instruction, *self.calls), space == types.FLAT
         address, depends = pointer.bits & ones(32) if is_flat else pointer.bits, pointer.depends
-        found = [
-            Access(
-                site,
-                pattern.items,
-                control,
-                kind,
-                region,
-                pattern,
-                start,
-                size,
-                align,
-                is_flat,
-                depends,
-                self.window,
-                [],
-                self.visit,
-                is_copied,
-            )
-            for number, pattern, start in self._places(address, depends, mask)
-            if size and (region := self._region(number))
-        ]
-        for access in found:
-            self.trace.add(access)
-        if size and sum(len(access.items) for access in found) < np.count_nonzero(mask):
+        items = self.items if mask is self.mask else mask.nonzero()[0]
+        found, unplaced = [], len(items)
+        for number, pattern, start in self._places(address, depends, items) if size else ():
+            if region := self._region(number):
+                whose = site, pattern.items, control, kind, region, pattern
+                access = Access(*whose, start, size, align, is_flat, depends, self.window, [], self.visit, is_copied)
+                self.trace.add(access)
+                found.append(access)
+                unplaced -= len(pattern.items)
+        if size and unplaced:
             self.unseen(instruction, "address")
         return found
 
-    def _spread(self, accesses: list[Access], loaded: list[Bits], is_uniform: bool, type: Type) -> Lanes:
+    def _spread(self, accesses: list[Access], loaded: list[Bits], count: int, type: Type) -> list[Lanes]:
+        """Makes `count` scalars. Each access has loaded a row for each, and the other work-items get noise."""
+        if len(accesses) == 1 and len(accesses[0].items) == len(self.mask):
+            bits = loaded[0]
+        else:
+            bits = np.tile(self._noise, (count, 1))
+            for access, values in zip(accesses, loaded, strict=True):
+                bits[:, access.items] = values
+        depends = self._origin(accesses)
+        return [Lanes(row, depends) for row in bits & ones(type.bits)]
+
+    def _origin(self, accesses: list[Access]) -> int:
+        """What the values that these accesses read depend on."""
         is_foreign = any(self._shared.has_foreign(each.region, each.first, each.last) for each in accesses)
-        depends = DATA | REREAD | FOREIGN * is_foreign
-        if is_uniform and accesses:
-            return Lanes(int(loaded[0][0]) & ones(type.bits), depends)
-        bits = self._noise.copy()
-        for access, values in zip(accesses, loaded, strict=True):
-            bits[access.items] = values
-        return Lanes(bits & ones(type.bits), depends)
+        return DATA | REREAD | FOREIGN * is_foreign
 
     def load(
         self, instruction: Instruction, pointer: Lanes, space: int | None, type: Type, align: int, is_used: bool = True
@@ -215,13 +211,29 @@ class State:
                     result = result.tainted(POLLED if instruction.parts.ordering else VOLATILE)
         return result.tainted(pointer.depends)
 
+    def _read_shared(self, accesses: list[Access], is_uniform: bool, type: Type) -> Lanes:
+        shared = self._settled()
+
+        def fetch(offsets: Sequence[int], inner: Type) -> list[Lanes]:
+            self.trace.work += 2 * len(offsets)
+            if is_uniform and accesses:
+                bits = shared.load(accesses[0].region, np.array(offsets) + accesses[0].start, inner.store_size)
+                depends = self._origin(accesses)
+                return [Lanes(one & ones(inner.bits), depends) for one in bits.tolist()]
+            column = np.array(offsets)[:, None]
+            loaded = [shared.load(each.region, each.offsets + column, inner.store_size) for each in accesses]
+            return self._spread(accesses, loaded, len(offsets), inner)
+
+        if type.kind == "vector" and (listed := members(type)):
+            return composite(fetch([offset for offset, _ in listed], type.elements[0]))
+        return build(type, lambda offset, inner: fetch([offset], inner)[0])
+
     def _read(self, space: int | None, address: Bits, mask: Mask, type: Type, accesses: list[Access]) -> Lanes:
+        if space == types.LDS:
+            return self._read_shared(accesses, isinstance(address, int), type)
+
         def scalar(offset: int, inner: Type) -> Lanes:
             self.trace.work += 2
-            if space == types.LDS:
-                shared = self._settled()
-                loaded = [shared.load(each.region, each.offsets + offset, inner.store_size) for each in accesses]
-                return self._spread(accesses, loaded, isinstance(address, int), inner)
             moved = address + offset & ALL_ONES if offset else address
             if space == types.PRIVATE:
                 return self.private.load(moved, inner.store_size, mask)
@@ -269,7 +281,7 @@ class State:
                 accesses = self._record(instruction, "update", pointer, mask, space, size, size)
                 shared = self._settled()
                 seen = [shared.add(each.region, each.offsets, size, _of(added, each.items)) for each in accesses]
-                result = self._spread(accesses, seen, False, type)
+                (result,) = self._spread(accesses, [row[None] for row in seen], 1, type)
             else:
                 result = Lanes(self.world.items & ones(type.bits), DATA)
         if instruction.opcode == "cmpxchg":

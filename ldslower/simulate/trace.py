@@ -63,6 +63,8 @@ class Trace:
 
     def rests_on_samples(self, depends: int) -> bool:
         """Every grid has a group 0, and a known grid has the sampled group. Their ids do not count as made up."""
+        if not depends & SAMPLED or depends & UNNAMED:
+            return bool(depends & SAMPLED)
         named = self.samples_in(depends)
         is_real = all(isinstance(name, GroupId) and (self._knows_grid or not named[name]) for name in named)
-        return bool(depends & SAMPLED) and (bool(depends & UNNAMED) or not (named and is_real))
+        return not (named and is_real)

@@ -1,9 +1,10 @@
 """What is known of a value, and how the facts of two paths are joined."""
 
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from ldslower.ir.types import Type
 from ldslower.simulate.lanes import Bits, Mask, choose
@@ -36,8 +37,7 @@ class Region(NamedTuple):
 ADDRESSED = Region("loose")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Fact:
+class Fact(msgspec.Struct, frozen=True, eq=False, gc=False):
     """The default is the worst. It says nothing of the work-items that are not on its path."""
 
     bits: Bits | None = None

@@ -1,6 +1,7 @@
 """Makes the footprints of an access from the facts about its pointer."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,24 @@ from ldslower.simulate.proof.phases import Footprint
 from ldslower.simulate.proof.steps import Touch
 
 
+class _Places(NamedTuple):
+    """Where some work-items point, in the terms of `Footprint`."""
+
+    waves: Numbers
+    low: Numbers
+    high: Numbers
+    step: int
+    least: int
+    greatest: int
+
+
 class Footprints:
     """Equal footprints are one object, so that a loop's phase stops growing."""
 
     def __init__(self, waves: Numbers) -> None:
         self._waves = waves
+        self._numbers: dict[object, int] = {}
+        self._places: list[_Places] = []
         self._known: dict[object, Footprint] = {}
 
     def of(self, site: Site, touch: Touch, pointer: Fact, length: int | Fact, mask: Mask) -> Iterator[Footprint]:
@@ -26,26 +40,30 @@ class Footprints:
         size = length if isinstance(length, int) else _greatest(length, touch.size, mask)
         if not regions or not size:
             return
-        low, high, step = _offsets(UNKNOWN if pointer.regions is None else pointer, mask)
-        key = site, touch.is_write, size, mask.tobytes(), low.tobytes(), high.tobytes() if step else b"", step
+        number = self._number_of(UNKNOWN if pointer.regions is None else pointer, mask)
+        waves, low, high, step, least, greatest = self._places[number]
         for region in sorted(regions, key=lambda region: region[:2]):
-            if (key, region) not in self._known:
+            if (key := (site, touch.is_write, size, number, region)) not in self._known:
                 is_exact = not step and (isinstance(length, int) or length.bits is not None)
-                is_outside = is_exact and (low.min() < 0 or low.max() + size > (region.size or 1 << OFFSET_BITS))
-                self._known[key, region] = Footprint(
-                    site,
-                    region,
-                    touch.is_write,
-                    touch.is_atomic,
-                    size,
-                    self._waves[mask],
-                    low,
-                    high,
-                    step,
-                    bool(is_outside),
-                    _constant(touch, low, step, size),
-                )
-            yield self._known[key, region]
+                is_outside = is_exact and (least < 0 or greatest + size > (region.size or 1 << OFFSET_BITS))
+                home = region.name if region.kind == "variable" and not is_outside else None
+                what = site, region, touch.is_write, touch.is_atomic, size
+                constant = _constant(touch, low, step, size)
+                self._known[key] = Footprint(*what, waves, low, high, step, is_outside, constant, home)
+            yield self._known[key]
+
+    def _number_of(self, pointer: Fact, mask: Mask) -> int:
+        """The index of its offsets in `_places`. An offset that all share is found again without any array."""
+        lanes = mask.tobytes()
+        if isinstance(pointer.bits, int) and (lanes, pointer.bits) in self._numbers:
+            return self._numbers[lanes, pointer.bits]
+        low, high, step = _offsets(pointer, mask)
+        key = lanes, low.tobytes(), high.tobytes() if step else b"", step
+        if (number := self._numbers.setdefault(key, len(self._places))) == len(self._places):
+            self._places.append(_Places(self._waves[mask], low, high, step, int(low.min()), int(low.max())))
+        if isinstance(pointer.bits, int):
+            self._numbers[lanes, pointer.bits] = number
+        return number
 
 
 def _greatest(length: Fact, value: int | Value, mask: Mask) -> int:

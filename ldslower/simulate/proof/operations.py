@@ -1,10 +1,10 @@
 """The facts about the result of a pure operation, and what a branch teaches about its condition's operands."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from ldslower.ir import types
 from ldslower.ir.instructions import Instruction

@@ -1,11 +1,12 @@
 """The accesses that no barrier has yet ordered, and whether two waves can meet in them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from ldslower.simulate.events import Site
 from ldslower.simulate.lanes import Numbers
@@ -22,8 +23,7 @@ _MOST_COUNTED = 64
 """No wait leaves more unfinished."""
 
 
-@dataclass(frozen=True, eq=False)
-class Footprint:
+class Footprint(msgspec.Struct, frozen=True, eq=False, dict=True):
     """The bytes that one execution of an instruction may touch. Each array has an element for each work-item.
 
     A work-item touches `size` bytes from one of the offsets `low`, `low + step` and so on up to `high`.
@@ -43,14 +43,17 @@ class Footprint:
     """Is some work-item's offset known, and not within the variable?"""
     constant: str | None
     """What a write stores, if any two such writes that overlap store the same bytes."""
+    home: str | None
+    """The name of its variable, unless `is_outside`. Two with different homes are taken not to meet."""
 
     @cached_property
     def hull(self) -> tuple[int, int]:
         return int(self.low.min()), int(self.high.max()) + self.size
 
-    @cached_property
+    @property
     def only_wave(self) -> int | None:
-        return int(self.waves[0]) if self.waves[0] == self.waves[-1] else None
+        first: int = self.waves.item(0)
+        return first if first == self.waves.item(-1) else None
 
     @cached_property
     def in_flight(self) -> "Footprint":
@@ -140,6 +143,9 @@ class Comparer:
         if rivals:
             self._budget.spend(len(rivals) // 64, access.site)
             apart = self._apart.setdefault(access, set())
+            if access.home is not None:
+                near = None, access.home
+                rivals = [other for other in rivals if other.home in near]
             for other in (other for other in rivals if other not in apart):
                 if self._may_race(access, other):
                     stage = (phase.writes if other.is_write else phase.reads).get(other, MADE)

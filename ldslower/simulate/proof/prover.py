@@ -19,6 +19,7 @@ from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.simulate.launch import Group, Launch
 from ldslower.simulate.proof.doubts import Budget, UndecidedError
+from ldslower.simulate.proof.facts import Fact
 from ldslower.simulate.proof.slices import Slice
 from ldslower.simulate.proof.steps import Action, action_of, is_compared_like_a_plain_load
 from ldslower.simulate.proof.surroundings import Surroundings
@@ -46,6 +47,8 @@ class Prover:
         self._actions: dict[tuple[Function, Spaces], dict[Instruction, Action]] = {}
         self._slices: dict[tuple[Function, Spaces, bool], Slice] = {}
         self._exposing: dict[Function | Variable, bool] = {}
+        self._constants: dict[int, dict[Value, Fact]] = {}
+        self._polling: dict[Function, bool] = {}
         self._acting: dict[tuple[Function, Spaces], bool] = {}
 
     def doubt(self, kernel: Function, launch: Launch, group: Group) -> UndecidedError | None:
@@ -63,14 +66,13 @@ class Prover:
         spaces = frozenset({types.LDS, types.FLAT} if is_exposed else {types.LDS})
         if group.waves == 1 and not self._may_copy(kernel, spaces):
             return None
-        budget, polls = Budget(MOST_WORK), any(map(self._polls, self._functions_of(kernel)))
-        world = Surroundings(self._module, kernel, launch, group, self._has_launch_fields, polls)
+        budget, polls = Budget(MOST_WORK), any(map(self._polls, self._simulator.functions_of(kernel)))
+        known = self._has_launch_fields, polls, self._constants.setdefault(group.count, {})
+        world = Surroundings(self._module, kernel, launch, group, *known)
         doubt = self._attempts(kernel, spaces, world, budget)
         if doubt and world.is_ragged and doubt.cause in ("overlap", "address", "bounds", "barrier"):
             # This proof, for a grid of whole groups, only chooses the words. The user can promise such groups.
-            whole = Surroundings(
-                self._module, kernel, replace(launch, grid=_LARGE_GRID), group, self._has_launch_fields, polls
-            )
+            whole = Surroundings(self._module, kernel, replace(launch, grid=_LARGE_GRID), group, *known)
             if not self._attempts(kernel, spaces, whole, budget):
                 return UndecidedError("ragged", *doubt.sites)
         return doubt
@@ -96,18 +98,17 @@ class Prover:
     def _has_launch_fields(self) -> bool:
         return not _OLD_CODE_OBJECT.search(self._module.text)
 
-    def _functions_of(self, first: Function) -> list[Function]:
-        return [one for one in self._simulator.reached_by(first) if isinstance(one, Function) and one.is_definition]
-
     def _polls(self, function: Function) -> bool:
-        return any(
-            effect.polls and not (one.opcode == "load" and is_compared_like_a_plain_load(one))
-            for one, effect in self._synchronisation.effects(function).items()
-        )
+        if function not in self._polling:
+            self._polling[function] = any(
+                effect.polls and not (one.opcode == "load" and is_compared_like_a_plain_load(one))
+                for one, effect in self._synchronisation.effects(function).items()
+            )
+        return self._polling[function]
 
     def _may_copy(self, kernel: Function, spaces: Spaces) -> bool:
         """One wave cannot race, but it can fail to wait for a copy, which may also be in code that is not seen."""
-        functions = self._functions_of(kernel)
+        functions = self._simulator.functions_of(kernel)
         return any(
             one.refusal or one.is_copy for function in functions for one in self._actions_of(function, spaces).values()
         )
@@ -145,7 +146,7 @@ class Prover:
         if action.callee is None:
             return True
         if (action.callee, spaces) not in self._acting:
-            functions = self._functions_of(action.callee)
+            functions = self._simulator.functions_of(action.callee)
             actions = (inner for one in functions for inner in self._actions_of(one, spaces).values())
             self._acting[action.callee, spaces] = any(inner.callee is None for inner in actions)
         return self._acting[action.callee, spaces]

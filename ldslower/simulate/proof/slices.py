@@ -9,6 +9,7 @@ from ldslower.analysis.instructions import intrinsic_of
 from ldslower.ir.instructions import Instruction
 from ldslower.ir.values import Value
 from ldslower.simulate.proof.facts import width_of
+from ldslower.simulate.proof.operations import Compute
 from ldslower.simulate.proof.steps import Action
 from ldslower.simulate.schedule import Schedule
 
@@ -42,6 +43,8 @@ class Slice:
         self.needed: set[Instruction] = set()
         """The instructions whose results are used."""
         self.widths = {one.name: width_of(one.type) for one in flow.body.function.parameters}
+        self.computes: dict[Instruction, Compute] = {}
+        """The pure operations that walks have prepared so far."""
         self._inputs: dict[Instruction, list[Value]] = {}
         self._with_phis: set[str] = set()
         self._blocks: dict[str, Block] = {}

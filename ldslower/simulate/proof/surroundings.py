@@ -51,11 +51,19 @@ def _is_ragged(kernel: Function, launch: Launch) -> bool:
 class Surroundings:
     """For one kernel at one launch. `has_launch_fields` says that the implicit arguments are those of version 5.
 
-    `polls` says that the kernel may order its waves by other means than barriers, such as a lock.
+    `polls` says that the kernel may order its waves by other means than barriers, such as a lock. `constants` gathers
+    the facts about constants, which are the same for all groups of one size.
     """
 
     def __init__(
-        self, module: Module, kernel: Function, launch: Launch, group: Group, has_launch_fields: bool, polls: bool
+        self,
+        module: Module,
+        kernel: Function,
+        launch: Launch,
+        group: Group,
+        has_launch_fields: bool,
+        polls: bool,
+        constants: dict[Value, Fact],
     ) -> None:
         self.group, self._polls = group, polls
         self.everyone: Mask = np.ones(group.count, np.bool_)
@@ -66,7 +74,7 @@ class Surroundings:
         # In a smaller group of several rows the waves end elsewhere, so any two work-items may be in different ones.
         self._has_fixed_waves = not self.is_ragged or group.dimensions == 1
         self.waves: Numbers = np.arange(group.count) // (group.wave if self._has_fixed_waves else 1)
-        self._constants: dict[Value, Fact] = {}
+        self._constants = constants
         self._fields: dict[tuple[Region, int], tuple[int, Fact]] = {}
         for axis, size in enumerate(group.sizes):
             self._fields[_PACKET, 4 + 2 * axis] = 2, exact(size)

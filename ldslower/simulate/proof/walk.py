@@ -1,10 +1,12 @@
 """Follows all paths of one group through a kernel. The package's docstring has the argument."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from ldslower.amdgpu import intrinsics
 from ldslower.amdgpu.target import processor_named
@@ -43,8 +45,7 @@ class Patience(NamedTuple):
     """A trip is widened against the one so many before it. With 2, a double buffer's two halves stay distinct."""
 
 
-@dataclass(slots=True)
-class Path:
+class Path(msgspec.Struct):
     """Work-items that may be at one place. Paths that are apart in one real run have the same `phase` object."""
 
     mask: Mask
@@ -93,7 +94,6 @@ class Walk:
         self._world, self._slice_of, self._patience, self._budget = world, slice_of, patience, budget
         self._footprints, self._comparer = Footprints(world.waves), Comparer(budget)
         self._generation = processor_named(world.group.processor).generation
-        self._computes: dict[Instruction, operations.Compute] = {}
 
     def run(self, kernel: Function) -> None:
         frame = _Frame(self._slice_of(kernel, False), (), is_apart=False, is_last=True)
@@ -227,7 +227,7 @@ class Walk:
     def _result(self, code: Slice, path: Path, instruction: Instruction) -> Fact:
         opcode, parts = instruction.opcode, instruction.parts
         operands = [self._fact(path, value) for value in code.inputs(instruction)]
-        if compute := self._computes.get(instruction):
+        if compute := code.computes.get(instruction):
             return compute(operands, path.mask)
         if not parts.understood:
             return UNKNOWN
@@ -240,7 +240,7 @@ class Walk:
             return UNKNOWN
         name, flags = (intrinsics.stem_of(instruction.callee), ()) if opcode == "call" else (opcode, parts.flags)
         compute = operations.operation(name, parts.operands, parts.type, flags, instruction in code.frozen)
-        self._computes[instruction] = compute
+        code.computes[instruction] = compute
         return compute(operands, path.mask)
 
     def _leave(self, frame: _Frame, name: str, path: Path) -> None:
