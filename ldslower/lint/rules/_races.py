@@ -161,7 +161,7 @@ def _races(trace: Trace) -> Iterator[Race]:
         if not writes or (signature := tuple(distinct)) in seen:
             continue
         seen.add(signature)
-        if _change_nothing(writes, distinct.values()):
+        if (len(distinct) == 1 and _stores_one_value(writes[0])) or _change_nothing(writes, distinct.values()):
             continue
         order = {access: index for index, access in enumerate(distinct.values())}
         for overlap in overlaps(writes, list(distinct.values()), trace.group.wave):
@@ -169,6 +169,12 @@ def _races(trace: Trace) -> Iterator[Race]:
             if place is not None:
                 earlier, later = sorted((overlap.write, overlap.other), key=order.__getitem__)
                 yield Race(trace, earlier, later, overlap, place)
+
+
+def _stores_one_value(write: Access) -> bool:
+    """Do all its work-items store the same at one address? Then it cannot race with itself."""
+    is_one_address = write.pattern.lowest == write.pattern.highest
+    return is_one_address and all(isinstance(value.bits, int) for _, _, value in write.stored)
 
 
 def _change_nothing(writes: list[Access], accesses: Iterable[Access]) -> bool:

@@ -1,6 +1,6 @@
 """Finds lanes of one wave that exchange values in an order which the compiler need not keep."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ldslower.analysis.instructions import is_volatile
@@ -60,8 +60,11 @@ def _is_movable(trace: Trace, access: Access) -> bool:
 def _exchanges(trace: Trace) -> Iterator[Race]:
     seen, wave = set[object](), trace.group.wave
     for accesses in trace.ordering.unordered_in_a_wave():
+        by_region = defaultdict[Region, dict[object, Access]](dict)
+        for one in accesses:
+            by_region[one.region][one.site, one.pattern, one.start] = one
         for region in dict.fromkeys(access.region for access in accesses if access.kind == "write"):
-            distinct = {(one.site, one.pattern, one.start): one for one in accesses if one.region is region}
+            distinct = by_region[region]
             if all(one.kind != "read" for one in distinct.values()) or (signature := tuple(distinct)) in seen:
                 continue
             seen.add(signature)

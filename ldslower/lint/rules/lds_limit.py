@@ -29,9 +29,10 @@ def _check(subject: Subject) -> Iterator[Violation]:
     simulation = subject.simulation
     processor = processor_named(simulation.group.processor)
     accesses = [access for trace in simulation.traces for access in trace.accesses]
-    takes_more = any(simulation.holder_of(access).is_dynamic for access in accesses)
+    added = simulation.launch.dynamic_bytes or 0
+    takes_more = bool(added) and any(simulation.holder_of(access).is_dynamic for access in accesses)
     # `--dynamic-lds` is only for the kernels that take more, but a launch site's bytes are allocated for any.
-    dynamic = (simulation.launch.dynamic_bytes or 0) if takes_more or simulation.launch.origin == "program" else 0
+    dynamic = added if takes_more or simulation.launch.origin == "program" else 0
     static = _static_bytes(simulation)
     if not accesses or not processor.is_known or static + dynamic <= processor.limit:
         return

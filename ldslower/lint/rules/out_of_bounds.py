@@ -51,14 +51,19 @@ def _check(subject: Subject) -> Iterator[Violation]:
         traces = [*traces, simulation.last_trace]
     for trace in traces:
         for access, holder, is_first in _leaving(simulation, trace):
-            key = holder, access.kind, subject.quota(RULE.name, access.site)
-            if looks[key] >= _MOST_LOOKS or not _is_real(simulation, trace, access, holder, is_first):
+            if looks and looks[_key(subject, access, holder)] >= _MOST_LOOKS:
+                continue
+            if not _is_real(simulation, trace, access, holder, is_first):
                 continue
             places = np.flatnonzero(access.leaving(holder.start, holder.size))
             users = simulation.uses_in(trace).users(access, access.items[places], BOUNDING | UNRELIABLE)
-            looks[key] += _MOST_LOOKS if users.any() else 1
+            looks[_key(subject, access, holder)] += _MOST_LOOKS if users.any() else 1
             if users.any():
                 yield _violation(subject, trace, access, holder, int(places[users.argmax()]))
+
+
+def _key(subject: Subject, access: Access, holder: Holder) -> object:
+    return holder, access.kind, subject.quota(RULE.name, access.site)
 
 
 def _leaving(simulation: Simulation, trace: Trace) -> Iterator[tuple[Access, Holder, bool]]:
@@ -86,11 +91,11 @@ def _is_real(simulation: Simulation, trace: Trace, access: Access, holder: Holde
         return not trace.is_steered
     if trace is not simulation.traces[0]:
         return False
-    if trace.group.is_guess and access.leaving(holder.start, holder.size).sum() * _FEW_OF_A_GROUP > trace.group.count:
-        # The guess is more likely too large. A few work-items that step outside are a slip in an index.
-        return False
     if access.depends & SAMPLED:
         # Where the global id is the index, a test of it may be what keeps it inside.
+        return False
+    if trace.group.is_guess and access.leaving(holder.start, holder.size).sum() * _FEW_OF_A_GROUP > trace.group.count:
+        # The guess is more likely too large. A few work-items that step outside are a slip in an index.
         return False
     if holder.size == 0:
         return False
@@ -108,7 +113,8 @@ def _place_outside(access: Access, holder: Holder) -> int | None:
     """The index of the first work-item that leaves the variable."""
     if access.first >= holder.start and (holder.size is None or access.last < holder.start + holder.size):
         return None
-    return int(access.leaving(holder.start, holder.size).argmax())
+    is_one_address = access.pattern.lowest == access.pattern.highest
+    return 0 if is_one_address else int(access.leaving(holder.start, holder.size).argmax())
 
 
 def _walks_over_the_end(body: Body, access: Access, place: int) -> bool:

@@ -83,9 +83,10 @@ def _unwritten_reads(trace: Trace, guards: dict[Region, int]) -> Iterator[tuple[
     """Each read, with the work-items of which no byte has been written."""
     written: dict[Region, Mask] = {}
     doubtful = {region for region, depends in guards.items() if depends & (BOUNDING | UNRELIABLE)}
+    read = {access.region for access in trace.accesses if access.kind == "read"}
     seen, barriers = set[object](), None
     for event in trace.events_before_abort:
-        if isinstance(event, Unseen | Poll):
+        if isinstance(event, (Unseen, Poll)):
             return
         if isinstance(event, CutLoop):
             doubtful |= event.unfinished
@@ -94,12 +95,15 @@ def _unwritten_reads(trace: Trace, guards: dict[Region, int]) -> Iterator[tuple[
         if (counts := trace.ordering.epochs[event].barriers) is not barriers and np.ptp(barriers := counts):
             # Waves at different barriers run in another order here than they really do.
             return
-        if (key := (event.region, event.pattern, event.start, event.size, event.kind)) in seen:
+        if (key := (event.region, event.pattern, event.start, event.size, event.kind)) in seen or key[0] not in read:
             continue
         seen.add(key)
         size = min(event.region.size or _MOST_BYTES, _MOST_BYTES)
-        bytes_written = written.setdefault(event.region, np.zeros(size, np.bool_))
-        touched = np.clip(event.offsets[:, None] + np.arange(event.size), 0, size - 1)
+        if (bytes_written := written.get(event.region)) is None:
+            bytes_written = written[event.region] = np.zeros(size, np.bool_)
+        touched = event.offsets[:, None] + np.arange(event.size)
+        if event.first < 0 or event.last >= size:
+            touched = np.clip(touched, 0, size - 1)
         if event.kind != "read":
             bytes_written[touched] = True
         elif _is_exact(event, guards.get(event.region, 0)):
