@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NoReturn
 
 from ldslower.errors import LowerError
@@ -31,13 +31,16 @@ def run(
     stdout: Stream = None,
     stderr: Stream = None,
     has_children: bool = False,
+    meanwhile: Callable[[], object] | None = None,
 ) -> int:
-    """Returns the exit status, which is negative for a signal."""
+    """Returns the exit status, which is negative for a signal. `meanwhile` is called once the program has started."""
     # In a process group of its own a program can be ended with all its children, but it cannot read the terminal.
     reads_terminal = stdin is None and "-" in command and os.isatty(0)
     # Open descriptors are passed on, because Make's job server and paths such as /dev/fd/3 need them.
     settings = {"env": environment, "stdin": stdin, "stdout": stdout, "stderr": stderr, "close_fds": False}
     with stopping.child(command, has_children=has_children and not reads_terminal, **settings) as process:
+        if meanwhile:
+            meanwhile()
         return process.wait()
 
 

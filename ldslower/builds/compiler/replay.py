@@ -4,7 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import IO
@@ -146,8 +147,10 @@ def _run(words: Sequence[str], environment: Mapping[str, str], log: IO[bytes]) -
         raise LowerError(f"{Path(words[0]).name} ended with status {status}")
 
 
-def _compile(job: Job, output: str, environment: Mapping[str, str], log: IO[bytes]) -> None:
-    status = processes.run(job.words, environment, stderr=log)
+def _compile(
+    job: Job, output: str, environment: Mapping[str, str], log: IO[bytes], meanwhile: Callable[[], object] | None = None
+) -> None:
+    status = processes.run(job.words, environment, stderr=log, meanwhile=meanwhile)
     if status == 1:
         # The driver leaves no earlier result where a build tool might take it for this one.
         remove_output(output)
@@ -177,7 +180,9 @@ def _compile_in_halves(build: Build, job: Job, is_whole: bool, environment: Mapp
     flags, source = Job(job.words[:-3]).without(["-o"]), job.words[-3:]
     first = flags.with_locations() if build.request.lint else flags
     first = first.plus("-emit-llvm-bc", "-emit-llvm-uselists", "-o", str(optimised), *source)
-    _compile(Job(tuple(word for word in first.words if word not in ("-S", "-emit-obj"))), output, environment, log)
+    first = Job(tuple(word for word in first.words if word not in ("-S", "-emit-obj")))
+    # The planner takes some tenths of a second to load, which this process would otherwise spend waiting.
+    _compile(first, output, environment, log, lambda: import_module("ldslower.builds.compiler.device"))
 
     from ldslower.builds.compiler.device import Optimised, lay_out
 
