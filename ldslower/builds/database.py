@@ -247,7 +247,8 @@ def _lint(options: Options, selection: Selection, work: tuple[_Compiled, Launche
     name, failure, diagnosis = _from_here(compiled.entry.file, compiled.entry), compiled.failure, Diagnosis()
     for path in compiled.modules:
         try:
-            diagnosis += Examiner(storage.read_module(str(path)), name, options).examine(selection, launches)
+            examiner = Examiner(storage.read_module(str(path)), name, options)
+            diagnosis += examiner.examine(selection, launches, may_fork=True)
         except LowerError as error:
             failure = str(error)
     return diagnosis + Diagnosis(failures=(f"{name} was not linted: {failure}",) if failure else ())

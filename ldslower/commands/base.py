@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -54,13 +54,27 @@ class Command(click.Command):
         for name in context.params.get("inputs", ()):
             if name.startswith("@") and not os.path.lexists(name):
                 raise LowerError(f"{name}: there is neither a file of arguments {name[1:]} nor a module {name}")
+        # NumPy would start a thread for each core, for linear algebra that nothing here uses.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # The process is short, and makes little garbage but many objects for the collector to walk.
         gc.disable()
         try:
-            return super().invoke(context)
+            return _with_room_for_calls(super().invoke, context)
         finally:
             gc.freeze()
             gc.enable()
+
+
+def _with_room_for_calls(invoke: Callable[[click.Context], Any], context: click.Context) -> Any:
+    """CPython keeps frames in blocks of 16 KB, and maps and unmaps one each time that a call crosses into it.
+
+    Code that recurses with a kernel's calls can lose a quarter of its time to that. This function claims a large frame,
+    which gets a block with room for all the calls below it.
+    """
+    return invoke(context)
+
+
+_with_room_for_calls.__code__ = _with_room_for_calls.__code__.replace(co_stacksize=1 << 16)
 
 
 def report_form(path: str) -> Form:

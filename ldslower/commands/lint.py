@@ -1,6 +1,5 @@
 """The command `lint`."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -44,7 +43,7 @@ def _explain(context: click.Context, _: click.Parameter, name: str | None) -> No
     help="Say what a rule finds, with an example, and exit.",
 )
 @flags.together(flags.target, flags.launches, flags.llc)
-@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Modules at a time. Default: one for each core.")
+@click.option("-j", "--jobs", type=flags.COUNT, metavar="N", help="Processes at a time. Default: one for each core.")
 @flags.verbose
 def lint(
     inputs: tuple[str, ...],
@@ -74,11 +73,10 @@ def lint(
         raise click.UsageError("Give a module, Triton's cache folder, or -p BUILD_DIR.")
     if update_baseline and not baseline:
         raise click.UsageError("--update-baseline needs --baseline FILE, which names the file to write.")
-    # NumPy would start a thread for each core, for linear algebra that nothing here uses.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ldslower.lint.baseline import Baseline
     from ldslower.lint.verdicts import with_proofs_required
 
+    cores.limit_to(jobs)
     known = Baseline(baseline, may_be_new=update_baseline) if baseline else None
     selection = known.widened(selection, update_baseline) if known else selection
     diagnosis = _diagnose(inputs, build_dir, Options(**chosen), selection, jobs or cores.usable())

@@ -1,9 +1,11 @@
 """Lints texts and files: the API's `diagnose`, and the work of the command `lint`."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from ldslower.amdgpu.backend import explaining
 from ldslower.errors import LowerError, naming
@@ -49,13 +51,16 @@ def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int
     A bad file that the user named raises `LowerError`. One that was found in a folder does not keep the others out.
     """
     modules = list(dict.fromkeys(module for path in paths for module in _modules_at(path)))
-    work = partial(_of_file, options, selection, frozenset(paths))
+    work = partial(_of_file, options, selection, frozenset(paths), may_fork=True)
     if len(modules) == 1 or files.STANDARD_STREAM in modules:
         results = list(map(work, modules))
     else:
         from ldslower.toolchain.parallel import run_all
 
-        results = run_all(work, modules, jobs, "Linting")
+        # The largest start first, so that none of them is left for the end.
+        order = sorted(modules, key=_weight, reverse=True)
+        by_module = dict(zip(order, run_all(work, order, jobs, "Linting"), strict=True))
+        results = [by_module[module] for module in modules]
     diagnosis = sum((diagnosis for diagnosis, _ in results), Diagnosis())
     unused = {files.display_name(module) for module in triton.passed_over(modules).difference(paths)}
     findings = (
@@ -65,6 +70,14 @@ def lint(paths: Sequence[str], options: Options, selection: Selection, jobs: int
     if not diagnosis.failures:
         check_patterns([kernel for _, kernels in results for kernel in kernels], options, selection)
     return diagnosis
+
+
+def _weight(path: str) -> float:
+    """A file that is not there goes first, so that its error does not wait for the others."""
+    try:
+        return Path(path).stat().st_size
+    except (OSError, ValueError):
+        return math.inf
 
 
 def _as_tried(finding: Finding) -> Finding:
@@ -93,11 +106,14 @@ def _modules_at(path: str) -> list[str]:
     )
 
 
-def _of_file(options: Options, selection: Selection, named: frozenset[str], path: str) -> tuple[Diagnosis, list[str]]:
+def _of_file(
+    options: Options, selection: Selection, named: frozenset[str], path: str, may_fork: bool = False
+) -> tuple[Diagnosis, list[str]]:
     name = files.display_name(path)
     try:
         with naming(name):
-            return _of_text(storage.read_module(path, options.llc), name, options, selection, triton.entry_of(path))
+            text = storage.read_module(path, options.llc)
+            return _of_text(text, name, options, selection, triton.entry_of(path), may_fork)
     except LowerError as error:
         if path in named:
             raise
@@ -105,11 +121,11 @@ def _of_file(options: Options, selection: Selection, named: frozenset[str], path
 
 
 def _of_text(
-    text: str, name: str, options: Options, selection: Selection, entry: triton.Entry | None
+    text: str, name: str, options: Options, selection: Selection, entry: triton.Entry | None, may_fork: bool = False
 ) -> tuple[Diagnosis, list[str]]:
     """Also gives the names of all kernels, with LDS or without."""
     options = entry.options(options) if entry else options
     with explaining(text, options):
         examiner = Examiner(text, name, options)
-        diagnosis = examiner.examine(selection)
+        diagnosis = examiner.examine(selection, may_fork=may_fork)
     return with_names(diagnosis, entry.names()) if entry else diagnosis, examiner.kernels

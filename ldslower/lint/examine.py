@@ -1,9 +1,10 @@
 """Applies the rules to the kernels of one module."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -25,6 +26,7 @@ from ldslower.lint.names import kernel_name
 from ldslower.lint.places import Places, path_of, users_part
 from ldslower.lint.rules import Rule, rule_named
 from ldslower.lint.selection import Selection
+from ldslower.lint.spreading import spread
 from ldslower.lint.subject import Subject, Violation
 from ldslower.lint.waivers import diagnosis_of, waives
 from ldslower.options import Options
@@ -47,6 +49,10 @@ def check_patterns(kernels: Sequence[str], options: Options, selection: Selectio
         check_matched(flag, (pattern for pattern, _ in settings), kernels)
 
 
+class _EntangledError(Exception):
+    """A worker has come to a question that its parent must answer."""
+
+
 class Examiner:
     """Lints one module. `name` stands for its file."""
 
@@ -61,39 +67,68 @@ class Examiner:
         self._prover = Prover(self._simulator)
         self._labels = labels_of(demangled(kernel.name) for kernel in self._simulator.kernels)
 
-    def examine(self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None) -> Diagnosis:
+    def examine(
+        self, selection: Selection, launches: Mapping[str, Sequence[Launch]] | None = None, may_fork: bool = False
+    ) -> Diagnosis:
         """`launches` are those that the program makes, by the kernel's symbol. The options complete them.
 
         Findings come in the order of the module's kernels, and then of their places. One that several launches of a
-        kernel share is given once.
+        kernel share is given once. With `may_fork`, a large module takes the cores that are free.
         """
         launches = launches or {}
         check_promises({name: launches[name] for name in self.kernels if name in launches}, self._simulator.options)
-        search = cache(partial(self._search, launches))
+        self._locator.sources.update(place.file for found in launches.values() for place in _places_of(found))
+        search, parent = cache(partial(self._search, launches)), os.getpid()
 
         def is_remappable(simulation: Simulation, holder: Holder) -> bool:
+            if os.getpid() != parent and simulation.kernel in self._entangled:
+                raise _EntangledError
             return search().would_remap(simulation, holder)
 
-        findings, examined = list[Finding](), list[Examined]()
-        for kernel in self._simulator.kernels:
-            if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
-                continue
-            at_each, entries, groups = [], [], dict[Launch, Group]()
-            may_be_hidden = cache(partial(self._may_be_hidden, selection, kernel_name(plain(kernel.name))))
-            for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
-                simulation = self._simulator.simulate(kernel, launch)
-                subject = Subject(simulation, self._locator, is_remappable, may_be_hidden)
-                at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
-                entries.append(self._examined(simulation))
-                groups[launch] = simulation.group
-            if rule_named("race") in rules:
-                has_race = any(finding.rule in verdicts.RULES for found in at_each for finding in found)
-                doubt = None if has_race else self._doubt(kernel, groups)
-                verdict: Verdict = "found" if has_race else "undecided" if doubt else "proved"
-                entries = [msgspec.structs.replace(entry, races=verdict, doubt=doubt) for entry in entries]
-            examined += entries
-            findings += sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
-        return diagnosis_of(findings, examined, self._locator.source_line)
+        work, kernels = partial(self._of_kernel, selection, launches, is_remappable), self._simulator.kernels
+        if not may_fork:
+            return sum(map(work, kernels), Diagnosis())
+        lengths = [sum(one.end - one.start for one in self._simulator.functions_of(kernel)) for kernel in kernels]
+        return sum(spread(work, kernels, lengths), Diagnosis())
+
+    @cached_property
+    def _entangled(self) -> set[Function]:
+        """The kernels that share a function or a variable with another.
+
+        The search for remaps keeps answers that were cut short at some depth. For these kernels its result could thus
+        depend on which came before, so they are searched in one process and in order.
+        """
+        reached = {
+            kernel: [one for one in self._simulator.reached_by(kernel) if one.is_definition]
+            for kernel in self._simulator.kernels
+        }
+        users = Counter(one for listed in reached.values() for one in listed if isinstance(one, Function) or one.is_lds)
+        return {kernel for kernel, listed in reached.items() if any(users[one] > 1 for one in listed)}
+
+    def _of_kernel(
+        self,
+        selection: Selection,
+        launches: Mapping[str, Sequence[Launch]],
+        is_remappable: Callable[[Simulation, Holder], bool],
+        kernel: Function,
+    ) -> Diagnosis:
+        if not (rules := [rule_named(name) for name in selection.rules_for(kernel.name)]):
+            return Diagnosis()
+        at_each, entries, groups = [], [], dict[Launch, Group]()
+        may_be_hidden = cache(partial(self._may_be_hidden, selection, kernel_name(plain(kernel.name))))
+        for launch in self._simulator.launches_of(kernel, launches.get(kernel.name, ())):
+            simulation = self._simulator.simulate(kernel, launch)
+            subject = Subject(simulation, self._locator, is_remappable, may_be_hidden)
+            at_each.append([self._finding(subject, rule, one) for rule in rules for one in rule.check(subject)])
+            entries.append(self._examined(simulation))
+            groups[launch] = simulation.group
+        if rule_named("race") in rules:
+            has_race = any(finding.rule in verdicts.RULES for found in at_each for finding in found)
+            doubt = None if has_race else self._doubt(kernel, groups)
+            verdict: Verdict = "found" if has_race else "undecided" if doubt else "proved"
+            entries = [msgspec.structs.replace(entry, races=verdict, doubt=doubt) for entry in entries]
+        findings = sorted(_distinct(at_each), key=lambda finding: (finding.file, finding.line, finding.column))
+        return diagnosis_of(findings, entries, self._locator.source_line)
 
     def _doubt(self, kernel: Function, groups: Mapping[Launch, Group]) -> Doubt | None:
         """None if the kernel is proved at each of its launches."""
@@ -189,6 +224,10 @@ def _rests_on_doubted_arguments(simulation: Simulation, violation: Violation) ->
             if not doubted.isdisjoint(trace.samples_in(depends)):
                 return True
     return False
+
+
+def _places_of(launches: Sequence[Launch]) -> list[Position]:
+    return [place for launch in launches if launch.site for place in (launch.site, *launch.site.inlined_at)]
 
 
 def _launch_notes(launch: Launch) -> list[Note]:

@@ -1,8 +1,10 @@
 """Where findings point, and the source text that is there."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from ldslower.analysis.module import Analyses
@@ -43,15 +45,21 @@ class Places(Locator):
     def __init__(self, analyses: Analyses, name: str) -> None:
         super().__init__(analyses.module, name)
         self._analyses = analyses
+        self.sources: set[str] = set()
+        """Files that are known to be source code, even if the module is named after one."""
+        self._functions = list(analyses.module.functions.values())
+        self._positions: dict[Instruction, Position] = {}
         self._paths: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
 
     def position(self, instruction: Instruction) -> Position:
-        found = super().position(instruction)
-        if not found.in_source or not found.inlined_at:
-            found = self._nearest(instruction, found)
-        first, *calls = map(self._from_here, [found, *found.inlined_at])
-        return replace(first, inlined_at=tuple(calls))
+        if instruction not in self._positions:
+            found = super().position(instruction)
+            if not found.in_source or not found.inlined_at:
+                found = self._nearest(instruction, found)
+            first, *calls = map(self._from_here, [found, *found.inlined_at])
+            self._positions[instruction] = replace(first, inlined_at=tuple(calls))
+        return self._positions[instruction]
 
     def function(self, function: Function) -> Declaration:
         declared = super().function(function)
@@ -74,7 +82,7 @@ class Places(Locator):
 
     def source_line(self, file: str, line: int) -> str:
         """Empty for a line of the IR, which for bitcode is in no file."""
-        lines = self._source(file) if file != self._name or file in self._paths.values() else []
+        lines = self._source(file) if file != self._name or file in self.sources else []
         return lines[line - 1].rstrip() if 0 < line <= len(lines) else ""
 
     def _nearest(self, instruction: Instruction, found: Position) -> Position:
@@ -82,8 +90,7 @@ class Places(Locator):
 
         The column is left out, to show that the place is not exact.
         """
-        functions = (one for one in self._module.functions.values() if one.start <= instruction.start < one.end)
-        function = next(functions)
+        function = self._functions[bisect_right(self._functions, instruction.start, key=attrgetter("start")) - 1]
         own = super().function(function).position
 
         def has_line(position: Position) -> bool:
@@ -103,6 +110,7 @@ class Places(Locator):
     def _from_here(self, position: Position) -> Position:
         if position.in_source and position.file not in self._paths:
             self._paths[position.file] = self._path(position.file)
+            self.sources.add(self._paths[position.file])
         return replace(position, file=self._paths[position.file]) if position.in_source else position
 
     def _path(self, file: str) -> str:

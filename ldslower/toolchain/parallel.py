@@ -30,10 +30,15 @@ def run_all(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int, la
     """The results come in the order of the jobs, and so does the first error. A terminal shows a progress bar."""
     processes = min(processes, len(jobs), cores.usable())
     if processes <= 1:
-        return _collect(map(work, jobs), len(jobs), label)
-    with _workers(processes) as pool:
+        return _collect((_after_tidying(work, job) for job in jobs), len(jobs), label)
+    count = cores.usable()
+    idle, unfinished = multiprocessing.Semaphore(max(count - len(jobs), 0)), iter(reversed(range(len(jobs))))
+    with _workers(processes, None, (idle, count)) as pool:
         with stopping.uninterrupted():
             futures = [pool.submit(_do, work, job) for job in jobs]
+        # Once fewer jobs are left than cores, each that ends frees a core for the others to borrow.
+        for future in futures:
+            future.add_done_callback(lambda _: idle.release() if next(unfinished) < count else None)
         return _collect((future.result() for future in futures), len(jobs), label)
 
 
@@ -77,15 +82,13 @@ def run_forked(work: Callable[[Job], Done], jobs: Sequence[Job], processes: int)
 
 
 def _do_inherited() -> dict[int, bytes]:
-    # As in the parent, little of what the jobs make is garbage.
-    gc.disable()
     return _inherited[-1]()
 
 
 @contextmanager
-def _workers(count: int, start: str | None = None) -> Iterator[ProcessPoolExecutor]:
+def _workers(count: int, start: str | None, lending: "cores.Lending | None" = None) -> Iterator[ProcessPoolExecutor]:
     others, share = set(multiprocessing.active_children()), max(cores.usable() // count, 1)
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start_worker, (share,))
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start_worker, (share, lending))
     try:
         yield pool
     except BrokenExecutor:
@@ -99,12 +102,13 @@ def _workers(count: int, start: str | None = None) -> Iterator[ProcessPoolExecut
         pool.shutdown()
 
 
-def _start_worker(share_of_cores: int) -> None:
+def _start_worker(share_of_cores: int, lending: "cores.Lending | None") -> None:
     stopping.start_worker()
     cores.limit_to(share_of_cores)
+    cores.borrow_from(lending)
     threading.Thread(target=_follow_parent, daemon=True).start()
     gc.freeze()
-    gc.enable()
+    gc.disable()
 
 
 def _follow_parent() -> None:
@@ -116,7 +120,13 @@ def _follow_parent() -> None:
 
 def _do(work: Callable[[Job], Done], job: Job) -> Done:
     with stopping.stoppable():
-        return work(job)
+        return _after_tidying(work, job)
+
+
+def _after_tidying(work: Callable[[Job], Done], job: Job) -> Done:
+    """A job makes little garbage until it ends, so the collector runs only between jobs, over what is new."""
+    gc.collect(0)
+    return work(job)
 
 
 def _collect(results: Iterable[Done], count: int, label: str) -> list[Done]:

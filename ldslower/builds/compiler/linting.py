@@ -4,7 +4,6 @@ The build's own jobs keep source lines for it, with `Job.with_locations`. A job 
 without changing its output. Its source then goes through the front end once more, with line tables, if it has findings.
 """
 
-import os
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -46,8 +45,6 @@ class Kept:
 
 def lint(build: Build, sources: Sources) -> int:
     """Prints and saves the findings, and returns the command's exit status."""
-    # NumPy would start a thread for each core, in each of the build's processes.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ldslower.lint.text import lines_of
 
     if build.request.options.launches:
@@ -134,7 +131,8 @@ def _examined(build: Build, module: Kept, launches: Launches) -> Diagnosis:
         if max([*added, setting_for(kernel, options.dynamic_sizes) or 0]) <= spare:
             ignored.append(f"{unquote(kernel)}=lds-limit")
     try:
-        return Examiner(module.text, module.label, options).examine(Selection.of((), ignored), launches)
+        examiner = Examiner(module.text, module.label, options)
+        return examiner.examine(Selection.of((), ignored), launches, may_fork=True)
     except LowerError as error:
         return Diagnosis(failures=(f"{module.name} was not linted: {error}",))
 
