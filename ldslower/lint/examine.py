@@ -191,7 +191,7 @@ class Examiner:
             line=position.line,
             column=position.column,
             message=message,
-            is_error=rule.severity == "error" and not (violation.rests_on_guess or violation.rests_on_data),
+            is_error=rule.severity == "error" and not (violation.rests_on_guess or violation.rests_on_inputs),
             rests_on_guess=violation.rests_on_guess,
             module=self._name,
             notes=tuple(notes),

@@ -26,8 +26,8 @@ class Violation:
     """Might it be absent with another shape of the work-group, where that shape is a guess?"""
     others: tuple[tuple[Site, str], ...] = ()
     """The further instructions that it concerns, each with the text of its note."""
-    rests_on_data: bool = False
-    """Might it be absent with all the data that the kernel is really given? Then it is only a warning."""
+    rests_on_inputs: bool = False
+    """Might it be absent with all the arguments and data that the kernel is really given? Then it is only a warning."""
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,8 @@ def _parts(report: Report, labels: Labels) -> Iterator[Table | _Line]:
     for module in report.modules:
         yield from _errors(module)
     for kernel in report.kernels:
-        if kernel.variables or kernel.allocas or kernel.size or kernel.dynamic_size != 0 or kernel.departure:
+        has_memory = kernel.variables or kernel.allocas or kernel.size or kernel.dynamic_size != 0
+        if has_memory or kernel.departure or wording.launch_bounds(kernel):
             yield from _kernel(kernel, labels, len(report.modules) > 1)
     for module in report.modules:
         if module.distribution:

@@ -19,6 +19,7 @@ from ldslower.simulate.lanes import (
     ALL_ONES,
     DATA,
     MOST_ELEMENTS,
+    PLACED,
     Bits,
     Lanes,
     blend,
@@ -150,14 +151,15 @@ def comparison(predicate: str, width: int, is_float: bool = False) -> Compute:
     """Floats are compared as signed integers, so that two comparisons of the same values agree."""
     relation = _RELATIONS.get(predicate[-2:], lambda left, right: predicate in ("ord", "true"))
     sign = _sign(min(width, 64)) if is_float or predicate[0] == "s" else 0
-    extra = DATA if is_float or width > 64 else 0
+    extra, is_ordered = DATA if is_float or width > 64 else 0, predicate not in ("eq", "ne")
 
     def compute(left: Lanes, right: Lanes) -> Lanes:
         holds = relation(left.bits ^ sign, right.bits ^ sign) if sign else relation(left.bits, right.bits)
         depends = left.depends | right.depends | extra
         if isinstance(holds, bool):
             return Lanes(int(holds), depends)
-        return Lanes(holds.astype(np.uint64), of_lane_test(depends))
+        limits_the_place = is_ordered and bool((left.depends ^ right.depends) & PLACED)
+        return Lanes(holds.astype(np.uint64), of_lane_test(depends, limits_the_place))
 
     return compute
 

@@ -89,12 +89,13 @@ def through_branches(control: int) -> int:
     return control & ~(DATA | POLLED | VOLATILE | UNKNOWN) | (STEERED if control & DATA else 0)
 
 
-def of_lane_test(depends: int) -> int:
+def of_lane_test(depends: int, limits_the_place: bool) -> int:
     """What a comparison depends on whose result differs between work-items.
 
-    One of the global id with a single argument only ends the grid, so whole groups pass it in any real launch.
+    `limits_the_place` says that it orders two values, of which just one depends on the group's place in the grid. Such
+    a test of the global id against a single argument only ends the grid, so whole groups pass it in any real launch.
     """
-    is_of_grid = depends & PLACED and (depends // FIRST_SAMPLE).bit_count() <= 2
+    is_of_grid = limits_the_place and (depends // FIRST_SAMPLE).bit_count() <= 2
     return depends | BOUNDING if depends & SAMPLED and not is_of_grid else depends
 
 

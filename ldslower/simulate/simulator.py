@@ -9,7 +9,7 @@ for kernel in simulator.kernels:
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial, reduce
 from operator import or_
@@ -55,6 +55,7 @@ _ENOUGH_COVERAGE = 0.9
 _ENOUGH_WORK = 10_000
 _MOST_WITH_A_BLIND_SPOT = 0.99
 _MOST_REVERSALS = 2
+_SIDE_OF_A_TILE = 16
 _ZEROS, _ONES, _LAST = Sample(0, 0, 0, 1), Sample(1, 0, 0, 1), Sample(4096, 0, -1, 4)
 
 
@@ -271,6 +272,12 @@ class Simulation:
         program = self._simulator.program(self.body_of(branch).function)
         between = program.flow.reachable([block], program.schedule.join[branch.block])
         return any(one.block in between and one not in reached for one in program.lds_instructions)
+
+    def fitting_traces(self) -> Iterator[Trace]:
+        """Runs in which every unknown argument fits the group, as its size, a mask, a logarithm or a part of it."""
+        count = self.group.count
+        for number in dict.fromkeys((count, count - 1, count.bit_length() - 1, _SIDE_OF_A_TILE, self.group.wave)):
+            yield self._trace_of(Sample(number, 0, 0, 4))
 
     @property
     def smallest_trace(self) -> Trace:

@@ -53,6 +53,11 @@ class Uses:
             return np.zeros(len(items), np.bool_)
         return self._search(_WalkThroughLds(self._trace, read, items, doubts), items)
 
+    def may_have_effect(self, read: Access, items: Numbers) -> bool:
+        """False only if the value, on all its ways through LDS, ends in nothing but bytes that are not read again."""
+        walk = _WalkToAnyEffect(self._trace, read, items, 0)
+        return any(users for _, _, users in self._bounded(walk)) or not walk.is_finished
+
     def _search(self, walk: "_Walk", items: Numbers) -> Mask:
         found = next((users for _, _, users in self._bounded(walk) if users), 0) or walk.undecided
         return np.array([found >> item & 1 for item in items.tolist()], np.bool_)
@@ -84,9 +89,14 @@ class _Walk:
         self._has_ended = False
 
     @property
+    def is_finished(self) -> bool:
+        """Has it seen the kernel's end?"""
+        return self._has_ended and self._trace.is_complete
+
+    @property
     def undecided(self) -> int:
-        """If the kernel's end was not seen, the work-items that have computed with the value count as its users."""
-        return 0 if self._has_ended and self._trace.is_complete else self._computing
+        """If it is not finished, the work-items that have computed with the value count as its users."""
+        return 0 if self.is_finished else self._computing
 
     def _set(self, items: Numbers) -> int:
         mask = np.zeros(self._trace.group.count, np.bool_)
@@ -216,7 +226,8 @@ class _WalkThroughLds(_Walk):
     def _step(self, visit: Visit, instruction: Instruction, taken: int) -> tuple[int, int]:
         if accesses := self._accesses.get(instruction):
             return self._through_lds(instruction, accesses, taken), 0
-        if not taken:
+        # A mask may drop just the bits that were never written, as for a bit-field.
+        if not taken or (instruction.opcode == "and" and instruction.operands[0].type.bits > 1):
             return 0, 0
         intrinsic = intrinsic_of(instruction)
         if is_pure(instruction) or (intrinsic and any(word in (instruction.callee or "") for word in ("mfma", "wmma"))):
@@ -241,3 +252,14 @@ class _WalkThroughLds(_Walk):
                 elif access.kind == "write":
                     stored.difference_update(touched)
         return found
+
+
+class _WalkToAnyEffect(_WalkThroughLds):
+    """Takes all that it cannot follow for a use."""
+
+    def _step(self, visit: Visit, instruction: Instruction, taken: int) -> tuple[int, int]:
+        if not (accesses := self._accesses.get(instruction)):
+            return _Walk._step(self, visit, instruction, taken)
+        is_plain = instruction.opcode == "store" or (instruction.opcode == "load" and not taken)
+        is_followed = is_plain and all(one.size == self._read.size for one in accesses)
+        return (self._through_lds(instruction, accesses, taken), 0) if is_followed else (0, self._asked)

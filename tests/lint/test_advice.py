@@ -55,8 +55,9 @@ def banks(text):
         ({"FULL": 1, "LENGTH": 128}, (128,), {"LENGTH": 128}),
         ({"FLAT": 1, "SIZE": 2048}, (256,), {}),
         ({"FLAT": 1, "SIZE": 16384}, (256,), {}),
+        ({"PLANES": 1, "LENGTH": 8}, (256,), {"LENGTH": "12"}),
     ],
-    ids=["floats", "doubles", "small", "vectors", "padded-in-vain", "no-room", "flat", "flat-without-room"],
+    ids=["floats", "doubles", "small", "vectors", "padded-in-vain", "no-room", "flat", "flat-without-room", "planes"],
 )
 def test_advice_keeps_the_results_and_saves_what_it_says(macros, group, edit):
     text = compiled(macros)
@@ -70,6 +71,12 @@ def test_advice_keeps_the_results_and_saves_what_it_says(macros, group, edit):
     promised = int(re.search(r"saves (\d+)%", message)[1]) / 100
     assert 1 - after.bank_cycles / before.bank_cycles >= promised - 0.01
     assert conflicts(mended) == []
+
+
+def test_wide_accesses_are_split_where_nothing_else_serves():
+    macros = {"WIDE": 1, "TYPE": "short", "LENGTH": 72}
+    (message,) = conflicts(compiled(macros))
+    assert banks(compiled(followed(message, macros))).cycles < banks(compiled(macros)).cycles / 2
 
 
 def test_advice_never_splits_what_a_direct_load_fills():

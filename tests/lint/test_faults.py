@@ -183,3 +183,12 @@ def test_a_kernel_that_indexes_by_y_alone_is_guessed_to_be_a_column():
     )
     diagnosis = Examiner(KERNEL.format("\n".join(lines)), "k.ll", Options()).examine(Selection())
     assert ([kernel.launch for kernel in diagnosis.kernels], diagnosis.findings) == ([(1, 128, 1)], ())
+
+
+def test_a_race_that_a_fitting_argument_avoids_is_only_a_warning():
+    findings = findings_in("arguments-that-fit-the-group")
+    assert {one.kernel: one.is_error for one in findings} == {"rotation_lacks_a_barrier": False, "halves_collide": True}
+
+
+def test_a_kernel_from_a_macro_has_its_findings_on_its_own_line():
+    assert [one.source_line for one in findings_in("made-by-macros")] == ["SHIFT(by_one, 1)", "SHIFT(by_two, 2)"]

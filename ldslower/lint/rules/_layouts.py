@@ -1,5 +1,6 @@
 """Finds a layout that mends one variable's bank conflicts, and words it as an edit of the source."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,8 +67,21 @@ class Advisor:
         good = [edit for edit in savings if savings[edit] >= least]
         # Gluon has a layout for a swizzle as well as for a padding.
         offered = good[:1] + [one for one in good[1:] if one == swizzled and self._holder.name == ALL_BUFFERS]
+        if not offered and (narrow := self._narrow()) and self._costs.cost().cycles - narrow.cycles >= least:
+            offered, savings = [narrow], {narrow: self._costs.cost().cycles - narrow.cycles}
         shares = ((one.words, savings[one] / self._simulation.cost.cycles) for one in offered)
-        return "; or ".join(f"{words}, which saves {share:.0%} of those cycles" for words, share in shares) or _NOTHING
+        worded = (f"{words}, which saves {share:.0%} of the kernel's cycles" for words, share in shares)
+        return "; or ".join(worded) or _NOTHING
+
+    def _narrow(self) -> _Edit | None:
+        """The best layout that splits wide accesses, as a last resort. The cycles of the parts are counted."""
+        least = max(BANK_BYTES, self._type.align if self._type else 0)
+        if least >= self._granule or self._fills:
+            return None
+        rows = dict.fromkeys([*rows_of(self._type)[::-1], *self._lane_stride, *PLAIN_ROWS])
+        edits = filter(None, [self._swizzle(swizzles_for(least)), self._padding(rows, least)])
+        best = min(edits, key=lambda edit: edit.cycles, default=None)
+        return best and best._replace(words=f"split its wide accesses into ones of {least} bytes, and {best.words}")
 
     # What a layout must keep
 
@@ -120,8 +134,8 @@ class Advisor:
         size, found = self._holder.size or int(self._whole.lasts.max()) + 1, list[Padding]()
         for row in rows:
             if np.array_equal(self._whole.firsts // row, self._whole.lasts // row):
-                unit = np.lcm(step, self._element_of(row) or 1).item()
-                pads = range(-self._unused_in(row) // unit * unit, max(period, 2 * unit), unit)
+                unit = math.lcm(step, self._element_of(row) or 1)
+                pads = range(-self._unused_in(row) // unit * unit, max(math.lcm(period, unit), 2 * unit), unit)
                 found += (Padding(row, pad) for pad in pads if pad and pad >= -self._unused_in(row))
         fitting = (one for one in found if one.added_bytes(size) <= self._room)
         return sorted(fitting, key=lambda one: (one.pad / one.row, abs(one.pad)))
@@ -144,8 +158,8 @@ class Advisor:
             type = type.elements[0]
         return type if type is not None and type.kind == "array" else None
 
-    def _padding(self, rows: Iterable[int]) -> _Edit | None:
-        found = self._costs.best(self._paddings(rows, self._granule))
+    def _padding(self, rows: Iterable[int], step: int = 0) -> _Edit | None:
+        found = self._costs.best(self._paddings(rows, step or self._granule))
         return found and _Edit(self._in_words(found[0]), found[1].cycles)
 
     def _realigning(self, rows: Iterable[int]) -> _Edit | None:

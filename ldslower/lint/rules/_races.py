@@ -2,7 +2,7 @@
 
 Made-up values must not lead to a race that no real run has. So an address may not depend on data, and one that depends
 on a sample must race for both a large and a small value, unless the large one cannot be real. `_lookups` has the
-one exception for data.
+one exception for data, and `_excuses` the last doubts.
 """
 
 from collections import defaultdict
@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ldslower.lint.rules import _excuses
 from ldslower.lint.rules._lookups import meetings
 from ldslower.lint.subject import Subject
 from ldslower.simulate.events import Access, Site
@@ -40,6 +41,13 @@ class Race:
     """The index into the overlap of the byte to show."""
     rests_on_data: bool = False
     """Does one of the addresses come from data?"""
+    absent_from: Trace | None = None
+    """A run with other arguments, in which the two do not race."""
+
+    @property
+    def is_sampled(self) -> bool:
+        """Does one of the addresses depend on a made-up value?"""
+        return any(self.trace.rests_on_samples(access.depends) for access in (self.earlier, self.later))
 
     @property
     def offset(self) -> int:
@@ -85,10 +93,27 @@ def _distinct(subject: Subject) -> Iterator[Race]:
         quota = subject.quota("race", race.earlier.site, race.later.site)
         keys = places, (race.earlier.region, race.trace.ordering.epochs[race.earlier].opened_by, quota)
         is_new = not any(seen[key] for key in keys) and seen[holder, quota] < _MOST_FOR_A_VARIABLE
-        if is_new and (used := where_used(subject.simulation, race)):
+        if is_new and (used := where_used(subject.simulation, race)) and (used := _unexcused(subject.simulation, used)):
             for key in (*keys, (holder, quota)):
                 seen[key] += 1
             yield used
+
+
+def _unexcused(simulation: Simulation, race: Race) -> Race | None:
+    """None if the code is probably right."""
+    if race.rests_on_data:
+        return race
+    if _excuses.is_spare_sum(simulation, race.overlap, race.trace):
+        return None
+    if not race.is_sampled or not (other := _excuses.run_without(simulation, race.overlap, _racing)):
+        return race
+    # A store that meets itself is a permutation that these arguments do not fit.
+    is_right = race.earlier is race.later or _excuses.is_meant_for_one_wave(race.overlap, race.trace)
+    return None if is_right else replace(race, absent_from=other)
+
+
+def _racing(trace: Trace) -> Iterator[Access]:
+    return (access for race in _races(trace) for access in (race.earlier, race.later))
 
 
 def where_used(simulation: Simulation, race: Race) -> Race | None:
@@ -115,8 +140,7 @@ def _confirmed(simulation: Simulation) -> Iterator[Race]:
         for sites, instances in races.items():
             is_in_both = trace in simulation.varied_traces and any(all(site in one for one in racing) for site in sites)
             for race in instances[:_MOST_INSTANCES]:
-                is_sampled = any(trace.rests_on_samples(access.depends) for access in (race.earlier, race.later))
-                if not is_sampled or is_in_both or (trace is traces[1] and _is_a_halo(race, traces[0])):
+                if not race.is_sampled or is_in_both or (trace is traces[1] and _is_a_halo(race, traces[0])):
                     yield race
 
 

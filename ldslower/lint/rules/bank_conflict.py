@@ -20,10 +20,13 @@ kernel's LDS cycles. It says so if the phases of that access are an assumed part
 
 It offers a row of another length, an XOR swizzle, or another padding: the first that saves half of the lost cycles, and
 nine tenths of what the best one does. The padding is the smallest that is within 5% of the best. It keeps each access
-whole and as aligned as it claims, splits nothing that one direct load fills, and fits the processor's LDS. A swizzle
-comes as an index expression, and for Triton's shared memory also as a layout of Gluon's. The finding adds "--relayout
-can mend it" if a short search finds a remap that is proved and worth its cost. Lint does not compile, so the option may
-still drop that remap for the registers or the code that it takes.
+whole and as aligned as it claims, splits nothing that one direct load fills, and fits the processor's LDS. Only if
+nothing else serves does the advice split wide accesses, and then it says so. A change to the rows is right only once
+every access indexes by row and column, so mend any that treats the tile as a flat array.
+
+A swizzle comes as an index expression, and for Triton's shared memory also as a layout of Gluon's. The finding adds
+"--relayout can mend it" if a short search finds a remap that is proved and worth its cost. Lint does not compile, so
+the option may still drop that remap for the registers or the code that it takes.
 
 A kernel is reported only if avoidable conflicts take a fifth of its LDS cycles, and a variable only if it loses a tenth
 of them, and at least 8. A conflict does not count as avoidable if its address depends on data, if it goes away for

@@ -18,11 +18,14 @@ on data that the whole group takes together. A variable gets at most three findi
 - writes that all put back what was just read, as in `a[0] = a[0]`;
 - an access whose address depends on the counter of a loop that each work-item's data ends, or on loaded data. But a
   table or a histogram gets a warning: there the address comes from data alone, and the whole variable is filled or read
-  by id with no barrier between;
+  by id with no barrier between, or several waves count in it without atomics;
 - two accesses that both lie under branches on data, unless they are the read and the write of one counter, as in
   `count += 1`, and that data is not in LDS;
 - an address that depends on an argument or on a later group's id, unless it races for both a large and a small value,
-  or a large one would move a read to bytes that nothing writes;
+  or a large one would move a read to bytes that nothing writes. If it does not race for a value that fits the group,
+  such as a mask or a logarithm, it is only a warning. It is not even that if a store meets itself, or if the code
+  orders the two for the lanes of a wave;
+- a volatile read whose value only feeds sums that nobody takes, as in the upper lanes of a reduction within a wave;
 - what follows a spin on an atomic or volatile flag, up to the next barrier;
 - accesses on the two sides of a call that may hold a barrier and whose body is in another module.
 """
@@ -54,7 +57,10 @@ def _violation(subject: Subject, race: Race) -> Violation:
     )
     if race.rests_on_data:
         message += " (the address comes from data, which may keep the waves apart)"
-    return Violation(later.site, holder, message, group.is_guess, others, race.rests_on_data)
+    if other := race.absent_from:
+        names = race.trace.samples_in(earlier.depends | later.depends)
+        message += f" (there is no race{subject.sampled_values(other, other.bits_of(names)).removeprefix(',')})"
+    return Violation(later.site, holder, message, group.is_guess, others, race.rests_on_data or other is not None)
 
 
 def _depends(subject: Subject, race: Race) -> int:

@@ -27,7 +27,7 @@ count as a first write. A variable gets one finding in a kernel. These are not r
 - any read if the launch is a guess, or if the variable has a `race`;
 - a variable with a write that the run did not reach, or whose place or guard depends on an argument or on data, unless
   the read lies under the same guard;
-- a value that passes through a call, private memory or a shuffle, and so most of those in code at `-O0`.
+- a value that passes through a mask, a call, private memory or a shuffle, and so most of those in code at `-O0`.
 """
 _EXAMPLE = """
 __attribute__((reqd_work_group_size(256, 1, 1)))

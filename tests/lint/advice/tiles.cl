@@ -42,3 +42,21 @@ KERNEL(256, 1) {
   for (int i = X; i < 1024; i += 256) values[i] = line[flat(i % 32 * 32 + i / 32)];
 }
 #endif
+
+#ifdef PLANES
+KERNEL(256, 1) {
+  local TYPE planes[8][LENGTH][33];
+  for (int i = 0; i < 8; i++) planes[i][X / 32][X % 32] = values[i * 256 + X];
+  SYNC;
+  for (int i = 0; i < 8; i++) values[i * 256 + X] = planes[X % 8][X / 8 % 8][X / 64 + 4 * i];
+}
+#endif
+
+#ifdef WIDE
+KERNEL(256, 1) {
+  local TYPE tile[32][LENGTH];
+  *(local short8 *)&tile[X / 8][X % 8 * 8] = ((global short8 *)values)[X];
+  SYNC;
+  for (int i = 0; i < 8; i++) values[X * 8 + i] = tile[X % 32][X / 32 + 8 * i];
+}
+#endif

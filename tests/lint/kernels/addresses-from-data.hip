@@ -3,6 +3,7 @@
 // FINDS table_is_read_too_early: race
 // FINDS bins_are_cleared_too_late: race
 // FINDS bins_are_read_too_early: race
+// FINDS bins_are_not_atomic: race
 
 #define KERNEL extern "C" __attribute__((global)) void
 #define INLINE static __attribute__((device, always_inline))
@@ -55,4 +56,33 @@ KERNEL other_half_is_filled(int *io, const int *values) {
   int found = halves[io[T] & 511];
   sync();
   io[T] = found + halves[511 - T];
+}
+
+KERNEL bins_are_not_atomic(int *io) {
+  SHARED int bins[256];
+  bins[T] = 0;
+  sync();
+  bins[io[T] & 255]++;
+  sync();
+  io[T] = bins[T];
+}
+
+// The data points only between the two halos.
+KERNEL halos_are_filled(int *io, const int *values) {
+  SHARED int row[384];
+  row[64 + T] = values[64 + T];
+  sync();
+  if (T < 64) row[T] = values[T], row[320 + T] = values[320 + T];
+  int found = row[io[T]];
+  sync();
+  io[T] = found + row[T] + row[T + 128];
+}
+
+// The data is a permutation of the upper half.
+KERNEL upper_half_is_scattered(int *io, const int *slots) {
+  SHARED int halves[512];
+  halves[T] = io[T];
+  halves[slots[T]] = io[T + 256];
+  sync();
+  io[T] = halves[255 - T] + halves[slots[255 - T]];
 }
