@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 from ldslower.amdgpu import intrinsics
 from ldslower.analysis.instructions import is_volatile, matches_parameters
@@ -20,7 +22,7 @@ Role = intrinsics.Role | Literal["compare", "argument", "return"]
 """`argument` gives the pointer to a function whose body is known. For the others, see `intrinsics.Role`."""
 
 
-class Use(NamedTuple):
+class Use(msgspec.Struct, frozen=True):
     """One operand of one instruction that holds the pointer."""
 
     role: Role

@@ -54,7 +54,8 @@ def _finds(starts: Iterable[State], following: Callable[[State], Iterable[State]
 def _steps_that_access(trace: Trace, variables: set[int]) -> set[int]:
     """A step at which the waves fall out of step counts as doing all that can follow it."""
     steps = trace.steps
-    plain = {at for at, step in enumerate(steps) if step.kind != "marker" and variables & {*step.reads, *step.writes}}
+    touching = (at for at, step in enumerate(steps) if not variables.isdisjoint(step.reads + step.writes))
+    plain = {at for at in touching if steps[at].kind != "marker"}
     skews = [at for at, step in enumerate(steps) if step.kind == "skew"]
     return plain | {skew for skew in skews if _finds([skew], lambda at: None if at in plain else steps[at].successors)}
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
+
 from ldslower.decisions import Reason
 
 StepKind = Literal[
@@ -31,8 +33,7 @@ Site = tuple[int, int]
 """A function and an instruction's index in it. Function 0 is the kernel, and the others are the trace's `followed`."""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(msgspec.Struct, frozen=True, gc=False):
     """One node of a trace. It names variables by their indices in the trace's `variables`."""
 
     kind: StepKind

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import msgspec
+
 from ldslower.caching import cached_property
 from ldslower.ir import types
 from ldslower.ir.attributes import AttributeGroups, AttributeList, read_attributes
@@ -35,7 +37,7 @@ _ASSEMBLY_CALL = pattern(rf"call (?:(?:{_RESULT_FLAG}) )*+(?:void|i\d++|float|do
 _TEXT_OR_COMMENT = pattern(f"{STRING}|{COMMENT}")
 
 
-class Reference(NamedTuple):
+class Reference(msgspec.Struct, frozen=True, gc=False):
     """One mention of `@name`."""
 
     name: str

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from enum import IntEnum
 from string import ascii_letters, digits
-from typing import NamedTuple
+
+import msgspec
 
 from ldslower.errors import LowerError
 from ldslower.ir.lexer import error_at
@@ -23,7 +24,7 @@ class Rank(IntEnum):
     STATEMENT = 3
 
 
-class Edit(NamedTuple):
+class Edit(msgspec.Struct, frozen=True, gc=False):
     """Replaces the characters from `start` up to `end`. If those are equal, it inserts."""
 
     start: int

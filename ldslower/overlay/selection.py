@@ -16,6 +16,8 @@ from ldslower.overlay.tracer import Tracer
 _MOST_VARIABLES = 256
 """Reuse examines every pair of a kernel's variables, so only this many of the largest are traced."""
 _MANY_INSTRUCTIONS = 1000
+_VISITS_FOR_A_FUNCTION = 8
+"""Building the graph of a whole module costs more than visiting each function so many times."""
 
 _SEPARATOR = "#separator"
 """A made-up name that every function with a barrier or a branch reaches. Without either, nothing can share bytes."""
@@ -35,8 +37,9 @@ class TraceSelection:
         self._analyses = analyses
         self._free = free
         self._tracer = Tracer(analyses, {name: base for name, (base, _) in free.items()})
-        self._visits_left = len(analyses.module.functions) // 4
+        self._visits_left = _VISITS_FOR_A_FUNCTION * len(analyses.module.functions)
         """How many more functions `_reached` may visit by plain searches."""
+        self._marks: dict[str, tuple[str, ...]] = {}
 
     def trace(self, kernel: Function, shape: Shape) -> Trace | Reason:
         """Traces a kernel where bytes could be saved; otherwise says why not."""
@@ -60,8 +63,10 @@ class TraceSelection:
         functions = self._analyses.module.functions
         found = list(breadth_first(names, lambda name: functions[name].called_names if name in functions else ()))
         self._visits_left -= len(found)
-        marks = {mark for name in found if name in functions for mark in self._marks_of(functions[name])}
-        return marks.union(filter(self._free.__contains__, found))
+        for name in found:
+            if name not in self._marks:
+                self._marks[name] = tuple(self._marks_of(functions[name])) if name in functions else ()
+        return set(filter(self._free.__contains__, found)).union(*map(self._marks.__getitem__, found))
 
     @cached_property
     def _reach(self) -> Reach[str]:
