@@ -26,10 +26,11 @@ def without_gain(outcome: Outcome) -> dict[Symbol, KernelPlan]:
 
 
 def _can_compare(plan: KernelPlan, kernel: Kernel, before: Figures, after: Figures) -> bool:
-    if any(None in (one.lds, one.scratch, one.occupancy) for one in (before, after)):
+    """Scratch and occupancy need not be known, as they are not where a callee is missing. They then show no gain."""
+    if before.lds is None or after.lds is None:
         return False
     needed = sum(one.size for one in kernel.variables if one.kind == "static")
-    return needed <= (before.lds or 0) <= plan.limit - plan.dynamic_size
+    return needed <= before.lds <= plan.limit - plan.dynamic_size
 
 
 def _saves_resources(plan: KernelPlan, before: Figures, after: Figures) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import typing
 
+import msgspec
 import pytest
 
 from ldslower.formats import files
@@ -15,7 +16,7 @@ NEEDS_A_BARRIER = ROOT / "tests" / "modules" / "needs-a-barrier.ll"
 
 def shape_of(annotation):
     """A type, with each class replaced by its fields."""
-    if dataclasses.is_dataclass(annotation):
+    if dataclasses.is_dataclass(annotation) or isinstance(annotation, msgspec.StructMeta):
         return {name: shape_of(hint) for name, hint in typing.get_type_hints(annotation).items()}
     return [shape_of(argument) for argument in typing.get_args(annotation)] or getattr(
         annotation, "__name__", str(annotation)

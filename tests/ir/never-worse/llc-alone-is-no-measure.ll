@@ -1,6 +1,7 @@
 ; No kernel gains, and the program is whole, but llc alone would not compile it as it must be.
 ; Right: it is lowered.
-; RUN: cases %s --may-undo --whole-program | filecheck %s --implicit-check-not="left for LLVM"
+; RUN: cases %s --may-undo --whole-program > %t && filecheck %s < %t
+; RUN: not holds "left for LLVM" < %t
 
 target triple = "amdgcn-amd-amdhsa"
 attributes #0 = { noinline "target-cpu"="gfx942" "amdgpu-flat-work-group-size"="64,64" }
