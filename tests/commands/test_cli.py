@@ -235,3 +235,4 @@ def test_commands_without_device_code_do_not_import_networkx(arguments, tmp_path
     imported = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path).stderr
     assert "ldslower.cli" in imported
     assert "networkx" not in imported
+    assert "ldslower.ir.body" not in imported

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import click
 
@@ -18,7 +18,9 @@ from ldslower.builds.compiler.jobs import LINKERS, Job
 from ldslower.errors import LowerError, printable
 from ldslower.options import Options
 from ldslower.report.forms import Form
-from ldslower.simulate.launch import Launch
+
+if TYPE_CHECKING:
+    from ldslower.simulate.launch import Launch
 
 _SAVED = "build.pickle"
 _WARNED = "warned"
@@ -65,7 +67,7 @@ class Build:
     """By the name under which the compiler looks for lld, the program that it would have found."""
     version: int | None
     """clang's major version, if it printed one."""
-    launches: tuple[tuple[str, tuple[Launch, ...]], ...] = ()
+    launches: tuple[tuple[str, tuple["Launch", ...]], ...] = ()
     """Each kernel's symbol, with the launches that the host code makes."""
 
     @property

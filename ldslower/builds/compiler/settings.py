@@ -10,6 +10,7 @@ In the lists, `*` stands for any text, and `NAME:` for an option whose value is 
 import fnmatch
 import re
 from collections.abc import Iterator, Sequence, Set
+from functools import cached_property
 
 from ldslower.errors import LowerError
 
@@ -23,7 +24,12 @@ class Names:
     def __init__(self, listed: str) -> None:
         names = listed.split()
         self.with_value = frozenset(name[:-1] for name in names if name.endswith(":"))
-        self._pattern = re.compile("|".join(fnmatch.translate(name.removesuffix(":")) for name in names))
+        self._names = names
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """A compile for the host alone never needs it."""
+        return re.compile("|".join(fnmatch.translate(name.removesuffix(":")) for name in self._names))
 
     def __contains__(self, option: str) -> bool:
         # `-fno-NAME` takes effect where `-fNAME` does.
