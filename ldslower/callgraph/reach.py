@@ -6,18 +6,21 @@ kernel would walk a shared library once for each: where 1,000 kernels call 1,000
 
 A whole set for each node would take memory quadratic in the depth of the calls. Only small sets are therefore copied
 into their callers, and large ones are linked to.
+
+networkx is imported where a graph is first built. `summarize` and `apply` often build none, and run for each module.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-import networkx
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ldslower.caching import cached_property
 from ldslower.graphs import breadth_first
 from ldslower.ir.entities import Function
 from ldslower.ir.module import Module
+
+if TYPE_CHECKING:
+    import networkx
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -33,6 +36,8 @@ class _Group(Generic[Node]):
 
 
 def graph_of(targets: Mapping[Node, Iterable[Node]]) -> "networkx.DiGraph[Node]":
+    import networkx
+
     graph: networkx.DiGraph[Node] = networkx.DiGraph()
     graph.add_nodes_from(targets)
     graph.add_edges_from([(source, target) for source, its_targets in targets.items() for target in its_targets])
@@ -61,11 +66,15 @@ class Reach(Generic[Node]):
     @cached_property
     def _components(self) -> list[set[Node]]:
         """The strongly connected components. networkx gives each after all that it reaches, and a test checks that."""
+        import networkx
+
         return list(networkx.strongly_connected_components(self._graph))
 
     @cached_property
     def recursive(self) -> set[Node]:
         """The nodes that lie on a cycle."""
+        import networkx
+
         cycles = (component for component in self._components if len(component) > 1)
         return set(networkx.nodes_with_selfloops(self._graph)).union(*cycles)
 
@@ -112,6 +121,8 @@ class Reach(Generic[Node]):
 
     def parents(self, source: Node) -> dict[Node, Node]:
         """For each node that `source` reaches, the one before it on a shortest path."""
+        import networkx
+
         return dict(networkx.bfs_predecessors(self._graph, source)) if source in self._graph else {}
 
 

@@ -4,8 +4,6 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
-import networkx
-
 Node = TypeVar("Node", bound=Hashable)
 Fact = TypeVar("Fact", bound=Hashable)
 
@@ -19,6 +17,8 @@ class Graph(Generic[Node]):
     def __init__(self, edges: Mapping[Node, Iterable[Node]]) -> None:
         self.edges = {node: tuple(successors) for node, successors in edges.items()}
         inner = dict.fromkeys(successor for successors in self.edges.values() for successor in successors)
+        import networkx
+
         graph: networkx.DiGraph[Node] = networkx.DiGraph()
         graph.add_nodes_from(inner)
         graph.add_edges_from((node, successor) for node in inner for successor in self.successors(node))

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-import networkx
-
 from ldslower.amdgpu.target import Shape
 from ldslower.analysis.control import ControlFlow
 from ldslower.analysis.invariance import Invariance
@@ -220,6 +218,8 @@ def _divergent_regions(flow: ControlFlow, uniformity: Uniformity) -> Iterable[se
     """Sets of blocks that different work-items may be in at the same time."""
     if not uniformity.divergent_blocks:
         return ()
+    import networkx
+
     graph: networkx.Graph[str] = networkx.Graph()
     for name in uniformity.divergent_blocks | uniformity.divergent_branches:
         networkx.add_path(graph, [one for one in (name, *flow.successors[name]) if one in uniformity.divergent_blocks])

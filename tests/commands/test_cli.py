@@ -161,6 +161,14 @@ def test_version_and_help_load_nothing_heavy():
     assert not any(name in done.stderr for name in ("llvmlite", "networkx", "rich", "numpy", "ldslower.layout"))
 
 
+def test_the_steps_for_each_module_of_a_build_import_networkx_only_to_use_it(tmp_path):
+    (tmp_path / "m.ll").write_text(module(lds("a", 24) + kernel("k", touch("a"))))
+    steps = "summarize m.ll -o m.json", "plan m.json --out-dir .", "apply m.ll --plan . -o out.ll --verify none"
+    commands = ([sys.executable, "-X", "importtime", "-m", "ldslower", *step.split()] for step in steps)
+    printed = [subprocess.run(one, capture_output=True, text=True, check=True, cwd=tmp_path).stderr for one in commands]
+    assert ["networkx" in imported for imported in printed] == [False, True, False]
+
+
 def test_the_output_does_not_depend_on_the_hash_seed():
     script = """
 from random import Random
