@@ -1,13 +1,12 @@
 """Measures `ldslower lint` against the emulator and against llc. docs/benchmarks.md has the results.
 
-usage: python -m benchmarks.lint {cycles,barriers,arrays,findings,speed} DIR... [--only GLOB] [--cache FILE]
+usage: python -m benchmarks.lint {cycles,barriers,arrays,findings} DIR... [--only GLOB] [--cache FILE]
 
 cycles    Predicted cycles over ideal, beside the emulator's count, for each launch.
 barriers  Removes one barrier at a time. Where the emulator then sees a race, lint should too.
 arrays    Takes the last row or element from one array at a time. Where the emulator then faults or gets other results,
           lint should find an access out of bounds.
 findings  Lists all findings but bank conflicts, to be read against the source.
-speed     The CPU time of lint and of llc on each module, as whole processes.
 
 The first three tell the simulator the work-group and the dynamic LDS of a launch, but none of its arguments.
 """
@@ -234,7 +233,7 @@ def speed(paths, cache):
 
 
 def main():
-    measures = {measure.__name__: measure for measure in (cycles, barriers, arrays, findings, speed)}
+    measures = {measure.__name__: measure for measure in (cycles, barriers, arrays, findings)}
     parser = parser_of_folders(__doc__, measure=measures)
     parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the emulator's results between runs")
     given = parser.parse_args()
