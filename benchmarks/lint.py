@@ -1,4 +1,4 @@
-"""Measures `ldslower lint` against the emulator and against llc. docs/benchmarks.md has the results.
+"""Measures `ldslower lint` against the emulator. docs/benchmarks.md has the results.
 
 usage: python -m benchmarks.lint {cycles,barriers,arrays,findings} DIR... [--only GLOB] [--cache FILE]
 
@@ -11,21 +11,15 @@ findings  Lists all findings but bank conflicts, to be read against the source.
 The first three tell the simulator the work-group and the dynamic LDS of a launch, but none of its arguments.
 """
 
-import compileall
 import hashlib
 import json
 import math
 import os
 import random
 import re
-import resource
-import signal
-import statistics
 import subprocess
-import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import ldslower
@@ -40,7 +34,6 @@ from ldslower.lint.selection import Selection
 from ldslower.simulate.simulator import Simulator
 from tests.emulator import PROCESSORS, BuildError, Fault, compile_modules, processor_of
 
-SMALLEST = Path(__file__).parent.parent / "tests" / "ir" / "lint" / "assumes-64-lanes.ll"
 TOLERANCE = 0.2
 MUTANTS_FOR_A_KERNEL = 3
 BARRIER = re.compile(r"^.*call void @llvm\.amdgcn\.s\.barrier\(\).*\n", re.MULTILINE)
@@ -197,39 +190,6 @@ def findings(paths, cache):
             print(f"{finding.file}:{finding.line}: {finding.message} [{finding.rule}]", flush=True)
     for rule, found in accused.items():
         print(f"{rule}: {len(found)} of {len(kernels)} distinct kernels")
-
-
-def processor_time(command, most_seconds=None):
-    """The seconds and the exit status. A process that is stopped at `most_seconds` counts with the time that it had."""
-    limit = most_seconds and partial(resource.setrlimit, resource.RLIMIT_CPU, (most_seconds, most_seconds))
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=limit)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_utime + usage.ru_stime, process.returncode
-
-
-def speed(paths, cache):
-    compileall.compile_dir(Path(ldslower.__file__).parent, quiet=1)
-    print("| Module | lint, s | llc, s | Ratio |\n|---|--:|--:|--:|")
-    command, times, starts = [sys.executable, "-m", "ldslower", "lint"], [], []
-    for index, path in enumerate(paths):
-        # These are spread over the run, since the machine's pace changes.
-        if index % 4 == 0:
-            starts.append(processor_time([*command, SMALLEST])[0])
-        ours, _ = processor_time([*command, path])
-        target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor_of([path.read_text()])}"]
-        # Some modules take llc minutes, and it is enough to know that they take it longer.
-        theirs, status = processor_time(["llc-22", *target, "-filetype=obj", "-o", "-", path], math.ceil(1.25 * ours))
-        if status in (0, -signal.SIGKILL):
-            times.append((ours, theirs))
-            more, less = ("> ", "< ") if status else ("", "")
-            print(f"| {path.stem} | {ours:.2f} | {more}{theirs:.2f} | {less}{ours / theirs:.2f} |", flush=True)
-    start = statistics.median(starts)
-    print("Medians: lint {:.2f} s, llc {:.2f} s".format(*map(statistics.median, zip(*times, strict=True))))
-    for title, spared in (("As a process", 0), (f"Without the {start:.2f} s that it takes to start", start)):
-        ratios = [(ours - spared) / theirs for ours, theirs in times]
-        faster = sum(ratio <= 1 for ratio in ratios)
-        print(f"{title}: a median ratio of {statistics.median(ratios):.2f}, and faster on {faster} of {len(ratios)}")
 
 
 def main():
