@@ -254,6 +254,10 @@ def test_without_a_processor_both_sizes_of_wave_are_proved():
     ]
 
 
+def test_an_empty_name_is_no_processor():
+    assert cause_of(module(SAFE["one wave's own bytes"], '"target-cpu"=""'), processor=None) == "processor"
+
+
 def test_an_argument_that_the_host_fixes_is_used():
     text = module(RACY["rare argument"][1])
     assert (cause_of(text, argument=1), cause_of(text, argument=12345)) == (None, "overlap")

@@ -55,7 +55,8 @@ class Prover:
         """What keeps the kernel from being proved. `group` must not be a guess."""
         doubt = self._doubt(kernel, launch, group)
         machine = self._simulator.machine
-        is_stated = "target-cpu" in kernel.attributes or features_of(machine, kernel.attributes).get("wavefrontsize64")
+        attributes = kernel.attributes
+        is_stated = attributes.get("target-cpu") or features_of(machine, attributes).get("wavefrontsize64")
         may_be_narrow = machine.is_guess and not is_stated
         if not doubt and may_be_narrow and (narrow := self._doubt(kernel, launch, replace(group, wave=32))):
             return UndecidedError("processor", *narrow.sites)
