@@ -45,8 +45,7 @@ def _fixed_items(kernel: Function, shape: Shape, is_hsa: bool) -> int | None:
     if has_whole_groups(kernel, is_hsa):
         return math.prod(shape.sizes) if shape.sizes else bounded
     # A least flat size is trusted, except in OpenCL, where clang writes it even if the last group may be smaller.
-    is_opencl = kernel.attachment("kernel_arg_addr_space") is not None
-    return None if is_opencl or "uniform-work-group-size" in kernel.attributes else bounded
+    return None if kernel.is_opencl_kernel or "uniform-work-group-size" in kernel.attributes else bounded
 
 
 def known_wave_size(function: Function, machine: Machine) -> int | None:

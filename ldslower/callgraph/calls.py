@@ -1,5 +1,6 @@
 """Finds the functions that a call can run when it does not name them as its callee."""
 
+from functools import cache
 from typing import NamedTuple
 
 from ldslower.amdgpu.intrinsics import UNKNOWN, intrinsic_named
@@ -84,12 +85,16 @@ def _flowing(body: Body, callee: Value) -> list[str] | None:
 def is_complete(module: Module, bodies: Bodies, kernel: Function) -> bool:
     """Is all the code that it runs in this module and final, but for library functions that use no LDS?"""
 
+    @cache
+    def is_hip() -> bool:
+        return any(name.startswith(HIP_MARK) for name in module.variables)
+
     def is_supplied(name: str) -> bool:
         if intrinsic_named(name):
             return True
         if name not in module.functions or module.functions[name].is_definition:
             return False
-        return is_library_function_without_lds(name, any(one.startswith(HIP_MARK) for one in module.variables))
+        return is_library_function_without_lds(name, is_hip())
 
     def callees(name: str) -> list[str]:
         called = module.functions[name].called_names if name in module.functions else ()

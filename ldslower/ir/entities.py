@@ -295,6 +295,11 @@ class Function:
         return node_of(kind, self.header.attachments)
 
     @property
+    def is_opencl_kernel(self) -> bool:
+        """clang describes the arguments of each OpenCL kernel in metadata."""
+        return self.attachment("kernel_arg_addr_space") is not None
+
+    @property
     def required_sizes(self) -> list[int]:
         """The numbers of `!reqd_work_group_size`, if it is there."""
         return self.source.metadata.integers(self.attachment("reqd_work_group_size"))

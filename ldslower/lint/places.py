@@ -96,7 +96,7 @@ class Places(Locator):
         def has_line(position: Position) -> bool:
             # An OpenCL kernel's body is inlined from its twin, so code without a line has that of the kernel.
             is_own = (position.file, position.line) == (own.file, own.line)
-            return position.in_source and not (is_own and function.attachment("kernel_arg_addr_space"))
+            return position.in_source and not (is_own and function.is_opencl_kernel)
 
         if not own.in_source or has_line(found):
             return found

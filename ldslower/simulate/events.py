@@ -43,6 +43,10 @@ class Pattern:
     lowest: int
     highest: int
 
+    @property
+    def is_one_address(self) -> bool:
+        return self.lowest == self.highest
+
     @cached_property
     def bits(self) -> int:
         """A number whose lowest set bit divides every step."""

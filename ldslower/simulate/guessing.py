@@ -66,7 +66,7 @@ def _rows_collide(trace: Trace) -> bool:
     """Do several waves write different values to one address? They do if a kernel for one column is run as a row."""
     return any(
         access.kind == "write"
-        and access.pattern.lowest == access.pattern.highest
+        and access.pattern.is_one_address
         and len(access.items) > trace.group.wave
         and access.differs_at_one_address()
         for access in trace.accesses[:_JUDGED_ACCESSES]
@@ -136,7 +136,7 @@ def _misfits(trace: Trace) -> int:
     previous: dict[Site, Access] = {}
     judged = trace.accesses[:_JUDGED_ACCESSES]
     for before, access in pairwise([*judged[:1], *judged]):
-        if _is_made_up(access, trace) or access.site in sites or access.pattern.highest == access.pattern.lowest:
+        if _is_made_up(access, trace) or access.site in sites or access.pattern.is_one_address:
             continue
         is_repeated_update = access.updates(before) and access.pattern.has_repeats
         if (

@@ -347,11 +347,8 @@ class PreparedFunction:
 
     def edge(self, source: str, target: str) -> Edge:
         if (edge := self._edges.get((source, target))) is None:
-            rank, is_back = self.schedule.rank[target], source in self.schedule.loops.get(target, ())
-            # Of loops that end at the same block, the inner one goes round first.
-            priority = (self.schedule.next_trip[target], -rank) if is_back else (rank, 0)
             keys = [incoming.get(source) for _, incoming in self.block(target).phis]
-            edge = self._edges[source, target] = Edge(priority, keys)
+            edge = self._edges[source, target] = Edge(self.schedule.priority(source, target), keys)
         return edge
 
     def _step(self, instruction: Instruction) -> PreparedInstruction:

@@ -34,6 +34,12 @@ class Schedule:
         self.next_trip = {header: max(map(self.rank.__getitem__, loop)) + 1 for header, loop in self.loops.items()}
         """The rank of each header on a back edge. It follows the whole loop, so all work-items end a trip together."""
 
+    def priority(self, source: str, target: str) -> tuple[int, int]:
+        """When work-items that take this edge run their next block. The lowest goes first."""
+        # Of loops that end at the same block, the inner one goes round first.
+        is_back = source in self.loops.get(target, ())
+        return (self.next_trip[target], -self.rank[target]) if is_back else (self.rank[target], 0)
+
     @cached_property
     def join(self) -> dict[str, str]:
         """Each block's immediate post-dominator. Paths that end in `unreachable` do not count."""

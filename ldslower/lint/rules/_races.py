@@ -162,7 +162,7 @@ def _is_a_halo(race: Race, large: Trace) -> bool:
     Then the argument is small in any real launch, and the race need not show under the large sample.
     """
     write, read, epochs = race.overlap.write, race.overlap.other, race.trace.ordering.epochs
-    if read.kind != "read" or race.trace.rests_on_samples(write.depends) or read.pattern.lowest == read.pattern.highest:
+    if read.kind != "read" or race.trace.rests_on_samples(write.depends) or read.pattern.is_one_address:
         return False
     shifted = next((access for access in large.accesses if access.site == read.site), None)
     if shifted is None or not np.array_equal(shifted.pattern.steps, read.pattern.steps):
@@ -197,8 +197,7 @@ def _races(trace: Trace) -> Iterator[Race]:
 
 def _stores_one_value(write: Access) -> bool:
     """Do all its work-items store the same at one address? Then it cannot race with itself."""
-    is_one_address = write.pattern.lowest == write.pattern.highest
-    return is_one_address and all(isinstance(value.bits, int) for _, _, value in write.stored)
+    return write.pattern.is_one_address and all(isinstance(value.bits, int) for _, _, value in write.stored)
 
 
 def _change_nothing(writes: list[Access], accesses: Iterable[Access]) -> bool:
@@ -238,7 +237,7 @@ def _is_counting(write: Access, other: Access) -> bool:
     Several work-items probably increment a counter, so that is reported even under a branch on data. A branch on data
     in LDS is the exception: in sorted keys or prefix sums it often singles out one work-item.
     """
-    return write.pattern.lowest == write.pattern.highest and not write.control & REREAD and write.updates(other)
+    return write.pattern.is_one_address and not write.control & REREAD and write.updates(other)
 
 
 def rereads_its_own_write(overlap: Overlap, order: dict[Access, int], wave: int) -> bool:

@@ -113,8 +113,7 @@ def _place_outside(access: Access, holder: Holder) -> int | None:
     """The index of the first work-item that leaves the variable."""
     if access.first >= holder.start and (holder.size is None or access.last < holder.start + holder.size):
         return None
-    is_one_address = access.pattern.lowest == access.pattern.highest
-    return 0 if is_one_address else int(access.leaving(holder.start, holder.size).argmax())
+    return 0 if access.pattern.is_one_address else int(access.leaving(holder.start, holder.size).argmax())
 
 
 def _walks_over_the_end(body: Body, access: Access, place: int) -> bool:

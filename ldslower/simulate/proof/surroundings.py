@@ -38,14 +38,10 @@ def _from(low: int, high: int) -> Fact:
     return exact(low) if low == high else Fact(None, spans.between(low, high), True, False)
 
 
-def _is_opencl(kernel: Function) -> bool:
-    return kernel.attachment("kernel_arg_addr_space") is not None
-
-
 def _is_ragged(kernel: Function, launch: Launch) -> bool:
     """May the last group along an axis be smaller? OpenCL 2 allows that, while HIP and Triton launch whole groups."""
     stated = kernel.attributes.get("uniform-work-group-size")
-    return launch.grid is None and (_is_opencl(kernel) if stated is None else stated == "false")
+    return launch.grid is None and (kernel.is_opencl_kernel if stated is None else stated == "false")
 
 
 class Surroundings:
@@ -69,7 +65,7 @@ class Surroundings:
         self.everyone: Mask = np.ones(group.count, np.bool_)
         self._module, self._kernel, self._launch = module, kernel, launch
         self._known = dict(launch.arguments)
-        self._is_opencl, self.is_ragged = _is_opencl(kernel), _is_ragged(kernel, launch)
+        self._is_opencl, self.is_ragged = kernel.is_opencl_kernel, _is_ragged(kernel, launch)
         self._items = np.arange(group.count, dtype=np.uint64)
         # In a smaller group of several rows the waves end elsewhere, so any two work-items may be in different ones.
         self._has_fixed_waves = not self.is_ragged or group.dimensions == 1

@@ -312,8 +312,7 @@ class Walk:
             last = code.block(source).last
             incoming = {_RESULT: last.operands[0]} if last.opcode == "ret" and code.inputs(last) else {}
         else:
-            is_back = source in schedule.loops.get(target, ())
-            priority = (schedule.next_trip[target], -schedule.rank[target]) if is_back else (schedule.rank[target], 0)
+            priority = schedule.priority(source, target)
             incoming = {phi.name or "": _incoming(phi, source) for phi in code.block(target).phis}
         values = {name: path.values[name] for name in code.live[target] if name in path.values}
         for name, value in incoming.items():
